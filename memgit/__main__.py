@@ -1,0 +1,3 @@
+from memgit.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Where memgit meets agents: hooks, MCP, set-up and sync."""

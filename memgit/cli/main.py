@@ -1,0 +1,75 @@
+"""The `memgit` command: finds a subcommand, and turns failures into messages and exit codes."""
+
+import importlib
+import io
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from memgit import __version__
+from memgit.cli.terminal import WarningPrinter, note
+from memgit.errors import MemgitError, ServiceError
+
+# Each is `command` in the module of its name, imported on use: recall runs before every prompt.
+COMMANDS = (
+    "recall", "why", "cite", "remember", "confirm", "pin",
+    "dream", "review", "refusals", "restore",
+    "check", "diff", "status", "tune",
+    "init", "ingest", "sync", "hook", "mcp", "action",
+)  # fmt: skip
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"memgit.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MemgitError as error:
+            note(f"error: {error}", fg="red")
+            ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            note(f"error: {error}. Check the permissions and the free space, then try again.", fg="red")
+            ctx.exit(ServiceError.exit_code)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "directory",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="DIR",
+    help="Run as if started in DIR.",
+)
+@click.version_option(__version__, message="memgit %(version)s")
+@click.pass_context
+def memgit(ctx: click.Context, directory: Path) -> None:
+    """Keep an AI agent's markdown memory true."""
+    ctx.obj = directory
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
+    logger, printer = logging.getLogger("memgit"), WarningPrinter()
+    logger.addHandler(printer)
+    ctx.call_on_close(lambda: logger.removeHandler(printer))
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        # Agents read our output as UTF-8, whatever the locale of the cron job or console.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    memgit(prog_name="memgit")

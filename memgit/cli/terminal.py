@@ -1,0 +1,67 @@
+"""Printing. All output passes through here, so that memory text cannot drive the terminal."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import click
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONG_WORK = 50
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def styled(text: str, fg: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """`text` with its control characters made harmless, then coloured."""
+    harmless = _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    if fg or bold or dim:
+        return click.style(harmless, fg=fg, bold=bold or None, dim=dim or None)
+    return harmless
+
+
+def say(text: str = "", fg: str | None = None, *, bold: bool = False, dim: bool = False) -> None:
+    """Print a result."""
+    click.echo(styled(text, fg, bold=bold, dim=dim))
+
+
+def note(text: str, fg: str | None = None) -> None:
+    """Print progress, a warning or an error."""
+    click.echo(styled(text, fg), err=True)
+
+
+def print_json(value: object) -> None:
+    """Print `value` on one line."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    click.echo(re.sub(f"{_CONTROLS.pattern}|[\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def progress(items: Sequence[T], label: str) -> Iterable[T]:
+    """`items`, with a bar on stderr if there are many and a person is watching."""
+    if len(items) < _LONG_WORK or not sys.stderr.isatty():
+        return items
+
+    def with_bar() -> Iterator[T]:
+        with click.progressbar(items, label=label, file=sys.stderr) as bar:
+            yield from bar
+
+    return with_bar()
+
+
+class WarningPrinter(logging.Handler):
+    """Prints each distinct warning of the `memgit` logger once."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._printed: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if message not in self._printed:
+            self._printed.add(message)
+            note(f"warning: {message}", fg="yellow")

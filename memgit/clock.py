@@ -1,0 +1,20 @@
+"""The time, which MEMGIT_NOW overrides."""
+
+import os
+from datetime import UTC, datetime
+
+from memgit.errors import InputError
+
+
+def now() -> datetime:
+    """The current time, in the local zone unless MEMGIT_NOW gives another."""
+    setting = os.environ.get("MEMGIT_NOW")
+    if not setting:
+        return datetime.now().astimezone()
+    try:
+        moment = datetime.fromisoformat(setting)
+    except ValueError:
+        raise InputError(
+            f"MEMGIT_NOW is {setting!r}, which is not ISO 8601. Write it like 2026-03-01T12:00:00Z."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

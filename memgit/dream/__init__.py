@@ -1,0 +1,1 @@
+"""The dream: propose, verify, commit."""

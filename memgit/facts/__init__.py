@@ -1,0 +1,1 @@
+"""What entries say: comparisons, dates, references and secrets."""

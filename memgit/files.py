@@ -1,0 +1,36 @@
+"""Writing files so that a crash or a full disk leaves the old content or the new, never a part."""
+
+import os
+from pathlib import Path
+
+from memgit.errors import InputError, ServiceError
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Create or replace `path`, keeping its permissions."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.memgit-tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ServiceError(
+            f"Could not write {path}: {error.strerror}. It is unchanged; "
+            "check its permissions and the free space, then run the command again."
+        ) from error
+
+
+def inside(root: Path, path: str) -> Path:
+    """The file at `path` under `root`, refusing one that a link or `..` takes elsewhere."""
+    target = Path(os.path.realpath(root / path))
+    if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
+        raise InputError(f"{path} leads outside the repository's files. Replace the link with a real file.")
+    return target

@@ -1,0 +1,1 @@
+"""The dream as a pull request, and the Action's other modes."""

@@ -1,0 +1,1 @@
+"""Memory as stored: config, entries, frontmatter, edits and ages."""

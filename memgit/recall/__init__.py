@@ -1,0 +1,1 @@
+"""Skeptical retrieval: the index and the scoring."""

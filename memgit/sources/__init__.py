@@ -1,0 +1,1 @@
+"""What reaches memory from outside: transcripts and the inbox."""
