@@ -1,0 +1,171 @@
+"""Markdown's block structure, read with markdown-it-py after mending what agents get wrong."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from memgit.memory import limits
+from memgit.memory.entry import Shape
+from memgit.memory.limits import UnreadableError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_FENCE = re.compile(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\S*)")
+_ODD_BULLET = re.compile(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
+_HEADING = re.compile(r"#{1,6} ")
+_OPENS_A_FACT = re.compile(
+    r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): "
+)
+_LABELLED = re.compile(r"[^\W\d][^:：.,]{0,30}(?:: |：)")
+_LONGEST_HEADING = 200
+
+
+class Block(NamedTuple):
+    """A heading (`level` above 0) or an entry. Lines count from 0, and `end` is excluded."""
+
+    start: int
+    end: int
+    text: str
+    shape: Shape = Shape.PARAGRAPH
+    depth: int = 0
+    """How many list items hold it, itself included."""
+    level: int = 0
+    header: tuple[str, ...] = ()
+    cells: tuple[str, ...] = ()
+
+
+def read_blocks(lines: Sequence[str]) -> Iterator[tuple[int, Block]]:
+    """Each block, with the offset to add to its lines."""
+    for offset, section in _sections(lines):
+        for block in _parse_section(section):
+            yield offset, block
+
+
+def _sections(original: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Splits at headings: a file's versions share most sections, which are then parsed once."""
+    lines = list(original)
+    in_conflict = any(line.startswith("<<<<<<< ") for line in lines)
+    start = number = 0
+    while number < len(lines):
+        line = lines[number]
+        if ("```" in line or "~~~" in line) and _FENCE.match(line):
+            number = _skip_fence(lines, number)
+        elif line.lstrip().startswith("<!--"):
+            _blank_comment(lines, number)
+        elif in_conflict and _CONFLICT_MARKER.match(line):
+            lines[number] = ""
+        elif _HEADING.match(line):
+            yield start, "\n".join(lines[start:number])
+            start = number
+        elif not line.isascii():
+            lines[number] = _ODD_BULLET.sub(r"\1- ", line)
+        number += 1
+    yield start, "\n".join(lines[start:])
+
+
+def _skip_fence(lines: list[str], opening: int) -> int:
+    """The line that closes the fence. One never closed is dropped, or it would swallow the file."""
+    opened = _FENCE.match(lines[opening])
+    assert opened
+    for number in range(opening + 1, len(lines)):
+        if opened[1] in lines[number] and (fence := _FENCE.match(lines[number])):
+            if not fence[2]:
+                return number
+            if opened[2] not in ("md", "markdown") or fence[2] == opened[2]:
+                break
+    lines[opening] = ""
+    return opening
+
+
+def _blank_comment(lines: list[str], opening: int) -> None:
+    for number in range(opening, len(lines)):
+        if "-->" in lines[number]:
+            lines[opening : number + 1] = [""] * (number - opening) + [lines[number].split("-->", 1)[1]]
+            return
+        if number > opening and "<!--" in lines[number]:
+            return
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # A warm recall parses nothing.
+
+    # Indented text in notes is a sloppy list far more often than code, and tags are mostly placeholders.
+    unused = ["code", "html_block", "reference", "inline", "text_join"]
+    return MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable("table").disable(unused)
+
+
+@lru_cache(maxsize=512)
+def _parse_section(section: str) -> tuple[Block, ...]:
+    tokens = _parser().parse(section)
+    blocks: list[Block] = []
+    depth, opens_item = 0, False
+    for index, token in enumerate(tokens):
+        if token.level > 2 * limits.NESTING:
+            raise UnreadableError(f"its lists or quotes are nested over {limits.NESTING} deep. Flatten them")
+        if token.type == "list_item_open":
+            depth, opens_item = depth + 1, True
+        elif token.type == "list_item_close":
+            depth, opens_item = depth - 1, False
+        elif token.map and token.type in ("paragraph_open", "heading_open", "fence", "table_open"):
+            blocks += _blocks_at(tokens, index, depth, Shape.ITEM if opens_item else Shape.PARAGRAPH)
+            opens_item = False
+    return tuple(blocks)
+
+
+def _blocks_at(tokens: Sequence["Token"], index: int, depth: int, shape: Shape) -> Iterator[Block]:
+    token = tokens[index]
+    start, end = token.map or (0, 0)
+    if token.type == "fence":
+        yield Block(start, end, token.content.rstrip("\n"), Shape.CODE, depth)
+    elif token.type == "table_open":
+        yield from _rows(tokens, index, depth)
+    elif token.type == "heading_open" and not depth and _is_title(tokens[index + 1].content, token.markup):
+        yield Block(start, end, _without_comments(tokens[index + 1].content), level=int(token.tag[1]))
+    else:
+        yield from _paragraphs(tokens[index + 1].content, start, depth, shape)
+
+
+def _is_title(text: str, markup: str) -> bool:
+    """False for a note with a rule under it, and for a whole log written on one line with literal `\\n`."""
+    if len(text) > _LONGEST_HEADING or "\\n" in text:
+        return False
+    return markup != "-" or not ("\n" in text or text.endswith((".", "。")) or text.startswith("**"))
+
+
+def _paragraphs(content: str, start: int, depth: int, shape: Shape) -> Iterator[Block]:
+    """Lines such as `**Owner:** Ines` are separate facts even with no bullet or blank line between."""
+    if "\n" not in content:
+        yield Block(start, start + 1, _without_comments(content), shape, depth)
+        return
+    lines = [line.strip() for line in content.split("\n")]
+    all_labelled = all(_LABELLED.match(line) for line in lines)
+    cuts = [n for n, line in enumerate(lines) if n == 0 or all_labelled or _OPENS_A_FACT.match(line)]
+    for first, end in zip(cuts, [*cuts[1:], len(lines)], strict=True):
+        text = _without_comments(" ".join(lines[first:end]))
+        yield Block(start + first, start + end, text, Shape.PARAGRAPH if first else shape, depth)
+
+
+def _rows(tokens: Sequence["Token"], table: int, depth: int) -> Iterator[Block]:
+    header: tuple[str, ...] = ()
+    cells: list[str] = []
+    for index in range(table, len(tokens)):
+        token = tokens[index]
+        if token.type == "table_close":
+            return
+        if token.type == "tr_open":
+            cells, (start, end) = [], token.map or (0, 0)
+        elif token.type == "inline":
+            cells.append(_without_comments(token.content))
+        elif token.type == "tr_close" and header:
+            yield Block(start, end, f"| {' | '.join(cells)} |", Shape.ROW, depth, 0, header, tuple(cells))
+        elif token.type == "tr_close":
+            header = tuple(cells)
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"\s?<!--(?:(?!<!--).)*?-->", "", text).strip() if "<!--" in text else text

@@ -1,0 +1,75 @@
+"""How much of an always-loaded file an agent reads before it silently drops the rest."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memgit.memory.config import Budget
+from memgit.memory.discovery import link_targets
+from memgit.memory.document import Document
+from memgit.memory.layout import Layout, is_index
+
+CLAUDE_INDEX = Budget(lines=200, bytes=25_000)
+OTHER_FILES = Budget(characters=20_000)
+
+_COMMENT_LINE = re.compile(r"\s*<!--.*-->\s*")
+
+
+class Usage(NamedTuple):
+    """A file against the limit that it is nearest to, or furthest past."""
+
+    unit: str
+    used: int
+    allowed: int
+    first_dropped_line: int | None
+
+    @property
+    def is_over(self) -> bool:
+        return self.used > self.allowed
+
+
+def is_claude_index(document: Document, documents: Mapping[str, Document]) -> bool:
+    if not is_index(document.path):
+        return False
+    linked = [documents[path] for path in link_targets(document) if path in documents]
+    return ".claude/" in document.path or sum(other.is_topic_file for other in linked) * 2 > len(linked)
+
+
+def budget_of(document: Document, layout: Layout, documents: Mapping[str, Document]) -> Budget | None:
+    """None if agents load the file only on demand."""
+    budgets, is_claudes = layout.config.budgets, is_claude_index(document, documents)
+    if not (is_claudes or layout.is_always_loaded(document.path)):
+        return None
+    default = CLAUDE_INDEX if is_claudes else OTHER_FILES
+    return budgets.get(document.path) or budgets.get(posixpath.basename(document.path)) or default
+
+
+def measure(document: Document, budget: Budget) -> Usage | None:
+    """None if the budget sets no limit."""
+    # Claude Code, which counts lines and bytes, drops frontmatter and comments first.
+    skipped, end = len(document.frontmatter.lines), len(document.file.newline)
+    loaded = [n >= skipped and not _COMMENT_LINE.fullmatch(line) for n, line in enumerate(document.lines)]
+    costs = {
+        "characters": [len(line) + end for line in document.lines],
+        "lines": [int(counts) for counts in loaded],
+        "bytes": [
+            (len(line.encode()) + end) * counts for line, counts in zip(document.lines, loaded, strict=True)
+        ],
+    }
+    usages = [
+        _usage(unit, sizes, getattr(budget, unit)) for unit, sizes in costs.items() if getattr(budget, unit)
+    ]
+    over = [usage for usage in usages if usage.is_over]
+    if over:
+        return min(over, key=lambda usage: usage.first_dropped_line or 0)
+    return max(usages, key=lambda usage: usage.used / usage.allowed, default=None)
+
+
+def _usage(unit: str, sizes: list[int], allowed: int) -> Usage:
+    used, first_dropped = 0, None
+    for number, size in enumerate(sizes, 1):
+        used += size
+        if used > allowed and first_dropped is None:
+            first_dropped = number
+    return Usage(unit, used, allowed, first_dropped)

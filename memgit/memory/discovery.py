@@ -1,0 +1,124 @@
+"""Finding a snapshot's config, its workspace and the files that its index links to."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from memgit.errors import InputError
+from memgit.memory.config import CONFIG_FILE, Config
+from memgit.memory.document import Document, warn_skipped
+from memgit.memory.layout import Layout, Scope, is_index
+from memgit.memory.limits import UnreadableError
+from memgit.memory.snapshot import Snapshot
+
+_LINK = re.compile(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
+_WIKILINK = re.compile(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
+_WORKSPACE_SIGNS = (
+    ":(glob)**/MEMORY.md",
+    ":(glob)**/memory/20[0-9][0-9]*.md",
+    ":(glob)**/memory-bank/*.md",
+)
+_IN_WORKSPACE = re.compile(r"/(?:\.claude/|memory/|memory-bank/|MEMORY\.md$).*")
+_NOT_A_WORKSPACE = re.compile(
+    r"(?:^|/)(?:examples?|samples?|tests?|fixtures|testdata|templates?|vendor|node_modules|backups?)(?:/|$)"
+)
+
+
+def find_layout(snapshot: Snapshot) -> tuple[Layout, dict[str, str]]:
+    """The layout, without linked files yet, and the versions of the files in its scope."""
+    config = _read_config(snapshot, "")
+    root = posixpath.normpath(config.root).strip("/") if config else "."
+    layout = Layout(config or Config(), ("",) if root == "." else ("", root))
+    versions = snapshot.list(layout.scope)
+    holds_memory = any((kind := layout.kind_of(path)) and kind != "instruction" for path in versions)
+    if root == "." and not holds_memory and (roots := _workspaces(snapshot)):
+        layout = Layout(config or _read_config(snapshot, roots[0]) or Config(), ("", *roots))
+        versions = snapshot.list(layout.scope)
+    return layout, versions
+
+
+def follow_links(
+    snapshot: Snapshot, layout: Layout, versions: dict[str, str]
+) -> tuple[Layout, dict[str, str]]:
+    """Adds the markdown files that an index links to, and the topic files that lie beside it."""
+    indexes = read_documents(snapshot, layout, [p for p in versions if is_index(p) and layout.kind_of(p)])
+    targets = {target for index in indexes.values() for target in link_targets(index, versions)}
+    found = snapshot.list(Scope(files=tuple(sorted(targets - versions.keys())))) | versions
+    folders = {posixpath.dirname(path) for path in indexes}
+    beside = [p for p in versions if posixpath.dirname(p) in folders and p not in targets]
+    topics = {
+        path
+        for path, data in snapshot.read(
+            p for p in beside if p.endswith(".md") and not layout.kind_of(p)
+        ).items()
+        if _is_topic_file(data)
+    }
+    linked = [path for path in sorted(targets | topics) if path in found and not layout.kind_of(path)]
+    return replace(layout, linked=tuple(linked)), found
+
+
+def link_targets(index: Document, nearby: Iterable[str] = ()) -> Iterator[str]:
+    """The markdown paths that `index` links to. Wikilinks match `nearby` files loosely."""
+    folder = posixpath.dirname(index.path)
+    names = [unquote((bracketed or bare).split("#")[0]) for bracketed, bare in _LINK.findall(index.text)]
+    if wikilinks := _WIKILINK.findall(index.text):
+        siblings = {_loose(posixpath.basename(p)): p for p in nearby if posixpath.dirname(p) == folder}
+        for name in (f"{link.strip().removesuffix('.md')}.md" for link in wikilinks):
+            names.append(posixpath.basename(siblings.get(_loose(name), "")) or name)
+    for name in names:
+        path = posixpath.normpath(posixpath.join(folder, name))
+        if path.lower().endswith(".md") and not re.search(r"^[/~]|[:\0]|(?:^|/)\.(?:\.|git)/", path):
+            yield path
+
+
+def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> dict[str, Document]:
+    """The readable ones among `paths`, which must be memory."""
+    documents = {}
+    for path, data in sorted(snapshot.read(paths).items()):
+        kind = layout.kind_of(path)
+        assert kind
+        try:
+            if not path.isprintable() and re.search("[\udc80-\udcff]", path):
+                raise UnreadableError("its name is not UTF-8. Rename it")
+            documents[path] = Document(path, data, kind)
+        except UnreadableError as error:
+            warn_skipped(path, error)
+    return documents
+
+
+def no_memory(snapshot: Snapshot) -> InputError:
+    return InputError(
+        f"Found no memory files in {snapshot.repository.root}. memgit reads MEMORY.md, AGENTS.md, CLAUDE.md and "
+        f"markdown under memory/, memory-bank/ and .claude/memory/. Create one, or name yours under `paths` "
+        f"in {CONFIG_FILE}."
+    )
+
+
+def _read_config(snapshot: Snapshot, folder: str) -> Config | None:
+    for path, data in snapshot.read_scope(Scope(files=(posixpath.join(folder, CONFIG_FILE),))).items():
+        from memgit.memory.config_file import parse_config  # Most repositories have no config.
+
+        return parse_config(path, data)
+    return None
+
+
+def _workspaces(snapshot: Snapshot) -> list[str]:
+    """The shallowest subfolders that hold tracked memory."""
+    folders = {_IN_WORKSPACE.sub("", path) for path in snapshot.tracked(_WORKSPACE_SIGNS) if "/" in path}
+    likely = [f for f in folders if not _NOT_A_WORKSPACE.search(f) and not f.lower().endswith(".md")]
+    depth = min((folder.count("/") for folder in likely), default=0)
+    return sorted(folder for folder in likely if folder.count("/") == depth)
+
+
+def _is_topic_file(data: bytes) -> bool:
+    try:
+        document = Document("", data)
+    except UnreadableError:
+        return False
+    return document.is_topic_file and bool(document.frontmatter.field("type"))
+
+
+def _loose(name: str) -> str:
+    return re.sub("[-_ ]", "", name.lower())

@@ -1,0 +1,99 @@
+"""Edits to a file's lines that keep every other byte, its encoding and its line ends."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry
+from memgit.memory.records import Record
+from memgit.memory.text import TextFile
+
+
+class EditError(ValueError):
+    """The edits overlap, or the file's encoding cannot hold them."""
+
+
+@dataclass(frozen=True)
+class Splice:
+    """Replaces lines `line` to `end_line` of a file. With `end_line == line - 1` it only inserts."""
+
+    path: str
+    line: int
+    end_line: int
+    lines: tuple[str, ...] = ()
+    openings: tuple[str, ...] = ()
+    """Text that goes first, such as a file's title and then a heading. Insertions at one place share it."""
+
+    @classmethod
+    def replacing(cls, entry: Entry, markdown: str) -> "Splice":
+        return cls(entry.path, entry.line, entry.end_line, tuple(markdown.split("\n")))
+
+    @classmethod
+    def removing(cls, entry: Entry) -> "Splice":
+        """Removes what is nested in it too."""
+        return cls(entry.path, entry.line, entry.block_end)
+
+    @classmethod
+    def after(cls, path: str, line: int, markdown: str, openings: tuple[str, ...] = ()) -> "Splice":
+        return cls(path, line + 1, line, tuple(markdown.split("\n")), openings)
+
+    @property
+    def removes(self) -> bool:
+        return self.end_line >= self.line
+
+    def overlaps(self, other: "Splice") -> bool:
+        return self.path == other.path and self.line <= other.end_line and other.line <= self.end_line
+
+
+class Edited(NamedTuple):
+    data: bytes
+    lines: dict[Splice, int]
+    """The line at which each splice's own lines now start."""
+
+
+def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
+    """All line numbers refer to `data` as it is. Equal splices count once."""
+    file = TextFile(data)
+    old, new, starts = list(file.raw_lines), list[bytes](), dict[Splice, int]()
+    if old and not file.ends_with_newline:
+        old[-1] += file.encode([""])
+    done, previous = 0, None
+    for splice in sorted(dict.fromkeys(splices), key=lambda s: (s.line, s.end_line, s.openings)):
+        if splice.line <= done or splice.end_line > len(old):
+            raise EditError(f"two edits overlap at {splice.path}:{splice.line}")
+        new += old[done : splice.line - 1]
+        new += _encode(file, splice.path, _unwritten_openings(splice, previous))
+        starts[splice] = len(new) + 1
+        new += _encode(file, splice.path, splice.lines)
+        done, previous = splice.end_line, splice
+    body = b"".join(new + old[done:])
+    if old and not file.ends_with_newline and done < len(old):
+        body = body.removesuffix(file.encode([""]))
+    return Edited(file.mark + body, starts)
+
+
+def can_hold_records(document: Document) -> bool:
+    if document.frontmatter.lines:
+        return document.frontmatter.accepts_records
+    # Other tools may take an opening rule for frontmatter, and then ours would displace it.
+    return not document.text.startswith("---")
+
+
+def with_records(document: Document, records: Mapping[str, Record]) -> bytes:
+    """The file with exactly these records in its frontmatter."""
+    start, end, lines = document.frontmatter.rewritten(records)
+    return apply_splices(document.file.data, [Splice(document.path, start + 1, end, tuple(lines))]).data
+
+
+def _unwritten_openings(splice: Splice, previous: Splice | None) -> list[str]:
+    written = previous.openings if previous and previous.line == splice.line else ()
+    fresh = [text for n, text in enumerate(splice.openings, 1) if splice.openings[:n] != written[:n]]
+    return [line for text in fresh for line in text.split("\n")]
+
+
+def _encode(file: TextFile, path: str, lines: Iterable[str]) -> list[bytes]:
+    try:
+        return [file.encode([line]) for line in lines]
+    except UnicodeEncodeError:
+        raise EditError(f"{path} is saved as {file.encoding}, which cannot hold the new text") from None

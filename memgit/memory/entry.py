@@ -1,0 +1,87 @@
+"""An entry: one list item, paragraph, table row or code block, with its context."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from memgit.memory import identity
+from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
+
+
+class Shape(StrEnum):
+    ITEM = "item"
+    PARAGRAPH = "paragraph"
+    ROW = "row"
+    CODE = "code"
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    line: int = 0
+    """0 for the `name` in frontmatter, which acts as the file's title."""
+
+
+@dataclass(eq=False)
+class Entry:
+    """One place in one file. Equal texts in two places are two entries with one id."""
+
+    path: str
+    line: int
+    end_line: int
+    text: str = field(repr=False)
+    """Without its bullet, line wrapping or comments; inline markup is kept."""
+    shape: Shape = Shape.ITEM
+    file_kind: Kind = Kind.STABLE
+    headings: tuple[Heading, ...] = field(default=(), repr=False)
+    parent: "Entry | None" = field(default=None, repr=False)
+    """The item that this one is nested in, or the paragraph that introduces its list."""
+    header: tuple[str, ...] = field(default=(), repr=False)
+    cells: tuple[str, ...] = field(default=(), repr=False)
+    last_child_line: int = 0
+
+    @property
+    def block_end(self) -> int:
+        """The last line of the entry and all that is nested in it."""
+        return max(self.end_line, self.last_child_line)
+
+    @property
+    def has_children(self) -> bool:
+        return self.last_child_line > self.end_line
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The texts of its parents, outermost first."""
+        return (*self.parent.parents, self.parent.text) if self.parent else ()
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """Its heading path, then its parents."""
+        return (*(heading.title for heading in self.headings), *self.parents)
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """The part of its context that says what it is about. A file's title counts only when alone."""
+        named = [heading for heading in self.headings if identity.names_a_subject(heading.title)]
+        titles = [heading for heading in named if heading.level > 1] or named[-1:]
+        return (*(heading.title for heading in titles), *self.parents)
+
+    @cached_property
+    def stands_alone(self) -> bool:
+        return self.shape != Shape.ROW and identity.stands_alone(self.text)
+
+    @cached_property
+    def id(self) -> str:
+        return identity.entry_id(self.text, () if self.stands_alone else (*self.subject, *self.header))
+
+    @cached_property
+    def kind(self) -> Kind:
+        """Its file's kind, except that tasks and status sections of a stable file are operational."""
+        if self.file_kind != Kind.STABLE:
+            return self.file_kind
+        if any(map(is_status_heading, self.context)):
+            return Kind.OPERATIONAL
+        if is_task(self.text) and not any(map(is_checklist_heading, self.context)):
+            return Kind.OPERATIONAL
+        return Kind.STABLE

@@ -1,0 +1,143 @@
+"""What git's history says of each entry: when its text came, what it replaced, and when it went."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry
+from memgit.memory.identity import normalise
+from memgit.memory.layout import date_in_name
+from memgit.memory.lineage import pair_edits
+from memgit.memory.records import Record
+
+_YEAR = timedelta(days=365)
+_SLACK = timedelta(days=4)
+
+
+class Origin(NamedTuple):
+    day: date
+    commit: str | None
+    """None for text that is not committed."""
+
+
+class Removal(NamedTuple):
+    """Where the text can be read again: the cache holds none, since it might be a secret."""
+
+    day: date
+    commit: str | None
+    path: str
+    blob: str
+    line: int
+    end_line: int
+
+
+class Version(NamedTuple):
+    blob: str
+    ids: list[str]
+
+
+@dataclass
+class History:
+    """Covers every file but logs, whose entries take the date in their name."""
+
+    files: dict[str, Version] = field(default_factory=dict)
+    origins: dict[str, Origin] = field(default_factory=dict)
+    """For each id that is in memory now."""
+    removals: dict[str, Removal] = field(default_factory=dict)
+    """The last time that each id left."""
+    successors: dict[str, str] = field(default_factory=dict)
+    """The id that a moved, lightly edited or merged entry went on under."""
+    records: dict[str, Record] = field(default_factory=dict)
+    """The last record seen for each id, in case an agent drops it."""
+    log_days: dict[str, date] = field(default_factory=dict)
+    """By file name, so that archiving a log does not date it anew."""
+    _copies: Counter[str] | None = field(default=None, repr=False, compare=False)
+
+    def advance(
+        self,
+        origin: Origin,
+        changed: Mapping[str, tuple[str, Document] | None],
+        read_old: Callable[[str, str], Document | None],
+    ) -> list[str]:
+        """Take in one commit's files, each as its blob id and content. Returns the ids that are new."""
+        before = {path: self.files[path] for path in changed if path in self.files}
+        self._replace_files(changed)
+        assert self._copies is not None
+        left = {i for version in before.values() for i in version.ids if not self._copies[i]}
+        entries = (entry for file in changed.values() if file for entry in file[1].entries)
+        arrived = {entry.id: entry for entry in entries if entry.id not in self.origins}
+        self.origins |= dict.fromkeys(arrived, origin)
+        departed = self._note_removals(origin, before, left, read_old)
+        for old, new in pair_edits(departed, arrived.values()):
+            self.successors[old.id] = new.id
+            if normalise(old.text) == normalise(new.text) and _same_subject_renamed(old, new):
+                self.origins[new.id] = self.origins[old.id]
+                self._carry_source_date(old.id, new.id)
+        for entry_id in left:
+            del self.origins[entry_id]
+        for file in filter(None, changed.values()):
+            self.note_records(file[1].records)
+        return [entry_id for entry_id in arrived if self.origins[entry_id] is origin]
+
+    def note_records(self, records: Mapping[str, Record]) -> None:
+        self.records |= records
+        self.successors |= {old: entry_id for entry_id, record in records.items() for old in record.was}
+
+    def note_logs(self, paths: Iterable[str], day: date) -> None:
+        """Date logs that first appear on `day`. A model that writes last year's year is corrected."""
+        named = {log_key(path): date_in_name(path) for path in paths if log_key(path) not in self.log_days}
+        # Logs from the months between show an import of old notes, in which a year-old one is no mistake.
+        is_import = any(
+            when and day - _YEAR + _SLACK * 8 < when < day - _SLACK * 8 for when in named.values()
+        )
+        for key, when in named.items():
+            wrong_year = when and not is_import and abs(day - when - _YEAR) <= _SLACK
+            self.log_days[key] = min(day, when + _YEAR) if when and wrong_year else when or day
+
+    def _replace_files(self, changed: Mapping[str, tuple[str, Document] | None]) -> None:
+        if self._copies is None:
+            self._copies = Counter(i for version in self.files.values() for i in version.ids)
+        for path, file in changed.items():
+            if old := self.files.pop(path, None):
+                self._copies.subtract(old.ids)
+            if file:
+                self.files[path] = Version(file[0], [entry.id for entry in file[1].entries])
+                self._copies.update(self.files[path].ids)
+
+    def _note_removals(
+        self,
+        origin: Origin,
+        before: Mapping[str, Version],
+        left: set[str],
+        read_old: Callable[[str, str], Document | None],
+    ) -> list[Entry]:
+        departed = {}
+        for path, version in before.items():
+            if not left.isdisjoint(version.ids) and (document := read_old(path, version.blob)):
+                for entry_id, entry in zip(version.ids, document.entries, strict=False):
+                    if entry_id in left and entry.id == entry_id:
+                        departed[entry_id] = entry
+                        self.successors.pop(entry_id, None)
+                        self.removals[entry_id] = Removal(
+                            *origin, path, version.blob, entry.line, entry.end_line
+                        )
+        return list(departed.values())
+
+    def _carry_source_date(self, old: str, new: str) -> None:
+        if old in self.records:
+            self.records[new] = replace(self.records[old], was=())
+
+
+def log_key(path: str) -> str:
+    name = posixpath.basename(path)
+    return name if date_in_name(name) else path
+
+
+def _same_subject_renamed(old: Entry, new: Entry) -> bool:
+    """`Status: live` under another heading is the same text only if it stayed put or kept part of its subject."""
+    old_words, new_words = (set(normalise(" ".join(entry.context)).split()) for entry in (old, new))
+    return old.path == new.path or bool(old_words & new_words) or not old.subject or not new.subject

@@ -1,0 +1,72 @@
+"""The history on disk. A cache that is missing, damaged or unwritable costs only time."""
+
+import json
+import zlib
+from contextlib import suppress
+from datetime import date
+from typing import Any, NamedTuple
+
+from memgit import __version__
+from memgit.errors import ServiceError
+from memgit.files import write_atomically
+from memgit.memory.history import History, Origin, Removal, Version
+from memgit.memory.layout import Layout
+from memgit.memory.records import parse_records
+from memgit.repo.repository import Repository
+
+_FILE = "history.json.z"
+_FORMAT = 1
+
+
+class Cached(NamedTuple):
+    tip: str
+    linked: tuple[str, ...]
+    history: History
+
+
+def load_cache(repository: Repository, layout: Layout) -> Cached | None:
+    try:
+        stored = json.loads(zlib.decompress((repository.cache_dir / _FILE).read_bytes()))
+        if stored["for"] != signature(repository, layout):
+            return None
+        return Cached(stored["tip"], tuple(stored["linked"]), _history(stored))
+    except (OSError, zlib.error, ValueError, LookupError, TypeError):
+        return None
+
+
+def save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
+    history = cached.history
+    stored = {
+        "for": signature(repository, layout),
+        "tip": cached.tip,
+        "linked": cached.linked,
+        "files": history.files,
+        "origins": history.origins,
+        "removals": history.removals,
+        "successors": history.successors,
+        "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
+        "log_days": history.log_days,
+    }
+    # Compressed for zlib's checksum as much as for the size.
+    with suppress(ServiceError):
+        write_atomically(
+            repository.cache_dir / _FILE, zlib.compress(json.dumps(stored, default=str).encode(), 1)
+        )
+
+
+def signature(repository: Repository, layout: Layout) -> str:
+    """All that a history depends on besides its commits and linked files."""
+    boundary = (repository.common_dir / "shallow").read_text() if repository.is_shallow else ""
+    return repr((__version__, _FORMAT, layout.roots, layout.config.paths, boundary))
+
+
+def _history(stored: dict[str, Any]) -> History:
+    day = date.fromisoformat
+    return History(
+        files={path: Version(*version) for path, version in stored["files"].items()},
+        origins={i: Origin(day(when), commit) for i, (when, commit) in stored["origins"].items()},
+        removals={i: Removal(day(when), *rest) for i, (when, *rest) in stored["removals"].items()},
+        successors=stored["successors"],
+        records=parse_records(stored["records"]),
+        log_days={name: day(when) for name, when in stored["log_days"].items()},
+    )

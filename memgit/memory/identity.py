@@ -1,0 +1,63 @@
+"""Entry ids. They are stored, so this recipe is a format (docs/formats.md) and must never change."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+
+# `\w` leaves out combining marks, which are the vowels of Indic scripts and Thai.
+_LETTERS = rf"(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0eff])+"
+_TOKEN = re.compile(
+    rf"(?:(?<![\w-])-(?=\d))?{_LETTERS}(?:[._\-/:']{_LETTERS})*|[{CJK}]|~~|!=|[<>=+#%$€£¥≤≥≠→←?✅❌⏳☐]"
+)
+_MARKUP = re.compile(r"[*`]|\\(?=[^\w\s])")
+_BOX = re.compile(r"\[([ xX])\](?:\s|$)")
+_SAME_SIGNS = str.maketrans({"’": "'", "✓": "✅", "✔": "✅", "☑": "✅", "✗": "❌", "✘": "❌"})
+_DATE_OR_TIME = re.compile(r"\d{4}[-/_.]\d\d?[-/_.]\d\d?\S*|\d\d?:\d\d\S*")
+_PRONOUNS = frozenset("it its they their them he his she her this these that those".split())
+_GENERAL_WORDS = frozenset(
+    """memory memories memory.md long-term long term longterm curated notes note facts general misc other
+    daily log session summary overview details config configuration settings setup
+    memoria memória notas 记 忆 长 期""".split()
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def normalise(text: str) -> str:
+    """The words and meaningful signs of `text`, without case, markup, wrapping or punctuation."""
+    if box := _BOX.match(text):
+        text = ("☐ " if box[1] == " " else "✅ ") + text[box.end() :]
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_SAME_SIGNS)
+    return " ".join(_TOKEN.findall(_MARKUP.sub("", text.casefold())))
+
+
+def stands_alone(text: str) -> bool:
+    """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
+    words = normalise(text).split()
+    if _length(words) < 4 or words[0] in _PRONOUNS:
+        return False
+    label, colon, value = _MARKUP.sub("", text).replace("：", ": ").partition(": ")
+    return not (colon and _length(normalise(label).split()) <= 4 and _length(normalise(value).split()) < 5)
+
+
+@lru_cache(maxsize=1 << 12)
+def names_a_subject(heading: str) -> bool:
+    """False for headings such as `Memory`, `Notes` or a date."""
+    if re.match(r"\W*memory\.md\b", heading, re.IGNORECASE):
+        return False
+    words = normalise(heading).split()
+    return any(w not in _GENERAL_WORDS and w[0].isalnum() and not _DATE_OR_TIME.fullmatch(w) for w in words)
+
+
+def entry_id(text: str, subject: Iterable[str] = ()) -> str:
+    recipe = "\n".join([*map(normalise, subject), normalise(text)])
+    return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
+
+
+def _length(words: list[str]) -> float:
+    """In words, of which a Chinese, Japanese or Korean character is half."""
+    return sum(0.5 if "\u3040" <= word[0] <= "\ud7af" else 1 for word in words)

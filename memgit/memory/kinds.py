@@ -1,0 +1,53 @@
+"""The kinds of memory, and the wording that marks an entry as a task or a status."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from memgit.memory.identity import normalise
+
+
+class Kind(StrEnum):
+    INSTRUCTION = "instruction"
+    STABLE = "stable"
+    OPERATIONAL = "operational"
+    LOG = "log"
+
+    @property
+    def is_curated(self) -> bool:
+        return self in (Kind.STABLE, Kind.OPERATIONAL)
+
+
+_TASK = re.compile(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
+_STATUS_HEADING = re.compile(
+    r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
+        (?:status|state|focus|work|work\ focus|tasks?|priorities|items|blockers|sprint|to-?dos?|next\ steps)
+    |status|next\ steps?|next\ actions?|next\ up|up\ next|(?:work\ )?in[\ -]progress|to[\ -]?dos?(?:\ list)?
+    |tasks|pending|blockers|blocked|action\ items|follow-ups?|waiting\ on
+    |estado\ a[ct]+ual|status\ atual|pr[oó]ximos\ pass?os|pend[ie]+ntes|pend[eê]ncias|tare[f]?as
+    |en\ curso|em\ andamento
+    |当\ 前\ (?:状\ 态|任\ 务)|待\ 办(?:\ 事\ 项)?|下\ 一\ 步(?:\ 计\ 划|\ 行\ 动)?|进\ 行\ 中
+    |現\ 在\ の\ 状\ [況態]|次\ の\ ス\ テ\ ッ\ プ""",
+    re.VERBOSE,
+)
+_ASIDE = re.compile(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
+_CHECKLIST = re.compile(
+    r"check\s?list|template|procedure|criteria|definition of done|\b(?:before|after|every|each)\b|清单|模板",
+    re.IGNORECASE,
+)
+
+
+def is_task(text: str) -> bool:
+    """✅ alone makes no task: in a list of facts it means "yes" as often as "done"."""
+    return bool(_TASK.match(text))
+
+
+@lru_cache(maxsize=1 << 12)
+def is_status_heading(title: str) -> bool:
+    return len(title) < 100 and bool(_STATUS_HEADING.fullmatch(normalise(_ASIDE.sub("", title))))
+
+
+@lru_cache(maxsize=1 << 12)
+def is_checklist_heading(title: str) -> bool:
+    """A checklist's boxes are steps to repeat, not tasks to finish."""
+    return bool(_CHECKLIST.search(title))

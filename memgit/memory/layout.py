@@ -1,0 +1,147 @@
+"""Which files are memory, and of what kind."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from memgit.memory.config import Config
+from memgit.memory.kinds import Kind
+
+MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
+INDEX_NAME = "memory.md"
+STABLE_NAMES = (INDEX_NAME, "user.md", "tools.md")
+INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity.md")
+
+_OTHER_INSTRUCTIONS = (".claude/claude.md", "claude.local.md")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATED = re.compile(
+    r"(?<!\d)(?P<year>20\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)[^/]*$"
+    rf"|(?P<named>{'|'.join(_MONTHS)})[a-z]*[-_ ](?P<nth>\d\d?)[-_ ,]+(?P<of>20\d\d)[^/]*$",
+    re.IGNORECASE,
+)
+_OPERATIONAL = re.compile(
+    r"(?:^|[/_. -])(?:tasks?|to-?dos?|progress|active[-_ ]?context|backlog|next[-_ ]steps)(?:/|\.md$)"
+    r"|(?:^|/)(?:tasks|todo)[-_ ][^/]*$"
+)
+_NOT_MEMORY = re.compile(
+    r"(?:^|/)(?:dreams\.md$|\.?dreaming/|\.dreams/|\.?backups?/|node_modules/|\.memgit/|\.trash/)"
+    r"|[._](?:bak|orig)(?:[._-][^/]*)?\.md$|\.(?:backup|old)(?:[._-][^/]*)?\.md$"
+    r"|(?:^|/)(?:memory|user|tools|agents|soul)[-_. ]+(?:md[-_.])?(?:backup|bak|old|copy)(?:[-_. ]?\d[^/]*)?\.md$"
+)
+
+
+class Scope(NamedTuple):
+    """Where to look for files. Paths are from the repository's top, which is ""."""
+
+    shallow: tuple[str, ...] = ()
+    """Folders whose own markdown files are wanted."""
+    deep: tuple[str, ...] = ()
+    """Folders whose files are wanted at any depth."""
+    files: tuple[str, ...] = ()
+
+    @property
+    def pathspecs(self) -> list[str]:
+        escaped = [re.sub(r"([*?\[\\])", r"\\\1", folder) for folder in self.shallow]
+        return [
+            *(f":(glob,icase){posixpath.join(folder, '*.md')}" for folder in escaped),
+            *(f":(literal,icase){folder}" if folder else ":(glob,icase)**/*.md" for folder in self.deep),
+            *(f":(literal){path}" for path in self.files),
+        ]
+
+
+@dataclass(frozen=True)
+class Layout:
+    config: Config
+    roots: tuple[str, ...] = ("",)
+    """The repository's top, then the folders that hold an agent's workspace if the top does not."""
+    linked: tuple[str, ...] = ()
+    """Files that are memory only because an index links to them, or because they are its topic files."""
+
+    @property
+    def home(self) -> str:
+        """The folder in which new memory files go."""
+        return self.roots[1] if len(self.roots) > 1 else ""
+
+    @property
+    def scope(self) -> Scope:
+        patterns = [p for kind in Kind for p in getattr(self.config.paths, kind) if not p.startswith("!")]
+        folders = [posixpath.join(root, folder) for root in self.roots for folder in MEMORY_FOLDERS]
+        shallow = [*self.roots, *(posixpath.join(root, ".claude") for root in self.roots)]
+        return Scope(
+            tuple(shallow), tuple(dict.fromkeys([*folders, *map(_fixed_part, patterns)])), self.linked
+        )
+
+    def kind_of(self, path: str) -> Kind | None:
+        """None if the file is not memory."""
+        lower = path.lower()
+        if not lower.endswith(".md") or lower.startswith(".memgit/"):
+            return None
+        for field in fields(self.config.paths):
+            if (patterns := getattr(self.config.paths, field.name)) and _matcher(patterns)(path):
+                return None if field.name == "ignore" else Kind(field.name)
+        within = next(
+            lower[len(r) :].lstrip("/") for r in self.roots[::-1] if not r or path.startswith(f"{r}/")
+        )
+        if _NOT_MEMORY.search(within):
+            return None
+        if within in INSTRUCTION_NAMES or within in _OTHER_INSTRUCTIONS:
+            return Kind.INSTRUCTION
+        if within in STABLE_NAMES:
+            return Kind.STABLE
+        if path in self.linked or within.startswith(tuple(f"{folder}/" for folder in MEMORY_FOLDERS)):
+            return _kind_by_name(within)
+        return None
+
+    def is_always_loaded(self, path: str) -> bool:
+        """Whether an agent reads the file at the start of every conversation."""
+        folder, name = posixpath.split(path)
+        if self.kind_of(path) == Kind.INSTRUCTION or path in self.config.budgets:
+            return True
+        return (folder in self.roots and name.lower() in STABLE_NAMES) or (
+            name.lower() == INDEX_NAME and ".claude/" in path
+        )
+
+
+def is_index(path: str) -> bool:
+    return posixpath.basename(path).lower() == INDEX_NAME
+
+
+def date_in_name(path: str) -> date | None:
+    if not (found := _DATED.search(path)):
+        return None
+    try:
+        if found["named"]:
+            return date(int(found["of"]), _MONTHS.index(found["named"].lower()) + 1, int(found["nth"]))
+        return date(int(found["year"]), int(found["month"]), int(found["day"]))
+    except ValueError:
+        return None
+
+
+def _kind_by_name(path: str) -> Kind:
+    if posixpath.basename(path) in INSTRUCTION_NAMES:
+        return Kind.INSTRUCTION
+    if _DATED.search(path):
+        return Kind.LOG
+    # Claude Code's `project_tasks.md` is a note on a project of that name.
+    is_topic = posixpath.basename(path).startswith(("project_", "feedback_", "reference_", "user_"))
+    return Kind.OPERATIONAL if _OPERATIONAL.search(path) and not is_topic else Kind.STABLE
+
+
+def _fixed_part(pattern: str) -> str:
+    """The path under which everything that `pattern` matches lies."""
+    if "/" not in pattern.rstrip("/"):
+        return ""
+    parts = pattern.removeprefix("./").strip("/").split("/")
+    wild = next((n for n, part in enumerate(parts) if re.search(r"[*?\[]", part)), len(parts))
+    return "/".join(parts[:wild])
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # Only a config with paths pays for the import.
+
+    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern) for pattern in patterns).match_file

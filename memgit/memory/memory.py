@@ -1,0 +1,151 @@
+"""An agent's memory in one snapshot: its documents, and each entry's age and record."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+
+from memgit import clock
+from memgit.memory import limits
+from memgit.memory.budget import Usage, budget_of, measure
+from memgit.memory.discovery import find_layout, follow_links, no_memory, read_documents
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry
+from memgit.memory.events import INBOX, LEDGER_FILE, Event, parse_events
+from memgit.memory.history import History, Origin, log_key
+from memgit.memory.history_walk import Walker, history_at
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import Scope
+from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
+from memgit.memory.snapshot import Snapshot
+from memgit.memory.tally import Tally
+from memgit.repo.objects import blob_id, blob_reader
+
+logger = logging.getLogger(__name__)
+
+BOOKKEEPING = Scope(deep=(INBOX,), files=(RECORDS_FILE, LEDGER_FILE))
+
+
+class Memory:
+    """Everything is read on first use, so a caller pays only for what it asks."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.repository = snapshot.repository
+        self.today = clock.now().date()
+        self.layout, versions = follow_links(snapshot, *find_layout(snapshot))
+        self.config = self.layout.config
+        self.versions = {path: versions[path] for path in sorted(versions) if self.layout.kind_of(path)}
+        """Each memory file's version, which changes when its content does."""
+
+    def require_files(self) -> None:
+        if not self.versions:
+            raise no_memory(self.snapshot)
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return read_documents(self.snapshot, self.layout, self.versions)
+
+    def entries(self, *kinds: Kind) -> Iterator[Entry]:
+        """The entries in files of these kinds, or in all files."""
+        for document in self.documents.values():
+            if not kinds or document.kind in kinds:
+                yield from document.entries
+
+    def curated(self) -> Iterator[Entry]:
+        return self.entries(Kind.STABLE, Kind.OPERATIONAL)
+
+    @cached_property
+    def by_id(self) -> dict[str, list[Entry]]:
+        """Parses every file, logs included."""
+        places = defaultdict(list)
+        for entry in self.entries():
+            places[entry.id].append(entry)
+        return dict(places)
+
+    def markdown(self, entry: Entry) -> str:
+        """The entry as written, without what is nested in it."""
+        return self.documents[entry.path].markdown(entry.line, entry.end_line)
+
+    def usage(self, document: Document) -> Usage | None:
+        """`document`, which may be an edited copy, against its budget; None if it has none."""
+        budget = budget_of(document, self.layout, self.documents)
+        return measure(document, budget) if budget else None
+
+    @cached_property
+    def history(self) -> History:
+        """Git's history, with this snapshot's uncommitted changes as one more step, made today."""
+        history = history_at(self.repository, self.layout, self.snapshot.commit)
+        history.note_logs((p for p, d in self.documents.items() if d.kind == Kind.LOG), self.today)
+        changed: dict[str, tuple[str, Document] | None] = dict.fromkeys(
+            history.files.keys() - self.documents.keys()
+        )
+        for path, document in self.documents.items():
+            if document.kind != Kind.LOG:
+                blob = blob_id(document.file.data, self.snapshot.commit or "")
+                if path not in history.files or history.files[path].blob != blob:
+                    changed[path] = (blob, document)
+        if changed:
+            with blob_reader(self.repository, limits.FILE_BYTES + 1) as read:
+                walker = Walker(self.repository, self.layout, read)
+                history.advance(Origin(self.today, None), changed, walker.document)
+        return history
+
+    @cached_property
+    def bookkeeping(self) -> dict[str, bytes]:
+        """The inbox, the ledger and the records file."""
+        return self.snapshot.read_scope(BOOKKEEPING)
+
+    @cached_property
+    def folded(self) -> set[str]:
+        """The keys of repeatable events that a dream has already counted."""
+        return set(self.bookkeeping.get(LEDGER_FILE, b"").decode(errors="replace").split())
+
+    @cached_property
+    def inbox(self) -> list[Event]:
+        """Every event in the inbox, also those that came back after they were folded."""
+        return parse_events(self.bookkeeping)
+
+    @cached_property
+    def outside_records(self) -> dict[str, Record]:
+        """The records that are kept outside frontmatter."""
+        records, problem = parse_records_file(self.bookkeeping.get(RECORDS_FILE, b""))
+        if problem:
+            logger.warning("Skipped %s: %s. Restore it from git's history.", RECORDS_FILE, problem)
+        return records
+
+    @cached_property
+    def tally(self) -> Tally:
+        stored = [self.outside_records, *(document.records for document in self.documents.values())]
+        return Tally(stored, self.history, (event for event in self.inbox if event.key not in self.folded))
+
+    def record(self, entry_id: str) -> Record:
+        """With the inbox counted in."""
+        return self.tally.total(entry_id)
+
+    def log_day(self, path: str) -> date:
+        return min(self.today, self.history.log_days.get(log_key(path), self.today))
+
+    def written(self, entry: Entry) -> date:
+        """When the text came to be in this place."""
+        return self.log_day(entry.path) if entry.file_kind == Kind.LOG else self.curated_since(entry.id)
+
+    def curated_since(self, entry_id: str) -> date:
+        """When the text came into a file other than a log, or the date of its source if memgit put it there."""
+        origin, record = self.history.origins.get(entry_id), self.record(entry_id)
+        removal = self.history.removals.get(entry_id)
+        came_back = removal and removal.day > (record.added or date.min)
+        day = record.since if record.since and not came_back else origin.day if origin else self.today
+        return min(day, self.today)
+
+    def vouched(self, entry: Entry) -> date:
+        """When it was last written or confirmed in this place. Reads no log."""
+        return min(self.today, max(self.written(entry), self.record(entry.id).confirmed or date.min))
+
+    def fresh(self, entry: Entry) -> date:
+        """When it was last written, confirmed or restated anywhere. Its age counts from here."""
+        return max(map(self.vouched, self.by_id.get(entry.id, [entry])))
+
+    def age(self, entry: Entry) -> int:
+        return (self.today - self.fresh(entry)).days

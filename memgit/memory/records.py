@@ -1,0 +1,105 @@
+"""What memgit stores about an entry, and its form in YAML."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Any
+
+from memgit.memory.safe_yaml import load_yaml
+from memgit.memory.text import TextFile
+
+KEY = "memgit"
+RECORDS_FILE = ".memgit/records.yaml"
+ENTRY_ID = re.compile(r"m[0-9a-f]{12}")
+
+_DATES = ("last", "since", "added", "confirmed")
+
+
+@dataclass(frozen=True)
+class Record:
+    citations: int = 0
+    last: date | None = None
+    """The latest citation."""
+    since: date | None = None
+    """The date of the entry's source, which counts instead of its commit's."""
+    added: date | None = None
+    """When memgit promoted, rewrote or restored it."""
+    confirmed: date | None = None
+    pinned: bool | None = None
+    was: tuple[str, ...] = ()
+    """The ids of entries that became this one."""
+
+    def __bool__(self) -> bool:
+        return bool(self.as_data())
+
+    def as_data(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if value or value is False}
+
+    def joined(self, other: "Record") -> "Record":
+        """One record from two copies of it."""
+        return Record(
+            citations=max(self.citations, other.citations),
+            last=latest(self.last, other.last),
+            since=latest(self.since, other.since),
+            added=latest(self.added, other.added),
+            confirmed=latest(self.confirmed, other.confirmed),
+            pinned=other.pinned if self.pinned is None else self.pinned or bool(other.pinned),
+            was=tuple(sorted({*self.was, *other.was})),
+        )
+
+
+def latest(*days: date | None) -> date | None:
+    return max(filter(None, days), default=None)
+
+
+def parse_records(data: object) -> dict[str, Record]:
+    """Raises ValueError, naming the fault, unless `data` maps ids to records."""
+    if data is None:
+        return {}
+    if not isinstance(data, dict):
+        raise ValueError(f"`{KEY}` must map entry ids to records")
+    if not all(ENTRY_ID.fullmatch(str(entry_id)) for entry_id in data):
+        raise ValueError(f"a key under `{KEY}` is not an entry id (m and 12 hex digits)")
+    return {entry_id: _parse_record(entry_id, values) for entry_id, values in data.items()}
+
+
+def parse_records_file(data: bytes) -> tuple[dict[str, Record], str | None]:
+    """The records in RECORDS_FILE, or why there are none."""
+    try:
+        stored = load_yaml(TextFile(data).text) if data else None
+        return parse_records(stored.get(KEY) if isinstance(stored, dict) else stored), None
+    except ValueError as error:
+        return {}, str(error)
+
+
+def format_records(records: Mapping[str, Record]) -> list[str]:
+    """YAML lines, one for each record, so that a diff shows which changed."""
+    rows = [
+        f"  {entry_id}: {{{', '.join(f'{name}: {_format(value)}' for name, value in data.items())}}}"
+        for entry_id in sorted(records)
+        if (data := records[entry_id].as_data())
+    ]
+    return [f"{KEY}:", *rows] if rows else []
+
+
+def _parse_record(entry_id: str, values: object) -> Record:
+    if not isinstance(values, dict):
+        raise ValueError(f"the record of {entry_id} must look like {{citations: 4, last: 2026-03-02}}")
+    citations, pinned, was = str(values.get("citations", 0)), values.get("pinned"), values.get("was", ())
+    if not re.fullmatch("[0-9]{1,9}", citations):
+        raise ValueError(f"the citations of {entry_id} must be a whole number")
+    if not (pinned is None or isinstance(pinned, bool)):
+        raise ValueError(f"`pinned` of {entry_id} must be true or false")
+    if not isinstance(was, list | tuple) or not all(ENTRY_ID.fullmatch(str(old)) for old in was):
+        raise ValueError(f"`was` of {entry_id} must be a list of entry ids")
+    try:
+        days = {name: date.fromisoformat(str(values[name])[:10]) for name in _DATES if values.get(name)}
+    except ValueError:
+        raise ValueError(f"the dates of {entry_id} must look like 2026-03-02") from None
+    return Record(citations=int(citations), pinned=pinned, was=tuple(was), **days)
+
+
+def _format(value: object) -> str:
+    return f"[{', '.join(value)}]" if isinstance(value, tuple) else str(value).lower()

@@ -1,0 +1,187 @@
+"""A repository's files at one moment: in the working tree, the index or a commit."""
+
+import os
+import posixpath
+import stat
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from memgit.memory import limits
+from memgit.memory.document import warn_skipped
+from memgit.memory.layout import Scope
+from memgit.repo.objects import Blob, blob_id, blob_reader, committed_files, staged_files
+from memgit.repo.repository import Repository
+
+_UNSEARCHED = (".git", "node_modules", ".venv")
+# File times tick coarsely, so a file this young could change again and keep its time.
+_SETTLING_NS = 50_000_000
+
+
+class Snapshot(ABC):
+    def __init__(self, repository: Repository, commit: str | None) -> None:
+        self.repository = repository
+        self.commit = commit
+        """The commit whose history leads up to these files; None before the first."""
+
+    @abstractmethod
+    def list(self, scope: Scope) -> dict[str, str]:
+        """The regular files in `scope`, each with a version that changes when its content does."""
+
+    @abstractmethod
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Files that `list` gave. One that cannot be read is left out, with a warning."""
+
+    @abstractmethod
+    def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
+        """Everything that git tracks here, memory or not."""
+
+    def read_scope(self, scope: Scope) -> dict[str, bytes]:
+        return self.read(sorted(self.list(scope)))
+
+
+class _InGit(Snapshot):
+    def __init__(self, repository: Repository, commit: str | None) -> None:
+        super().__init__(repository, commit)
+        self._blobs: dict[str, str] = {}
+
+    def list(self, scope: Scope) -> dict[str, str]:
+        files = self.tracked(scope.pathspecs) if scope.pathspecs else {}
+        found = {path: blob.id for path, blob in files.items() if blob.is_file}
+        self._blobs |= found
+        return found
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        contents: dict[str, bytes] = {}
+        if not (wanted := [*paths]):
+            return contents
+        with blob_reader(self.repository, limits.FILE_BYTES + 1) as read:
+            for path in wanted:
+                if (data := read(self._blobs[path])) is None:
+                    warn_skipped(path, "this clone lacks its content. Run `git fetch --refetch`")
+                else:
+                    contents[path] = data
+        return contents
+
+
+class Revision(_InGit):
+    commit: str
+
+    def __init__(self, repository: Repository, revision: str = "HEAD") -> None:
+        super().__init__(repository, repository.resolve(revision))
+
+    def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
+        return committed_files(self.repository, self.commit, pathspecs)
+
+
+class Staged(_InGit):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository, repository.find("HEAD"))
+
+    def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
+        return staged_files(self.repository, pathspecs)
+
+
+class Overlay(Snapshot):
+    """Another snapshot with some files written or, where the content is None, deleted."""
+
+    def __init__(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        super().__init__(base.repository, base.commit)
+        self._base, self._files = base, files
+
+    def list(self, scope: Scope) -> dict[str, str]:
+        kept = {path: version for path, version in self._base.list(scope).items() if path not in self._files}
+        return kept | {path: blob.id for path, blob in self._written.items() if _in_scope(path, scope)}
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        wanted = [*paths]
+        written = {path: data for path in wanted if (data := self._files.get(path)) is not None}
+        return self._base.read(path for path in wanted if path not in self._files) | written
+
+    def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
+        kept = {path: blob for path, blob in self._base.tracked(pathspecs).items() if path not in self._files}
+        return kept | self._written
+
+    @cached_property
+    def _written(self) -> dict[str, Blob]:
+        like = self.commit or ""
+        return {p: Blob("100644", blob_id(data, like)) for p, data in self._files.items() if data is not None}
+
+
+class WorkingTree(Snapshot):
+    """Includes untracked and ignored files. Never follows a symlink or enters another repository."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository, repository.find("HEAD"))
+        self._root = str(repository.root)
+
+    def list(self, scope: Scope) -> dict[str, str]:
+        candidates = [path for path in (*scope.files, *scope.deep) if path and self._is_direct(path)]
+        for folder in filter(self._is_direct, scope.shallow):
+            candidates += [path for path in self._walk(folder, deep=False) if path.lower().endswith(".md")]
+        for folder in filter(self._is_direct, scope.deep):
+            candidates += self._walk(folder, deep=True)
+        return {path: version for path in candidates if (version := self._version(path))}
+
+    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
+        contents = {}
+        for path in paths:
+            try:
+                with open(f"{self._root}/{path}", "rb") as stream:
+                    size = os.fstat(stream.fileno()).st_size
+                    contents[path] = stream.read(limits.FILE_BYTES + 1 if size > limits.FILE_BYTES else -1)
+            except FileNotFoundError:
+                continue  # Deleted since it was listed.
+            except OSError as error:
+                warn_skipped(path, f"{error.strerror}. Check its permissions")
+        return contents
+
+    def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
+        return staged_files(self.repository, pathspecs)
+
+    def _is_direct(self, path: str) -> bool:
+        """Whether `path` is reached without a symlink."""
+        full = os.path.normpath(f"{self._root}/{path}")
+        real = os.path.realpath(full)
+        if not (real + os.sep).startswith(self._root + os.sep):
+            warn_skipped(path, "it is a link that leads outside the repository. Move the real file in")
+            return False
+        return real == full
+
+    def _walk(self, folder: str, *, deep: bool) -> Iterator[str]:
+        try:
+            children = [*os.scandir(f"{self._root}/{folder}")]
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            warn_skipped(folder, f"{error.strerror}. Check its permissions")
+            return
+        for child in children:
+            path = f"{folder}/{child.name}" if folder else child.name
+            if child.is_symlink():
+                if path.lower().endswith(".md"):
+                    self._is_direct(path)
+            elif not child.is_dir():
+                yield path
+            elif deep and child.name not in _UNSEARCHED and not os.path.lexists(f"{child.path}/.git"):
+                yield from self._walk(path, deep=True)
+
+    def _version(self, path: str) -> str | None:
+        try:
+            status = os.lstat(f"{self._root}/{path}")
+        except (OSError, ValueError):
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        now = time.time_ns()
+        unsettled = f" {now}" if 0 <= now - status.st_ctime_ns < _SETTLING_NS else ""
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{unsettled}"
+
+
+def _in_scope(path: str, scope: Scope) -> bool:
+    return (
+        path in scope.files
+        or (posixpath.dirname(path) in scope.shallow and path.lower().endswith(".md"))
+        or any(not folder or f"{path}/".startswith(f"{folder}/") for folder in scope.deep)
+    )

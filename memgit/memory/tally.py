@@ -1,0 +1,60 @@
+"""Each entry's record as it stands: stored, recovered from history or inherited, plus the inbox."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from memgit.memory.events import Event, fold
+from memgit.memory.history import History
+from memgit.memory.records import Record
+
+_NOTHING = Record()
+
+
+class Tally:
+    def __init__(
+        self, stored: Iterable[Mapping[str, Record]], history: History, events: Iterable[Event]
+    ) -> None:
+        self._history = history
+        current: dict[str, Record] = {}
+        for records in stored:
+            current |= {i: record.joined(current.get(i, record)) for i, record in records.items()}
+        self._stored = history.records | current
+        self._inherit()
+        self.pending: dict[str, list[Event]] = defaultdict(list)
+        """The events not yet folded, by the entry that they now count for."""
+        for event in events:
+            if event.entry:
+                self.pending[self.heir(event.entry)].append(event)
+
+    @property
+    def ids(self) -> set[str]:
+        """Every id that has a record or an event."""
+        return {*self._stored, *self.pending}
+
+    def heir(self, entry_id: str) -> str:
+        """The id under which the entry lives on, after edits and merges; its own if none."""
+        line = [entry_id]
+        while line[-1] not in self._history.origins:
+            successor = self._history.successors.get(line[-1])
+            if not successor or successor in line:
+                return entry_id
+            line.append(successor)
+        return line[-1]
+
+    def stored(self, entry_id: str) -> Record:
+        return self._stored.get(entry_id, _NOTHING)
+
+    def total(self, entry_id: str) -> Record:
+        events = self.pending.get(entry_id)
+        return fold(self.stored(entry_id), events) if events else self.stored(entry_id)
+
+    def _inherit(self) -> None:
+        """An edited entry takes its forerunner's counts. A dream stores totals, so they are never added."""
+        for entry_id, record in list(self._stored.items()):
+            heir = self.heir(entry_id)
+            own = self.stored(heir)
+            if heir != entry_id and record.citations > own.citations:
+                own = self._stored[heir] = replace(own, citations=record.citations, last=record.last)
+            if heir != entry_id and record.pinned and own.pinned is None:
+                self._stored[heir] = replace(own, pinned=True)

@@ -1,0 +1,77 @@
+"""Reading history: which files each commit changed."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from memgit.repo.repository import Repository
+
+_COMMIT_MARK = b"\x01"
+
+
+class FileChange(NamedTuple):
+    """`old` and `new` are blob ids, or None where there was no regular file."""
+
+    path: str
+    old: str | None
+    new: str | None
+
+
+class Commit(NamedTuple):
+    id: str
+    day: date
+    parents: tuple[str, ...]
+    changes: list[FileChange]
+
+
+def mainline(repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]) -> list[Commit]:
+    """First-parent commits after `since` that touch `pathspecs`, oldest first."""
+    span = f"{since}..{tip}" if since else tip
+    return _log(repository, ["--first-parent", "--diff-merges=first-parent", span], pathspecs)
+
+
+def merged_by(repository: Repository, merge: Commit, pathspecs: Sequence[str]) -> list[Commit]:
+    """The commits that `merge` brought in, oldest first."""
+    return _log(repository, ["--no-merges", "--topo-order", merge.id, f"^{merge.parents[0]}"], pathspecs)
+
+
+def is_on_mainline(repository: Repository, commit: str, tip: str) -> bool:
+    """Whether following first parents from `tip` reaches `commit`."""
+    rows = repository.run("rev-list", "--first-parent", "--parents", f"{commit}..{tip}", ok=(0, 128))
+    return commit == tip or b"".join(rows.splitlines()[-1:]).decode().split()[1:2] == [commit]
+
+
+def has_history(repository: Repository, tip: str, pathspecs: Sequence[str]) -> bool:
+    return bool(repository.run("rev-list", "-1", tip, "--", *pathspecs))
+
+
+def _log(repository: Repository, selection: Sequence[str], pathspecs: Sequence[str]) -> list[Commit]:
+    # Rename detection reads blobs that a partial clone may lack; the other flags override user settings.
+    flags = ["--no-renames", "--no-follow", "--root", "--no-show-signature", "--no-color", "--no-abbrev"]
+    output = repository.run(
+        "log", "-z", "--raw", "--reverse", "--format=%x01%H %as %P", *flags, *selection, "--", *pathspecs
+    )
+    commits: list[Commit] = []
+    fields = iter(output.split(b"\0"))
+    for field in fields:
+        row = field.lstrip(b"\n")
+        if row.startswith(_COMMIT_MARK):
+            commit, day, *parents = row[1:].decode().split(" ")
+            commits.append(Commit(commit, _day(day), tuple(filter(None, parents)), []))
+        elif row:
+            old_mode, new_mode, old, new, _ = row[1:].decode().split()
+            path = os.fsdecode(next(fields))
+            commits[-1].changes.append(FileChange(path, _regular(old_mode, old), _regular(new_mode, new)))
+    return commits
+
+
+def _regular(mode: str, blob: str) -> str | None:
+    return blob if mode.startswith("100") else None
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:  # Imported history can have broken dates.
+        return date(1970, 1, 1)

@@ -1,0 +1,114 @@
+"""Finding a repository and running git in it.
+
+Reads go through `subprocess`, because importing GitPython would double the time of a warm recall.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from memgit.errors import GitError, InputError
+
+# Git sets these for hooks, and they would override the folder that we were asked to work in.
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    is_shallow: bool
+    environment: Mapping[str, str] = field(repr=False, compare=False)
+
+    @classmethod
+    def open(cls, directory: str | os.PathLike[str] = ".") -> Self:
+        """The repository that holds `directory`."""
+        start = Path(directory).resolve()
+        if not start.is_dir():
+            raise InputError(f"{directory} is not a folder. Give the folder that holds the agent's memory.")
+        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        environment |= {"GIT_OPTIONAL_LOCKS": "0", "LC_MESSAGES": "C", "LANGUAGE": "en"}
+        questions = ("--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository")
+        done = _run(start, environment, ("rev-parse", *questions), b"")
+        if done.returncode:
+            raise _not_usable(start, _complaint(done))
+        root, git_dir, common_dir, shallow = os.fsdecode(done.stdout).splitlines()
+        own_dir = (start / git_dir).resolve()
+        # `git commit -a` stages into a temporary index, which is what a hook must judge.
+        index = os.environ.get("GIT_INDEX_FILE")
+        if index and Path(index).resolve().is_relative_to(own_dir):
+            environment["GIT_INDEX_FILE"] = str(Path(index).resolve())
+        common = (start / common_dir).resolve()
+        return cls(Path(root).resolve(), own_dir, common, shallow == "true", environment)
+
+    @property
+    def cache_dir(self) -> Path:
+        """Holds only what can be rebuilt."""
+        return self.git_dir / "memgit" / "cache"
+
+    @property
+    def private_dir(self) -> Path:
+        """Holds what must stay on this machine; linked worktrees share it."""
+        return self.common_dir / "memgit"
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        done = _run(self.root, self.environment, args, stdin)
+        if done.returncode not in ok:
+            raise GitError(f"git {args[0]} failed in {self.root}: {_complaint(done)}")
+        return done.stdout
+
+    def fields(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+        """The output of a command that separates it with NUL."""
+        return [os.fsdecode(part) for part in self.run(*args, stdin=stdin, ok=ok).split(b"\0") if part]
+
+    def find(self, revision: str) -> str | None:
+        """The commit that `revision` names, if any."""
+        name = f"{revision}^{{commit}}"
+        found = self.run("rev-parse", "-q", "--verify", "--end-of-options", name, ok=(0, 1, 128))
+        return found.decode().strip() or None
+
+    def resolve(self, revision: str) -> str:
+        if commit := self.find(revision):
+            return commit
+        if revision == "HEAD":
+            raise InputError(
+                f"{self.root} has no commits yet. Commit the memory first: git add -A && git commit -m Memory"
+            )
+        raise InputError(f"{revision!r} names no commit here. Check its spelling, or fetch it first.")
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of `paths` that are untracked and that git ignores."""
+        listing = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+        found = self.fields("check-ignore", "-z", "--stdin", stdin=listing, ok=(0, 1, 128))
+        return {path.removeprefix("./") for path in found}
+
+    def uncommitted(self, pathspecs: Iterable[str]) -> list[str]:
+        """Paths that differ from HEAD or are new, leaving out ignored ones."""
+        rows = self.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
+        return [row[3:] for row in rows]
+
+
+def _run(
+    folder: Path, environment: Mapping[str, str], args: Iterable[str], stdin: bytes
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(["git", *args], cwd=folder, env=environment, input=stdin, capture_output=True)
+    except FileNotFoundError:
+        raise GitError("git is not on the PATH. Install git 2.31 or later.") from None
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}"
+
+
+def _not_usable(folder: Path, complaint: str) -> Exception:
+    if "not a git repository" in complaint or "work tree" in complaint:
+        return InputError(
+            f"{folder} is not in a git working tree. Run memgit where the agent's memory is (or pass -C DIR); "
+            "if that folder is not under git yet: git init && git add -A && git commit -m Memory"
+        )
+    return GitError(f"git cannot open {folder}: {complaint}")
