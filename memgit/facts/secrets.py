@@ -60,19 +60,27 @@ class _Form:
 _VALUE = r"""(?: (?P<quote>[`"'“‘「]) (?P<quoted>[^\n`"'”’」]{4,200}) [`"'”’」]
              | (?P<bare>[!#-&(-_a-{}~À-ɏ]{4,200}+) )"""
 _GAP = r"[ \t]{0,8}+ (?:\r?\n[ \t]{0,8}+)?"
-_IS = r"""(?: is|was|are|remains|becomes|es|era|é|será|ist|lautet|est
-          | (?:(?:is|was|has\ been|got)\ )?(?:set|changed|reset|updated|rotated)\ to )
+_IS = r"""(?: (?:(?:is|was|has\ been|got)\ )?(?:set|changed|reset|updated|rotated)\ to
+          | is|was|are|remains|becomes|es|era|é|será|ist|lautet|est )
           (?:\ (?:now|still|currently|just|always|ahora|agora))?"""
-# What stands between a label and its value: "** for the router is ", "\": ", " (admin) = ", "是".
+_SIGN = r":=|=>|->|[:：=|→—–]|-\ |(?:[已改设置更新换]{0,3}[是为為成]|は)[:：]?"
+# What stands between a label and its value: "** for the router is ", "\": ", " (admin) = ", "是", " ".
 _LINK = rf"""
     [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
-    (?: \ (?:for|of|to|on|at|de|del|do|da|para|für)\ [^\n:=,;|]{{1,50}}? )?? [*_`"']{{0,3}}
-    (?: [ \t]{{0,8}}+ (?P<sign>:=|=>|->|[:：=|→—–]|-\ |(?:[已改设置更新换]{{0,3}}[是为為成]|は)[:：]?) (?:\*\*|__)? [ \t]{{0,8}}+
-      | {_GAP} \b{_IS}\b :? {_GAP}
+    (?: (?: \ (?:for|of|to|on|at|de|del|do|da|para|für)\ [^\n:=,;|]{{1,50}}? )?? [*_`"']{{0,3}}
+        (?: [ \t]{{0,8}}+ (?:{_SIGN}) (?:\*\*|__)? [ \t]{{0,8}}+ | {_GAP} \b{_IS}\b :? {_GAP} )
       | (?P<space>\ |(?<![ -~])) )
     (?:\*\*)?"""
-_NOT_SECRET_KEYS = r"""(?ix) (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|session
-    |object|project|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design ) [ _-]? $"""
+_NOT_SECRET_KEYS = r"""(?ix)
+    (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|object|project
+      | issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design ) [ _-]? $"""
+_PASSWORD = r"""pass(?:word|wort|wd|phrase|code|e) | (?<![a-z])(?:pass(?=\**[:=])|pwd?|clave|senha)
+    | contrase[ñn]a | kennwort | 密[码碼] | 口令 | パスワード | 비밀번호는?"""
+_KEY = r"""key | token | secret | bearer | (?<=:\ )basic | credentials? | (?:clave|chave)(?:\ api|\ secreta)?
+    | 密钥 | 令牌 | キー | トークン"""
+_PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
+    (?P<bare> [a-z0-9+/=]{16,}+
+        (?: (?:[\s>]|\\[rn]){1,20}+ (?:[a-z0-9+/=]{16,}+ | [a-z0-9+/=]++(?=\s*+-----|\\n)) )*+ )"""
 
 
 def _value(match: re.Match[str]) -> tuple[int, int]:
@@ -101,47 +109,46 @@ def _gives_key(match: re.Match[str]) -> bool:
     return is_key(_text(match)) or (named_secret and len(_text(match)) >= 10 and is_password(_text(match)))
 
 
+def _is_real(match: re.Match[str]) -> bool:
+    return not is_placeholder(_text(match))
+
+
 _FORMS = (
-    _Form(
-        "private key",
-        ("private key",),
-        r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
-            (?P<bare> [a-z0-9+/=]{16,}+ (?: (?:[\s>]|\\[rn]){1,20}+ (?:[a-z0-9+/=]{16,}+|[a-z0-9+/=]++(?=\s*+-----|\\n)) )*+ )""",
-        lambda match: True,
-    ),
-    _Form(
-        "password in a URL",
-        ("://",),
-        r"://[^\s:/@]{0,80}:(?P<bare>[^\s/]{3,200})@[\w\[]",
-        lambda match: not is_placeholder(match["bare"]),
-    ),
+    _Form("private key", ("private key",), _PEM, lambda match: True),
+    _Form("password in a URL", ("://",), r"://[^\s:/@]{0,80}:(?P<bare>[^\s/]{3,200})@[\w\[]", _is_real),
+    _Form("password", ("sshpass",), rf"sshpass\ -p\ ?{_VALUE}", _is_real),
     _Form(
         "password",
-        ("pass", "pwd", "pw", "contrase", "clave", "senha", "kennwort", "密码", "密碼", "口令", "パスワード", "비밀번호"),
-        rf"""(?: pass(?:word|wort|wd|phrase|code|e)|(?<![a-z])(?:pass(?=\**[:=])|pwd?|clave|senha)
-             |contrase[ñn]a|kennwort|密[码碼]|口令|パスワード|비밀번호는? ) {_LINK} {_VALUE}""",
+        ("pass", "pw", "contrase", "clave", "senha", "kennwort", "密", "口令", "パスワード", "비밀번호"),
+        f"(?:{_PASSWORD}) {_LINK} {_VALUE}",
         _gives_password,
     ),
     _Form(
-        "password",
-        ("sshpass",),
-        rf"sshpass\ -p\ ?{_VALUE}",
-        lambda match: not is_placeholder(_text(match)),
-    ),
-    _Form(
         "PIN",
-        ("pin", "暗証番号"),
-        rf"(?:(?<![a-z])(?-i:PIN)(?:\ code|\ number|码)?|暗証番号) {_LINK} [`\"']? (?P<bare>\d{{4,8}}) (?![\w-]|\.\d)",
+        ("pin",),
+        rf"(?<![a-z])(?-i:PIN)(?:\ code|\ number|码)? {_LINK} [`\"']? (?P<bare>\d{{4,8}}) (?![\w-]|\.\d)",
         lambda match: match["space"] is None,
     ),
     _Form(
         "key or token",
-        ("key", "token", "secret", "bearer", "basic ", "credential", "clave", "chave", "密钥", "令牌", "キー", "トークン"),
-        rf"""(?: key|token|secret|bearer|(?<=:\ )basic|credentials?|(?:clave|chave)(?:\ api|\ secreta)?|密钥|令牌|キー|トークン )
-             {_LINK} {_VALUE}""",
+        (
+            "key",
+            "token",
+            "secret",
+            "bearer",
+            "basic ",
+            "credential",
+            "clave",
+            "chave",
+            "密",
+            "令牌",
+            "キー",
+            "トークン",
+        ),
+        f"(?:{_KEY}) {_LINK} {_VALUE}",
         _gives_key,
     ),
-)  # fmt: skip
+)
 
 
 def _candidates(text: str) -> Iterator[Secret]:
