@@ -90,9 +90,9 @@ def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> 
 
 def no_memory(snapshot: Snapshot) -> InputError:
     return InputError(
-        f"Found no memory files in {snapshot.repository.root}. memgit reads MEMORY.md, AGENTS.md, CLAUDE.md and "
-        f"markdown under memory/, memory-bank/ and .claude/memory/. Create one, or name yours under `paths` "
-        f"in {CONFIG_FILE}."
+        f"Found no memory files in {snapshot.repository.root}. memgit reads MEMORY.md, AGENTS.md, "
+        "CLAUDE.md and markdown under memory/, memory-bank/ and .claude/memory/. Create one, or name yours "
+        f"under `paths` in {CONFIG_FILE}."
     )
 
 

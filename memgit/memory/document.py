@@ -105,7 +105,7 @@ class Document:
     def _parse(self) -> _Outline:
         outline, skipped = _Outline([], []), len(self.frontmatter.lines)
         name = self.frontmatter.field("name")
-        trail = (Heading(0, name),) if name else ()
+        trail: tuple[Heading, ...] = (Heading(0, name),) if name else ()
         nesting = _Nesting()
         for offset, block in read_blocks(self.lines[skipped:]):
             line, end_line = skipped + offset + block.start + 1, skipped + offset + block.end

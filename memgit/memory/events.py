@@ -48,7 +48,7 @@ class Event:
             "text": self.text,
             "origin": self.origin,
         }
-        data = {"format": FORMAT, "type": self.type, "at": self.at.isoformat()}
+        data: dict[str, object] = {"format": FORMAT, "type": self.type, "at": self.at.isoformat()}
         data |= {name: value for name, value in optional.items() if value}
         data |= {"count": self.count} if self.count != 1 else {}
         return (json.dumps(data, ensure_ascii=False) + "\n").encode()

@@ -138,6 +138,6 @@ def log_key(path: str) -> str:
 
 
 def _same_subject_renamed(old: Entry, new: Entry) -> bool:
-    """`Status: live` under another heading is the same text only if it stayed put or kept part of its subject."""
+    """`Status: live` under a new heading is the same fact only in its file, or with part of its subject."""
     old_words, new_words = (set(normalise(" ".join(entry.context)).split()) for entry in (old, new))
     return old.path == new.path or bool(old_words & new_words) or not old.subject or not new.subject

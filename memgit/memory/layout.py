@@ -30,7 +30,8 @@ _OPERATIONAL = re.compile(
 _NOT_MEMORY = re.compile(
     r"(?:^|/)(?:dreams\.md$|\.?dreaming/|\.dreams/|\.?backups?/|node_modules/|\.memgit/|\.trash/)"
     r"|[._](?:bak|orig)(?:[._-][^/]*)?\.md$|\.(?:backup|old)(?:[._-][^/]*)?\.md$"
-    r"|(?:^|/)(?:memory|user|tools|agents|soul)[-_. ]+(?:md[-_.])?(?:backup|bak|old|copy)(?:[-_. ]?\d[^/]*)?\.md$"
+    r"|(?:^|/)(?:memory|user|tools|agents|soul)[-_. ]+(?:md[-_.])?(?:backup|bak|old|copy)"
+    r"(?:[-_. ]?\d[^/]*)?\.md$"
 )
 
 

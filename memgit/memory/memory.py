@@ -132,7 +132,7 @@ class Memory:
         return self.log_day(entry.path) if entry.file_kind == Kind.LOG else self.curated_since(entry.id)
 
     def curated_since(self, entry_id: str) -> date:
-        """When the text came into a file other than a log, or the date of its source if memgit put it there."""
+        """When the text came into a file other than a log; its source's date if memgit put it there."""
         origin, record = self.history.origins.get(entry_id), self.record(entry_id)
         removal = self.history.removals.get(entry_id)
         came_back = removal and removal.day > (record.added or date.min)

@@ -71,7 +71,7 @@ def _git(repository: Repository, *args: str, stdin: bytes = b"", env: Mapping[st
     with tempfile.TemporaryFile() as stream:
         stream.write(stdin)
         stream.seek(0)
-        status, output, complaint = git.Git(repository.root).execute(  # type: ignore[call-overload]
+        status, output, complaint = git.Git(repository.root).execute(
             ["git", *args],
             istream=stream,
             env={**location, **(env or {})},

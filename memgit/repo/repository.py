@@ -108,7 +108,7 @@ def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
 def _not_usable(folder: Path, complaint: str) -> Exception:
     if "not a git repository" in complaint or "work tree" in complaint:
         return InputError(
-            f"{folder} is not in a git working tree. Run memgit where the agent's memory is (or pass -C DIR); "
-            "if that folder is not under git yet: git init && git add -A && git commit -m Memory"
+            f"{folder} is not in a git working tree. Run memgit where the agent's memory is (or pass -C "
+            "DIR). If that folder is not under git yet: git init && git add -A && git commit -m Memory"
         )
     return GitError(f"git cannot open {folder}: {complaint}")
