@@ -1,0 +1,139 @@
+"""The pull requests and comments of one repository."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from memgit.github.settings import Settings
+from memgit.github.transport import (
+    ATTEMPTS,
+    ForbiddenError,
+    NotFoundError,
+    Transport,
+    UnavailableError,
+    backoff,
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    login: str
+    is_bot: bool
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    url: str
+    title: str
+    body: str
+    author: Account
+    base: str | None
+    head_commit: str | None
+    is_open: bool
+    is_merged: bool
+    closed_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    body: str
+    author: Account
+
+
+class GitHub:
+    """Use as a context manager, which closes the connection."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._api = Transport(settings)
+
+    def __enter__(self) -> "GitHub":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._api.close()
+
+    def pulls_from(self, branch: str, state: str = "all") -> list[PullRequest]:
+        """The pull requests from `branch` of this repository, never a fork's, oldest first."""
+        owner = self.settings.repository.partition("/")[0]
+        found = self._api.pages("pulls", {"state": state, "head": f"{owner}:{branch}"})
+        pulls = {item["number"]: _pull(item) for item in found if self._comes_from(item["head"], branch)}
+        return [pulls[number] for number in sorted(pulls)]
+
+    def open_pull(self, *, title: str, body: str, head: str, base: str) -> PullRequest:
+        """Raises DuplicateError if one is open already, which also makes a repeated request harmless."""
+        fields = {"title": title, "body": body, "head": head, "base": base}
+        return _pull(self._api.request("POST", "pulls", fields))
+
+    def edit_pull(self, number: int, **fields: str) -> None:
+        self._api.request("PATCH", f"pulls/{number}", fields)
+
+    def closed_by_bot(self, number: int) -> bool:
+        """False if GitHub does not say who closed it."""
+        try:
+            return _account(self._api.request("GET", f"issues/{number}").get("closed_by")).is_bot
+        except (NotFoundError, ForbiddenError):
+            return False
+
+    def own_comment(self, number: int, marker: str) -> Comment | None:
+        """The comment that begins with `marker`, unless someone else planted it."""
+        for item in self._api.pages(f"issues/{number}/comments", {}):
+            comment = Comment(item["id"], item.get("body") or "", _account(item.get("user")))
+            if comment.body.startswith(marker) and (comment.author.is_bot or self._is_me(comment.author)):
+                return comment
+        return None
+
+    def put_comment(self, number: int, marker: str, text: str) -> None:
+        """Make the one comment that begins with `marker` say `text`."""
+        body = f"{marker}\n{text}"
+        for attempt in range(1, ATTEMPTS + 1):
+            if existing := self.own_comment(number, marker):
+                if existing.body != body:
+                    self._api.request("PATCH", f"issues/comments/{existing.id}", {"body": body})
+                return
+            try:
+                self._api.request("POST", f"issues/{number}/comments", {"body": body}, repeatable=False)
+                return
+            except UnavailableError:
+                # It may have been posted all the same, so look before posting again.
+                if attempt == ATTEMPTS:
+                    raise
+                time.sleep(backoff(attempt))
+
+    def _is_me(self, account: Account) -> bool:
+        try:
+            return _account(self._api.request("GET", f"{self.settings.api_url}/user")) == account
+        except (NotFoundError, ForbiddenError):  # the token of a workflow or an app has no user
+            return False
+
+    def _comes_from(self, head: dict[str, Any], branch: str) -> bool:
+        # The `head` filter is not enough: it names an owner, who may also own a fork.
+        if head.get("ref") != branch:
+            return False
+        if "repo" not in head:
+            return True
+        name: str = (head["repo"] or {}).get("full_name", "")
+        return name.lower() == self.settings.repository.lower()
+
+
+def _account(user: dict[str, Any] | None) -> Account:
+    login = (user or {}).get("login", "")
+    return Account(login, login.endswith("[bot]") or (user or {}).get("type") == "Bot")
+
+
+def _pull(item: dict[str, Any]) -> PullRequest:
+    return PullRequest(
+        number=item["number"],
+        url=item.get("html_url", ""),
+        title=item.get("title", ""),
+        body=(item.get("body") or "").replace("\r\n", "\n"),  # the web editor saves CRLF
+        author=_account(item.get("user")),
+        base=(item.get("base") or {}).get("ref"),
+        head_commit=(item.get("head") or {}).get("sha"),
+        is_open=item.get("state", "open") == "open",
+        is_merged=bool(item.get("merged_at")),
+        closed_at=datetime.fromisoformat(item["closed_at"]) if item.get("closed_at") else None,
+    )

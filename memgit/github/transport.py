@@ -1,0 +1,174 @@
+"""HTTP to GitHub's REST API: pages, rate limits, bounded retries and named failures."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import httpx
+
+from memgit import __version__
+from memgit.errors import ServiceError
+from memgit.github.settings import Settings
+
+ATTEMPTS = 5
+_LONGEST_WAIT = 300
+_PAGE_SIZE = "100"
+
+log = logging.getLogger(__name__)
+
+
+class GitHubError(ServiceError):
+    """GitHub did not do what was asked."""
+
+
+class UnavailableError(GitHubError):
+    """No answer, or a 5xx: the request may or may not have taken effect."""
+
+
+class RateLimitError(GitHubError):
+    """The token's allowance is spent for longer than is worth waiting."""
+
+
+class ForbiddenError(GitHubError):
+    """The token may not do this."""
+
+
+class NotFoundError(GitHubError):
+    """It does not exist, or the token may not see it."""
+
+
+class DuplicateError(GitHubError):
+    """The branch already has an open pull request."""
+
+
+class Transport:
+    """Requests to paths under one repository."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._http = httpx.Client(
+            base_url=f"{settings.api_url}/repos/{settings.repository}",
+            headers={
+                "Authorization": f"Bearer {settings.token}",
+                "Accept": "application/vnd.github+json",
+                "X-GitHub-Api-Version": "2022-11-28",
+                "User-Agent": f"memgit/{__version__}",
+            },
+            timeout=30,
+            follow_redirects=True,  # a renamed repository; httpx drops the token if the host changes
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Any:
+        """The answer's JSON. A request that is not `repeatable` is sent again only if GitHub refused it."""
+        return _json(self._send(method, httpx.URL(path), body, repeatable))
+
+    def pages(self, path: str, query: Mapping[str, str]) -> Iterator[Any]:
+        """Each item of a list, across its pages."""
+        url = httpx.URL(path, params={**query, "per_page": _PAGE_SIZE})
+        while True:
+            response = self._send("GET", url, None, repeatable=True)
+            yield from _json(response)
+            if "next" not in response.links:
+                return
+            url, home = response.url.join(response.links["next"]["url"]), self._http.base_url
+            if (url.scheme, url.netloc) != (home.scheme, home.netloc):
+                raise GitHubError(
+                    f"The next page of {path} is on another server, which memgit will not send the token to. "
+                    "Check GITHUB_API_URL."
+                )
+
+    def _send(self, method: str, url: httpx.URL, body: object, repeatable: bool) -> httpx.Response:
+        attempt = 0
+        while True:
+            attempt += 1
+            response = None
+            try:
+                response = self._http.request(method, url, json=body)
+            except httpx.RequestError as error:
+                failure: GitHubError = UnavailableError(
+                    f"Could not reach {self._settings.api_url} ({error or type(error).__name__}). "
+                    "Check the network and GITHUB_API_URL, then try again."
+                )
+            else:
+                if response.is_success:
+                    return response
+                failure = self._failure(response)
+            if response is not None and isinstance(failure, RateLimitError):
+                wait = _rate_limit_wait(response.headers, attempt)
+            elif repeatable and isinstance(failure, UnavailableError):
+                wait = backoff(attempt)
+            else:
+                raise failure
+            if attempt == ATTEMPTS or wait > _LONGEST_WAIT:
+                raise failure
+            log.warning("GitHub is busy or out of reach; trying again in %.0f s.", wait)
+            time.sleep(wait)
+
+    def _failure(self, response: httpx.Response) -> GitHubError:
+        status = response.status_code
+        reason = _reason(response).replace(self._settings.token, "***")
+        what = f"GitHub answered {status} to {response.request.method} {response.request.url.path}: {reason}."
+        if status >= 500:
+            return UnavailableError(f"{what} Nothing is lost; try again later.")
+        if status == 429 or (status == 403 and _is_rate_limit(response.headers, reason)):
+            return RateLimitError(f"{what} The token's rate limit is spent; try again in an hour.")
+        if status == 403 and "not permitted to create or approve pull requests" in reason:
+            return ForbiddenError(
+                f'{what} Switch on "Allow GitHub Actions to create and approve pull requests" under '
+                "Settings > Actions > General, then run the workflow again. If the box is greyed out, switch "
+                f"it on for the organisation first. {self._settings.server_url}/{self._settings.repository}"
+                "/settings/actions"
+            )
+        if status == 403:
+            return ForbiddenError(f"{what} Grant the token `contents: write` and `pull-requests: write`.")
+        if status == 401:
+            return GitHubError(f"{what} GITHUB_TOKEN is wrong or has expired; set a new one.")
+        if status in (404, 410):
+            return NotFoundError(f"{what} Check GITHUB_REPOSITORY, and that the token may read it.")
+        if status == 422 and "A pull request already exists" in reason:
+            return DuplicateError(what)
+        return GitHubError(what)
+
+
+def backoff(attempt: int) -> float:
+    """Seconds to wait after the `attempt`th failure."""
+    return 2.0 ** (attempt - 1)
+
+
+def _is_rate_limit(headers: httpx.Headers, reason: str) -> bool:
+    return "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in reason
+
+
+def _rate_limit_wait(headers: httpx.Headers, attempt: int) -> float:
+    retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+    if retry_after.isdecimal():
+        return int(retry_after)
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        # The real time: MEMGIT_NOW does not move GitHub's clock.
+        return max(int(reset) - time.time(), 0) + 1
+    return 60 * backoff(attempt)
+
+
+def _reason(response: httpx.Response) -> str:
+    try:
+        answer = response.json()
+        details = [
+            error.get("message") or error.get("code") if isinstance(error, dict) else error
+            for error in answer.get("errors", [])
+        ]
+        return ": ".join(str(part).rstrip(".") for part in [answer["message"], *details] if part)
+    except (ValueError, KeyError, AttributeError):
+        return response.reason_phrase
+
+
+def _json(response: httpx.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        raise GitHubError(
+            f"The answer to {response.request.url.path} is not JSON. Check GITHUB_API_URL."
+        ) from None
