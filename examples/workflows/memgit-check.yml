@@ -1,0 +1,26 @@
+name: memgit check
+
+on:
+  push:
+
+permissions: {}
+
+concurrency:
+  group: memgit-check-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    name: Check
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read # fetch the history
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      # PLACEHOLDER: for OWNER, put the account that holds your copy of memgit; for main, a commit.
+      - uses: OWNER/memgit@main # zizmor: ignore[unpinned-uses]
+        with:
+          mode: check
