@@ -1,0 +1,1 @@
+"""The miner: which lines of a log are worth keeping."""

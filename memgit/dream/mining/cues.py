@@ -1,0 +1,76 @@
+"""Finds the word lists of titles.toml and wording.toml in a text."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from memgit.memory.identity import CJK
+
+_IS_CJK = re.compile(f"[{CJK}]")
+_LITERAL = re.compile(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
+_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+|['’*]")
+_CLAUSE_BREAK = re.compile(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+\s")
+_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*")
+
+
+class Cues:
+    """Named lists of phrases, each list in several languages."""
+
+    def __init__(self, lists: dict[str, dict[str, str]]) -> None:
+        self.names = tuple(lists)
+        self._by_first_word: dict[str, list[tuple[list[str], bool, str]]] = defaultdict(list)
+        for name, languages in lists.items():
+            for phrase in ",".join(languages.values()).split(","):
+                words = _WORD.findall(_fold(phrase))
+                self._by_first_word[words[0]].append((words, "^" in phrase, name))
+
+    def find(self, text: str) -> frozenset[str]:
+        """The names of the lists that have a phrase in `text`, outside code, quotes and addresses."""
+        found = set()
+        for clause in clauses(text):
+            for at, word in enumerate(clause):
+                for words, must_open, name in self._by_first_word.get(word, ()):
+                    if not (must_open and at) and clause[at : at + len(words)] == words:
+                        found.add(name)
+        return frozenset(found)
+
+
+def clauses(text: str) -> Iterator[list[str]]:
+    """The words of each clause, without case or accents. A Chinese or Japanese character is a word."""
+    for clause in _CLAUSE_BREAK.split(_fold(_LITERAL.sub(" _ ", text))):
+        if words := _WORD.findall(clause):
+            yield words
+
+
+def first_clause(text: str) -> str:
+    return next((part for part in _CLAUSE_BREAK.split(_LITERAL.sub(" _ ", text)) if _WORD.search(part)), "")
+
+
+def length(text: str) -> float:
+    """In words, of which a Chinese or Japanese character is half."""
+    return sum(0.5 if _IS_CJK.match(word) else 1 for clause in clauses(text) for word in clause)
+
+
+@lru_cache(maxsize=1 << 12)
+def title_cues(title: str) -> frozenset[str]:
+    """Open decisions are no decisions: in a title, a plan outweighs whatever else it names."""
+    found = load("titles").find(title)
+    return frozenset({"plan"}) if "plan" in found else found
+
+
+def wording_cues(text: str) -> frozenset[str]:
+    return load("wording").find(text)
+
+
+@cache
+def load(name: str) -> Cues:
+    return Cues(tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8")))
+
+
+def _fold(text: str) -> str:
+    folded = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
+    return unicodedata.normalize("NFC", folded)

@@ -1,0 +1,102 @@
+"""The rules around the model: lines that say they are to be kept, and lines that never are."""
+
+import re
+
+from memgit.dream.mining import cues
+from memgit.dream.mining.features import opens_with
+from memgit.dream.mining.notes import Note
+from memgit.facts.prose import is_past_tense
+from memgit.memory.entry import Shape
+from memgit.memory.kinds import is_task
+
+MARKERS = ("lesson", "decision", "rule", "preference", "remember")
+
+_FEWEST_WORDS = 3
+_MOST_CHARACTERS = 500
+_LONGEST_MARKER = 4
+_LONGEST_LIST = 10
+_QUESTION = re.compile(r"[?？][\s*_)]*$|^\W*¿")
+_WITHDRAWN = re.compile(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|reverted)\W*$")
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(?:(?:none|nothing|n/a|nada|ningun[oa]|nenhuma?)(?:\W+\w+){0,4}\W*$|暂无|没有新|特になし"
+    r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b)"
+)
+_HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
+_NEVER_DID = re.compile(r"(?i)\W*(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did)\b")
+_IMPORTANT = re.compile(r"(?i)important|importante|重要")
+_PASSING = {"passing", "unfinished"}
+_STANDING = {"standing_order", "announcement"}
+
+
+def is_unfit(note: Note) -> bool:
+    """Whether it is no statement at all, or too long to be one fact."""
+    return (
+        note.entry.shape in (Shape.CODE, Shape.ROW)
+        or (is_task(note.entry.text) and not note.entry.text.lower().startswith("[x]"))
+        or (note.length < _FEWEST_WORDS and not (note.label and note.length))
+        or len(note.text) > _MOST_CHARACTERS
+        or bool(_QUESTION.search(note.text) or _WITHDRAWN.search(note.text) or _PLACEHOLDER.match(note.body))
+        or "plan" in note.label_cues
+    )
+
+
+def is_tentative(note: Note) -> bool:
+    """Whether it is only an idea, or true only for now. `Never X: it might Y` is neither."""
+    if note.wording & _STANDING and not note.wording & {"passing"} and not _is_planned(note):
+        return False
+    return bool(note.wording & {"doubt", *_PASSING}) or _is_planned(note)
+
+
+def marker(note: Note) -> str | None:
+    """What its writer called it, in a label, a hashtag, its opening words or the title above it."""
+    opening = cues.wording_cues(cues.first_clause(note.body))
+    if named := _names_a_marker(note.label) or _names_a_marker(_hashtag(note)):
+        return None if _is_undecided(named, note, opening) else named
+    if is_tentative(note):
+        return None
+    if note.length < _FEWEST_WORDS or note.label_cues & {"activity", "status", "outside"}:
+        return None
+    if opening & _STANDING and not _NEVER_DID.match(note.body):
+        return "rule" if "standing_order" in opening else "remember"
+    if _is_narrative(note):
+        return None
+    if _IMPORTANT.fullmatch(note.label):
+        return "remember"
+    return _names_a_marker(note.titles[0]) if note.titles and note.neighbours <= _LONGEST_LIST else None
+
+
+def _names_a_marker(title: str) -> str | None:
+    named = cues.title_cues(title)
+    if cues.length(title.partition("(")[0]) > _LONGEST_MARKER or named & {"activity", "status"}:
+        return None
+    return next((name for name in MARKERS if name in named), None)
+
+
+def _hashtag(note: Note) -> str:
+    found = _HASHTAG.search(note.text)
+    return found[1] or found[2] if found else ""
+
+
+def _is_undecided(named: str, note: Note, opening: frozenset[str]) -> bool:
+    """`Decision: maybe later` and `Remember: call back tomorrow` carry a marker in vain."""
+    if named == "lesson" or opening & _STANDING and "passing" not in opening:
+        return False
+    return bool(opening & {"passing", "doubt"}) or bool(
+        re.match(r"(?i)\W*(?:pending|waiting|awaiting)", note.body)
+    )
+
+
+def _is_planned(note: Note) -> bool:
+    return bool(note.titles) and "plan" in cues.title_cues(note.titles[0])
+
+
+def _is_narrative(note: Note) -> bool:
+    """Even under `Decisions`, agents list what they did that day."""
+    if "ruling" in note.wording:
+        return False
+    return bool(
+        note.wording & {"report", "praise"}
+        or opens_with("past_verb", note)
+        or opens_with("number", note)
+        or is_past_tense(cues.first_clause(note.body))
+    )

@@ -1,0 +1,54 @@
+"""The parts of a log that its writer only pasted in: conversations and prompts."""
+
+import re
+
+from memgit.memory.document import Document
+
+_ASKS = r"user|human|system|usu[aá]rio|用户|ユーザー|Q"
+_ANSWERS = r"assistant|ai|bot|asistente|assistente|助手|アシスタント|A"
+_TURN = re.compile(rf"(?i)[\s>*-]*(?:\[[^\]]*\]\s*)?(?:(?P<asks>{_ASKS})|{_ANSWERS})\**\s?[:：]")
+_DUMPED_TURN = re.compile(r"(?:user|assistant|system):")
+_DUMP_TITLE = re.compile(r"(?i)session: |conversation|transcript")
+_PROMPT_TITLE = re.compile(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
+_TAG = re.compile(r"<([a-z][\w-]+)>\s*$")
+
+
+def pasted_lines(log: Document) -> set[int]:
+    """Such text is full of "always" and "do not", but none of it is a note."""
+    return {*_conversations(log), *_prompts(log), *_tagged(log)}
+
+
+def _conversations(log: Document) -> set[int]:
+    turns = {n: found for n, line in enumerate(log.lines, 1) if (found := _TURN.match(line))}
+    # `User: Ines` on its own is a fact; it is a turn only if somebody answers.
+    if len({bool(turn["asks"]) for turn in turns.values()}) < 2:
+        turns = {n: turn for n, turn in turns.items() if _DUMPED_TURN.fullmatch(turn[0])}
+    if not turns:
+        return set()
+    first = min(turns)
+    # In a saved session, a heading is part of a message and does not end it.
+    if any(heading.line < first and _DUMP_TITLE.match(heading.title) for heading in log.headings):
+        if any(_DUMPED_TURN.fullmatch(turn[0]) for turn in turns.values()):
+            return set(range(first, len(log.lines) + 1))
+    lines, headings = set(), {heading.line for heading in log.headings}
+    for number in range(first, len(log.lines) + 1):
+        if number in turns or (number - 1 in lines and number not in headings):
+            lines.add(number)
+    return lines
+
+
+def _prompts(log: Document) -> set[int]:
+    spans = [(s.heading.line, s.end_line) for s in log.sections if _PROMPT_TITLE.search(s.heading.title)]
+    spans += [(e.line, e.block_end) for e in log.entries if _PROMPT_TITLE.search(e.text.partition(":")[0])]
+    return {number for start, end in spans for number in range(start, end + 1)}
+
+
+def _tagged(log: Document) -> set[int]:
+    """Lines between `<instructions>` and `</instructions>`, or any other tag."""
+    lines, opened = set[int](), dict[str, int]()
+    for number, line in enumerate(log.lines, 1):
+        if tag := _TAG.search(line):
+            opened.setdefault(f"</{tag[1]}>", number)
+        elif line.strip() in opened:
+            lines.update(range(opened.pop(line.strip()), number + 1))
+    return lines

@@ -1,0 +1,124 @@
+"""Fits the miner to labelled logs, and measures it on repositories that it was not fitted to."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from typing import NamedTuple
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from memgit.dream.mining.features import features
+from memgit.dream.mining.markers import is_unfit
+from memgit.dream.mining.miner import Find, mine
+from memgit.dream.mining.model import Model
+from memgit.dream.mining.notes import read_notes
+from memgit.memory.document import Document
+
+WANTED_PRECISION = 0.85
+"""Above the 0.8 that the miner promises, since an unseen writer differs more than a held-out one."""
+
+_PRIOR = "prior"
+# Scaling the prior's column up spares its weight most of the penalty that keeps the corrections small.
+_PRIOR_SCALE = 3
+_INVERSE_PENALTY = 0.02
+_KEEP_WEIGHT = 3
+_USUAL_LIST = 6
+
+
+@dataclass(frozen=True)
+class LabelledLog:
+    repository: str
+    document: Document
+    keep: frozenset[int]
+    """Lines that are clearly worth keeping."""
+    maybe: frozenset[int]
+    """Lines that an owner would not mind."""
+    unread: frozenset[int] = frozenset()
+    """Lines that the labeller did not see."""
+
+    def accepts(self, line: int) -> bool:
+        return line in self.keep or line in self.maybe
+
+
+class Pick(NamedTuple):
+    log: LabelledLog
+    find: Find
+
+    @property
+    def is_acceptable(self) -> bool:
+        return self.log.accepts(self.find.note.entry.line)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.find.note.entry.line in self.log.keep
+
+
+def train(logs: Sequence[LabelledLog]) -> Model:
+    """The model to ship: fitted to all logs, with the threshold that held-out repositories bear out."""
+    return replace(fit(logs), threshold=choose_threshold(held_out_picks(logs)))
+
+
+def fit(logs: Sequence[LabelledLog]) -> Model:
+    """A model that passes every line: its threshold is 0."""
+    priors = _priors()
+    rows, accepted, weights = [], [], []
+    for log in logs:
+        for note in read_notes(log.document):
+            if note.entry.line not in log.unread and not is_unfit(note):
+                row = dict.fromkeys(sorted(features(note)), 1.0)
+                rows.append(row | {_PRIOR: _PRIOR_SCALE * sum(priors.get(name, 0) for name in row)})
+                accepted.append(log.accepts(note.entry.line))
+                # The items of one list are labelled alike, so a long list says little more than a short one.
+                weight = (_USUAL_LIST / max(note.neighbours, _USUAL_LIST)) ** 0.5
+                weights.append(weight * (_KEEP_WEIGHT if note.entry.line in log.keep else 1))
+    vectorizer, regression = (
+        DictVectorizer(sparse=False),
+        LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000),
+    )
+    regression.fit(vectorizer.fit_transform(rows), accepted, sample_weight=weights)
+    fitted = dict(zip(vectorizer.feature_names_, map(float, regression.coef_[0]), strict=True))
+    trust = fitted.pop(_PRIOR) * _PRIOR_SCALE
+    totals = {
+        name: round(fitted.get(name, 0) + trust * priors.get(name, 0), 2) for name in sorted(fitted | priors)
+    }
+    return Model(0, round(float(regression.intercept_[0]), 2), totals)
+
+
+def picks(logs: Sequence[LabelledLog], model: Model) -> list[Pick]:
+    found = (Pick(log, find) for log in logs for find in mine(log.document, model))
+    return [pick for pick in found if pick.find.note.entry.line not in pick.log.unread]
+
+
+def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
+    """Every eligible line, scored by a model that saw nothing of its repository."""
+    return [
+        pick
+        for name in sorted({log.repository for log in logs})
+        for pick in picks(
+            [log for log in logs if log.repository == name],
+            fit([log for log in logs if log.repository != name]),
+        )
+    ]
+
+
+def choose_threshold(scored: Sequence[Pick]) -> float:
+    """The lowest at which the lines that pass, with the marked ones, are as precise as wanted."""
+    for threshold in (step / 100 for step in range(50, 100)):
+        passed = passing(scored, threshold)
+        if sum(pick.is_acceptable for pick in passed) >= WANTED_PRECISION * len(passed):
+            return threshold
+    return 1
+
+
+def passing(scored: Sequence[Pick], threshold: float) -> list[Pick]:
+    return [pick for pick in scored if pick.find.marker or pick.find.score >= threshold]
+
+
+def _priors() -> dict[str, float]:
+    groups = tomllib.loads((files(__package__) / "priors.toml").read_text(encoding="utf-8"))
+    titles = groups.pop("title")
+    for place, share in groups.pop("reach").items():
+        groups[place] = {cue: share * leaning for cue, leaning in titles.items()}
+    return {f"{group}:{name}": leaning for group, table in groups.items() for name, leaning in table.items()}
