@@ -29,7 +29,7 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
     """The words before and after a span, as far as its sentence or a semicolon."""
     before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _REACH) : start])[-1]
     after = re.split(_CLAUSE_END, text[end : end + _REACH], maxsplit=1)[0]
-    return before, after
+    return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
 
 
 def is_past_tense(clause: str) -> bool:

@@ -29,6 +29,7 @@ class Reference:
     name: str
 
 
+_CUES = r"[/`\[]|\.[A-Za-z]|\(\)|make |run |file|~~~"
 _CODE = r"(?s)(```|~~~).*?(?:\1|\Z)|`[^`\n]+`"
 _URL = r"\b[a-zA-Z][a-zA-Z0-9+.-]{0,20}://[^\s)>`]+"
 _LINK = r"""(?mx) (?: \]\(\s? | ^\ {0,3}\[[^\]^\n]{1,200}\]:\ +(?=\S+\.\w+\s*$) )
@@ -89,6 +90,8 @@ def find_references(text: str) -> list[Reference]:
 
     Most such names are not there and never were, so only history can tell which have died.
     """
+    if not re.search(_CUES, text):
+        return []
     text = without_asides(text) if "~~~" not in text else text
     prose = blanked(_CODE, text) if "`" in text or "~~~" in text else text
     links = list(_links(prose))
@@ -103,9 +106,9 @@ def is_excused(text: str, reference: Reference) -> bool:
     before, after = clause_around(text, reference.start, reference.end)
     if re.search(_EXCUSED_ANYWHERE, f"{before} {after}") or re.search(_EXCUSED_BEFORE, before):
         return True
-    following = text[reference.end + len(after) :][:60]
-    pronoun = rf"(?ix)^\W+(?:it|this|that|they)(?:\ \w+){{0,3}}?\ (?:{_GONE}|gone|no\ longer)\b"
-    return bool(re.search(_EXCUSED_AFTER, after) or re.search(pronoun, following))
+    following = re.split(r"[.;]\s", text[reference.end :][:300], maxsplit=1)[1:]
+    pronoun = rf"(?ix)\W*(?:it|this|that|they)(?:\ \w+){{0,3}}?\ (?:{_GONE}|gone|no\ longer)\b"
+    return bool(re.search(_EXCUSED_AFTER, after) or re.match(pronoun, "".join(following)))
 
 
 def _links(prose: str) -> Iterator[Reference]:

@@ -42,11 +42,11 @@ _CUES = ("day", "week", "month", *_PART_OF_DAY.split("|"), *_DAYS)
 _QUOTED = r"""(?sx) ```.* | `[^`\n]*` | \[[^\]\n]{0,300}\]\([^)\n]{0,300}\)
     | "[^"\n]*" | “[^”\n]{0,300}” | 「[^」\n]{0,300}」 | (?<!\w)'[^'\n]*'(?!\w)"""
 _STANDING = r"""(?ix)
-    \b(?: if | when(?:ever)? | unless | always | never | every | each | daily | nightly | weekly | usually | e\.g
-        | what | whether | anything | everything | should | instead\ of | such\ as | like | means?
-        | si | siempre | sempre | nunca | cada )\b | \? | 每 | 毎 | 如果
+    \b(?: if | when(?:ever)? | unless | always | never | every | each | usually | e\.g | what | whether
+        | anything | everything | instead\ of | such\ as | like | means? | si | siempre | sempre | nunca
+        | cada )\b | \? | 每 | 毎 | 如果 | 读
     | ^\W*(?: read | check | review | load | use | write | log | list | show | keep | compare | summari[sz]e
-            | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s | 读"""
+            | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s"""
 _AHEAD = r"""(?ix)
     \b(?: will | is | are | due | going\ to | scheduled | planned | deadline | meeting | call | appointment
         | interview | starts | ends | expires | arrives | leaves | ships | launches | flies | goes | opens

@@ -67,7 +67,8 @@ def is_password(value: str) -> bool:
         return False
     mixed = re.search(r"\d|\w[!@#$%^&*+?]+\w|[@#$%^&]", value)
     passphrase = re.fullmatch(r"[^\W\d]{4,}(?:-[^\W\d]{4,}){2,}|(?:[A-Z][a-z]{2,}-?){3,}!?", value)
-    return bool(mixed or passphrase)
+    generated = re.fullmatch(r"[A-Za-z]{12,}", value) and re.search(r"[^\Waeiouy]{5}", value)
+    return bool(mixed or passphrase or generated)
 
 
 def is_quoted_password(value: str) -> bool:
@@ -80,7 +81,7 @@ def is_quoted_password(value: str) -> bool:
 def is_key(value: str) -> bool:
     """Whether `value`, found after a word like "token", is a machine-made credential."""
     shaped = re.fullmatch(r"(?a)[\w+/=.:~-]{16,}", value)
-    public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*", value)
+    public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*|(?:[a-z]+:){2}.*", value)
     return bool(shaped and not public and _is_random(value) and not _names_something(value))
 
 
