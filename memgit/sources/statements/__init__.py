@@ -1,0 +1,1 @@
+"""Picking out of a user's message what is meant to outlast the conversation."""

@@ -1,0 +1,156 @@
+"""Cutting a message into sentences, and keeping the durable ones. When unsure, it keeps nothing."""
+
+import re
+from collections.abc import Iterator
+
+from memgit.facts.secrets import has_secret
+from memgit.sources.statements import english
+from memgit.sources.statements.language import Language, Pattern
+from memgit.sources.statements.translations import CHINESE, JAPANESE, PORTUGUESE, SPANISH
+
+LANGUAGES = (english.ENGLISH, SPANISH, PORTUGUESE, CHINESE, JAPANESE)
+
+_LONGEST_STATEMENT = 300
+_LONGEST_TYPED = 3000
+
+_NOT_PROSE = re.compile(
+    r"(?ms:(```|~~~|\"\"\").*?(?:\1|\Z))"
+    r"|(?m:^(?:[ ]*>|[ ]{4}(?![ ]*[-*] )|\t|[$|#] |(?i:user|assistant|system|human): ).*)"
+)
+_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|`[^`\n]*`|(?<!\w)\'[^\'\n]*\'(?!\w)')
+_WRAPPED_LINE = re.compile(r"(?m)^(.{60,}[\w,])\n(?=[a-z])")
+_BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+")
+_ABBREVIATION = re.compile(r"(?m)\b(?:e\.g|i\.e|vs|Dr|Mrs?|Ms)\.|\b(?:[ap]\.m|etc)\.(?= [a-z])|^ *\d+\.")
+_SENTENCE_END = re.compile(r"[.!?]+(?=\s)|[。！？]+|\n")
+_CLAUSE_START = re.compile(
+    r"(?P<firm>[;；—]| [-–]+ |,(?= (?:and|but|also|please|by the way|btw)\b))\s*|[,，]\s*| (?=and |but )"
+)
+_UNREADABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffd]|<!--")
+_UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+
+
+def statements_in(message: str) -> list[str]:
+    """The standing instructions, preferences, corrections and decisions in what a user typed."""
+    prose = _own_prose(message)
+    # The rules in a task's specification bind that task alone.
+    marked_only = len(prose) > _LONGEST_TYPED or bool(english.BRIEF.match(prose))
+    if len(prose) > _LONGEST_TYPED:
+        prose = _outer_lines(prose)
+    found: list[str] = []
+    previous = None
+    for sentence, listed in _sentences(prose):
+        if previous and english.TAKEN_BACK.match(_without(english.ENGLISH.filler, sentence)):
+            found.pop()
+        previous = _statement(sentence, listed, marked_only)
+        if previous:
+            found.append(previous)
+    return list(dict.fromkeys(found))
+
+
+def _own_prose(message: str) -> str:
+    """`message` without code, quoted lines, or what the user says is pasted."""
+    text = _NOT_PROSE.sub("", message.replace("\r\n", "\n").replace("’", "'").replace("\u00a0", " ")).strip()
+    paste = english.PASTE.search(text, 0, _LONGEST_TYPED)
+    if paste and not _is_marker(text[: paste.end()].strip().rpartition("\n")[2]):
+        return text[: paste.start()].rpartition(". ")[0] or text[: paste.start()].rpartition("\n")[0]
+    return text
+
+
+def _outer_lines(prose: str) -> str:
+    """People type before and after a long paste."""
+    lines = (prose.partition("\n")[0], prose.rpartition("\n")[2])
+    return "\n".join(line for line in lines if len(line) <= _LONGEST_TYPED)
+
+
+def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether it is listed under a line such as "From now on:"."""
+    prose = _WRAPPED_LINE.sub(r"\1 ", prose)
+    start, after_marker, in_list = 0, False, False
+    for end in _SENTENCE_END.finditer(_masked(prose) + "\n"):
+        written, start = " ".join(prose[start : end.end()].split()), end.end()
+        if written:
+            sentence = _BULLET.sub("", written)
+            in_list = sentence != written and (after_marker or in_list)
+            yield sentence, after_marker or in_list
+            after_marker = _is_marker(sentence)
+
+
+def _masked(text: str) -> str:
+    """`text` with quotations, abbreviations and list numbers blanked, so that nothing splits inside them."""
+    for pattern in (_QUOTATION, _ABBREVIATION):
+        text = pattern.sub(lambda found: "_" * len(found[0]), text)
+    return text
+
+
+def _is_marker(line: str) -> bool:
+    return line.endswith((":", "：")) and any(
+        language.marker.fullmatch(_without(language.filler, line)) for language in LANGUAGES
+    )
+
+
+def _statement(sentence: str, listed: bool, marked_only: bool) -> str | None:
+    if len(sentence) > 2 * _LONGEST_STATEMENT:
+        return None
+    for clause, independent in _clauses(english.AFTERTHOUGHT.sub("", sentence)):
+        if clause.endswith(("?", "？")) and not english.REQUEST.search(clause):
+            return None
+        for language in LANGUAGES:
+            text, marked = _unmarked(clause, language)
+            if marked or listed or (independent and not marked_only and language.durable.match(text)):
+                lasting = _is_lasting(text if marked else sentence) and _stands_alone(text)
+                return _finished(text) if lasting and not has_secret(sentence) else None
+    return None
+
+
+def _clauses(sentence: str) -> Iterator[tuple[str, bool]]:
+    """The sentence and its tails, and whether each is independent. A rule often follows a request."""
+    yield sentence, True
+    for start in _CLAUSE_START.finditer(_masked(sentence)):
+        if english.HEARSAY.search(sentence, 0, start.start()):
+            return
+        yield sentence[start.end() :], bool(start["firm"])
+
+
+def _unmarked(clause: str, language: Language) -> tuple[str, bool]:
+    """`clause` without its lead-ins, and whether one of them asked for it to be kept."""
+    text, marked = _without(language.filler, clause), False
+    while marker := language.marker.match(text):
+        text, marked = _without(language.filler, text[marker.end() :]), True
+    if reminder := language.reminder.match(text):
+        text = text[reminder.end() :]
+        marked = marked or bool(language.habit.search(text))
+    if trailing := english.TRAILING_MARKER.match(text):
+        text, marked = (trailing[1] or trailing[2]) + text[trailing.end() :], True
+    return text, marked
+
+
+def _without(lead_in: Pattern, text: str) -> str:
+    while found := lead_in.match(text):
+        text = text[found.end() :]
+    return text
+
+
+def _is_lasting(text: str) -> bool:
+    masked = _masked(text)
+    return not any(language.passing.search(masked) for language in LANGUAGES)
+
+
+def _stands_alone(text: str) -> bool:
+    masked = _masked(text)
+    long_enough = len(text) >= 6 if _UNSPACED.search(text) else len(text.split()) >= 2
+    return (
+        long_enough
+        and len(text) <= _LONGEST_STATEMENT
+        and not text.endswith((":", "：", "...", "…"))
+        and not any(language.dangling.search(masked) for language in LANGUAGES)
+        and not _UNREADABLE.search(text)
+    )
+
+
+def _finished(text: str) -> str:
+    """`text` as a sentence of its own. A name such as `pnpm` keeps its case."""
+    text = text.rstrip(".!?。！？,; ")
+    if _UNSPACED.search(text):
+        return text + "。"
+    is_name = re.match(r"\S*[^\w\s',]|\w*[A-Z\d_]|\w+ (?:is|runs|uses|lives)\b", text)
+    return (text if is_name else text[0].upper() + text[1:]) + "."

@@ -1,0 +1,120 @@
+"""Gemini CLI: a journal whose later lines replace and rewind messages, or in older releases one object."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import ijson
+
+from memgit.sources.transcripts.events import (
+    Call,
+    Event,
+    Prompt,
+    Record,
+    Reply,
+    Retraction,
+    Session,
+    blocks,
+    moment,
+    object_at,
+    text_at,
+    texts,
+)
+from memgit.sources.transcripts.markup import without_tagged
+from memgit.sources.transcripts.records import LONGEST_RECORD, Advance, opened, parsed
+
+AGENT = "gemini"
+
+_GENERATED = ("/", "?", "<session_context>", "<hook_context>", "This is the Gemini CLI.", "System: ")
+_REFERENCED_FILES = "--- Content from referenced files ---"
+_BOM = b"\xef\xbb\xbf"
+
+
+def recognises(record: Record) -> bool:
+    if "type" not in record:
+        return "sessionId" in record and bool(
+            record.keys() & {"projectHash", "startTime", "kind", "messages"}
+        )
+    return record["type"] in ("user", "gemini") and record.keys() >= {"id", "content"}
+
+
+def is_document(path: Path) -> bool:
+    """Whether the file is one session object, too long or too spread out to be read as a line."""
+    with opened(path) as stream:
+        if b'"messages"' not in stream.peek() or parsed(stream.readline(LONGEST_RECORD)):
+            return False
+    return isinstance(next(_items(path, "sessionId"), None), str)
+
+
+def document_records(path: Path, advance: Advance | None) -> Iterator[Record]:
+    """The one-object form, as the records that a journal would hold."""
+    header = {key: next(_items(path, key), None) for key in ("sessionId", "kind")}
+    yield header
+    yield from (message for message in _items(path, "messages.item", advance) if isinstance(message, dict))
+
+
+def events(records: Iterable[Record], name: str) -> Iterator[Event]:
+    history = _History(Session(AGENT, name))
+    for record in records:
+        if "subagent" in (record.get("kind"), text_at(record, "$set", "kind")):
+            return
+        match record:
+            case {"$rewindTo": str(message_id)}:
+                yield history.rewind(message_id)
+            case {"$set": {"messages": list(messages)}}:
+                yield from history.replace(messages)
+            case {"id": str(), "type": str()}:
+                yield from history.add(record)
+            case {"sessionId": str(session_id)} if not history.steps:
+                history.session = Session(AGENT, session_id)
+                yield from history.replace(record.get("messages"))
+
+
+class _History:
+    """The ids of the steps that each standing message gave, oldest message first."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.steps: dict[str, list[str]] = {}
+
+    def add(self, message: Record) -> Iterator[Event]:
+        message_id = text_at(message, "id") or f"message {len(self.steps)}"
+        if message_id in self.steps:
+            yield Retraction(self.session, tuple(self.steps[message_id]))
+        steps = list(_steps_of(message, self.session, message_id))
+        self.steps[message_id] = [step.id for step in steps]
+        yield from steps
+
+    def rewind(self, message_id: str) -> Retraction:
+        dropped: list[str] = []
+        while message_id in self.steps:
+            dropped += self.steps.popitem()[1]
+        return Retraction(self.session, tuple(dropped))
+
+    def replace(self, messages: object) -> Iterator[Event]:
+        yield self.rewind(next(iter(self.steps), ""))
+        for message in blocks(messages):
+            yield from self.add(message)
+
+
+def _steps_of(message: Record, session: Session, step: str) -> Iterator[Prompt | Reply | Call]:
+    time = moment(message.get("timestamp"))
+    text = "\n".join(texts(message.get("displayContent") or message.get("content"))).strip()
+    if message.get("type") == "gemini":
+        yield Reply(session, step, time, text)
+        for number, call in enumerate(blocks(message.get("toolCalls"))):
+            if call.get("status") not in ("error", "cancelled"):
+                yield Call(
+                    session, f"{step} call {number}", time, text_at(call, "name"), object_at(call, "args")
+                )
+    elif message.get("type") == "user" and not text.startswith(_GENERATED):
+        is_tool_result = any("functionResponse" in part for part in blocks(message.get("content")))
+        if not is_tool_result:
+            yield Prompt(session, step, time, without_tagged(text.partition(_REFERENCED_FILES)[0]))
+
+
+def _items(path: Path, prefix: str, advance: Advance | None = None) -> Iterator[object]:
+    with opened(path, advance) as stream, contextlib.suppress(ijson.JSONError):  # it may be torn
+        if stream.peek().startswith(_BOM):
+            stream.read(len(_BOM))
+        yield from ijson.items(stream, prefix, use_float=True)

@@ -1,0 +1,77 @@
+"""Streaming JSON records out of a file that may be huge, compressed or still being written."""
+
+import io
+import json
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from memgit.sources.transcripts.events import Record
+
+Advance = Callable[[int], object]
+"""Told how many more bytes of the file have been read."""
+
+LONGEST_RECORD = 8_000_000
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+log = logging.getLogger(__name__)
+
+
+class _Metered(io.FileIO):
+    def __init__(self, path: Path, advance: Advance | None) -> None:
+        super().__init__(path)
+        self._advance = advance
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer) or 0
+        if self._advance:
+            self._advance(size)
+        return size
+
+
+@contextmanager
+def opened(path: Path, advance: Advance | None = None) -> Iterator["io.BufferedReader[Any]"]:
+    """The file's bytes, decompressed if need be."""
+    with io.BufferedReader(_Metered(path, advance), 1 << 16) as stream:
+        yield _decompressed(stream) if stream.peek().startswith(_ZSTD_MAGIC) else stream
+
+
+def json_lines(path: Path, advance: Advance | None = None) -> Iterator[Record]:
+    """Each line that holds a JSON object. Torn and foreign lines are passed over."""
+    try:
+        with opened(path, advance) as stream:
+            text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek()), errors="replace")
+            while line := text.readline(LONGEST_RECORD):
+                # Only images and tool output grow so long, and parsing them would exhaust memory.
+                while len(line) == LONGEST_RECORD and not line.endswith("\n"):
+                    line = text.readline(LONGEST_RECORD)
+                if record := parsed(line):
+                    yield record
+    except zstandard.ZstdError:
+        log.warning("%s is damaged: only the part before the damage was read.", path)
+
+
+def parsed(text: str | bytes) -> Record:
+    """The JSON object in `text`, or an empty one."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def parsed_zstd(data: bytes) -> Record:
+    """The JSON object in compressed `data`, or an empty one."""
+    try:
+        return parsed(zstandard.ZstdDecompressor().stream_reader(data).read(LONGEST_RECORD))
+    except zstandard.ZstdError:
+        return {}
+
+
+def _decompressed(stream: IO[bytes]) -> "io.BufferedReader[Any]":
+    frames: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    return io.BufferedReader(frames)
