@@ -1,5 +1,6 @@
 """Writing files so that a crash or a full disk leaves the old content or the new, never a part."""
 
+import errno
 import os
 from pathlib import Path
 
@@ -22,10 +23,20 @@ def write_atomically(path: Path, data: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise ServiceError(
-            f"Could not write {path}: {error.strerror}. It is unchanged; "
-            "check its permissions and the free space, then run the command again."
-        ) from error
+        raise _unwritten(path, error) from error
+
+
+def append_whole(path: Path, data: bytes) -> None:
+    """Add to a file that an agent may be appending to as well, which replacing it would lose."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab", buffering=0) as stream:
+            written = stream.write(data)
+            if written < len(data):
+                stream.truncate(stream.tell() - written)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except OSError as error:
+        raise _unwritten(path, error) from error
 
 
 def inside(root: Path, path: str) -> Path:
@@ -34,3 +45,10 @@ def inside(root: Path, path: str) -> Path:
     if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
         raise InputError(f"{path} leads outside the repository's files. Replace the link with a real file.")
     return target
+
+
+def _unwritten(path: Path, error: OSError) -> ServiceError:
+    return ServiceError(
+        f"Could not write {path}: {error.strerror}. It is unchanged; "
+        "check its permissions and the free space, then run the command again."
+    )

@@ -58,7 +58,7 @@ def _log(repository: Repository, selection: Sequence[str], pathspecs: Sequence[s
         row = field.lstrip(b"\n")
         if row.startswith(_COMMIT_MARK):
             commit, day, *parents = row[1:].decode().split(" ")
-            commits.append(Commit(commit, _day(day), tuple(filter(None, parents)), []))
+            commits.append(Commit(commit, parse_day(day), tuple(filter(None, parents)), []))
         elif row:
             old_mode, new_mode, old, new, _ = row[1:].decode().split()
             path = os.fsdecode(next(fields))
@@ -70,7 +70,7 @@ def _regular(mode: str, blob: str) -> str | None:
     return blob if mode.startswith("100") else None
 
 
-def _day(text: str) -> date:
+def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:  # Imported history can have broken dates.

@@ -1,0 +1,57 @@
+import sys
+import time
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import click
+
+from memgit.cli.terminal import json_option, print_json, progress, say
+from memgit.recall.answer import Answer
+from memgit.recall.brief import describe_hit, describe_withheld
+from memgit.recall.index import Index
+from memgit.recall.search import DEFAULT_HITS, open_memory, search
+from memgit.repo.repository import Repository
+
+# A long-lived pipe must see edits, while a batch should not list the files again for each query.
+_SECONDS_BETWEEN_LOOKS = 1
+
+
+@click.command("recall")
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option(
+    "-k", type=click.IntRange(1), metavar="N", default=DEFAULT_HITS, show_default=True, help="Most hits."
+)
+@click.option("--all", "show_all", is_flag=True, help="Also show what was withheld, and why.")
+@json_option
+@click.pass_obj
+def command(directory: Path, words: tuple[str, ...], k: int, show_all: bool, as_json: bool) -> None:
+    """Answer from memory, withholding what is doubtful.
+
+    With - as the QUERY, answer each line of standard input.
+    """
+    if not "".join(words).strip():
+        raise click.UsageError("The query is empty. Ask a question, or give a few words.")
+    queries = (line.strip() for line in sys.stdin) if words == ("-",) else [" ".join(words)]
+    repository, memory, opened = Repository.open(directory), None, 0.0
+    for query in queries:
+        if not memory or time.monotonic() - opened > _SECONDS_BETWEEN_LOOKS:
+            memory, opened = open_memory(repository), time.monotonic()
+        answer = Index.use(memory, partial(search, query=query, k=k), progress)
+        if as_json:
+            print_json(asdict(answer))
+        else:
+            _print(answer, show_all=show_all)
+
+
+def _print(answer: Answer, *, show_all: bool) -> None:
+    for hit in answer.hits:
+        say(describe_hit(hit))
+    if not answer.hits:
+        say("Memory has no confident answer.")
+    if show_all:
+        for withheld in answer.withheld:
+            cause = f"{withheld.reason}, see [{withheld.by}]" if withheld.by else withheld.reason
+            say(f"Withheld ({cause}): {describe_hit(withheld)}", dim=True)
+    elif answer.withheld:
+        say(f"{describe_withheld(answer)} --all shows them.", dim=True)

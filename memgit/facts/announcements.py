@@ -1,0 +1,144 @@
+"""Entries that report a change in prose: "Switched X from A to B", "Removed X"."""
+
+import re
+from typing import NamedTuple
+
+from memgit.facts import vocabulary
+from memgit.facts.claims import Claim, topic_terms
+from memgit.facts.fields import core_value
+from memgit.facts.terms import stem
+from memgit.memory.entry import Shape
+from memgit.memory.identity import normalise
+
+_CHANGED = (
+    "(?:switched|changed|moved|migrated|upgraded|downgraded|updated|bumped|raised|lowered|increased|decreased"
+    "|reduced|renamed|rescheduled|swapped|shortened|extended|set)"
+)
+_REMOVED = (
+    "(?:removed|dropped|retired|decommissioned|uninstalled|deleted|discontinued|cancell?ed|shut down|sunset)"
+)
+_CUE = re.compile(rf"\b(?:{_CHANGED}|{_REMOVED}|replaced|now|stopped|longer)\b|→|->|改|换", re.IGNORECASE)
+_DOER = r"(?:(?:we|i|(?-i:[A-Z]\w+))(?:'ve| have| has)? )?(?:(?:just|finally|also|today) )?"
+_BEEN = r"(?: (?:was|were|is|are|has|have|got))?(?: (?:been|now|just))*"
+_THING, _OLD, _NEW = (f"(?P<{name}>.{{1,60}}?)" for name in ("thing", "old", "new"))
+_SWITCHES = (
+    rf"{_DOER}{_CHANGED}(?: over)? from {_OLD} to {_NEW}(?: (?:for|as) {_THING})?",
+    rf"{_DOER}{_CHANGED} {_THING}(?: from {_OLD})?(?: back| over)? to {_NEW}",
+    rf"{_DOER}{_CHANGED} {_THING} to {_NEW} from {_OLD}",
+    rf"{_DOER}(?:replaced|swapped) {_OLD} (?:with|by|for) {_NEW}(?: (?:for|as) {_THING})?",
+    rf"{_THING}:?{_BEEN} {_CHANGED}(?: from {_OLD})?(?: back| over)? to {_NEW}",
+    rf"(?:{_CHANGED} )?{_THING}(?: {_CHANGED})?(?::| from) {_OLD} (?:→|->) {_NEW}",
+    rf"{_THING} (?:is|are) now {_NEW}(?: instead of {_OLD})?",
+    rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}",
+)
+_REMOVALS = (
+    rf"{_DOER}(?:{_REMOVED}|stopped using|no longer use) {_THING}(?: from (?P<place>.{{1,40}}))?",
+    rf"{_THING}:?{_BEEN} {_REMOVED}(?: from (?P<place>.{{1,40}}))?",
+)
+_REMARK = re.compile(
+    r"""\s(?:because|since|so|after|due\ to|today|yesterday|this\ (?:morning|week)|last\ \w+|as\ it|as\ of
+        |for\ good|entirely|completely|permanently|(?:in|on)\ (?:v?\d|the\ \w+\ release))\b.*
+    |\s[(—–].*|\s-\s.*|[;,，。]\s?(?!\d).*|\.(?:\s.*)?$|!.*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_KINDS_OF_THING = frozenset(map(stem, "feature support integration option old legacy entire".split()))
+_LONGEST = 40
+_LONGEST_TARGET = 20
+
+
+class Switch(NamedTuple):
+    thing: frozenset[str]
+    old: str
+    """Empty where the entry does not say."""
+    new: str
+
+
+class Removal(NamedTuple):
+    thing: frozenset[str]
+    place: frozenset[str]
+
+
+def read_announcement(claim: Claim) -> Switch | Removal | None:
+    if not _CUE.search(claim.body) or claim.entry.shape == Shape.ROW or len(claim.words) > _LONGEST:
+        return None
+    if not claim.is_asserted:
+        return None
+    sentence = _REMARK.sub("", claim.body)
+    if re.search(r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b", sentence):
+        return None
+    matches = [found for form in _SWITCHES if (found := re.fullmatch(form, sentence, re.IGNORECASE))]
+    if found := max(matches, key=lambda match: bool(match["old"]), default=None):
+        return Switch(topic_terms(found["thing"] or ""), (found["old"] or "").strip(), found["new"].strip())
+    for form in _REMOVALS:
+        if found := re.fullmatch(form, sentence, re.IGNORECASE):
+            return Removal(topic_terms(found["thing"]) - _KINDS_OF_THING, topic_terms(found["place"] or ""))
+    return None
+
+
+def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
+    if len(older.words) > _LONGEST_TARGET or _has(older.body, switch.new) or older.is_negative:
+        return False
+    if not switch.old:
+        return _fills_the_slot(switch, teller, older)
+    if not _has(older.field.value if older.field else older.body, switch.old) or _is_elsewhere(teller, older):
+        return False
+    if switch.thing:
+        return switch.thing - topic_terms(switch.old) <= older.setting
+    # "Switched from npm to pnpm" names no thing, so the old value must be all that the entry says.
+    is_all = older.field is not None and core_value(older.field.value) == core_value(switch.old)
+    return is_all and not switch.old[0].isdigit()
+
+
+def switch_agrees(switch: Switch, other: Claim) -> bool:
+    """Whether `other` already gives the new value."""
+    is_named = bool(switch.thing or other.field)
+    return is_named and switch.thing <= other.setting and _has(other.body, switch.new)
+
+
+def removal_outdates(removal: Removal, teller: Claim, older: Claim) -> bool:
+    """The older entry must be about the removed thing, not merely mention it."""
+    thing = removal.thing
+    if not thing or not thing <= older.terms or not removal.place <= older.setting:
+        return False
+    if len(thing) == 1 and not thing <= teller.specifics:
+        return False
+    if older.is_negative or _is_elsewhere(teller, older) or len(older.words) > _LONGEST_TARGET:
+        return False
+    if re.search(r",| and | or ", older.body):
+        return False
+    opening = topic_terms(" ".join(older.words[: len(thing) + 1]))
+    return thing <= opening or len(thing) * 2 >= len(older.terms)
+
+
+def _has(text: str, value: str) -> bool:
+    wanted = " ".join(core_value(value))
+    words = " ".join(re.sub(r"^v(?=\d)", "", word) for word in normalise(text).split())
+    return bool(wanted) and f" {wanted} " in f" {words} "
+
+
+def _is_elsewhere(teller: Claim, older: Claim) -> bool:
+    """A change under Staging says nothing of an entry under Production."""
+    about = older.subject or older.scope
+    return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
+
+
+def _fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
+    """With no old value to go by, the thing must be exactly what the older entry gives a value for."""
+    slot = slot_of(older)
+    if not slot or not switch.thing or len(core_value(switch.new)) > 4 or _is_elsewhere(teller, older):
+        return False
+    label, head = slot
+    if head not in vocabulary.ONE_VALUE or not switch.thing <= label | older.subject | older.scope:
+        return False
+    told = switch.thing | teller.subject
+    if len(label) == 1 and head in vocabulary.NEEDS_A_SUBJECT:
+        return label <= told and bool(about := older.subject or older.scope) and about <= told
+    return label <= told or (len(label) > 1 and label - {head} <= switch.thing)
+
+
+def slot_of(claim: Claim) -> tuple[frozenset[str], str] | None:
+    """The label and its last term, for `Default model: A` or "The default model is A"."""
+    if claim.field:
+        return claim.field.label, claim.field.head
+    found = re.fullmatch(r"(?i)(?:the|our) (.{2,40}?) is \S+(?: \S+)?", claim.body)
+    return (topic_terms(found[1]), stem(found[1].split()[-1].lower())) if found else None

@@ -1,0 +1,145 @@
+"""An entry read as a statement: what it is about, what it says, and whether it asserts it."""
+
+import posixpath
+import re
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from memgit.facts import vocabulary
+from memgit.facts.terms import stem, terms
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.identity import names_a_subject, normalise
+from memgit.memory.kinds import Kind, is_status_heading
+
+_DECORATION = re.compile(
+    r"^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w`\"'(\[~$./<>=#@-]|- )+"
+)
+_MARKER = re.compile(
+    r"""(?:(?:key\ )?(?:decision|decided|lesson(?:s?\ learn(?:ed|t))?|learn(?:ed|ing)|rule|note|update|correction
+        |remember|important|reminder|fyi|todo|to-do|done|completed|task|decisi[oó]n|decis[aã]o|lecci[oó]n|li[cç][aã]o
+        |regla|regra|nota|决定|教训|注意|记住|規則|決定|教訓)(?:\ \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?:[:：]|\s[-–—]\s)\s*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LABELLED = re.compile(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
+_LONGEST_LABEL = 5
+
+
+class Field(NamedTuple):
+    """A `label: value` line, or a row of a two-column table."""
+
+    label: frozenset[str]
+    head: str
+    """The label's last term: `port` in `Admin port`."""
+    value: str
+
+
+class Claim:
+    """Each part is worked out on first use."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.body = plain(entry.text)
+        """The text without markup, status signs or a marker such as `Decision:`."""
+
+    @cached_property
+    def words(self) -> list[str]:
+        return normalise(self.body).split()
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return topic_terms(self.body)
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """What its nearest headings and its parents name."""
+        return frozenset().union(*map(_subject_terms, self.entry.subject))
+
+    @cached_property
+    def scope(self) -> frozenset[str]:
+        """What its whole file is about, if it is a topic file."""
+        entry = self.entry
+        if entry.file_kind == Kind.LOG:
+            return frozenset()
+        titles = [heading.title for heading in entry.headings if heading.level <= 1]
+        name = re.sub("[-_]", " ", posixpath.basename(entry.path)[:-3])
+        return _subject_terms(titles[-1] if titles else name)
+
+    @property
+    def setting(self) -> frozenset[str]:
+        """Every term that it or its context has."""
+        return self.terms | self.subject | self.scope
+
+    @cached_property
+    def field(self) -> Field | None:
+        entry = self.entry
+        if entry.shape == Shape.ROW and len(entry.cells) == 2:
+            label, value = plain(entry.cells[0]), without_markup(entry.cells[1])
+            label += "" if _subject_terms(entry.header[1]) <= {"valu"} else f" {entry.header[1]}"
+        elif entry.shape not in (Shape.ROW, Shape.CODE) and (found := _LABELLED.fullmatch(self.body)):
+            label, value = found.groups()
+        else:
+            return None
+        named = terms(label)
+        if not named or not normalise(value) or len(label.split()) > _LONGEST_LABEL:
+            return None
+        return Field(topic_terms(label), named[-1], value.strip().rstrip(".。"))
+
+    @cached_property
+    def is_asserted(self) -> bool:
+        """False for code, questions, plans, pasted chat, examples and what is struck through."""
+        entry = self.entry
+        return not (
+            entry.shape == Shape.CODE
+            or "~~" in entry.text
+            or vocabulary.TENTATIVE.search(self.body)
+            or any(map(_is_aside, entry.context))
+        )
+
+    @cached_property
+    def is_history(self) -> bool:
+        """Whether it tells of one moment, which nothing later makes untrue."""
+        return bool(vocabulary.HISTORY.search(without_markup(self.entry.text)))
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return not vocabulary.NEGATIONS.isdisjoint(self.words) or any(w.endswith("n't") for w in self.words)
+
+    @cached_property
+    def specifics(self) -> frozenset[str]:
+        """The terms of its names and numbers."""
+        marked = [
+            word
+            for n, word in enumerate(self.body.split())
+            if re.search(r"\d|.[A-Z]" if not n else r"[\dA-Z]", word)
+        ]
+        return topic_terms(" ".join(marked))
+
+
+def without_markup(text: str) -> str:
+    return re.sub(r"[*`]|(?<!\w)__|__(?!\w)", "", text)
+
+
+def plain(text: str) -> str:
+    body = _DECORATION.sub("", without_markup(text))
+    marker = _MARKER.match(body)
+    return _DECORATION.sub("", body[marker.end() :]) if marker else body
+
+
+def topic_terms(text: str) -> frozenset[str]:
+    """Terms with the drift between labels taken out: `Primary model` is `Default model`."""
+    return frozenset(vocabulary.SYNONYMS.get(term, term) for term in terms(text)) - _FILLERS
+
+
+_FILLERS = frozenset(map(stem, ("current", "currently")))
+
+
+@lru_cache(maxsize=1 << 12)
+def _subject_terms(title: str) -> frozenset[str]:
+    if not names_a_subject(title) or is_status_heading(title):
+        return frozenset()
+    return topic_terms(vocabulary.STAMP.sub(" ", title)) - vocabulary.GENERAL_SUBJECTS
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_aside(title: str) -> bool:
+    return bool(vocabulary.ASIDE.search(without_markup(title)))

@@ -1,0 +1,69 @@
+"""Two `label: value` entries that give one thing different values."""
+
+import re
+
+from memgit.facts import vocabulary
+from memgit.facts.claims import Claim, Field
+from memgit.memory.identity import normalise
+from memgit.memory.kinds import Kind
+
+_LONGEST_VALUE = 8
+
+
+def comparable_field(claim: Claim) -> Field | None:
+    """Its field, if that holds one short value and is neither a reading nor one of many."""
+    field = claim.field
+    if not field or not claim.is_asserted or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
+        return None
+    if not 0 < len(core_value(field.value)) <= _LONGEST_VALUE or claim.entry.has_children:
+        return None
+    if claim.entry.file_kind == Kind.LOG and _is_reading(claim, field):
+        return None
+    return field
+
+
+def core_value(value: str) -> list[str]:
+    """A value's words, without the remark that follows it."""
+    words = normalise(re.split(r"\s[(（]|\s[-–—]\s|[;；（]|\.\s", value)[0]).split()
+    return [re.sub(r"^v(?=\d)", "", word) for word in words if word not in ("now", "the", "a", "✅")]
+
+
+def same_slot(first: Claim, second: Claim) -> bool:
+    """Whether the two fields name one thing: `Staging host` and `Host` under Staging do."""
+    assert first.field
+    assert second.field
+    if first.field.head != second.field.head:
+        return False
+    if first.scope and second.scope and first.scope != second.scope:
+        return False
+    names = [claim.subject | field.label for claim, field in ((first, first.field), (second, second.field))]
+    if names[0] != names[1] and names[0] | first.scope != names[1] | second.scope:
+        return False
+    in_logs = first.entry.file_kind == second.entry.file_kind == Kind.LOG
+    return len(names[0]) > 1 or not (in_logs or first.field.head in vocabulary.NEEDS_A_SUBJECT)
+
+
+def fits_without_subject(older: Claim, newer: Claim) -> bool:
+    """A log's `Default model: B`, under no subject, may update the one entry that has that label."""
+    assert older.field
+    assert newer.field
+    unplaced = newer.entry.file_kind == Kind.LOG and not newer.subject and older.entry.file_kind != Kind.LOG
+    is_telling = (
+        len(newer.field.label) > 1 or newer.field.head in vocabulary.ONE_VALUE - vocabulary.NEEDS_A_SUBJECT
+    )
+    return unplaced and is_telling and older.field.label == newer.field.label
+
+
+def values_agree(first: str, second: str) -> bool:
+    """A value agrees with a fuller form of itself."""
+    ours, theirs = (" ".join(core_value(value)).replace("/", " ") for value in (first, second))
+    shorter, longer = sorted((set(ours.split()), set(theirs.split())), key=len)
+    return shorter <= longer and not (longer - shorter) & vocabulary.NEGATIONS
+
+
+def _is_reading(claim: Claim, field: Field) -> bool:
+    if any(vocabulary.READING.search(text) for text in (claim.body, *claim.entry.context[-1:])):
+        return True
+    return field.head not in vocabulary.ONE_VALUE and bool(
+        re.match(r"[~$€£]?\d[\d.,]*(?:$|[ °/])", field.value)
+    )

@@ -1,0 +1,160 @@
+"""How the entries of a collection bear on one another, found without comparing all pairs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from memgit.facts import vocabulary
+from memgit.facts.announcements import Removal, Switch
+from memgit.facts.claims import topic_terms
+from memgit.facts.compare import Comparison, Fact, Ground, Relation, compare_facts
+from memgit.facts.tasks import is_open_task
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+
+# An entry meets only this many of the newest that share a key with it, which keeps the work linear.
+_MOST_PER_KEY = 40
+_SERIES = 3
+
+
+class Replacement(NamedTuple):
+    newer: Entry
+    ground: Ground
+
+
+class Relations:
+    """`day` gives the date that an entry speaks from: when it was written, restated or confirmed."""
+
+    def __init__(self, entries: Iterable[Entry], day: Callable[[Entry], date]) -> None:
+        self.day = cache(day)
+        self.fact = cache(Fact)
+        self._compared = cache(self._compare_with_others)
+        self._holders: dict[Hashable, list[Entry]] = defaultdict(list)
+        for entry in sorted(entries, key=self._recency, reverse=True):
+            for key in _filed_under(self.fact(entry)):
+                self._holders[key].append(entry)
+
+    def duplicates(self, entry: Entry) -> list[Entry]:
+        """The entries that say the same, newest first. `entry` need not be in the collection."""
+        return self._with(entry, Relation.SAME)
+
+    def agreeing(self, entry: Entry) -> list[Entry]:
+        """Its duplicates, and the entries that give the same value in other words."""
+        return self._with(entry, Relation.SAME, Relation.AGREES)
+
+    def echoes(self, entry: Entry) -> list[Entry]:
+        """Newer entries in the same sentence frame that may or may not outdate it, newest first."""
+        alike = self._with(entry, Relation.ECHOES, Relation.REPLACES)
+        return [other for other in alike if self._recency(other) > self._recency(entry)]
+
+    def replacement(self, entry: Entry) -> Replacement | None:
+        """The newest entry that outdates `entry`, unless something newer still says that it holds."""
+        held = max(map(self.day, (entry, *self.agreeing(entry))))
+        for other, ground in self._rivals(entry):
+            if self.day(other) > held or (self.day(other) == held and self._follows(other, entry, ground)):
+                return Replacement(other, ground)
+        return None
+
+    def contradictions(self, entry: Entry) -> list[Entry]:
+        """Entries with another value for the same thing, where neither is clearly newer."""
+        if self.replacement(entry):
+            return []
+        rivals = (other for other, ground in self._rivals(entry) if ground.is_mutual)
+        return [o for o in rivals if self.day(o) == self.day(entry) and not self.replacement(o)]
+
+    def _with(self, entry: Entry, *relations: Relation) -> list[Entry]:
+        return [other for other, comparison in self._compared(entry) if comparison.relation in relations]
+
+    def _compare_with_others(self, entry: Entry) -> list[tuple[Entry, Comparison]]:
+        fact = self.fact(entry)
+        others = {o for key in _sought_under(fact) for o in self._holders.get(key, ())[:_MOST_PER_KEY]}
+        ordered = sorted(others - {entry}, key=self._recency, reverse=True)
+        compared = ((other, compare_facts(fact, self.fact(other))) for other in ordered)
+        return [pair for pair in compared if pair[1].relation != Relation.UNRELATED]
+
+    def _rivals(self, entry: Entry) -> list[Replacement]:
+        rivals = [Replacement(other, found.ground) for other, found in self._compared(entry) if found.ground]
+        by_value = [other for other, ground in rivals if ground.is_mutual]
+        if self._is_a_list(entry, by_value) or self._is_a_series(entry, by_value):
+            rivals = [rival for rival in rivals if not rival.ground.is_mutual]
+        return [rival for rival in rivals if self._is_unambiguous(entry, rival)]
+
+    def _is_a_list(self, entry: Entry, rivals: list[Entry]) -> bool:
+        """Values that were written side by side, on one day, add up."""
+        group = [entry, *rivals]
+        places = defaultdict(list)
+        for member in group:
+            places[member.path, member.headings, member.parents, self.day(member)].append(member)
+        most = max(map(len, places.values()))
+        field = self.fact(entry).field
+        return most >= (_SERIES if field and field.head in vocabulary.ONE_VALUE else 2)
+
+    def _is_a_series(self, entry: Entry, rivals: list[Entry]) -> bool:
+        """Logs that give a new value every few days are taking readings."""
+        logged = [member for member in (entry, *rivals) if member.file_kind == Kind.LOG]
+        days = sorted({self.day(member) for member in logged})
+        values = {self.fact(member).wording for member in logged}
+        spans = [(later - first).days for first, later in zip(days, days[_SERIES - 1 :], strict=False)]
+        return len(values) >= _SERIES and any(span <= 7 for span in spans)
+
+    def _is_unambiguous(self, entry: Entry, rival: Replacement) -> bool:
+        """What names no subject must fit only one."""
+        fact, told = self.fact(entry), self.fact(rival.newer).announcement
+        is_vague = rival.ground == Ground.BARE_LABEL or (isinstance(told, Switch) and not told.old)
+        if not is_vague or not fact.field:
+            return True
+        for other in self._holders.get(("curated", fact.field.head), ())[:_MOST_PER_KEY]:
+            is_another_thing = (
+                self.fact(other).subject != fact.subject or self.fact(other).scope != fact.scope
+            )
+            if is_another_thing and compare_facts(self.fact(other), self.fact(rival.newer)).ground:
+                return False
+        return True
+
+    def _follows(self, other: Entry, entry: Entry, ground: Ground) -> bool:
+        """On one day, only wording or the order within a log tells which came later."""
+        if entry.file_kind == Kind.LOG:
+            return other.path == entry.path and other.line > entry.line
+        told = self.fact(other).announcement
+        return ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old))
+
+    def _recency(self, entry: Entry) -> tuple[date, str, int]:
+        return self.day(entry), entry.path, entry.line
+
+
+def _shared_keys(fact: Fact) -> Iterator[Hashable]:
+    yield "wording", fact.wording
+    if field := fact.setting_field:
+        yield "slot", field.label | fact.subject
+        yield "slot", field.label | fact.subject | fact.scope
+    if fact.sentence:
+        yield "frame", fact.sentence.opening
+
+
+def _filed_under(fact: Fact) -> set[Hashable]:
+    keys = set(_shared_keys(fact))
+    in_log = fact.entry.file_kind == Kind.LOG
+    if fact.field and not in_log:
+        keys.add(("curated", fact.field.head))
+    if isinstance(told := fact.announcement, Switch):
+        keys |= {("told", term) for term in told.thing | topic_terms(told.old)}
+    elif isinstance(told, Removal):
+        keys |= {("told", term) for term in told.thing}
+    if fact.ended:
+        keys |= {("told", term) for term in fact.ended}
+    if fact.may_report_done:
+        keys |= {("done", term) for term in fact.terms}
+    return keys
+
+
+def _sought_under(fact: Fact) -> set[Hashable]:
+    keys = set(_shared_keys(fact)) | {("told", term) for term in fact.terms}
+    if fact.setting_field:
+        keys.add(("slot", fact.setting_field.label))
+    if is_open_task(fact):
+        keys |= {("done", term) for term in fact.terms}
+    if isinstance(fact.announcement, Switch):
+        keys |= {("curated", term) for term in fact.announcement.thing}
+    return keys

@@ -1,0 +1,44 @@
+"""What a recall returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memgit.memory.kinds import Kind
+
+Reason = Literal["weak", "superseded", "stale", "duplicate"]
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    path: str
+    line: int
+    end_line: int
+    text: str
+    kind: Kind
+    score: float
+    """relevance × decay × boost"""
+    relevance: float
+    decay: float
+    boost: float
+    age_days: int
+    citations: int
+    context: tuple[str, ...]
+    """The headings, parent items and table header that say what the text is about."""
+    coverage: float
+    """The share of the question that it matches, from 0 to 1."""
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class Withheld(Hit):
+    reason: Reason
+    by: str | None
+    """The id of the entry that supersedes or duplicates it."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    query: str
+    hits: tuple[Hit, ...]
+    withheld: tuple[Withheld, ...]

@@ -1,0 +1,32 @@
+"""An answer as text that is short enough for a prompt."""
+
+from collections import Counter
+
+from memgit.recall.answer import Answer, Hit
+
+_LONGEST_TEXT = 500
+_LONGEST_CONTEXT = 60
+
+
+def shorten(text: str, most: int) -> str:
+    """On one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def describe_age(days: int) -> str:
+    return "today" if days == 0 else "1 day old" if days == 1 else f"{days} days old"
+
+
+def describe_hit(hit: Hit) -> str:
+    context = "".join(
+        f"{shorten(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
+    )
+    place = f"{hit.path}:{hit.line}, {describe_age(hit.age_days)}"
+    return f"[{hit.id}] {context}{shorten(hit.text, _LONGEST_TEXT)} ({place})"
+
+
+def describe_withheld(answer: Answer) -> str:
+    """Empty if nothing was withheld."""
+    counts = Counter(hit.reason for hit in answer.withheld)
+    return f"Withheld: {', '.join(f'{n} {reason}' for reason, n in counts.items())}." if counts else ""

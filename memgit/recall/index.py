@@ -1,0 +1,130 @@
+"""The search index: SQLite under .git/, brought up to date before each use."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple, Self, TypeVar
+
+from memgit.memory.entry import Entry, Heading, Shape
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.recall import schema
+from memgit.recall.indexing import Progress, refresh
+
+T = TypeVar("T")
+
+_WAIT_SECONDS = 120
+
+
+class IndexedFile(NamedTuple):
+    path: str
+    kind: Kind
+    day: int
+    """A log's date as an ordinal; 0 for other files."""
+    is_dialogue: bool
+    lengths: bytes
+    """Each entry's number of terms, up to 255."""
+    sections: bytes
+    """Each entry's section number, modulo 256."""
+
+
+class Standing(NamedTuple):
+    fresh: date
+    citations: int
+    pinned: bool
+
+
+class Index:
+    """A row number names an entry: its file's number, then its position in that file."""
+
+    def __init__(self, memory: Memory, database: sqlite3.Connection) -> None:
+        self.memory = memory
+        self._database = database
+        rows = database.execute("SELECT number, path, kind, day, is_dialogue, lengths, sections FROM files")
+        self.files = {n: IndexedFile(path, Kind(kind), *rest) for n, path, kind, *rest in rows}
+        self.size = sum(len(file.lengths) for file in self.files.values())
+        self.mean_length = sum(sum(file.lengths) for file in self.files.values()) / (self.size or 1) or 1
+
+    @classmethod
+    def use(cls, memory: Memory, work: Callable[[Self], T], progress: Progress | None = None) -> T:
+        """Run `work` on the index. A damaged one is rebuilt, and one that cannot be saved lives in RAM."""
+        file = memory.repository.cache_dir / schema.FILE_NAME
+        for _ in range(2):
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                return cls._use(str(file), memory, work, progress)
+            except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+                if isinstance(error, BrokenPipeError):
+                    raise
+                if not _is_damage(error):
+                    break
+                _discard(file)
+        return cls._use(":memory:", memory, work, progress)
+
+    @classmethod
+    def _use(cls, place: str, memory: Memory, work: Callable[[Self], T], progress: Progress | None) -> T:
+        database = sqlite3.connect(place, timeout=_WAIT_SECONDS, isolation_level=None)
+        try:
+            refresh(database, memory, progress)
+            database.execute("BEGIN")  # One view throughout, whatever other processes write.
+            return work(cls(memory, database))
+        finally:
+            database.close()
+
+    def postings(self, term: str) -> list[tuple[int, str]]:
+        """The row and the column of each occurrence."""
+        return self._database.execute("SELECT doc, col FROM occurrences WHERE term = ?", (term,)).fetchall()
+
+    def rows_with(self, terms: Iterable[str], most: int) -> list[int]:
+        """The newest rows whose text or context has all of `terms`."""
+        match = " ".join('"{}"'.format(term.replace('"', '""')) for term in sorted(terms))
+        rows = self._database.execute(
+            f"""SELECT terms.rowid FROM terms JOIN files ON number = terms.rowid >> {schema.POSITION_BITS}
+            WHERE terms MATCH ? ORDER BY day > 0, day DESC, path, terms.rowid DESC LIMIT ?""",
+            (match, most),
+        )
+        return [row for (row,) in rows]
+
+    def rows_of(self, entry_id: str) -> list[int]:
+        return [row for (row,) in self._database.execute("SELECT row FROM entries WHERE id = ?", (entry_id,))]
+
+    def entries(self, rows: Sequence[int]) -> Iterator[tuple[int, Entry]]:
+        """Secrets in their text are redacted."""
+        query = "SELECT * FROM entries WHERE row IN (SELECT value FROM json_each(?))"
+        for row, entry_id, line, end_line, child_line, text, shape, context in self._database.execute(
+            query, (json.dumps(rows),)
+        ).fetchall():
+            file = self.files[row >> schema.POSITION_BITS]
+            headings, parents, header, cells = json.loads(context)
+            parent = None
+            for parent_text in parents:
+                parent = Entry(file.path, line, line, parent_text, parent=parent)
+            trail = tuple(Heading(*heading) for heading in headings)
+            entry = Entry(file.path, line, end_line, text, Shape(shape), file.kind, trail, parent)
+            entry.header, entry.cells, entry.last_child_line = tuple(header), tuple(cells), child_line
+            entry.id = entry_id
+            yield row, entry
+
+    def standing(self, entry_id: str) -> Standing:
+        vouched, citations, pinned = self._database.execute(
+            "SELECT vouched, citations, pinned FROM standings WHERE id = ?", (entry_id,)
+        ).fetchone() or (0, 0, False)
+        logged = [self.files[row >> schema.POSITION_BITS].day for row in self.rows_of(entry_id)]
+        fresh = max([vouched, *logged]) or self.memory.today.toordinal()
+        return Standing(date.fromordinal(fresh), citations, bool(pinned))
+
+
+def _is_damage(error: Exception) -> bool:
+    """As against a full, locked or read-only disk."""
+    name = getattr(error, "sqlite_errorname", "")
+    outside = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
+    return not isinstance(error, OSError) and not name.startswith(outside)
+
+
+def _discard(file: Path) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            Path(f"{file}{suffix}").unlink()

@@ -1,0 +1,96 @@
+"""A query as terms to look for, and the period that it asks about."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memgit.facts.english import MONTHS
+from memgit.facts.terms import extra_terms, stem, terms
+
+_LONGEST = 20_000
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
+_NTH = r"(\d\d?)(?:st|nd|rd|th)?"
+_WRITTEN_DATE = rf"(?i)\b(?:{_NTH} (?:of )?)?({_MONTH})\b\.?(?: {_NTH}\b)?(?:,? ?(20\d\d)\b)?"
+_DAYS_BACK = {
+    "today": (0, 0),
+    "yesterday": (1, 1),
+    "this week": (7, 0),
+    "last week": (14, 1),
+    "last month": (62, 7),
+}
+_ASKING = frozenset(
+    map(
+        stem,
+        """tell remind remember recall know think wonder mention say ask kind type sort thing something anything
+        hey hi hello thanks thank ok okay quick quickly question actually really maybe anyway btw sure like
+        likely get got go going want need help current currently""".split(),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date
+    last: date
+    every_year: bool = False
+
+    def holds(self, day: date, slack: timedelta) -> bool:
+        """A log tells of the days before it, hence the slack."""
+        shift = timedelta(days=round((day - self.first).days // 365.25 * 365.25) if self.every_year else 0)
+        return self.first <= day - shift <= self.last + slack
+
+
+@dataclass(frozen=True)
+class Question:
+    needed: tuple[str, ...]
+    """The terms that say what is asked. A hit is judged by how much of them it covers."""
+    helpful: tuple[str, ...]
+    """Terms that raise a score, but whose absence means nothing."""
+    clauses: tuple[frozenset[str], ...]
+    """The needed terms of each sentence, when there are several."""
+    period: Period | None
+
+
+def read_question(query: str, today: date) -> Question:
+    query = query[:_LONGEST]
+    period, undated = _find_period(query, today)
+    everything = terms(query)
+    needed = dict.fromkeys([t for t in terms(undated) if t not in _ASKING] or everything)
+    helpful = dict.fromkeys(t for t in (*everything, *extra_terms(query)) if t not in needed)
+    parts = [
+        frozenset(terms(part)) & needed.keys() for part in re.split(r"[.!?;:]\s|[\n。！？]| [-–—] ", undated)
+    ]
+    clauses = tuple(frozenset(part) for part in parts if part)
+    return Question(tuple(needed), tuple(helpful), clauses if len(clauses) > 1 else (), period)
+
+
+def _find_period(query: str, today: date) -> tuple[Period | None, str]:
+    """The period, and the query without the words that name it."""
+    if found := re.search(r"\b(20\d\d)-(\d\d)(?:-(\d\d))?\b", query):
+        period = _period(int(found[1]), int(found[2]), found[3], today)
+    elif found := next(filter(_is_a_date, re.finditer(_WRITTEN_DATE, query)), None):
+        month = [name[:3] for name in MONTHS].index(found[2][:3].lower()) + 1
+        period = _period(int(found[4] or 0), month, found[1] or found[3], today)
+    elif found := re.search(r"(?i)\b(?:in|during) (20\d\d)\b", query):
+        period = Period(date(int(found[1]), 1, 1), date(int(found[1]), 12, 31))
+    elif found := re.search(rf"(?i)\b(?:{'|'.join(_DAYS_BACK)})\b", query):
+        period = Period(*(today - timedelta(days=back) for back in _DAYS_BACK[found[0].lower()]))
+    if not found or not period:
+        return None, query
+    return period, query[: found.start()] + query[found.end() :]
+
+
+def _is_a_date(found: re.Match[str]) -> bool:
+    """ "May" and "Jan" are dates only beside a number or after "in"."""
+    follows_in = found.string[: found.start()].lower().endswith(("in ", "during ", "of ", "since "))
+    return bool(found[1] or found[3] or found[4]) or (follows_in and found[2].lower() in MONTHS)
+
+
+def _period(year: int, month: int, day: str | None, today: date) -> Period | None:
+    try:
+        first = date(year or today.year, month, int(day or 1))
+    except ValueError:
+        return None
+    last = first if day else first.replace(day=calendar.monthrange(first.year, month)[1])
+    return Period(first, last, every_year=not year)

@@ -1,0 +1,155 @@
+"""Relevance: TF-IDF with saturating term frequency, over an entry, its context and its neighbours."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memgit.recall.index import Index
+from memgit.recall.question import Question
+from memgit.recall.schema import POSITION_BITS, POSITION_MASK
+
+SATURATION = 1.2
+LENGTH_WEIGHT = 0.3
+CONTEXT_WEIGHT = 0.6
+HELPFUL_WEIGHT = 0.5
+FILE_WEIGHT = 0.3
+LABEL_BONUS = 0.3
+PERIOD_BONUS = 1.0
+PERIOD_SLACK = timedelta(days=7)
+# What a term counts for in the entries around it, by distance. An answer follows its question.
+IN_DIALOGUE = {-2: 0.2, -1: 0.3, 1: 0.6, 2: 0.3}
+IN_NOTES = {-1: 0.1, 1: 0.1}
+# Added to the number of entries, or a word in both of two entries would count for nothing.
+PRIOR_ENTRIES = 20
+UNKNOWN_WEIGHT = 1.0
+COMMON = 0.1
+
+
+class Match(NamedTuple):
+    row: int
+    relevance: float
+    coverage: float
+    """The share of the question's IDF that it matches."""
+    terms: frozenset[str]
+    """The question's terms in its own text or context."""
+
+
+class _Term(NamedTuple):
+    idf: float
+    own: Mapping[int, float]
+    spread: Mapping[int, float]
+    """Its frequency in each row, with what neighbours lend."""
+    labelled: frozenset[int]
+
+
+def best_matches(index: Index, question: Question, most: int) -> list[Match]:
+    found = {term: _look_up(index, term) for term in (*question.needed, *question.helpful)}
+    weights = {term: found[term].idf * (1 if term in question.needed else HELPFUL_WEIGHT) for term in found}
+    scores = _entry_scores(index, found, weights)
+    _add_file_scores(index, question, found, scores)
+    for row in frozenset().union(*(found[term].labelled for term in question.needed)):
+        scores[row] *= 1 + LABEL_BONUS
+    best = heapq.nlargest(most, scores.values())
+    # Ties at the cut go to the newest, whatever order the files were indexed in.
+    rows = [row for row, score in scores.items() if score >= best[-1]]
+    rows = heapq.nlargest(most, rows, key=lambda row: (scores[row], *_recency(index, row)))
+    return [
+        Match(
+            row,
+            scores[row],
+            _coverage(index, question, found, row),
+            frozenset(t for t in found if row in found[t].own),
+        )
+        for row in rows
+    ]
+
+
+def _recency(index: Index, row: int) -> tuple[int, str, int]:
+    file = index.files[row >> POSITION_BITS]
+    return file.day or date.max.toordinal(), file.path, row
+
+
+def _look_up(index: Index, term: str) -> _Term:
+    own: dict[int, float] = defaultdict(float)
+    in_text, labelled = [], set()
+    for row, column in index.postings(term):
+        if column == "label":
+            labelled.add(row)
+        elif column == "text":
+            own[row] += 1
+            in_text.append(row)
+        else:
+            own[row] += CONTEXT_WEIGHT
+    # A heading's word counts as one use, however many entries stand under it.
+    holders = len(set(in_text)) + len({row >> POSITION_BITS for row in own.keys() - in_text})
+    idf = math.log(1 + (index.size + PRIOR_ENTRIES - holders + 0.5) / (max(holders, 1) + 0.5))
+    is_common = holders > COMMON * (index.size + 10 * PRIOR_ENTRIES)
+    spread = own if is_common else _spread(index, own, set(in_text) - labelled)
+    return _Term(idf, own, spread, frozenset(labelled))
+
+
+def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> dict[int, float]:
+    spread = defaultdict(float, own)
+    for row in sorted(lenders):
+        file, position = index.files[row >> POSITION_BITS], row & POSITION_MASK
+        sections = file.sections
+        for distance, share in (IN_DIALOGUE if file.is_dialogue else IN_NOTES).items():
+            if (
+                0 <= position + distance < len(sections)
+                and sections[position + distance] == sections[position]
+            ):
+                spread[row + distance] += share
+    return spread
+
+
+def _entry_scores(index: Index, found: Mapping[str, _Term], weights: Mapping[str, float]) -> dict[int, float]:
+    damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * n / index.mean_length) for n in range(256)]
+    lengths = {number: file.lengths for number, file in index.files.items()}
+    scores: dict[int, float] = defaultdict(float)
+    for term, hits in found.items():
+        weight = weights[term] * (SATURATION + 1)
+        for row, frequency in hits.spread.items():
+            length = lengths[row >> POSITION_BITS][row & POSITION_MASK]
+            scores[row] += weight * frequency / (frequency + damping[length])
+    return scores
+
+
+def _add_file_scores(
+    index: Index, question: Question, found: Mapping[str, _Term], scores: dict[int, float]
+) -> None:
+    """An entry gains from a file that is about the question, or that dates from the period it names."""
+    by_file: dict[int, float] = defaultdict(float)
+    for term in question.needed:
+        uses = Counter(row >> POSITION_BITS for row in found[term].own)
+        idf = math.log(1 + (len(index.files) - len(uses) + 0.5) / (len(uses) + 0.5))
+        for number, count in uses.items():
+            by_file[number] += idf * count / (count + SATURATION)
+    top = max(by_file.values(), default=1)
+    factors = {
+        number: (1 + FILE_WEIGHT * by_file[number] / top)
+        * (1 + PERIOD_BONUS * _in_period(question, file.day))
+        for number, file in index.files.items()
+    }
+    for row in scores:
+        scores[row] *= factors[row >> POSITION_BITS]
+
+
+def _in_period(question: Question, day: int) -> bool:
+    return bool(day and question.period and question.period.holds(date.fromordinal(day), PERIOD_SLACK))
+
+
+def _coverage(index: Index, question: Question, found: Mapping[str, _Term], row: int) -> float:
+    """Of the whole question or, in a long prompt, of one sentence that it matches in two words or more."""
+    is_dialogue = index.files[row >> POSITION_BITS].is_dialogue
+    matched = {t for t in question.needed if row in (found[t].spread if is_dialogue else found[t].own)}
+    parts = [
+        frozenset(question.needed),
+        *(clause for clause in question.clauses if len(clause & matched) > 1),
+    ]
+    return max(
+        math.fsum(found[t].idf for t in part & matched) / (math.fsum(found[t].idf for t in part) or 1)
+        for part in parts
+    )

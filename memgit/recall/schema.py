@@ -1,0 +1,21 @@
+"""The index's tables. Raise FORMAT whenever they or the terms change."""
+
+FILE_NAME = "index.sqlite"
+FORMAT = 1
+POSITION_BITS = 24
+POSITION_MASK = (1 << POSITION_BITS) - 1
+
+# FTS5 serves only as a fast inverted index: terms arrive analysed, and scoring is ours.
+TABLES = {
+    "state": "TABLE state (key TEXT PRIMARY KEY, value TEXT)",
+    "files": """TABLE files (number INTEGER PRIMARY KEY, path TEXT UNIQUE, digest TEXT, kind TEXT,
+        day INTEGER, is_dialogue INTEGER, lengths BLOB, sections BLOB)""",
+    "entries": """TABLE entries (row INTEGER PRIMARY KEY, id TEXT, line INTEGER, end_line INTEGER,
+        last_child_line INTEGER, text TEXT, shape TEXT, context TEXT)""",
+    "entries_by_id": "INDEX entries_by_id ON entries (id)",
+    "terms": """VIRTUAL TABLE terms USING fts5(text, label, context, columnsize=0,
+        tokenize="ascii tokenchars '_'")""",
+    "occurrences": "VIRTUAL TABLE occurrences USING fts5vocab(terms, instance)",
+    "standings": """TABLE standings (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER)
+        WITHOUT ROWID""",
+}

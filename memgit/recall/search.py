@@ -1,0 +1,146 @@
+"""Skeptical retrieval: rank by relevance × decay × boost, then withhold what is doubtful."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache
+
+from memgit.errors import InputError
+from memgit.facts.compare import Fact
+from memgit.facts.relations import Relations
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.recall.answer import Answer, Hit, Reason, Withheld
+from memgit.recall.index import Index
+from memgit.recall.question import read_question
+from memgit.recall.relevance import Match, best_matches
+from memgit.repo.repository import Repository
+
+DEFAULT_HITS = 5
+
+_SPARE_CANDIDATES = 40
+_RIVALS_SOUGHT = 12
+# Once one hit covers enough of the question, others need only this part of that much.
+_SUPPORTING_SHARE = 0.5
+_BEHIND_ITS_ECHO = 0.95
+
+
+def open_memory(repository: Repository) -> Memory:
+    """The working tree's memory, which must have a file."""
+    memory = Memory(WorkingTree(repository))
+    memory.require_files()
+    return memory
+
+
+def recall(repository: Repository, query: str, k: int = DEFAULT_HITS) -> Answer:
+    if not query.strip():
+        raise InputError("The query is empty. Ask a question, or give a few words.")
+    return Index.use(open_memory(repository), lambda index: search(index, query, k))
+
+
+def search(index: Index, query: str, k: int = DEFAULT_HITS) -> Answer:
+    """At most `k` hits, and at most `k` of the withheld entries that would have stood among them."""
+    if k < 1:
+        raise InputError("The number of hits must be 1 or more.")
+    matches = best_matches(index, read_question(query, index.memory.today), 2 * k + _SPARE_CANDIDATES)
+    return _Judge(index, matches, k).answer(query)
+
+
+def shown_context(entry: Entry) -> tuple[str, ...]:
+    return (*entry.subject, *([" | ".join(entry.header)] if entry.header else []))
+
+
+class _Judge:
+    def __init__(self, index: Index, matches: Sequence[Match], k: int) -> None:
+        self._index, self._k, self._config = index, k, index.memory.config
+        self._standing = cache(index.standing)
+        entries = dict(index.entries([match.row for match in matches]))
+        self._matches = {entries[match.row]: match for match in matches}
+        self._hits = {entry: self._hit(entry, match.relevance) for entry, match in self._matches.items()}
+        rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
+        self._relations = Relations([*self._hits, *rivals], lambda entry: self._standing(entry.id).fresh)
+
+    def answer(self, query: str) -> Answer:
+        self._put_newest_first()
+        weak = self._config.withhold.weak
+        is_answerable = any(hit.coverage >= weak for hit in self._hits.values())
+        least_coverage = weak * _SUPPORTING_SHARE if is_answerable else weak
+        kept: dict[Entry, Hit] = {}
+        withheld: list[Withheld] = []
+        for entry in self._ranked():
+            if len(kept) == self._k:
+                break
+            if doubt := self._doubt(entry, least_coverage, kept):
+                withheld.append(Withheld(**vars(self._hits[entry]), reason=doubt[0], by=doubt[1]))
+            else:
+                kept[entry] = self._hits[entry]
+        withheld.sort(key=lambda hit: hit.reason == "weak")
+        return Answer(query, tuple(kept.values()), tuple(withheld[: self._k]))
+
+    def _ranked(self) -> list[Entry]:
+        return sorted(
+            self._hits, key=lambda e: (-self._hits[e].score, e.file_kind == Kind.LOG, self._hits[e].age_days)
+        )
+
+    def _hit(self, entry: Entry, relevance: float) -> Hit:
+        standing = self._standing(entry.id)
+        age = (self._index.memory.today - standing.fresh).days
+        decay = 1.0 if standing.pinned else self._config.decay.of(entry.kind).at(age)
+        boost = self._config.boost.at(standing.citations)
+        return Hit(
+            id=entry.id,
+            path=entry.path,
+            line=entry.line,
+            end_line=entry.end_line,
+            text=entry.text,
+            kind=entry.kind,
+            score=relevance * decay * boost,
+            relevance=relevance,
+            decay=decay,
+            boost=boost,
+            age_days=age,
+            citations=standing.citations,
+            context=shown_context(entry),
+            coverage=self._matches[entry].coverage,
+            pinned=standing.pinned,
+        )
+
+    def _rivals_outside(self, best: Sequence[Entry], known: Collection[int]) -> list[Entry]:
+        """What replaces a hit need not match the query, as when the query names the old value."""
+        rows = set()
+        for fact in map(Fact, best):
+            if fact.setting_field:
+                rows.update(
+                    self._index.rows_with(
+                        [fact.setting_field.head, *sorted(fact.subject)[:1]], _RIVALS_SOUGHT
+                    )
+                )
+        return [entry for _, entry in self._index.entries(sorted(rows.difference(known)))]
+
+    def _put_newest_first(self) -> None:
+        """Of two hits in one sentence frame that match the question alike, the newer is the better answer."""
+        for entry in sorted(self._ranked()[: self._k + 10], key=lambda e: (self._hits[e].age_days, -e.line)):
+            hit = self._hits[entry]
+            newer = [
+                self._hits[other].score
+                for other in self._relations.echoes(entry)
+                if other in self._hits and self._matches[other].terms >= self._matches[entry].terms
+            ]
+            if newer and hit.score > 0 and (share := _BEHIND_ITS_ECHO * max(newer) / hit.score) < 1:
+                self._hits[entry] = replace(hit, relevance=hit.relevance * share, score=hit.score * share)
+
+    def _doubt(
+        self, entry: Entry, least_coverage: float, better: Collection[Entry]
+    ) -> tuple[Reason, str | None] | None:
+        hit = self._hits[entry]
+        if hit.coverage < least_coverage:
+            return "weak", None
+        if entry.kind != Kind.INSTRUCTION and (replacement := self._relations.replacement(entry)):
+            return "superseded", replacement.newer.id
+        if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
+            return "stale", None
+        twins = self._relations.duplicates(entry)
+        if twin := next((other for other in better if other in twins), None):
+            return "duplicate", twin.id
+        return None

@@ -1,0 +1,78 @@
+"""`remember`: a marked line in today's log, which the next dream promotes."""
+
+import posixpath
+from dataclasses import dataclass
+
+from filelock import FileLock
+
+from memgit.errors import InputError
+from memgit.facts.secrets import has_secret
+from memgit.files import append_whole, inside
+from memgit.memory.document import Document
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import MEMORY_FOLDERS, date_in_name
+from memgit.memory.limits import UnreadableError
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.repo.repository import Repository
+
+MARKER = "Remember:"
+_SECTION = "Notes"
+_LONGEST = 2000
+
+
+@dataclass(frozen=True)
+class Remembered:
+    id: str
+    path: str
+    line: int
+
+
+def remember(repository: Repository, text: str) -> Remembered:
+    note = " ".join(text.split()).removeprefix("- ")
+    if not any(character.isalnum() for character in note) or len(note) > _LONGEST:
+        raise InputError(f"Give one fact to remember, in at most {_LONGEST:,} characters.")
+    if has_secret(note):
+        raise InputError("That looks like a secret, so it was not stored. Say where it is kept instead.")
+    memory = Memory(WorkingTree(repository))
+    path = _todays_log(memory)
+    file = inside(repository.root, path)
+    repository.private_dir.mkdir(exist_ok=True)
+    with FileLock(repository.private_dir / "remember.lock"):
+        before = file.read_bytes() if file.exists() else b""
+        try:
+            addition = _addition(Document(path, before, Kind.LOG), note, f"# {memory.today}")
+        except (UnreadableError, UnicodeEncodeError) as error:
+            cause = (
+                error
+                if isinstance(error, UnreadableError)
+                else "its encoding lacks a character. Save it as UTF-8"
+            )
+            raise InputError(f"Cannot add to {path}: {cause}.") from None
+        append_whole(file, addition)
+    entry = Document(path, before + addition, Kind.LOG).entries[-1]
+    return Remembered(entry.id, path, entry.line)
+
+
+def _addition(log: Document, note: str, title: str) -> bytes:
+    lines = [] if log.file.ends_with_newline or not log.text else [""]
+    if not log.text.strip():
+        lines += [title, ""]
+    elif log.headings and log.headings[-1].title not in (_SECTION, title[2:]):
+        # Under the last heading, the note would seem to be about that heading's subject.
+        lines += ["", f"## {_SECTION}", ""]
+    return log.file.encode([*lines, f"- {MARKER} {note}"])
+
+
+def _todays_log(memory: Memory) -> str:
+    """In the top memory folder that exists, so that the agent's own tools find it too."""
+    folders = [posixpath.join(memory.layout.home, folder) for folder in MEMORY_FOLDERS]
+    logs = [
+        path for path in memory.versions if memory.layout.kind_of(path) == Kind.LOG and date_in_name(path)
+    ]
+    used = [folder for folder in folders if any(path.startswith(f"{folder}/") for path in memory.versions)]
+    for folder in (*used, *map(posixpath.dirname, reversed(logs)), *folders):
+        path = posixpath.join(folder, f"{memory.today}.md")
+        if memory.layout.kind_of(path) == Kind.LOG:
+            return path
+    raise InputError("The config leaves no place for a log. Let `paths` in .memgit.yaml allow memory/.")
