@@ -76,12 +76,17 @@ def find_dates(text: str, written: date) -> list[Mention]:
 def find_deadline(text: str, written: date) -> Mention | None:
     """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
     text = without_asides(text)
-    if not re.search(r"\d", text) or re.search(_SETTLED, text):
+    if not re.search(r"\d", text) or is_settled(text):
         return None
     # A deadline with no year lies ahead, unless it has only just gone by.
     mentions = _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
     awaited = [mention for mention in mentions if _is_awaited(text, mention, written)]
     return max(awaited, key=lambda mention: mention.date, default=None)
+
+
+def is_settled(text: str) -> bool:
+    """Whether `text` says that its matter is over."""
+    return bool(re.search(_SETTLED, text))
 
 
 def _is_awaited(text: str, mention: Mention, written: date) -> bool:

@@ -1,9 +1,9 @@
 """What a text points at: paths, links, wikilinks, symbols, scripts and make targets."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from memgit.facts.prose import blanked, clause_around, without_asides
@@ -19,8 +19,7 @@ class Target(StrEnum):
     RECIPE = "recipe"
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     """A name that the text points at. The span covers the name alone, with no anchor or line number."""
 
     start: int
@@ -85,6 +84,11 @@ _EXCUSED_AFTER = rf"""(?ix)
       | became\b | went\ away | is\ now\ (?:called\ |at\ |in\ )?` | (?:→|->)\ ?`?[\w.-]+[/.]\w )"""
 
 
+_EXCUSING_TITLE = rf"""(?ix)
+    ^\W*(?:{_GONE}|old|former|legacy|optional)\b(?!\ (?:to|into|by)\b) | \b(?:{_GONE})[\W\d]*$
+    | \b(?:change\ ?log|history|no\ longer)\b | 已删除 | 已废弃"""
+
+
 def find_references(text: str) -> list[Reference]:
     """Everything in `text` that might name something in the repository, in order.
 
@@ -109,6 +113,11 @@ def is_excused(text: str, reference: Reference) -> bool:
     following = re.split(r"[.;]\s", text[reference.end :][:300], maxsplit=1)[1:]
     pronoun = rf"(?ix)\W*(?:it|this|that|they)(?:\ \w+){{0,3}}?\ (?:{_GONE}|gone|no\ longer)\b"
     return bool(re.search(_EXCUSED_AFTER, after) or re.match(pronoun, "".join(following)))
+
+
+def is_under_excuse(context: Iterable[str]) -> bool:
+    """Whether a heading or a parent item says so of all that stands under it."""
+    return any(re.search(_EXCUSING_TITLE, title) for title in context if len(title) < 80)
 
 
 def _links(prose: str) -> Iterator[Reference]:

@@ -73,9 +73,11 @@ _LINK = rf"""
     (?:\*\*)?"""
 _NOT_SECRET_KEYS = r"""(?ix)
     (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|object|project
-      | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design ) [ _-]? $"""
+      | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design )
+    [ _-]? $"""
 _PASSWORD = r"""pass(?:word|wort|wd|phrase|code|e) | (?<![a-z])(?:pwd?|clave|senha)
-    | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]) | contrase[ñn]a | kennwort | 密[码碼] | 口令 | パスワード | 비밀번호는?"""
+    | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]) | contrase[ñn]a | kennwort
+    | 密[码碼] | 口令 | パスワード | 비밀번호는?"""
 _KEY = r"""key | token | secret | bearer | (?<=:\ )basic | credentials? | (?:clave|chave)(?:\ api|\ secreta)?
     | 密钥 | 令牌 | キー | トークン"""
 _PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}

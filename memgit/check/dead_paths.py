@@ -1,0 +1,135 @@
+"""Which paths, links and wikilinks in memory lead nowhere.
+
+Most path-like words never named a file of this repository. So a path is dead only if history
+shows that it was deleted, and nothing that is here now answers to it.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memgit.check.graveyard import Grave, Graveyard
+from memgit.check.inspection import Inspection, Pointer
+from memgit.check.moves import Moves
+from memgit.check.present import Present, page_name
+from memgit.facts.references import Target
+
+
+class DeadPath(NamedTuple):
+    pointer: Pointer
+    grave: Grave | None
+    """None for a link to a file that never was."""
+    moved_to: str | None = None
+    is_exact: bool = True
+    """False if the text gives only the end of the path."""
+
+    @property
+    def story(self) -> str:
+        """What became of the file."""
+        grave, name = self.grave, self.pointer.reference.name
+        if not grave:
+            return f"The link to `{name}` leads to no file in git."
+        fate = f"moved to `{self.moved_to}`" if self.moved_to else "was deleted"
+        when = f"in {grave.commit[:7]} on {grave.day}" if grave.commit else "in this change"
+        return f"`{grave.path}` {fate} {when}."
+
+
+class _Suspect(NamedTuple):
+    pointer: Pointer
+    places: list[str]
+    """The paths that it could mean, likeliest first."""
+    grave: Grave | None
+
+
+def find_dead_paths(inspection: Inspection) -> list[DeadPath]:
+    memory = inspection.memory
+    open_places = {
+        pointer: places
+        for pointer in inspection.pointers
+        if (places := _places(pointer, memory.layout.roots)) and not any(p in memory.versions for p in places)
+    }
+    if not open_places:
+        return []
+    graveyard = _graveyard(inspection)
+    suspects = [s for s in _suspects(open_places, graveyard) if not s.pointer.is_excused]
+    if not suspects:
+        return []
+    moves = Moves(memory.repository, graveyard, inspection.state)
+    present = Present(inspection)
+    suspects = [s for s in suspects if not any(map(present.has, s.places))]
+    ignored = memory.repository.ignored({place for s in suspects for place in _likely_places(s)})
+    judged = (
+        _judge(s, inspection, present, moves) for s in suspects if ignored.isdisjoint(_likely_places(s))
+    )
+    return [dead for dead in judged if dead]
+
+
+def _places(pointer: Pointer, roots: Iterable[str]) -> list[str]:
+    kind, name = pointer.reference.kind, pointer.reference.name
+    folder = posixpath.dirname(pointer.entry.path)
+    if kind is Target.WIKILINK:
+        name, folders = f"{name.removesuffix('.md')}.md", [folder, *roots]
+    elif kind is Target.LINK:
+        name, folders = name.lstrip("/"), [*roots] if name.startswith("/") else [folder, *roots]
+    elif kind is Target.PATH:
+        folders = [*roots, folder]
+    else:
+        return []
+    places = (posixpath.normpath(posixpath.join(start, name)) for start in dict.fromkeys(folders))
+    return [place for place in places if place.partition("/")[0] not in (".", "..", ".git", "")]
+
+
+def _likely_places(suspect: _Suspect) -> list[str]:
+    if suspect.grave:
+        return [suspect.grave.path + "/" * suspect.grave.is_folder]
+    return suspect.places[:1]
+
+
+def _graveyard(inspection: Inspection) -> Graveyard:
+    memory = inspection.memory
+    tip = memory.snapshot.commit
+    graveyard = Graveyard.at(memory.repository, tip)
+    graveyard.bury(inspection.deleted, None, memory.today)
+    return graveyard
+
+
+def _suspects(places: dict[Pointer, list[str]], graveyard: Graveyard) -> Iterator[_Suspect]:
+    names = {posixpath.basename(paths[0]) for paths in places.values()}
+    if any(pointer.reference.kind is Target.WIKILINK for pointer in places):
+        pages = set(map(page_name, names))
+        names |= {name for name in graveyard.markdown_names() if page_name(name) in pages}
+    files: dict[str, list[Grave]] = defaultdict(list)
+    for grave in graveyard.files_named(names):
+        files[page_name(grave.path)].append(grave)
+    folders = {grave.path: grave for grave in graveyard.folders_among(set().union(*places.values()))}
+    for pointer, paths in places.items():
+        exact = (graveyard.file(path) or folders.get(path) for path in paths)
+        grave = next(filter(None, exact), None) or _partial(pointer, files[page_name(paths[0])])
+        if grave or (pointer.reference.kind is Target.LINK and paths[0].endswith(".md")):
+            yield _Suspect(pointer, paths, grave)
+
+
+def _partial(pointer: Pointer, namesakes: list[Grave]) -> Grave | None:
+    """The one deleted file whose path ends as the text does."""
+    if pointer.reference.kind is Target.WIKILINK:
+        return max(namesakes, key=lambda grave: grave.day, default=None)
+    matches = [grave for grave in namesakes if grave.path.endswith(f"/{pointer.reference.name}")]
+    return matches[0] if len(matches) == 1 and pointer.reference.kind is Target.PATH else None
+
+
+def _judge(suspect: _Suspect, inspection: Inspection, present: Present, moves: Moves) -> DeadPath | None:
+    pointer, places, grave = suspect
+    kind, name = pointer.reference.kind, pointer.reference.name
+    if kind is Target.WIKILINK and present.has_page(name):
+        return None
+    if grave is None:
+        return DeadPath(pointer, None)
+    is_exact = grave.path in places or kind is Target.WIKILINK
+    has_namesake = kind is Target.PATH and present.has_ending(name)
+    if (has_namesake or not is_exact) and inspection.memory.written(pointer.entry) > grave.day:
+        return None  # Written after the deletion, it means some other file.
+    if has_namesake and not is_exact:
+        return None
+    moved_to = next(filter(present.has, moves.trail(grave)), None)
+    return None if has_namesake and not moved_to else DeadPath(pointer, grave, moved_to, is_exact)

@@ -1,0 +1,87 @@
+"""What a rule finds, and what a check reports."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from memgit.facts.secrets import redact
+from memgit.markup import one_line
+from memgit.memory.entry import Entry
+
+_EXCERPT = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Literal["error", "warning"]
+    path: str
+    line: int
+    message: str
+    """What is wrong, with the evidence."""
+    remedy: str
+    id: str | None = None
+    """The entry's id, if the finding is about one."""
+    new: bool = True
+    """False if only a change was judged, and the finding was there before it."""
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """A repair that was written. `before` and `after` are the entry's markdown."""
+
+    path: str
+    line: int
+    before: str
+    after: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...]
+    """Errors first, then by place."""
+    of_change: bool = False
+    """Whether it judged one commit rather than all of memory."""
+    fixed: tuple[Fixed, ...] = ()
+
+    def failures(self, *, strict: bool = False) -> list[Finding]:
+        """The findings that fail the check. A full file must not keep an agent from saving its work."""
+        return [
+            finding
+            for finding in self.findings
+            if finding.new
+            and (strict or finding.severity == "error")
+            and not (self.of_change and finding.rule == "over-budget")
+        ]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A finding as its rule sees it, before the config and ignore comments have their say."""
+
+    path: str
+    line: int
+    message: str
+    remedy: str
+    key: Hashable = field(repr=False)
+    """Equal for the same fault before and after a change, wherever it stands."""
+    entry: Entry | None = None
+    causes: tuple[str, ...] = ()
+    """Other files in which a change can bring this fault about."""
+    unsure: bool = False
+    """Whether it is a warning at most."""
+
+    @classmethod
+    def of(cls, entry: Entry, message: str, remedy: str, *, causes: tuple[str, ...] = ()) -> Self:
+        """A fault of the entry as a whole."""
+        return cls(entry.path, entry.line, message, remedy, entry.id, entry, causes)
+
+
+def quoted(entry: Entry) -> str:
+    """The start of the entry, fit to print."""
+    return f'"{one_line(redact(entry.text).replace("**", ""), _EXCERPT)}"'
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

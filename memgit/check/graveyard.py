@@ -1,0 +1,94 @@
+"""Every path that a commit has deleted. It is cached, since a large history takes a while to read."""
+
+import json
+import posixpath
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from memgit.errors import ServiceError
+from memgit.files import write_atomically
+from memgit.repo.changes import deletions, merge_base
+from memgit.repo.repository import Repository
+
+_CACHE = "deletions-1.json"
+
+
+class Grave(NamedTuple):
+    """The last deletion of a file, or of a file in a folder."""
+
+    path: str
+    commit: str | None
+    """None if the deletion is not committed."""
+    day: date
+    is_folder: bool = False
+
+
+@dataclass
+class Graveyard:
+    tip: str | None = None
+    commits: list[tuple[str | None, str]] = field(default_factory=list)
+    folders: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each folder, the names that it lost, each with its position in `commits`."""
+
+    @classmethod
+    def at(cls, repository: Repository, tip: str | None) -> "Graveyard":
+        if tip is None:
+            return cls()
+        graveyard = cls._cached(repository)
+        if graveyard.tip == tip:
+            return graveyard
+        if graveyard.tip and merge_base(repository, graveyard.tip, tip) != graveyard.tip:
+            graveyard = cls()
+        for commit, day, paths in deletions(repository, graveyard.tip, tip):
+            graveyard.bury(paths, commit, day)
+        graveyard.tip = tip
+        if not repository.is_shallow:  # Its past grows with a fetch.
+            with suppress(ServiceError):
+                write_atomically(repository.cache_dir / _CACHE, json.dumps(vars(graveyard)).encode())
+        return graveyard
+
+    def bury(self, paths: Collection[str], commit: str | None, day: date) -> None:
+        self.commits.append((commit, day.isoformat()))
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            self.folders.setdefault(folder, {})[name] = len(self.commits) - 1
+
+    def file(self, path: str) -> Grave | None:
+        folder, _, name = path.rpartition("/")
+        position = self.folders.get(folder, {}).get(name)
+        return None if position is None else self._grave(path, position)
+
+    def files_named(self, names: set[str]) -> list[Grave]:
+        return [
+            self._grave(posixpath.join(folder, name), lost[name])
+            for folder, lost in self.folders.items()
+            for name in sorted(names.intersection(lost))
+        ]
+
+    def markdown_names(self) -> set[str]:
+        return {name for lost in self.folders.values() for name in lost if name.endswith(".md")}
+
+    def folders_among(self, paths: set[str]) -> list[Grave]:
+        """Those of `paths` that are folders which lost a file, at any depth."""
+        latest: dict[str, int] = {}
+        tops = {path.partition("/")[0] for path in paths}
+        for folder, lost in self.folders.items():
+            while folder and folder.partition("/")[0] in tops:
+                if folder in paths:
+                    latest[folder] = max(latest.get(folder, 0), *lost.values())
+                folder = folder.rpartition("/")[0]
+        return [self._grave(path, position)._replace(is_folder=True) for path, position in latest.items()]
+
+    def _grave(self, path: str, position: int) -> Grave:
+        commit, day = self.commits[position]
+        return Grave(path, commit, date.fromisoformat(day))
+
+    @classmethod
+    def _cached(cls, repository: Repository) -> "Graveyard":
+        try:
+            return cls(**json.loads((repository.cache_dir / _CACHE).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return cls()

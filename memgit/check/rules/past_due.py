@@ -1,0 +1,29 @@
+"""`past-due`: an entry that still looks forward to a date which has gone by."""
+
+from collections.abc import Iterator
+
+from memgit.check.finding import Fault, counted, quoted
+from memgit.check.inspection import Inspection
+from memgit.facts.dates import find_deadline, is_settled
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind
+
+
+def find(inspection: Inspection) -> Iterator[Fault]:
+    memory = inspection.memory
+    for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL, Kind.INSTRUCTION):
+        deadline = find_deadline(_labelled(entry), memory.written(entry))
+        if not deadline or deadline.date >= memory.today or any(map(is_settled, entry.context)):
+            continue
+        record = memory.record(entry.id)
+        if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
+            ago = counted((memory.today - deadline.date).days, "day")
+            message = f"{quoted(entry)} looks forward to {deadline.date}, which was {ago} ago."
+            yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
+
+
+def _labelled(entry: Entry) -> str:
+    """A row's dates mean what their columns say."""
+    if entry.shape != Shape.ROW:
+        return entry.text
+    return "; ".join(f"{label}: {cell}" for label, cell in zip(entry.header, entry.cells, strict=False))

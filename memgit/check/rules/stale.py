@@ -1,0 +1,64 @@
+"""`stale`: a task, a status or a changeable value that nobody has vouched for in a long while."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+
+from memgit.check.finding import Fault, quoted
+from memgit.check.inspection import Inspection
+from memgit.facts.changeable import changeable_value
+from memgit.facts.dates import find_deadline, is_settled
+from memgit.facts.prose import without_asides
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind, is_task
+from memgit.memory.memory import Memory
+
+_WORTH_SIFTING = 1000
+
+
+def find(inspection: Inspection) -> Iterator[Fault]:
+    memory, days = inspection.memory, inspection.memory.config.days
+    for kind, allowed in ((Kind.OPERATIONAL, days.stale_operational), (Kind.STABLE, days.stale_stable)):
+        cutoff = memory.today - timedelta(min(allowed, memory.today.toordinal() - 1))
+        old = {
+            entry: what
+            for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL)
+            if entry.kind == kind and memory.vouched(entry) <= cutoff and not memory.record(entry.id).pinned
+            if (what := changeable_value(entry.text) if kind == Kind.STABLE else _open_matter(entry, memory))
+        }
+        restated = _restated(memory, old, cutoff) if old else set()
+        yield from (_fault(entry, what, memory) for entry, what in old.items() if entry.id not in restated)
+
+
+def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
+    since = memory.vouched(entry)
+    message = f"{quoted(entry)} is a {what} from {since}, unconfirmed for {(memory.today - since).days} days."
+    return Fault.of(entry, message, f"Update or remove it. If it still holds: `memgit confirm {entry.id}`.")
+
+
+def _restated(memory: Memory, entries: Iterable[Entry], cutoff: date) -> set[str]:
+    """The ids in the logs since `cutoff` that may repeat one of `entries`. Parsing them all is slow."""
+    wanted = {frozenset(re.findall(r"\w+", entry.text.casefold())) for entry in entries}
+    ids = set()
+    for path, log in memory.documents.items():
+        if log.kind == Kind.LOG and memory.log_day(path) > cutoff:
+            words = set(re.findall(r"\w+", log.text.casefold()))
+            if len(wanted) > _WORTH_SIFTING or any(map(words.issuperset, wanted)):
+                ids |= {entry.id for entry in log.entries}
+    return ids
+
+
+def _open_matter(entry: Entry, memory: Memory) -> str | None:
+    """None for what is over, what is not due yet, and what only introduces or details another entry."""
+    if not any(map(str.isalpha, without_asides(entry.text))) or any(
+        map(is_settled, (entry.text, *entry.context))
+    ):
+        return None
+    if any(map(is_task, entry.parents)) or (
+        entry.has_children and entry.text.rstrip("*").endswith((":", "："))
+    ):
+        return None
+    deadline = find_deadline(entry.text, memory.written(entry))
+    if deadline and deadline.date >= memory.today:
+        return None
+    return "task" if is_task(entry.text) else "status"

@@ -1,0 +1,80 @@
+"""Running the rules over a memory, or over what a change did to it."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
+from typing import NamedTuple
+
+from memgit.check.finding import Fault, Finding, Report
+from memgit.check.inspection import Inspection
+from memgit.check.rules import FINDERS
+from memgit.facts.secrets import redact
+from memgit.memory.config import RULES
+from memgit.memory.memory import Memory
+
+
+class Raised(NamedTuple):
+    rule: str
+    fault: Fault
+
+
+def check(memory: Memory) -> Report:
+    """Every finding in `memory`."""
+    return Report(as_findings(memory, run_rules(Inspection(memory))))
+
+
+def brought(before: Memory, after: Memory) -> tuple[Finding, ...]:
+    """The findings that `after` has and `before` has not."""
+    raised = run_rules(Inspection(after))
+    known = run_rules(Inspection(before), {rule for rule, _ in raised})
+    return as_findings(after, unmatched(raised, known))
+
+
+def run_rules(inspection: Inspection, rules: Collection[str] = RULES) -> list[Raised]:
+    severities = inspection.memory.config.rules
+    return [
+        Raised(rule, fault)
+        for rule, find in FINDERS.items()
+        if rule in rules and severities[rule] != "off"
+        for fault in find(inspection)
+        if not inspection.ignores(rule, fault.path, fault.line)
+    ]
+
+
+def unmatched(raised: list[Raised], known: list[Raised]) -> list[Raised]:
+    """Those of `raised` that are left when each known fault has accounted for one, the closest first."""
+    for closeness in (3, 2, 1):
+        raised, known = _less(raised, known, closeness), _less(known, raised, closeness)
+    return raised
+
+
+def _less(these: list[Raised], those: list[Raised], closeness: int) -> list[Raised]:
+    def marks(raised: Raised) -> tuple[Hashable, ...]:
+        fault = raised.fault
+        return ((raised.rule, fault.key), fault.entry.id if fault.entry else fault.path, fault.path)[
+            :closeness
+        ]
+
+    spare = Counter(map(marks, those))
+    left = []
+    for raised in these:
+        spare[marks(raised)] -= 1
+        if spare[marks(raised)] < 0:
+            left.append(raised)
+    return left
+
+
+def as_findings(memory: Memory, raised: Iterable[Raised], *, new: bool = True) -> tuple[Finding, ...]:
+    findings = [
+        Finding(
+            rule,
+            "error" if memory.config.rules[rule] == "error" and not fault.unsure else "warning",
+            fault.path,
+            fault.line,
+            redact(fault.message),
+            fault.remedy,
+            fault.entry.id if fault.entry else None,
+            new,
+        )
+        for rule, fault in raised
+    ]
+    return tuple(sorted(findings, key=lambda finding: (finding.severity, finding.path, finding.line)))

@@ -1,0 +1,147 @@
+"""What changed among all tracked files, memory or not: deletions, renames and vanished words.
+
+A partial clone lacks some content. Nothing here fetches it, and what cannot be read is left out.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from enum import Enum
+from typing import NamedTuple
+
+from memgit.errors import GitError
+from memgit.repo.log import FileChange, parse_day
+from memgit.repo.objects import blob_reader
+from memgit.repo.repository import Repository
+
+_FAILED = 128
+
+
+class Uncommitted(Enum):
+    INDEX = "index"
+    WORKING_TREE = "working tree"
+
+
+State = str | Uncommitted
+"""A commit's id, or files that are not committed."""
+
+
+class Stamp(NamedTuple):
+    commit: str
+    day: date
+
+
+class Deletion(NamedTuple):
+    commit: str
+    day: date
+    paths: list[str]
+
+
+def changed_files(
+    repository: Repository, base: str | None, state: State, pathspecs: Sequence[str] = ()
+) -> list[FileChange]:
+    """How `state` differs from the commit `base`, or from nothing."""
+    base = base or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+    fields = repository.fields(*_diff(base, state, "--no-renames", "--diff-filter=u"), "--", *pathspecs)
+    changes = []
+    for row, path in zip(fields[::2], fields[1::2], strict=True):
+        _, _, old, new, status = row.split()
+        changes.append(FileChange(path, None if status == "A" else old, None if status == "D" else new))
+    return changes
+
+
+def similar_files(repository: Repository, base: str, state: State, paths: Iterable[str]) -> dict[str, str]:
+    """The renames that git sees among `paths` by comparing their content."""
+    command = _diff(base, state, "--find-renames", "--diff-filter=R")
+    fields = _offline(repository).fields(*command, "--", *map(literal, paths), ok=(0, _FAILED))
+    return dict(zip(fields[1::3], fields[2::3], strict=False))
+
+
+def deletions(repository: Repository, since: str | None, tip: str) -> list[Deletion]:
+    """The commits after `since` that deleted files or renamed them away, oldest first."""
+    flags = ["--no-renames", "--no-show-signature", "--no-color", "--diff-merges=combined", "--diff-filter=D"]
+    span = f"{since}..{tip}" if since else tip
+    found: list[Deletion] = []
+    for field in repository.fields("log", "-z", "--name-only", "--format=%x01%H %as", *flags, span, "--"):
+        if field.lstrip("\n").startswith("\x01"):
+            commit, _, day = field.lstrip("\n\x01").partition(" ")
+            found.append(Deletion(commit, parse_day(day), []))
+        elif path := field.removeprefix("\n"):
+            found[-1].paths.append(path)
+    return found[::-1]
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    return repository.run("merge-base", one, other, ok=(0, 1, _FAILED)).decode().strip() or None
+
+
+def commits_being_merged(repository: Repository) -> list[str]:
+    try:
+        return (repository.git_dir / "MERGE_HEAD").read_text().split()
+    except FileNotFoundError:
+        return []
+
+
+def is_committing(repository: Repository) -> bool:
+    """Whether `git commit` is running us as a hook: it names its index to them."""
+    return "GIT_INDEX_FILE" in repository.environment
+
+
+def readable_blobs(repository: Repository, blobs: Iterable[str], most: int) -> Iterator[tuple[str, bytes]]:
+    """The first `most` bytes of each blob that the clone has."""
+    waiting = list(blobs)
+    while waiting:
+        try:
+            with blob_reader(_offline(repository), most) as read:
+                while waiting:
+                    if (data := read(blob := waiting.pop())) is not None:
+                        yield blob, data
+        except GitError:
+            continue  # Older gits end at a blob that they may not fetch.
+
+
+def words_in(
+    repository: Repository, state: State, words: Iterable[str], pathspecs: Sequence[str]
+) -> set[str]:
+    """Those of `words` that stand in the files, or all of them if git cannot read the files."""
+    wanted = set(words)
+    where = [state] if isinstance(state, str) else ["--cached"]
+    flags = ["-I", "-h", "-o", "-w", "-F", "--no-color", "--no-line-number", "--no-column", "-f", "-"]
+    try:
+        found = _offline(repository).run(
+            "grep", *flags, *where, "--", *pathspecs, stdin="\n".join(wanted).encode(), ok=(0, 1)
+        )
+    except GitError:
+        return wanted
+    return wanted.intersection(os.fsdecode(found).split())
+
+
+def last_to_change(repository: Repository, text: str, path: str, since: str, tip: str) -> Stamp | None:
+    """The last commit after `since` that changed how often `text` stands in `path`."""
+    flags = ["-1", "--format=%H %as", "--no-show-signature", "--no-renames", "--no-follow", "--no-textconv"]
+    found = _offline(repository).run(
+        "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal(path), ok=(0, _FAILED)
+    )
+    commit, _, day = found.decode().strip().partition(" ")
+    return Stamp(commit, parse_day(day)) if commit else None
+
+
+def tracked_paths(repository: Repository, state: State) -> list[str]:
+    command = ["ls-tree", "-r", "--name-only", "-z", state] if isinstance(state, str) else ["ls-files", "-z"]
+    return os.fsdecode(repository.run(*command)).split("\0")[:-1]
+
+
+def literal(path: str) -> str:
+    return f":(literal){path}"
+
+
+def _diff(base: str, state: State, *flags: str) -> list[str]:
+    if isinstance(state, str):
+        return ["diff-tree", "-r", "-z", *flags, base, state]
+    cached = ["--cached", "--ita-invisible-in-index"] if state is Uncommitted.INDEX else []
+    return ["diff-index", "-z", *cached, *flags, base]
+
+
+def _offline(repository: Repository) -> Repository:
+    return replace(repository, environment={**repository.environment, "GIT_NO_LAZY_FETCH": "1"})

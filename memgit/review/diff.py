@@ -1,0 +1,121 @@
+"""What a change does to memory, entry by entry."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import get_args
+
+from memgit.check.finding import Finding, counted
+from memgit.check.run import brought
+from memgit.errors import InputError
+from memgit.facts.secrets import redact
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import Revision, WorkingTree
+from memgit.repo.changes import merge_base
+from memgit.repo.repository import Repository
+from memgit.review.matching import Match, Op, match_entries
+from memgit.review.risks import Risk, find_risks
+
+
+@dataclass(frozen=True)
+class EntryChange:
+    """`before` and `after` are markdown as written, but with secrets redacted."""
+
+    op: Op
+    path: str
+    line: int
+    """In the old file for what was removed, otherwise in the new one."""
+    before: str | None
+    after: str | None
+    id: str
+    kind: Kind
+    section: str
+    """The headings above it."""
+    from_path: str | None
+    from_section: str | None
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: tuple[EntryChange, ...]
+    findings: tuple[Finding, ...]
+    """Only those that the change brings."""
+    risks: tuple[Risk, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.findings or self.risks)
+
+    @property
+    def summary(self) -> str:
+        """Such as "2 added, 1 replaced, 5 log entries changed"."""
+        counts = Counter(change.op for change in self.changes if change.kind != Kind.LOG)
+        parts = [f"{counts[op]:,} {op}" for op in get_args(Op) if counts[op]]
+        if in_logs := len(self.changes) - counts.total():
+            parts.append(f"{counted(in_logs, 'change')} in logs")
+        return ", ".join(parts) or "no entry changed"
+
+
+def diff(repository: Repository, base: str, head: str | None = None) -> Diff:
+    """Compare the revision `base` with `head`, or with the working tree.
+
+    As in git, `base` may also be `A..B`, or `A...B` for what B did since it left A.
+    """
+    if ".." in base and head is None:
+        base, head = _ends(repository, base)
+    before = Memory(Revision(repository, base))
+    after = Memory(Revision(repository, head) if head else WorkingTree(repository))
+    ignored = set() if head else repository.ignored(after.versions)
+    matches = match_entries(before, after, ignored)
+    old_text, new_text = _redacted(before), _redacted(after)
+    changes = [_change(match, old_text, new_text) for match in matches]
+    return Diff(
+        tuple(sorted(changes, key=lambda change: (change.kind == Kind.LOG, change.path, change.line))),
+        tuple(finding for finding in brought(before, after) if finding.path not in ignored),
+        tuple(find_risks(matches, before, after)),
+    )
+
+
+def _ends(repository: Repository, span: str) -> tuple[str, str]:
+    base, _, head = span.partition("...") if "..." in span else span.partition("..")
+    base, head = repository.resolve(base or "HEAD"), repository.resolve(head or "HEAD")
+    if "..." not in span:
+        return base, head
+    if fork := merge_base(repository, base, head):
+        return fork, head
+    raise InputError(f"The ends of {span} share no commit. Fetch more history, or write `..` between them.")
+
+
+def _redacted(memory: Memory) -> Callable[[Entry], str]:
+    """Whole files are redacted, since a secret or its label may lie across entries."""
+
+    @cache
+    def lines(path: str) -> list[str]:
+        return redact("\n".join(memory.documents[path].lines)).split("\n")
+
+    return lambda entry: "\n".join(lines(entry.path)[entry.line - 1 : entry.end_line])
+
+
+def _change(match: Match, old_text: Callable[[Entry], str], new_text: Callable[[Entry], str]) -> EntryChange:
+    op, old, new = match
+    entry = new or old
+    assert entry
+    return EntryChange(
+        op,
+        entry.path,
+        entry.line,
+        old_text(old) if old else None,
+        new_text(new) if new else None,
+        entry.id,
+        entry.kind,
+        _section(entry),
+        old.path if old else None,
+        _section(old) if old else None,
+    )
+
+
+def _section(entry: Entry) -> str:
+    titles = [heading.title for heading in entry.headings if heading.level > 1]
+    return redact(" > ".join(titles))
