@@ -14,6 +14,7 @@ from memgit.check.inspection import Inspection, Pointer
 from memgit.check.moves import Moves
 from memgit.check.present import Present, page_name
 from memgit.facts.references import Target
+from memgit.memory.layout import is_index
 
 
 class DeadPath(NamedTuple):
@@ -123,8 +124,9 @@ def _judge(suspect: _Suspect, inspection: Inspection, present: Present, moves: M
     kind, name = pointer.reference.kind, pointer.reference.name
     if kind is Target.WIKILINK and present.has_page(name):
         return None
-    if grave is None:
-        return DeadPath(pointer, None)
+    if grave is None:  # Elsewhere such a link is mostly pasted from another project.
+        is_own = is_index(pointer.entry.path) or inspection.memory.layout.is_always_loaded(pointer.entry.path)
+        return DeadPath(pointer, None) if is_own else None
     is_exact = grave.path in places or kind is Target.WIKILINK
     has_namesake = kind is Target.PATH and present.has_ending(name)
     if (has_namesake or not is_exact) and inspection.memory.written(pointer.entry) > grave.day:

@@ -83,5 +83,10 @@ def quoted(entry: Entry) -> str:
     return f'"{one_line(redact(entry.text).replace("**", ""), _EXCERPT)}"'
 
 
+def cited(entry: Entry) -> str:
+    """Another entry, as evidence."""
+    return f"{entry.path}:{entry.line} {quoted(entry)}"
+
+
 def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

@@ -5,7 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
+from memgit.facts.claims import plain
+from memgit.facts.prose import is_past_tense
 from memgit.facts.references import Reference, find_references, is_excused, is_under_excuse
+from memgit.facts.relations import Relations
+from memgit.facts.tasks import is_finished
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
@@ -27,7 +31,14 @@ class Pointer(NamedTuple):
 
     @property
     def is_excused(self) -> bool:
-        return is_excused(self.markdown, self.reference) or is_under_excuse(self.entry.context)
+        return (
+            is_excused(self.markdown, self.reference) or is_under_excuse(self.entry.context) or self._is_deed
+        )
+
+    @property
+    def _is_deed(self) -> bool:
+        """Whether the entry is finished work, such as "✅ Wrote `a.py`": history, like a log."""
+        return is_finished(self.entry) and is_past_tense(" ".join(plain(self.entry.text).split()[:1]))
 
 
 class Inspection:
@@ -73,6 +84,11 @@ class Inspection:
     def pointers(self) -> list[Pointer]:
         written = ((entry, self.memory.markdown(entry)) for entry in self.entries)
         return [Pointer(entry, text, found) for entry, text in written for found in find_references(text)]
+
+    @cached_property
+    def relations(self) -> Relations:
+        """Logs take part as evidence."""
+        return Relations((e for document in self.documents for e in document.entries), self.memory.vouched)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""

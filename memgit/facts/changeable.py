@@ -14,7 +14,7 @@ _VALUES = {
             | (?:is|are|still)\ (?:pending|blocked|paused|on\ hold|down|broken|in\ beta|waiting) )\b
         | ^\W*(?:status|state|estado|状态)\W*[:：] | 目前 | 进行中 | 暂时 | 現在""",
     "version": r"""
-        (?<![\w./-]) (?: v\d+(?:\.\d+)+ | \d+\.\d+\.\d+ (?![.\d]*\d) )
+        (?<![\w./-])(?<!>=)(?<!>=\ ) (?: v\d+(?:\.\d+)+ | \d+\.\d+\.\d+ (?![.\d]*\d) )
         | (?:\bversi(?:on|ón|ão)|版本) (?:\W{1,5}|\ is\ )? v?\d
         | \b(?:runs?|running|uses?|on|is|requires|pinned\ to)
           \ (?-i:[A-Z])[\w.+#]*\ v?\d{1,2}(?:\.\d+)*\b(?![:%])""",

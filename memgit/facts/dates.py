@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memgit.facts.prose import clause_around, is_past_tense, without_asides
+from memgit.facts.prose import blanked, clause_around, is_past_tense, without_asides
 
 _MONTH_NAMES = (
     "january|jan|enero|ene|janeiro|januar|janvier",
@@ -55,7 +55,9 @@ _RECURS = r"""(?ix)
 # Such a date stamps the entry, or starts something that goes on.
 _STAMP = r"""(?ix)
     \b(?: since | as\ of | effective | starting | from | after | updated | added | created | noted | learned
-        | confirmed | verified | checked | decided | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $"""
+        | confirmed | verified | checked | decided | week\ of
+        | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $"""
+_ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
 _RECENTLY_DUE = timedelta(days=60)
 
 
@@ -75,9 +77,9 @@ def find_dates(text: str, written: date) -> list[Mention]:
 
 def find_deadline(text: str, written: date) -> Mention | None:
     """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
-    text = without_asides(text)
-    if not re.search(r"\d", text) or is_settled(text):
+    if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
         return None
+    text = blanked(_ADDRESS, text)
     # A deadline with no year lies ahead, unless it has only just gone by.
     mentions = _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
     awaited = [mention for mention in mentions if _is_awaited(text, mention, written)]
@@ -87,6 +89,11 @@ def find_deadline(text: str, written: date) -> Mention | None:
 def is_settled(text: str) -> bool:
     """Whether `text` says that its matter is over."""
     return bool(re.search(_SETTLED, text))
+
+
+def says_due(text: str) -> bool:
+    """Whether `text` names a deadline as such."""
+    return bool(re.search(_DUE, text))
 
 
 def _is_awaited(text: str, mention: Mention, written: date) -> bool:

@@ -30,6 +30,8 @@ class Reference(NamedTuple):
 
 _CUES = r"[/`\[]|\.[A-Za-z]|\(\)|make |run |file|~~~"
 _CODE = r"(?s)(```|~~~).*?(?:\1|\Z)|`[^`\n]+`"
+# A drawing of a folder gives names from that folder, wherever it may be.
+_TREE_BRANCH = r"(?m)^[ \t]*[│├└].*"
 _URL = r"\b[a-zA-Z][a-zA-Z0-9+.-]{0,20}://[^\s)>`]+"
 _LINK = r"""(?mx) (?: \]\(\s? | ^\ {0,3}\[[^\]^\n]{1,200}\]:\ +(?=\S+\.\w+\s*$) )
     (?: <([^<>#\n]+) | ((?:[^\s()#?<]|\(\w*\))+) )"""
@@ -86,7 +88,8 @@ _EXCUSED_AFTER = rf"""(?ix)
 
 _EXCUSING_TITLE = rf"""(?ix)
     ^\W*(?:{_GONE}|old|former|legacy|optional)\b(?!\ (?:to|into|by)\b) | \b(?:{_GONE})[\W\d]*$
-    | \b(?:change\ ?log|history|no\ longer)\b | 已删除 | 已废弃"""
+    | \b(?:change\ ?log|history|no\ longer)\b | 已删除 | 已废弃 | 已完成
+    | ^\W*(?:recently\ )?(?:completed|done)\b | \bfiles\ (?:created|modified|changed)\b"""
 
 
 def find_references(text: str) -> list[Reference]:
@@ -98,6 +101,7 @@ def find_references(text: str) -> list[Reference]:
         return []
     text = without_asides(text) if "~~~" not in text else text
     prose = blanked(_CODE, text) if "`" in text or "~~~" in text else text
+    text = blanked(_TREE_BRANCH, text) if "─" in text or "│" in text else text
     links = list(_links(prose))
     rest = blanked(f"{_URL}|{_WIKILINK}|\\]\\([^)\n]*\\)", text) if "]" in text or "://" in text else text
     taken = {link.start for link in links}

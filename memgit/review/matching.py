@@ -1,10 +1,13 @@
 """Telling what became of each entry between two versions of a memory."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator
+from datetime import date
+from functools import partial
 from typing import Literal, NamedTuple
 
+from memgit.facts.compare import Fact, Relation, compare_facts
+from memgit.facts.relations import Relations
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
@@ -12,6 +15,9 @@ from memgit.memory.lineage import pair_edits
 from memgit.memory.memory import Memory
 
 Op = Literal["added", "removed", "reworded", "replaced", "moved"]
+
+_REWRITE = 0.5
+_MOST_COMPARED = 100
 
 
 class Match(NamedTuple):
@@ -47,18 +53,24 @@ class _Pool:
     def __init__(self, old: list[Entry], new: list[Entry]) -> None:
         self._old, self._new = old, new
         self._old_sections, self._new_sections = (set(map(_section, side)) for side in (old, new))
+        self._new_ids = {entry.id for entry in new}
 
     def matches(self) -> Iterator[Match]:
         self._take_equal(lambda entry: (_section(entry), entry.id))
         for key in (lambda entry: (entry.path, entry.id), lambda entry: entry.id):
-            yield from (Match("moved", *pair) for pair in self._take_equal(key) if not self._retitled(*pair))
-        for old, new in self._take(pair_edits(self._old, self._new)):
-            yield Match(_kind_of_edit(old, new), old, new)
+            yield from (Match("moved", *pair) for pair in self._take_equal(key) if not self._stayed(*pair))
+        for pair_up in (_related, pair_edits, _rewritten):
+            for old, new in self._take(list(pair_up(self._old, self._new))):
+                op = _kind_of_edit(old, new)
+                if op != "moved" or not self._stayed(old, new):
+                    yield Match(op, old, new)
         yield from (Match("removed", old, None) for old in self._old)
         yield from (Match("added", None, new) for new in self._new)
 
-    def _retitled(self, old: Entry, new: Entry) -> bool:
-        """Whether the entry stayed where it was, and only its heading was reworded."""
+    def _stayed(self, old: Entry, new: Entry) -> bool:
+        """Whether the entry is where it was, and only its heading or its parent was reworded."""
+        if _section(old) == _section(new):
+            return not old.parent or old.parent.id not in self._new_ids
         renamed = _section(old) not in self._new_sections and _section(new) not in self._old_sections
         return old.path == new.path and renamed
 
@@ -80,6 +92,50 @@ def _section(entry: Entry) -> tuple[str, ...]:
 
 
 def _kind_of_edit(old: Entry, new: Entry) -> Op:
+    """When in doubt, a changed number, name or "not" is a changed fact."""
     if normalise(old.text) == normalise(new.text):
         return "moved"
-    return "reworded" if re.findall(r"\d+", old.text) == re.findall(r"\d+", new.text) else "replaced"
+    was, now = Fact(old), Fact(new)
+    relation = compare_facts(was, now).relation
+    if relation in (Relation.SAME, Relation.AGREES):
+        return "reworded"
+    differs = not was.specifics <= now.terms or was.is_negative != now.is_negative
+    return "replaced" if differs or relation != Relation.UNRELATED else "reworded"
+
+
+def _related(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Pairs that share few words, but give a value for the same thing."""
+    if not (old and new):
+        return
+    arrived, taken = set(new), set[Entry]()
+    relations = Relations(new, lambda entry: date.max if entry in arrived else date.min)
+    for entry in old:
+        replacement = relations.replacement(entry)
+        heirs = [*relations.agreeing(entry), *([replacement.newer] if replacement else [])]
+        if heir := next((heir for heir in heirs if heir not in taken), None):
+            taken.add(heir)
+            yield entry, heir
+
+
+def _rewritten(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Pairs in one section that have the same label, or half of their terms in common."""
+    sections = defaultdict(list)
+    for entry in new if old else ():
+        sections[_section(entry)].append(Fact(entry))
+    for was in map(Fact, old):
+        nearby = sections[_section(was.entry)]
+        best = max(nearby[:_MOST_COMPARED], key=partial(_likeness, was), default=None)
+        if best and _likeness(was, best) >= _REWRITE:
+            nearby.remove(best)
+            yield was.entry, best.entry
+
+
+def _likeness(was: Fact, now: Fact) -> float:
+    if (
+        was.field
+        and now.field
+        and was.entry.parents == now.entry.parents
+        and was.field.label == now.field.label
+    ):
+        return 1
+    return len(was.terms & now.terms) / (len(was.terms | now.terms) or 1)

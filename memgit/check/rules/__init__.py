@@ -6,14 +6,17 @@ from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
 from memgit.check.rules import (
     conflict_marker,
+    contradiction,
     dead_reference,
     drift,
+    duplicate,
     frontmatter,
     over_budget,
     past_due,
     relative_date,
     secret,
     stale,
+    superseded,
 )
 
 FINDERS: dict[str, Callable[[Inspection], Iterator[Fault]]] = {
@@ -23,6 +26,9 @@ FINDERS: dict[str, Callable[[Inspection], Iterator[Fault]]] = {
     "frontmatter": frontmatter.find,
     "over-budget": over_budget.find,
     "stale": stale.find,
+    "superseded": superseded.find,
+    "contradiction": contradiction.find,
+    "duplicate": duplicate.find,
     "past-due": past_due.find,
     "relative-date": relative_date.find,
     "drift": drift.find,

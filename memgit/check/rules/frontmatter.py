@@ -28,7 +28,8 @@ def _fault(document: Document) -> Fault | None:
         message = f"The citation records cannot be read: {problem.message}."
         remedy = "Delete the `memgit:` key and its lines. memgit recovers the records from history."
         return Fault(path, problem.line, message, remedy, "records")
-    if not (problem := frontmatter.yaml_problem()):
+    is_template = any("{{" in line or "<%" in line for line in frontmatter.lines)
+    if is_template or not (problem := frontmatter.yaml_problem()):
         return None
     message = f"The frontmatter is not valid YAML: {problem.message}."
     # Agents write `description: Rule: no tabs` all the time, and read it back well enough.

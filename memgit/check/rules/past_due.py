@@ -4,22 +4,36 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault, counted, quoted
 from memgit.check.inspection import Inspection
-from memgit.facts.dates import find_deadline, is_settled
+from memgit.facts.dates import find_dates, find_deadline, is_settled, says_due
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+
+_LONGEST_PLAN = 200
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
     for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL, Kind.INSTRUCTION):
         deadline = find_deadline(_labelled(entry), memory.written(entry))
-        if not deadline or deadline.date >= memory.today or any(map(is_settled, entry.context)):
+        if not deadline or deadline.date >= memory.today or not _is_live(entry, memory):
             continue
         record = memory.record(entry.id)
         if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
             ago = counted((memory.today - deadline.date).days, "day")
             message = f"{quoted(entry)} looks forward to {deadline.date}, which was {ago} ago."
             yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
+
+
+def _is_live(entry: Entry, memory: Memory) -> bool:
+    """A calendar's rows and the notes of some day are expected to go by. Their reader is not misled."""
+    if any(map(is_settled, entry.context)):
+        return False
+    if entry.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
+        return True
+    if any(find_dates(title, memory.today) for title in entry.context):
+        return False
+    return says_due(_labelled(entry)) or (entry.shape != Shape.ROW and len(entry.text) <= _LONGEST_PLAN)
 
 
 def _labelled(entry: Entry) -> str:

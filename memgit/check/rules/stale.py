@@ -7,13 +7,16 @@ from datetime import date, timedelta
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.facts.changeable import changeable_value
-from memgit.facts.dates import find_deadline, is_settled
+from memgit.facts.dates import find_deadline
 from memgit.facts.prose import without_asides
+from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
 
 _WORTH_SIFTING = 1000
+# "None yet", or a remark in italics on how the list is kept.
+_STATES_NOTHING = re.compile(r"(?i)\W*(?:(?:none|nothing|empty|n/a)\b.{0,30})?|\*[^*]+\*|_[^_]+_")
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -50,15 +53,19 @@ def _restated(memory: Memory, entries: Iterable[Entry], cutoff: date) -> set[str
 
 def _open_matter(entry: Entry, memory: Memory) -> str | None:
     """None for what is over, what is not due yet, and what only introduces or details another entry."""
-    if not any(map(str.isalpha, without_asides(entry.text))) or any(
-        map(is_settled, (entry.text, *entry.context))
-    ):
+    if _STATES_NOTHING.fullmatch(without_asides(entry.text).strip()) or _is_over(entry):
         return None
-    if any(map(is_task, entry.parents)) or (
-        entry.has_children and entry.text.rstrip("*").endswith((":", "："))
-    ):
+    introduces = entry.has_children and entry.text.rstrip("*").endswith((":", "："))
+    if introduces or (entry.parent and is_task(entry.parent.text) and not is_task(entry.text)):
         return None
     deadline = find_deadline(entry.text, memory.written(entry))
     if deadline and deadline.date >= memory.today:
         return None
     return "task" if is_task(entry.text) else "status"
+
+
+def _is_over(entry: Entry) -> bool:
+    if entry.text.startswith("[ ]"):
+        return False
+    under_finished = entry.parent is not None and _is_over(entry.parent)
+    return is_finished(entry) or is_under_done_heading(entry) or under_finished
