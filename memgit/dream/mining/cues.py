@@ -62,6 +62,12 @@ def title_cues(title: str) -> frozenset[str]:
     return frozenset({"plan"}) if "plan" in found else found
 
 
+@lru_cache(maxsize=1 << 12)
+def title_length(title: str) -> float:
+    """Without what it has in brackets."""
+    return length(re.split("[(（]", title)[0])
+
+
 def wording_cues(text: str) -> frozenset[str]:
     return load("wording").find(text)
 

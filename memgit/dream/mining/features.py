@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from memgit.dream.mining.cues import title_cues
+from memgit.dream.mining.cues import first_clause, title_cues, title_length
 from memgit.dream.mining.notes import Note
+from memgit.facts.prose import is_past_tense
 from memgit.memory.entry import Shape
 
 _PAST_VERB = (
@@ -42,17 +43,22 @@ _CONTENTS = {
     "negation": r"(?i)\b(?:no|not|não|sin|sem)\b|n't\b|[不没无]|ない",
     "tick": r"[✅✓✔]",
     "cross": r"[❌⚠🚫]",
+    "schedule": r"(?i)\b(?:every|cada) \d|\b(?:daily|weekly|nightly)\W+(?:at )?\d|\d ?[ap]m(?: \w+)? daily",
+    "price": r"(?i)\d[^/]{0,5}/(?:mo|month|yr|year|mes|mês|月)\b",
     "series": r",[^,]+,[^,]+,",
 }
 _OPENS = {name: re.compile(pattern) for name, pattern in _OPENINGS.items()}
 _HOLDS = {name: re.compile(pattern) for name, pattern in _CONTENTS.items()}
+_PASSIVE = re.compile(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
+_NEAREST_TITLES = 2
+_LONGEST_TITLE = 5
 _LENGTHS = (3, 5, 8, 12, 20, 40)
 
 
 def features(note: Note) -> set[str]:
     return {
         *(f"says:{cue}" for cue in note.wording),
-        *(f"opens:{name}" for name in _OPENS if opens_with(name, note)),
+        *(f"opens:{name}" for name in (*_OPENS, "past_clause") if opens_with(name, note)),
         *(f"holds:{name}" for name, pattern in _HOLDS.items() if pattern.search(note.text)),
         *(f"words:over_{words}" for words in _LENGTHS if note.length > words),
         *_titles(note),
@@ -61,13 +67,17 @@ def features(note: Note) -> set[str]:
 
 
 def opens_with(name: str, note: Note) -> bool:
+    if name == "past_clause":
+        return is_past_tense(_PASSIVE.sub("", first_clause(note.body)))
     return bool(_OPENS[name].match(note.body))
 
 
 def _titles(note: Note) -> Iterator[str]:
     yield from (f"label:{cue}" for cue in note.label_cues)
-    for distance, title in enumerate(note.titles):
-        yield from (f"{'within' if distance else 'under'}:{cue}" for cue in title_cues(title))
+    for distance, title in enumerate(note.titles[:_NEAREST_TITLES]):
+        # A long title is a sentence about the day, in which `rule` or `setup` is only a passing word.
+        place = "within" if distance or title_length(title) > _LONGEST_TITLE else "under"
+        yield from (f"{place}:{cue}" for cue in title_cues(title))
 
 
 def _structure(note: Note) -> Iterator[str]:

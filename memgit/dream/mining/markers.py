@@ -5,7 +5,6 @@ import re
 from memgit.dream.mining import cues
 from memgit.dream.mining.features import opens_with
 from memgit.dream.mining.notes import Note
-from memgit.facts.prose import is_past_tense
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import is_task
 
@@ -22,9 +21,11 @@ _PLACEHOLDER = re.compile(
     r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b)"
 )
 _HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
-_NEVER_DID = re.compile(r"(?i)\W*(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did)\b")
+_NO_ORDER = re.compile(
+    r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
+    r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
+)
 _IMPORTANT = re.compile(r"(?i)important|importante|重要")
-_PASSING = {"passing", "unfinished"}
 _STANDING = {"standing_order", "announcement"}
 
 
@@ -42,21 +43,21 @@ def is_unfit(note: Note) -> bool:
 
 def is_tentative(note: Note) -> bool:
     """Whether it is only an idea, or true only for now. `Never X: it might Y` is neither."""
-    if note.wording & _STANDING and not note.wording & {"passing"} and not _is_planned(note):
-        return False
-    return bool(note.wording & {"doubt", *_PASSING}) or _is_planned(note)
+    if "passing" in note.wording or _is_planned(note) or _NO_ORDER.match(note.body):
+        return True
+    return bool(note.wording & {"doubt", "unfinished"}) and not note.wording & _STANDING
 
 
 def marker(note: Note) -> str | None:
     """What its writer called it, in a label, a hashtag, its opening words or the title above it."""
-    opening = cues.wording_cues(cues.first_clause(note.body))
+    opening = cues.wording_cues(cues.first_clause(note.body)) | cues.wording_cues(note.label)
     if named := _names_a_marker(note.label) or _names_a_marker(_hashtag(note)):
         return None if _is_undecided(named, note, opening) else named
     if is_tentative(note):
         return None
     if note.length < _FEWEST_WORDS or note.label_cues & {"activity", "status", "outside"}:
         return None
-    if opening & _STANDING and not _NEVER_DID.match(note.body):
+    if opening & _STANDING:
         return "rule" if "standing_order" in opening else "remember"
     if _is_narrative(note):
         return None
@@ -67,7 +68,7 @@ def marker(note: Note) -> str | None:
 
 def _names_a_marker(title: str) -> str | None:
     named = cues.title_cues(title)
-    if cues.length(title.partition("(")[0]) > _LONGEST_MARKER or named & {"activity", "status"}:
+    if cues.title_length(title) > _LONGEST_MARKER or named & {"activity", "status"}:
         return None
     return next((name for name in MARKERS if name in named), None)
 
@@ -79,7 +80,7 @@ def _hashtag(note: Note) -> str:
 
 def _is_undecided(named: str, note: Note, opening: frozenset[str]) -> bool:
     """`Decision: maybe later` and `Remember: call back tomorrow` carry a marker in vain."""
-    if named == "lesson" or opening & _STANDING and "passing" not in opening:
+    if named == "lesson" or (opening & _STANDING and "passing" not in opening):
         return False
     return bool(opening & {"passing", "doubt"}) or bool(
         re.match(r"(?i)\W*(?:pending|waiting|awaiting)", note.body)
@@ -98,5 +99,5 @@ def _is_narrative(note: Note) -> bool:
         note.wording & {"report", "praise"}
         or opens_with("past_verb", note)
         or opens_with("number", note)
-        or is_past_tense(cues.first_clause(note.body))
+        or opens_with("past_clause", note)
     )

@@ -27,9 +27,9 @@ def _conversations(log: Document) -> set[int]:
         return set()
     first = min(turns)
     # In a saved session, a heading is part of a message and does not end it.
-    if any(heading.line < first and _DUMP_TITLE.match(heading.title) for heading in log.headings):
-        if any(_DUMPED_TURN.fullmatch(turn[0]) for turn in turns.values()):
-            return set(range(first, len(log.lines) + 1))
+    titled = any(heading.line < first and _DUMP_TITLE.match(heading.title) for heading in log.headings)
+    if titled and any(_DUMPED_TURN.fullmatch(turn[0]) for turn in turns.values()):
+        return set(range(first, len(log.lines) + 1))
     lines, headings = set(), {heading.line for heading in log.headings}
     for number in range(first, len(log.lines) + 1):
         if number in turns or (number - 1 in lines and number not in headings):
