@@ -55,6 +55,8 @@ class History:
     """The last record seen for each id, in case an agent drops it."""
     log_days: dict[str, date] = field(default_factory=dict)
     """By file name, so that archiving a log does not date it anew."""
+    first_cited: date | None = None
+    """The earliest citation date that any record has had."""
     _copies: Counter[str] | None = field(default=None, repr=False, compare=False)
 
     def advance(
@@ -85,6 +87,8 @@ class History:
 
     def note_records(self, records: Mapping[str, Record]) -> None:
         self.records |= records
+        cited = filter(None, (self.first_cited, *(record.last for record in records.values())))
+        self.first_cited = min(cited, default=None)
         self.successors |= {old: entry_id for entry_id, record in records.items() for old in record.was}
 
     def note_logs(self, paths: Iterable[str], day: date) -> None:

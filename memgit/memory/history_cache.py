@@ -46,6 +46,7 @@ def save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
         "successors": history.successors,
         "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
         "log_days": history.log_days,
+        "first_cited": history.first_cited,
     }
     # Compressed for zlib's checksum as much as for the size.
     with suppress(ServiceError):
@@ -69,4 +70,5 @@ def _history(stored: dict[str, Any]) -> History:
         successors=stored["successors"],
         records=parse_records(stored["records"]),
         log_days={name: day(when) for name, when in stored["log_days"].items()},
+        first_cited=stored["first_cited"] and day(stored["first_cited"]),
     )

@@ -11,7 +11,7 @@ from memgit.memory import limits
 from memgit.memory.budget import Usage, budget_of, measure
 from memgit.memory.discovery import find_layout, follow_links, no_memory, read_documents
 from memgit.memory.document import Document
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.events import INBOX, LEDGER_FILE, Event, parse_events
 from memgit.memory.history import History, Origin, log_key
 from memgit.memory.history_walk import Walker, history_at
@@ -67,6 +67,10 @@ class Memory:
     def markdown(self, entry: Entry) -> str:
         """The entry as written, without what is nested in it."""
         return self.documents[entry.path].markdown(entry.line, entry.end_line)
+
+    def is_numbered(self, entry: Entry) -> bool:
+        """Whether it is a step in an ordered list."""
+        return entry.shape == Shape.ITEM and self.markdown(entry).lstrip(" \t>")[:1].isdigit()
 
     def usage(self, document: Document) -> Usage | None:
         """`document`, which may be an edited copy, against its budget; None if it has none."""

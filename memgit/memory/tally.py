@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 
 from memgit.memory.events import Event, fold
 from memgit.memory.history import History
@@ -31,6 +32,17 @@ class Tally:
     def ids(self) -> set[str]:
         """Every id that has a record or an event."""
         return {*self._stored, *self.pending}
+
+    @property
+    def citations(self) -> int:
+        return sum(self.total(entry_id).citations for entry_id in self.ids if self.heir(entry_id) == entry_id)
+
+    @property
+    def first_cited(self) -> date | None:
+        """When citation tracking was first seen to work."""
+        pending = (event.day for events in self.pending.values() for event in events if event.type == "cite")
+        stored = (record.last for record in self._stored.values())
+        return min(filter(None, (self._history.first_cited, *stored, *pending)), default=None)
 
     def heir(self, entry_id: str) -> str:
         """The id under which the entry lives on, after edits and merges; its own if none."""

@@ -75,7 +75,8 @@ def _find_period(query: str, today: date) -> tuple[Period | None, str]:
     elif found := re.search(r"(?i)\b(?:in|during) (20\d\d)\b", query):
         period = Period(date(int(found[1]), 1, 1), date(int(found[1]), 12, 31))
     elif found := re.search(rf"(?i)\b(?:{'|'.join(_DAYS_BACK)})\b", query):
-        period = Period(*(today - timedelta(days=back) for back in _DAYS_BACK[found[0].lower()]))
+        first, last = _DAYS_BACK[found[0].lower()]
+        period = Period(today - timedelta(days=first), today - timedelta(days=last))
     if not found or not period:
         return None, query
     return period, query[: found.start()] + query[found.end() :]

@@ -14,6 +14,14 @@ from memgit.errors import GitError, InputError
 
 # Git sets these for hooks, and they would override the folder that we were asked to work in.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,11 @@ class Repository:
     def private_dir(self) -> Path:
         """Holds what must stay on this machine; linked worktrees share it."""
         return self.common_dir / "memgit"
+
+    @property
+    def operation_in_progress(self) -> str | None:
+        """The merge, rebase or the like that git has stopped in the middle of."""
+        return next((name for sign, name in _OPERATIONS.items() if (self.git_dir / sign).exists()), None)
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         done = _run(self.root, self.environment, args, stdin)

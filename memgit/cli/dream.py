@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import click
+
+from memgit.cli.changes import print_change
+from memgit.cli.terminal import json_option, note, print_json, say
+from memgit.dream.plan import plan_dream
+from memgit.dream.run import Dream, write_dream
+from memgit.repo.repository import Repository
+
+
+@click.command("dream")
+@click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="Most changes, the surest first.  [default: 20]"
+)
+@json_option
+@click.pass_obj
+def command(directory: Path, dry_run: bool, limit: int | None, as_json: bool) -> None:
+    """Propose changes to memory on the branch memgit/dream.
+
+    The branch is built from HEAD. Your files and the index are not touched.
+    """
+    plan = plan_dream(Repository.open(directory), limit=limit)
+    dream = Dream.of(plan) if dry_run else write_dream(plan)
+    for dropped in dream.dropped:
+        note(f"Dropped a proposal to {dropped.op} {dropped.path}: {dropped.reason}.")
+    if as_json:
+        print_json(dream.as_json())
+    else:
+        _print(dream)
+
+
+def _print(dream: Dream) -> None:
+    for change in dream.changes:
+        print_change(change)
+    count = f"{len(dream.changes)} change{'s' * (len(dream.changes) != 1)}"
+    if not dream.changes:
+        say("Nothing to change.")
+    elif dream.commit:
+        say(f"{count} on branch {dream.branch}. Your files are as they were.", bold=True)
+        say(f"Next: `memgit review` to decide on each, or `git merge {dream.branch}` to take them all.")
+    else:
+        say(f"{count}; nothing was written. Run without --dry-run to put them on a branch.", bold=True)
+    if dream.has_more:
+        say("More are waiting for the next dream; --limit takes more at once.")

@@ -1,0 +1,26 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from memgit.cli.terminal import json_option, print_json, say
+from memgit.dream.refusals import list_refusals, withdraw_refusals
+from memgit.recall.brief import shorten
+from memgit.repo.repository import Repository
+
+
+@click.command("refusals")
+@click.option("--withdraw", multiple=True, metavar="ID", help="Let a dream propose this change again.")
+@json_option
+@click.pass_obj
+def command(directory: Path, withdraw: tuple[str, ...], as_json: bool) -> None:
+    """List the changes that were refused, or take a refusal back."""
+    repository = Repository.open(directory)
+    refusals = withdraw_refusals(repository, withdraw) if withdraw else list_refusals(repository)
+    if as_json:
+        print_json({"refusals": [asdict(refusal) for refusal in refusals]})
+    elif not refusals:
+        say("Nothing has been refused.")
+    for refusal in [] if as_json else refusals:
+        state = "withdrawn" if refusal.withdrawn else f"refused on {refusal.day}"
+        say(f"{refusal.id} {refusal.op}, {state}: {shorten(refusal.summary, 80)}")

@@ -1,0 +1,32 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from memgit.cli.terminal import json_option, print_json, say
+from memgit.dream.restore import list_archive, restore
+from memgit.recall.brief import shorten
+from memgit.repo.repository import Repository
+
+
+@click.command("restore")
+@click.argument("ids", metavar="ID...", nargs=-1)
+@click.option("--list", "only_list", is_flag=True, help="Show what is archived.")
+@json_option
+@click.pass_obj
+def command(directory: Path, ids: tuple[str, ...], only_list: bool, as_json: bool) -> None:
+    """Bring archived entries back, by an entry's id or a change's.
+
+    This edits your files, for you to commit. No dream removes them again without newer evidence.
+    """
+    if only_list == bool(ids):
+        raise click.UsageError("Give the ids to restore, or --list to see them.")
+    repository = Repository.open(directory)
+    items = list_archive(repository) if only_list else restore(repository, ids)
+    if as_json:
+        print_json({"archived" if only_list else "restored": [asdict(item) for item in items]})
+    elif not items:
+        say("The archive is empty.")
+    for item in [] if as_json else items:
+        lead = f"{item.day} {item.op} from" if only_list else "Restored to"
+        say(f"[{next(iter(item.ids), item.change)}] {lead} {item.path}: {shorten(item.markdown, 80)}")

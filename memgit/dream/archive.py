@@ -1,0 +1,119 @@
+"""The archive: each removed block in a markdown file of its own, with where it came from."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+
+from memgit.dream.change import Change
+from memgit.memory.document import warn_skipped
+from memgit.memory.edits import Splice
+from memgit.memory.layout import Scope
+from memgit.memory.memory import Memory
+from memgit.memory.safe_yaml import dump_yaml, load_yaml
+from memgit.memory.snapshot import Snapshot
+from memgit.memory.text import TextFile
+
+FOLDER = ".memgit/archive"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Archived:
+    file: str
+    """Its path in the archive."""
+    change: str
+    op: str
+    day: date
+    reason: str
+    path: str
+    """Where it stood."""
+    ids: tuple[str, ...]
+    headings: tuple[str, ...]
+    """As markdown, outermost first."""
+    follows: str | None
+    """The id of the entry above it in its section."""
+    replaced_by: str | None
+    """The markdown that took its place."""
+    markdown: str
+
+    def as_bytes(self) -> bytes:
+        details = {
+            "format": FORMAT,
+            "change": self.change,
+            "op": self.op,
+            "day": self.day,
+            "reason": self.reason,
+            "path": self.path,
+            "ids": list(self.ids),
+            "headings": list(self.headings),
+            "follows": self.follows,
+            "replaced_by": self.replaced_by,
+        }
+        return f"---\n{dump_yaml({k: v for k, v in details.items() if v})}---\n{self.markdown}\n".encode()
+
+
+def archive_of(memory: Memory, change: Change, taken: Container[str]) -> Iterator[Archived]:
+    """What `change` removes, under file names that are not `taken`."""
+    names = (f"{FOLDER}/{memory.today}-{change.op}-{change.id}{f'-{n}' * (n > 1)}.md" for n in count(1))
+    for splice in change.splices if change.archives else ():
+        if splice.removes:
+            yield _archived(memory, change, splice, next(name for name in names if name not in taken))
+
+
+def archive_files(snapshot: Snapshot) -> list[str]:
+    return sorted(path for path in snapshot.list(Scope(deep=(FOLDER,))) if path.endswith(".md"))
+
+
+def read_archive(snapshot: Snapshot) -> list[Archived]:
+    """Oldest first."""
+    items = []
+    for file, data in snapshot.read(archive_files(snapshot)).items():
+        try:
+            items.append(_parse(file, data))
+        except (ValueError, LookupError, TypeError):
+            warn_skipped(
+                file, "its frontmatter is not one that this memgit knows. Copy its text back by hand"
+            )
+    return items
+
+
+def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Archived:
+    document = memory.documents[splice.path]
+    entries = document.between(splice.line, splice.end_line)
+    trail = entries[0].headings if entries else ()
+    above = [e for e in document.entries if e.end_line < splice.line and e.headings == trail]
+    return Archived(
+        file=file,
+        change=change.id,
+        op=change.op,
+        day=memory.today,
+        reason=change.reason,
+        path=splice.path,
+        ids=tuple(dict.fromkeys(entry.id for entry in entries)),
+        headings=tuple(f"{'#' * heading.level} {heading.title}" for heading in trail if heading.level),
+        follows=above[-1].id if above else None,
+        replaced_by="\n".join(splice.lines) or None,
+        markdown=document.markdown(splice.line, splice.end_line),
+    )
+
+
+def _parse(file: str, data: bytes) -> Archived:
+    lines = TextFile(data).lines
+    end = lines.index("---", 1)
+    details = load_yaml("\n".join(lines[1:end]))
+    if not isinstance(details, dict) or details["format"] != FORMAT:
+        raise ValueError
+    return Archived(
+        file=file,
+        change=str(details["change"]),
+        op=str(details["op"]),
+        day=date.fromisoformat(str(details["day"])),
+        reason=str(details.get("reason", "")),
+        path=str(details["path"]),
+        ids=tuple(map(str, details.get("ids", ()))),
+        headings=tuple(map(str, details.get("headings", ()))),
+        follows=details.get("follows"),
+        replaced_by=details.get("replaced_by"),
+        markdown="\n".join(lines[end + 1 :]),
+    )

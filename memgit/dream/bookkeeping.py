@@ -1,0 +1,129 @@
+"""Writing records after a dream's edits: to each entry's frontmatter where allowed, else to one file."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from memgit.dream.change import Change
+from memgit.memory.document import Document
+from memgit.memory.edits import can_hold_records, with_records
+from memgit.memory.entry import Entry
+from memgit.memory.events import fold
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.memory.records import RECORDS_FILE, Record, format_records, latest
+
+_MOST_FORERUNNERS = 8
+
+
+class RecordBook:
+    def __init__(self, memory: Memory, edited: Mapping[str, Document], unwritable: Collection[str]) -> None:
+        self._memory, self._edited, self._unwritable = memory, edited, unwritable
+        self._documents = {**memory.documents, **edited}
+        self._changed: dict[str, Record] = {}
+        self._heirs: dict[str, str] = {}
+        self._new_places: dict[str, list[str]] = defaultdict(list)
+        for document in edited.values():
+            for entry in document.entries:
+                self._new_places[entry.id].append(document.path)
+
+    def carry(self, change: Change, written: Iterable[Entry]) -> None:
+        """Give the entries that `change` wrote their source's date, and its heir the counts."""
+        memory = self._memory
+        new = [entry.id for entry in written if entry.id not in memory.history.origins]
+        for entry_id in new if change.evidence_day else ():
+            self._changed[entry_id] = replace(
+                self._get(entry_id), since=change.evidence_day, added=memory.today
+            )
+        if heir := change.keeper or next(iter(new), None):
+            for old in dict.fromkeys(change.inherits):
+                if old != heir and old not in self._heirs:
+                    self._inherit(heir, old, restates=bool(change.keeper))
+
+    def fold_inbox(self) -> None:
+        tally = self._memory.tally
+        for entry_id, events in tally.pending.items():
+            heir = self._heirs.get(entry_id, entry_id)
+            self._changed[heir] = fold(self._get(heir), events)
+        # Records that an agent dropped go back in while we are at it.
+        present = {
+            i for d in self._documents.values() for i in d.records
+        } | self._memory.outside_records.keys()
+        for entry_id in tally.ids - present:
+            if self._places(entry_id) and entry_id not in self._heirs:
+                self._changed[entry_id] = self._get(entry_id)
+
+    def files(self) -> dict[str, bytes | None]:
+        """The files whose records differ from what they hold."""
+        tables = {path: dict(d.records) for path, d in self._documents.items() if d.records}
+        tables[RECORDS_FILE] = dict(self._memory.outside_records)
+        for path, table in tables.items():
+            for entry_id in [i for i in table if self._has_left(i, path)]:
+                del table[entry_id]
+                if self._places(entry_id):
+                    self._changed.setdefault(entry_id, self._get(entry_id))
+        arrivals: dict[str, dict[str, Record]] = defaultdict(dict)
+        for entry_id, record in self._changed.items():
+            arrivals[self._home(entry_id)][entry_id] = record
+        for path, records in arrivals.items():
+            fits = path == RECORDS_FILE or self._fits(path, tables.get(path, {}) | records)
+            tables.setdefault(path if fits else RECORDS_FILE, {}).update(records)
+        return {
+            path: self._content(path, table) for path, table in tables.items() if table != self._held(path)
+        }
+
+    def _get(self, entry_id: str) -> Record:
+        return self._changed.get(entry_id, self._memory.tally.stored(entry_id))
+
+    def _inherit(self, heir: str, old: str, *, restates: bool) -> None:
+        own, other = self._get(heir), self._get(old)
+        was = (*own.was, old)[-_MOST_FORERUNNERS:]
+        pinned = own.pinned or other.pinned or own.pinned
+        joined = replace(own, citations=own.citations + other.citations, last=latest(own.last, other.last))
+        days = [
+            max(map(self._memory.fresh, self._memory.by_id.get(i, ())), default=None) for i in (heir, old)
+        ]
+        if restates and days[0] and days[1] and days[1] > days[0]:
+            joined = replace(joined, confirmed=days[1])
+        self._changed[heir] = replace(joined, was=was, pinned=pinned)
+        self._heirs[old] = heir
+        if other.citations and self._places(old):  # It lives on in a log, and must not count twice.
+            self._changed[old] = replace(other, citations=0, last=None)
+
+    def _places(self, entry_id: str) -> list[str]:
+        unedited = [
+            entry.path for entry in self._memory.by_id.get(entry_id, ()) if entry.path not in self._edited
+        ]
+        return self._new_places.get(entry_id, []) + unedited
+
+    def _has_left(self, entry_id: str, path: str) -> bool:
+        """Whether the record is about to be written anew, or its entry is no longer in this file."""
+        if path != RECORDS_FILE and not self._is_writable(self._documents[path]):
+            return False
+        is_outdated = entry_id in self._changed or self._memory.tally.heir(entry_id) in self._changed
+        return is_outdated or (path in self._edited and path not in self._places(entry_id))
+
+    def _home(self, entry_id: str) -> str:
+        places = [self._documents[path] for path in self._places(entry_id)]
+        best = min(places, key=lambda d: (not d.kind.is_curated, d.kind == Kind.LOG, d.path), default=None)
+        return best.path if best and self._is_writable(best) else RECORDS_FILE
+
+    def _is_writable(self, document: Document) -> bool:
+        is_allowed = self._memory.config.frontmatter and document.kind != Kind.INSTRUCTION
+        return is_allowed and document.path not in self._unwritable and can_hold_records(document)
+
+    def _fits(self, path: str, records: Mapping[str, Record]) -> bool:
+        """Bookkeeping must not push memory off the end of an always-loaded file."""
+        document = self._documents[path]
+        if not self._memory.usage(document):
+            return True
+        usage = self._memory.usage(Document(path, with_records(document, records), document.kind))
+        return not usage or usage.unit != "characters" or not usage.is_over
+
+    def _held(self, path: str) -> Mapping[str, Record]:
+        return self._memory.outside_records if path == RECORDS_FILE else self._documents[path].records
+
+    def _content(self, path: str, records: Mapping[str, Record]) -> bytes | None:
+        if path == RECORDS_FILE:
+            return "".join(f"{line}\n" for line in format_records(records)).encode() or None
+        return with_records(self._documents[path], records)

@@ -1,0 +1,40 @@
+"""`count`: fold the inbox into records."""
+
+from collections.abc import Collection
+
+from memgit.dream.change import Change, Evidence
+from memgit.memory.events import INBOX, LEDGER_FILE, Event
+from memgit.memory.memory import Memory
+
+_STATEMENT_DAYS = 60
+_MOST_EVIDENCE = 10
+
+
+def propose_count(memory: Memory, uncommitted: Collection[str]) -> Change | None:
+    events = [event for event in memory.inbox if event.path not in uncommitted and _is_due(memory, event)]
+    if not events:
+        return None
+    citations = sum(e.count for e in events if e.type == "cite" and e.key not in memory.folded)
+    return Change(
+        op="count",
+        path=INBOX,
+        before=None,
+        after=None,
+        reason=f"Folds the inbox into the entries' records (events: {len(events)}, citations: {citations}).",
+        evidence=tuple(Evidence(event.path, 1) for event in events[:_MOST_EVIDENCE]),
+        subjects=tuple(event.key for event in events),
+        evidence_day=min(event.day for event in events),
+        deletes=tuple(event.path for event in events),
+    )
+
+
+def ledger_after(memory: Memory, deleted: Collection[str]) -> dict[str, bytes]:
+    """The ledger with the keys of deleted events that a transcript could bring again; nothing if none is new."""
+    keys = {event.key for event in memory.inbox if event.repeatable and event.path in deleted} - memory.folded
+    return {LEDGER_FILE: "".join(f"{key}\n" for key in sorted(memory.folded | keys)).encode()} if keys else {}
+
+
+def _is_due(memory: Memory, event: Event) -> bool:
+    """A statement waits for a dream to promote it, but not for ever."""
+    is_waiting = event.type == "statement" and event.key not in memory.folded
+    return not is_waiting or (memory.today - event.day).days > _STATEMENT_DAYS

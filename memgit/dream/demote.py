@@ -1,0 +1,163 @@
+"""`demote`: move the least used parts of an over-budget index to topic files, leaving a link."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import count, groupby
+from typing import NamedTuple
+
+from memgit.dream.change import Change, Evidence
+from memgit.dream.night import Night
+from memgit.facts.genre import is_standing_rule
+from memgit.facts.redaction import holds_secret
+from memgit.memory.budget import Usage, is_claude_index
+from memgit.memory.document import Document
+from memgit.memory.edits import Splice, apply_splices
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import is_index
+
+_CONFIDENCE = 0.94
+# Below the limit, so that the next few notes do not bring the file straight back over it.
+_TARGET = 0.95
+_LEAST_ENTRIES = 3
+_RUN = 25
+_RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:|[#/])")
+
+
+class _Part(NamedTuple):
+    title: str
+    headings: tuple[str, ...]
+    line: int
+    end_line: int
+    entries: list[Entry]
+
+
+def propose(night: Night) -> Iterator[Change]:
+    for document in night.memory.documents.values():
+        if is_index(document.path) and document.kind == Kind.STABLE:
+            yield from _shed(night, document)
+
+
+def _shed(night: Night, index: Document) -> Iterator[Change]:
+    splices = [s for change in night.accepted for s in change.splices if s.path == index.path]
+    usage = first_usage = _usage_after(night, index, splices)
+    if not first_usage or not first_usage.is_over:
+        return
+    taken = {splice.path.lower() for change in night.accepted for splice in change.splices}
+    taken |= {path.lower() for path in night.memory.versions}
+    parts = [part for part in _parts(index) if _may_move(night, index, part)]
+    for part in sorted(parts, key=lambda part: _worth(night, part)):
+        if not usage or usage.used <= _TARGET * usage.allowed:
+            return
+        change = _moving(night, index, part, _topic_path(night, index, part.title, taken), first_usage)
+        if len(change.after or "") < len(change.before or ""):
+            taken.add(change.splices[1].path.lower())
+            splices.append(change.splices[0])
+            usage = _usage_after(night, index, splices)
+            yield change
+
+
+def _usage_after(night: Night, index: Document, splices: list[Splice]) -> Usage | None:
+    return night.memory.usage(Document(index.path, apply_splices(index.file.data, splices).data))
+
+
+def _parts(index: Document) -> Iterator[_Part]:
+    """Each section under the title. One that is most of the file, or has no heading, comes in runs."""
+    levels = [heading.level for heading in index.headings]
+    top = min((level for level in levels if level > 1 or levels.count(1) > 1), default=0)
+    whole: set[Entry] = set()
+    for heading, end_line in (section for section in index.sections if section.heading.level == top):
+        entries = index.between(heading.line, end_line)
+        if entries and len(entries) * 2 < len(index.entries):
+            whole.update(entries)
+            below = (
+                line for line in range(heading.line + 1, end_line + 1) if index.lines[line - 1].strip(" =-")
+            )
+            title = f"{'#' * heading.level} {heading.title}"
+            yield _Part(heading.title, (title,), next(below), entries[-1].end_line, entries)
+    loose = [entry for entry in index.entries if entry not in whole and not entry.parent and not entry.header]
+    for (trail, is_rule), neighbours in groupby(loose, lambda e: (e.headings, _is_guidance(e))):
+        members = list(neighbours)
+        named = [heading for heading in trail if heading.level > 1]
+        for run in (members[start : start + _RUN] for start in range(0, len(members), _RUN) if not is_rule):
+            headings = tuple(f"{'#' * heading.level} {heading.title}" for heading in named)
+            entries = index.between(run[0].line, run[-1].block_end)
+            yield _Part(
+                named[-1].title if named else "More notes", headings, run[0].line, run[-1].block_end, entries
+            )
+
+
+def _is_guidance(entry: Entry) -> bool:
+    return is_standing_rule(entry) or "(feedback" in entry.text
+
+
+def _may_move(night: Night, index: Document, part: _Part) -> bool:
+    ids = [entry.id for entry in part.entries]
+    if len(ids) < _LEAST_ENTRIES or night.refusals.forbid("demote", ids):
+        return False
+    if any(night.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
+        index, part.line, part.end_line
+    ):
+        return False
+    # Links that are relative to the index would break in another folder.
+    changes_folder = _topic_folder(night, index) != posixpath.dirname(index.path)
+    has_links = _RELATIVE_LINK.search(index.markdown(part.line, part.end_line))
+    return not (changes_folder and has_links) and not night.collides(
+        Splice(index.path, part.line, part.end_line)
+    )
+
+
+def _worth(night: Night, part: _Part) -> tuple[object, ...]:
+    """Rules go last, since they work only while loaded. Before them go the uncited, the oldest first."""
+    rules = sum(map(_is_guidance, part.entries)) / len(part.entries)
+    citations = sum(night.memory.record(entry.id).citations for entry in part.entries)
+    return (
+        rules > 0.3,
+        citations / len(part.entries),
+        rules,
+        max(map(night.day, part.entries)),
+        -len(part.entries),
+    )
+
+
+def _topic_folder(night: Night, index: Document) -> str:
+    folder = posixpath.dirname(index.path)
+    is_at_top = folder in night.memory.layout.roots and not is_claude_index(index, night.memory.documents)
+    return posixpath.join(folder, "memory") if is_at_top else folder
+
+
+def _topic_path(night: Night, index: Document, title: str, taken: set[str]) -> str:
+    words = re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", title).lower())
+    stem = posixpath.join(_topic_folder(night, index), "-".join(words[:5])[:50] or "notes")
+    # The suffix also keeps a name such as `tasks` or `agents` from changing the file's kind.
+    names = (f"{stem}-notes{f'-{n}' * (n > 1)}.md" for n in count(1))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def _moving(night: Night, index: Document, part: _Part, path: str, usage: Usage) -> Change:
+    markdown = index.markdown(part.line, part.end_line)
+    label = re.sub(r"[\[\]]", "", part.title)
+    titles = [found[1] for entry in part.entries if (found := re.match(r"\[([^\]]{2,})\]\(", entry.text))]
+    hook = ", ".join(titles)[:120] or f"{len(part.entries)} entries"
+    link = f"- [{label}]({posixpath.relpath(path, posixpath.dirname(index.path) or '.')}) - {hook}"
+    opening = [f"{heading}\n" for heading in part.headings]
+    if is_claude_index(index, night.memory.documents):
+        name, description = (json.dumps(text, ensure_ascii=False) for text in ("Notes", f"{label}: {hook}"))
+        opening.insert(0, f"---\nname: {name}\ndescription: {description}\ntype: reference\n---")
+    return Change(
+        op="demote",
+        path=index.path,
+        before=markdown,
+        after=link,
+        reason=f"{index.path} has {usage.used:,} {usage.unit}, and agents load only {usage.allowed:,}. "
+        f"This part is among the least used, and moves to {path}.",
+        evidence=(Evidence(index.path, part.line),),
+        subjects=tuple(entry.id for entry in part.entries),
+        splices=(
+            Splice(index.path, part.line, part.end_line, (link,)),
+            Splice.after(path, 0, markdown, tuple(opening)),
+        ),
+        confidence=_CONFIDENCE,
+    )

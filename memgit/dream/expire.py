@@ -1,0 +1,96 @@
+"""`expire`: archive finished tasks, and operational entries that nobody has touched for long."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memgit.dream.change import Change, Evidence
+from memgit.dream.night import Night
+from memgit.facts.compare import Ground
+from memgit.facts.genre import is_standing_rule
+from memgit.facts.tasks import is_finished, is_under_done_heading
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
+
+# From this many in one section on, they are one decision for the reviewer.
+_GROUP = 4
+_FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
+
+
+def propose(night: Night) -> Iterator[Change]:
+    finished, untouched, spoken_for = [], [], set[Entry]()
+    for entry in night.facts():
+        if entry.parent in spoken_for:
+            spoken_for.add(entry)
+        elif entry.kind == Kind.OPERATIONAL and (block := _free_block(night, entry)):
+            if _is_long_finished(night, block):
+                finished.append(entry)
+            elif report := _report_of(night, block):
+                yield report
+            elif _is_abandoned(night, block):
+                untouched.append(entry)
+            else:
+                continue
+            spoken_for.add(entry)
+    yield from _grouped(night, finished, "Finished by", _FINISHED)
+    yield from _grouped(night, untouched, "Not touched or confirmed since", _UNTOUCHED)
+
+
+def _free_block(night: Night, entry: Entry) -> list[Entry]:
+    """The entry and all that is nested in it, or nothing if any of that must stay."""
+    block = (
+        night.memory.documents[entry.path].between(entry.line, entry.block_end)
+        if entry.has_children
+        else [entry]
+    )
+    if any(map(is_checklist_heading, entry.context)) or (entry.parent and is_task(entry.parent.text)):
+        return []  # A step shows how far its task has come, and goes with that.
+    return block if all(night.may_remove("expire", part) for part in block) else []
+
+
+def _is_long_finished(night: Night, block: list[Entry]) -> bool:
+    entry = block[0]
+    if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or _is_a_record(entry):
+        return False
+    has_open_step = any(is_task(part.text) and not is_finished(part) for part in block)
+    return not has_open_step and min(map(night.age, block)) > night.config.days.expire_finished
+
+
+def _report_of(night: Night, block: list[Entry]) -> Change | None:
+    found = night.relations.replacement(block[0])
+    if not found or found.ground != Ground.DONE or any(is_task(part.text) for part in block[1:]):
+        return None
+    day = night.day(found.newer)
+    change = night.removal("expire", block[:1], f"Reported done on {day}.", _REPORTED)
+    return replace(change, evidence=(Evidence.of(found.newer), *change.evidence), evidence_day=day)
+
+
+def _is_abandoned(night: Night, block: list[Entry]) -> bool:
+    entry, days = block[0], night.config.days.expire_untouched
+    last_cited = night.memory.record(entry.id).last
+    if min(map(night.age, block)) < days or (last_cited and (night.today - last_cited).days < days):
+        return False
+    if entry.shape == Shape.CODE or _is_a_record(entry) or re.search(r"[:：][*_]*$", entry.text):
+        return False
+    if is_task(entry.text):
+        return True
+    # A task file also holds its own instructions and lessons, which do not go out of date.
+    is_status = any(map(is_status_heading, entry.context))
+    return is_status or (entry.shape == Shape.ITEM and not is_standing_rule(entry))
+
+
+def _is_a_record(entry: Entry) -> bool:
+    """A memory bank's list of what works is there to be kept."""
+    is_progress_file = entry.path.lower().endswith("progress.md")
+    return is_progress_file and is_under_done_heading(entry) and not is_task(entry.text)
+
+
+def _grouped(night: Night, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
+    sections = defaultdict(list)
+    for entry in entries:
+        # One with a secret goes alone, so that the verifier stops only that one.
+        sections[entry.path, entry.headings, night.holds_secret(entry) and entry.line].append(entry)
+    for members in sections.values():
+        for group in [members] if len(members) >= _GROUP else [[entry] for entry in members]:
+            yield night.removal("expire", group, f"{state} {max(map(night.day, group))}.", confidence)

@@ -1,0 +1,138 @@
+"""What the proposers share while one dream is planned."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import cached_property
+
+from memgit.dream.change import Change, Evidence
+from memgit.dream.refusals import Refusals
+from memgit.facts.genre import is_fact_list
+from memgit.facts.redaction import holds_secret
+from memgit.facts.relations import Relations
+from memgit.memory.edits import Splice
+from memgit.memory.entry import Entry
+from memgit.memory.events import Event
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.sources.inbox import private_folder
+
+
+class Night:
+    def __init__(
+        self,
+        memory: Memory,
+        refusals: Refusals,
+        private_statements: Iterable[Event] = (),
+        uncommitted: frozenset[str] = frozenset(),
+    ) -> None:
+        self.memory, self.refusals = memory, refusals
+        self.config, self.today = memory.config, memory.today
+        self.uncommitted = uncommitted
+        """Files that the dream reads from the working tree, and must not write."""
+        self.accepted: list[Change] = []
+        """The changes that earlier proposers have made."""
+        self._splices: dict[str, list[Splice]] = defaultdict(list)
+        self._evidence: set[Evidence] = set()
+        self._ids: set[str] = set()
+        self._free_paths: dict[str, bool] = {}
+        folder = os.path.relpath(private_folder(memory.repository), memory.repository.root)
+        found = {f"{folder}/{event.key}.json": event for event in private_statements}
+        found |= {event.path: event for event in memory.inbox if event.type == "statement"}
+        self.statements = {
+            Entry(path, 1, 1, event.text, file_kind=Kind.LOG): event
+            for path, event in sorted(found.items())
+            if event.key not in memory.folded and event.text.strip()
+        }
+        """What users said in transcripts, as log entries whose path is the event's file."""
+
+    @cached_property
+    def relations(self) -> Relations:
+        """Over logs, statements, instructions and lists of facts. A draft or report vouches for nothing."""
+        documents = [d for d in self.memory.documents.values() if not d.kind.is_curated or is_fact_list(d)]
+        return Relations([*(entry for d in documents for entry in d.entries), *self.statements], self.day)
+
+    def day(self, entry: Entry) -> date:
+        """The date that an entry or a statement speaks from."""
+        return self.statements[entry].day if entry in self.statements else self.memory.fresh(entry)
+
+    def age(self, entry: Entry) -> int:
+        return (self.today - self.day(entry)).days
+
+    def facts(self) -> list[Entry]:
+        """The curated entries in lists of facts."""
+        return [entry for entry in self.memory.curated() if is_fact_list(self.memory.documents[entry.path])]
+
+    def is_edited(self, entry: Entry) -> bool:
+        """Whether an accepted change already touches it."""
+        return self.collides(Splice.removing(entry))
+
+    def is_evidence(self, entry: Entry) -> bool:
+        """Whether an accepted change rests on it."""
+        return Evidence.of(entry) in self._evidence
+
+    def collides(self, splice: Splice) -> bool:
+        return any(map(splice.overlaps, self._splices[splice.path]))
+
+    def has(self, change: Change) -> bool:
+        return change.id in self._ids
+
+    def can_create(self, path: str) -> bool:
+        """Whether a new file there would hide nothing, stay inside the repository and not be ignored."""
+        if path not in self._free_paths:
+            parts = path.split("/")
+            is_plain = path.isprintable() and not {"", ".", "..", ".git"} & {part.lower() for part in parts}
+            blocked = any("/".join(parts[:n]).lower() in self._tracked for n in range(1, len(parts) + 1))
+            self._free_paths[path] = is_plain and not blocked and not self.memory.repository.ignored([path])
+        return self._free_paths[path]
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return {path.lower() for path in self.memory.snapshot.tracked()}
+
+    def may_remove(self, op: str, entry: Entry, evidence_day: date | None = None) -> bool:
+        """Whether it is neither pinned, refused nor spoken for."""
+        is_kept = self.memory.record(entry.id).pinned or self.refusals.forbid(op, [entry.id], evidence_day)
+        return not (is_kept or self.is_edited(entry))
+
+    def holds_secret(self, entry: Entry) -> bool:
+        document = self.memory.documents.get(entry.path)
+        return bool(document and holds_secret(document, entry.line, entry.block_end))
+
+    def removal(self, op: str, entries: Sequence[Entry], reason: str, confidence: float) -> Change:
+        """A change that archives entries of one file, with what is nested in them."""
+        document = self.memory.documents[entries[0].path]
+        spans: list[list[int]] = []
+        for entry in sorted(entries, key=lambda entry: entry.line):
+            if spans and not document.markdown(spans[-1][1] + 1, entry.line - 1).strip():
+                spans[-1][1] = max(spans[-1][1], entry.block_end)
+            else:
+                spans.append([entry.line, entry.block_end])
+        return Change(
+            op=op,
+            path=document.path,
+            before="\n".join(document.markdown(*span) for span in spans),
+            after=None,
+            reason=reason,
+            evidence=(Evidence(document.path, spans[0][0]),),
+            subjects=tuple(entry.id for entry in entries),
+            splices=tuple(
+                Splice(document.path, first, _with_spare_blank(document.lines, first, last))
+                for first, last in spans
+            ),
+            confidence=confidence,
+        )
+
+    def accept(self, change: Change) -> None:
+        self.accepted.append(change)
+        self._ids.add(change.id)
+        self._evidence.update(change.evidence)
+        for splice in change.splices:
+            self._splices[splice.path].append(splice)
+
+
+def _with_spare_blank(lines: Sequence[str], first: int, last: int) -> int:
+    """Taking a block from between two blank lines would leave them doubled."""
+    is_between_blanks = first > 1 and last < len(lines) and not (lines[first - 2] + lines[last]).strip()
+    return last + is_between_blanks

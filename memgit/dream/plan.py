@@ -1,0 +1,87 @@
+"""Planning a dream: read, propose, verify, and keep the surest."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from memgit.dream import demote, expire, merge, promote, prune, supersede
+from memgit.dream.change import OPS, Change
+from memgit.dream.counting import propose_count
+from memgit.dream.night import Night
+from memgit.dream.reading import read_night
+from memgit.dream.refusals import Refusal
+from memgit.dream.render import render
+from memgit.dream.verify import objection
+from memgit.memory.memory import Memory
+from memgit.repo.repository import Repository
+
+Proposer = Callable[[Night], Iterable[Change]]
+
+# Earlier ones get first claim on an entry. `demote` is last, because it weighs what the others leave.
+BEFORE_MODEL: tuple[Proposer, ...] = (supersede.propose, expire.propose, merge.propose, promote.propose)
+AFTER_MODEL: tuple[Proposer, ...] = (prune.propose, demote.propose)
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A proposal of a model's that was not made."""
+
+    op: str
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    night: Night
+    changes: tuple[Change, ...]
+    dropped: tuple[Dropped, ...] = ()
+    has_more: bool = False
+    """Whether the limit left changes for another night."""
+
+    @property
+    def memory(self) -> Memory:
+        return self.night.memory
+
+    @property
+    def base(self) -> str:
+        assert self.memory.snapshot.commit
+        return self.memory.snapshot.commit
+
+    def files(self, changes: Sequence[Change]) -> dict[str, bytes | None]:
+        """What any of its changes write, taken together."""
+        return render(self.memory, changes, self.night.uncommitted)
+
+
+def plan_dream(
+    repository: Repository,
+    revision: str = "HEAD",
+    *,
+    limit: int | None = None,
+    refusals: Iterable[Refusal] = (),
+    extra: Sequence[Proposer] = (),
+) -> Plan:
+    """`refusals` add to the stored ones, and `extra` proposers, such as a model, to the rules."""
+    night = read_night(repository, revision, refusals)
+    return plan_with(
+        night, (*BEFORE_MODEL, *extra, *AFTER_MODEL), night.config.dream.limit if limit is None else limit
+    )
+
+
+def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
+    dropped: list[Dropped] = []
+    for proposer in proposers:
+        room = limit + 1
+        for change in _surest_first(proposer(night)):
+            if problem := objection(night, change):
+                dropped += [Dropped(change.op, change.path, problem)] * change.by_model
+                continue
+            night.accept(change)
+            if not (room := room - 1):
+                break
+    chosen = sorted(_surest_first(night.accepted)[:limit], key=lambda change: OPS.index(change.op))
+    count = propose_count(night.memory, night.uncommitted)
+    return Plan(night, (*chosen, *filter(None, [count])), tuple(dropped), len(night.accepted) > limit)
+
+
+def _surest_first(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: -change.confidence)

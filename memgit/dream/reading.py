@@ -1,0 +1,72 @@
+"""What a dream reads: a commit, plus the few uncommitted things that must already bind it."""
+
+import logging
+from collections.abc import Iterable
+
+from memgit.dream.night import Night
+from memgit.dream.refusals import Refusal, Refusals, read_refusals
+from memgit.errors import InputError
+from memgit.memory.config import CONFIG_FILE
+from memgit.memory.discovery import no_memory
+from memgit.memory.events import INBOX
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import Scope
+from memgit.memory.memory import BOOKKEEPING, Memory
+from memgit.memory.snapshot import Overlay, Revision, WorkingTree
+from memgit.repo.repository import Repository
+from memgit.sources.inbox import private_statements
+
+logger = logging.getLogger(__name__)
+
+_MOST_NAMED = 5
+
+
+def read_night(repository: Repository, revision: str, refusals: Iterable[Refusal] = ()) -> Night:
+    committed = Revision(repository, revision)
+    working = Memory(WorkingTree(repository))
+    is_checked_out = committed.commit == working.snapshot.commit
+    local = _binding_files(working, committed) if is_checked_out else {}
+    memory = Memory(Overlay(committed, local))
+    if not memory.versions:
+        if working.versions:
+            raise InputError("A dream reads what is committed, and no memory file is. Commit them first.")
+        raise no_memory(committed)
+    if is_checked_out:
+        _name_unseen(working)
+    known = Refusals([*read_refusals(committed), *read_refusals(working.snapshot), *refusals])
+    return Night(memory, known, private_statements(repository), frozenset(local))
+
+
+def _binding_files(working: Memory, committed: Revision) -> dict[str, bytes]:
+    """The config, pins and confirmations as the user last left them, and ignored logs if allowed."""
+    in_commit = committed.list(BOOKKEEPING)
+    paths = [
+        e.path for e in working.inbox if e.type in ("pin", "confirm", "restore") and e.path not in in_commit
+    ]
+    if working.config.promote_ignored:
+        logs = [path for path in working.versions if working.layout.kind_of(path) == Kind.LOG]
+        paths += sorted(working.repository.ignored(logs))
+    return working.snapshot.read(paths) | working.snapshot.read_scope(Scope(files=(CONFIG_FILE,)))
+
+
+def _name_unseen(working: Memory) -> None:
+    repository = working.repository
+    pathspecs = [*working.layout.scope.pathspecs, INBOX]
+    changed = repository.uncommitted(pathspecs)
+    if unseen := [path for path in changed if path in working.versions]:
+        logger.warning("A dream reads only what is committed, so it missed changes to %s.", _listing(unseen))
+    if any(path.startswith(INBOX) for path in changed):
+        logger.warning("Commit %s too, or its citations wait for a later dream.", INBOX)
+    logs = [path for path in working.versions if working.layout.kind_of(path) == Kind.LOG]
+    if not working.config.promote_ignored and (ignored := sorted(repository.ignored(logs))):
+        logger.warning(
+            "The dream left out logs that git ignores: %s. To let their lines into commits, set "
+            "`promote_ignored: true` in %s.",
+            _listing(ignored),
+            CONFIG_FILE,
+        )
+
+
+def _listing(paths: list[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[-_MOST_NAMED:]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,108 @@
+"""Changes that a person said no to. Each is a file, so two clones never conflict over them."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import Self
+
+from memgit import clock
+from memgit.dream.change import Change
+from memgit.errors import InputError
+from memgit.files import inside, write_atomically
+from memgit.memory.document import warn_skipped
+from memgit.memory.layout import Scope
+from memgit.memory.snapshot import Snapshot, WorkingTree
+from memgit.memory.text import TextFile
+from memgit.repo.repository import Repository
+
+FOLDER = ".memgit/refusals"
+FORMAT = 1
+
+_SUMMARY_LENGTH = 100
+# Someone who wants an entry kept does not want it removed under another name.
+_REMOVING = frozenset(("supersede", "expire", "merge", "prune", "rewrite"))
+
+
+@dataclass(frozen=True)
+class Refusal:
+    id: str
+    """The refused change's."""
+    op: str
+    subjects: tuple[str, ...]
+    day: date
+    summary: str = ""
+    withdrawn: date | None = None
+    """Kept rather than deleted, since a closed pull request would bring the refusal back."""
+
+    @classmethod
+    def of(cls, change: Change, day: date) -> Self:
+        summary = " ".join((change.before or change.after or "").split())[:_SUMMARY_LENGTH]
+        return cls(change.id, change.op, change.subjects, day, summary)
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.id}.json"
+
+    def as_bytes(self) -> bytes:
+        return (
+            json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False, default=str) + "\n"
+        ).encode()
+
+
+class Refusals:
+    def __init__(self, refusals: Iterable[Refusal]) -> None:
+        """Of two with one id, the one that was made or withdrawn last counts."""
+        in_order = sorted(refusals, key=lambda r: (r.withdrawn or r.day, bool(r.withdrawn), r.id))
+        self.standing = [r for r in {r.id: r for r in in_order}.values() if not r.withdrawn]
+        self._days = {(_family(r.op), subject): r.day for r in self.standing for subject in r.subjects}
+
+    def forbid(self, op: str, subjects: Iterable[str], evidence_day: date | None = None) -> bool:
+        days = [day for subject in subjects if (day := self._days.get((_family(op), subject)))]
+        return bool(days) and (evidence_day is None or evidence_day <= max(days))
+
+
+def read_refusals(snapshot: Snapshot) -> list[Refusal]:
+    return _parse(snapshot.read_scope(Scope(deep=(FOLDER,))))
+
+
+def list_refusals(repository: Repository) -> list[Refusal]:
+    return Refusals(read_refusals(WorkingTree(repository))).standing
+
+
+def save_refusal(repository: Repository, refusal: Refusal) -> None:
+    write_atomically(inside(repository.root, refusal.path), refusal.as_bytes())
+
+
+def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusal]:
+    """Each id may be a change's or an entry's."""
+    standing, today, withdrawn = list_refusals(repository), clock.now().date(), {}
+    for wanted in ids:
+        if not (found := [refusal for refusal in standing if wanted in (refusal.id, *refusal.subjects)]):
+            raise InputError(f"No refusal has the id {wanted}. `memgit refusals` lists them.")
+        withdrawn |= {refusal.id: replace(refusal, withdrawn=max(today, refusal.day)) for refusal in found}
+    for refusal in withdrawn.values():
+        save_refusal(repository, refusal)
+    return list(withdrawn.values())
+
+
+def _family(op: str) -> str:
+    return "remove" if op in _REMOVING else op
+
+
+def _parse(files: Mapping[str, bytes]) -> list[Refusal]:
+    refusals = []
+    for path in (path for path in files if path.endswith(".json")):
+        try:
+            data = json.loads(TextFile(files[path]).text)
+            if data["format"] != FORMAT or not re.fullmatch(r"\w+", data["id"]):
+                raise ValueError
+            withdrawn = date.fromisoformat(data["withdrawn"]) if data.get("withdrawn") else None
+            subjects, day = tuple(map(str, data["subjects"])), date.fromisoformat(data["day"])
+            refusals.append(
+                Refusal(data["id"], str(data["op"]), subjects, day, str(data["summary"]), withdrawn)
+            )
+        except (ValueError, LookupError, TypeError, RecursionError):
+            warn_skipped(path, "it is not a refusal that this memgit knows. Upgrade, or delete it")
+    return refusals

@@ -1,0 +1,118 @@
+"""`restore`: putting archived text back where it stood."""
+
+import re
+from collections.abc import Iterable
+
+from memgit import clock
+from memgit.dream.archive import Archived, read_archive
+from memgit.dream.refusals import Refusal, save_refusal
+from memgit.errors import InputError
+from memgit.files import inside, write_atomically
+from memgit.memory.document import Document
+from memgit.memory.edits import EditError, Splice, apply_splices
+from memgit.memory.entry import Shape
+from memgit.memory.limits import UnreadableError
+from memgit.memory.snapshot import WorkingTree
+from memgit.repo.repository import Repository
+from memgit.sources.inbox import add_events, new_event
+
+
+def list_archive(repository: Repository) -> list[Archived]:
+    return read_archive(WorkingTree(repository))
+
+
+def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
+    """Each id may be an entry's or a change's. Edits the working tree, and refuses the removal for good."""
+    archive, wanted = list_archive(repository), {}
+    for written in ids:
+        name = written.strip("[]")
+        matching = [item for item in archive if name in (item.change, *item.ids)]
+        if not matching:
+            raise InputError(
+                f"Nothing in the archive has the id {name}. `memgit restore --list` shows it all."
+            )
+        latest = matching[-1]
+        wanted |= {
+            item.file: item for item in matching if (item.change, item.day) == (latest.change, latest.day)
+        }
+    # In file order, so that each finds the entry that it followed.
+    items = sorted(
+        wanted.values(), key=lambda item: sum(item.follows in other.ids for other in wanted.values())
+    )
+    for item in items:
+        _put_back(repository, item)
+    return items
+
+
+def restoring_splice(document: Document, item: Archived) -> Splice:
+    """Where `item` goes in `document` as it is now: in place of what replaced it, or else near its old spot."""
+    replacement = (item.replaced_by or "").split("\n")
+    for entry in document.entries if item.replaced_by else ():
+        if document.lines[entry.line - 1 : entry.line - 1 + len(replacement)] == replacement:
+            return Splice(
+                item.path, entry.line, entry.line + len(replacement) - 1, tuple(item.markdown.split("\n"))
+            )
+    line, missing = _old_spot(document, item)
+    lines, text = document.lines, item.markdown
+    if missing:
+        gap = "\n" if line and lines[line - 1].strip() else ""
+        return Splice.after(item.path, line, text, (gap + "\n\n".join(missing) + "\n",))
+    if not re.match(r"\s*(?:[-*+•|]|\d+[.)])", text):
+        text = ("\n" if line and lines[line - 1].strip() else "") + text.strip("\n")
+    following = document.between(line + 1, line + 1)
+    is_lazy = following and Shape.PARAGRAPH in (
+        following[0].shape,
+        Document("", text.encode()).entries[-1].shape,
+    )
+    return Splice.after(item.path, line, text + "\n" if is_lazy and not text.endswith("\n") else text)
+
+
+def _old_spot(document: Document, item: Archived) -> tuple[int, tuple[str, ...]]:
+    """The line to insert after, and the headings that must be written again."""
+    titles = [heading.lstrip("#").strip() for heading in item.headings]
+    for entry in document.entries:
+        if entry.id == item.follows and [h.title for h in entry.headings if h.level][-1:] == titles[-1:]:
+            return entry.end_line if item.markdown[:1].isspace() else entry.block_end, ()
+    for depth in range(len(titles), 0, -1):
+        sections = [section for section in document.sections if section.heading.title == titles[depth - 1]]
+        if sections and depth < len(titles):
+            return sections[0].end_line, item.headings[depth:]
+        if sections:
+            return _first_place_under(document, sections[0].heading.line), ()
+    if titles:
+        return len(document.lines), item.headings
+    return _first_place_under(document, len(document.frontmatter.lines)), ()
+
+
+def _first_place_under(document: Document, line: int) -> int:
+    """Past a setext underline, one blank line and a table's header."""
+    for skipped in (r"[=-]+\s*", r"\s*"):
+        line += line < len(document.lines) and bool(re.fullmatch(skipped, document.lines[line]))
+    has_header = re.fullmatch(r"[\s|:]*-[-\s|:]*", "".join(document.lines[line + 1 : line + 2]))
+    return line + 2 if has_header and "|" in document.lines[line] else line
+
+
+def _put_back(repository: Repository, item: Archived) -> None:
+    """The archive's file goes last, so that a run that is killed loses nothing and can be repeated."""
+    if not item.path.lower().endswith(".md"):
+        raise InputError(f"{item.file} names {item.path}, which is not markdown. Correct its `path`.")
+    file = inside(repository.root, item.path)
+    try:
+        document = Document(item.path, file.read_bytes() if file.exists() else b"")
+        splice = restoring_splice(document, item)
+        # The text that replaced it stays: removing that is the dream's job, with a review.
+        if splice.removes:
+            splice = Splice(item.path, splice.line, splice.line - 1, splice.lines)
+        is_back = (
+            item.op != "merge" and item.ids and set(item.ids) <= {entry.id for entry in document.entries}
+        )
+        data = document.file.data if is_back else apply_splices(document.file.data, [splice]).data
+    except (UnreadableError, EditError) as error:
+        raise InputError(
+            f"Cannot restore to {item.path}: {error}. The text is still in {item.file}."
+        ) from None
+    summary = " ".join(item.markdown.split())
+    save_refusal(repository, Refusal(item.change, item.op, item.ids, clock.now().date(), summary))
+    write_atomically(file, data)
+    add_events(repository, [new_event("restore", entry_id) for entry_id in item.ids])
+    inside(repository.root, item.file).unlink()

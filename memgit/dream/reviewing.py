@@ -1,0 +1,67 @@
+"""`review`: apply the accepted changes of a dream, and remember the refused."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from memgit.dream.branch import BRANCH, build_commits
+from memgit.dream.change import Change
+from memgit.dream.plan import Plan, plan_dream
+from memgit.dream.refusals import Refusal
+from memgit.dream.run import dream_branch, write_dream
+from memgit.dream.saved import load_changes, replan
+from memgit.errors import InputError
+from memgit.repo.commits import fast_forward, has_foreign_commits, move_branch
+from memgit.repo.repository import Repository
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    commit: str | None
+    accepted: tuple[Change, ...]
+    refused: tuple[Change, ...]
+    undecided: tuple[Change, ...]
+
+
+def open_review(repository: Repository) -> Plan:
+    """The last dream's changes as they apply to HEAD, or a new dream's if none is waiting."""
+    if repository.operation_in_progress:
+        raise InputError(
+            f"A {repository.operation_in_progress} is in progress. Finish or abort it, then review."
+        )
+    tip = repository.find(f"refs/heads/{BRANCH}")
+    saved = load_changes(repository, tip) if tip else None
+    if not saved or not repository.find(saved[0]):
+        return plan_dream(repository)
+    return replan(repository, "HEAD", *saved)
+
+
+def require_committed(plan: Plan, changes: Collection[Change]) -> None:
+    """Applying would mix with uncommitted edits to the same files."""
+    paths = [f":(literal){path}" for path in plan.files(list(changes))]
+    if dirty := plan.memory.repository.uncommitted(paths) if paths else []:
+        raise InputError(f"{', '.join(dirty)} has uncommitted changes. Commit them, then review again.")
+
+
+def settle(plan: Plan, accept: Collection[str], refuse: Collection[str]) -> Reviewed:
+    """Commit on the checked-out branch. The inbox is folded along with any accepted change."""
+    known = {change.id for change in plan.changes}
+    if unknown := sorted({*accept, *refuse} - known):
+        raise InputError(f"The dream has no change {unknown[0]}. `memgit review --list` shows its changes.")
+    if both := sorted({*accept} & {*refuse}):
+        raise InputError(f"Change {both[0]} is both accepted and refused. Give it once.")
+    accepted = tuple(
+        c for c in plan.changes if c.id in accept or (c.op == "count" and accept and c.id not in refuse)
+    )
+    refused = tuple(c for c in plan.changes if c.id in refuse and c.op != "count")
+    undecided = tuple(c for c in plan.changes if c not in accepted and c not in refused)
+    repository = plan.memory.repository
+    require_committed(plan, accepted)
+    with dream_branch(repository) as old:
+        tip = build_commits(plan, accepted, [Refusal.of(change, plan.memory.today) for change in refused])
+        if tip:
+            fast_forward(repository, tip)
+            if old and not has_foreign_commits(repository, tip, old):
+                move_branch(repository, BRANCH, None, old)
+    if tip and undecided:
+        write_dream(replan(repository, "HEAD", plan.base, undecided))
+    return Reviewed(tip, accepted, refused, undecided)

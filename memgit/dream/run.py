@@ -1,0 +1,66 @@
+"""`dream`: plan, then leave the changes on a branch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from filelock import FileLock
+
+from memgit.dream.branch import BRANCH, build_commits
+from memgit.dream.change import Change
+from memgit.dream.plan import Dropped, Plan
+from memgit.dream.saved import save_changes
+from memgit.errors import InputError
+from memgit.repo.commits import has_foreign_commits, move_branch
+from memgit.repo.repository import Repository
+
+
+@dataclass(frozen=True)
+class Dream:
+    branch: str
+    commit: str | None
+    """None if nothing was written."""
+    changes: tuple[Change, ...]
+    dropped: tuple[Dropped, ...] = ()
+    has_more: bool = False
+
+    @classmethod
+    def of(cls, plan: Plan, commit: str | None = None) -> "Dream":
+        return cls(BRANCH, commit, plan.changes, plan.dropped, plan.has_more)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "branch": self.branch,
+            "commit": self.commit,
+            "changes": [change.as_json() for change in self.changes],
+            "dropped": [asdict(dropped) for dropped in self.dropped],
+            "has_more": self.has_more,
+        }
+
+
+def write_dream(plan: Plan) -> Dream:
+    """Replace the dream branch with the plan's changes. With none, an outdated branch is deleted."""
+    repository = plan.memory.repository
+    with dream_branch(repository) as old:
+        if old and has_foreign_commits(repository, plan.base, old):
+            raise InputError(
+                f"Branch {BRANCH} has commits that are not memgit's, and a dream would overwrite them. "
+                f"Merge them, or keep them under another name: git branch -m {BRANCH} my-dream"
+            )
+        tip = build_commits(plan, plan.changes)
+        if tip:
+            save_changes(repository, plan.base, tip, plan.changes)
+        if tip != old:
+            move_branch(repository, BRANCH, tip, old)
+    return Dream.of(plan, tip)
+
+
+@contextmanager
+def dream_branch(repository: Repository) -> Iterator[str | None]:
+    """The branch's tip, while no other memgit may move it."""
+    repository.private_dir.mkdir(exist_ok=True)
+    with FileLock(repository.private_dir / "dream.lock"):
+        # We hold the lock, so git's own lock on our branch can only be left from a run that was killed.
+        (repository.common_dir / "refs" / "heads" / f"{BRANCH}.lock").unlink(missing_ok=True)
+        yield repository.find(f"refs/heads/{BRANCH}")

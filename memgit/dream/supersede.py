@@ -1,0 +1,126 @@
+"""`supersede`: replace a fact that a newer one contradicts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memgit.dream.change import Change, Evidence
+from memgit.dream.merge import keeping_order
+from memgit.dream.night import Night
+from memgit.facts.announcements import Switch, slot_of
+from memgit.facts.claims import plain
+from memgit.facts.compare import Fact, Ground
+from memgit.facts.fields import core_value
+from memgit.facts.relations import Replacement
+from memgit.memory.edits import Splice
+from memgit.memory.entry import Entry, Shape
+
+_CONFIDENCE = {
+    Ground.SWITCH: 0.95,
+    Ground.LABEL: 0.93,
+    Ground.FRAME: 0.9,
+    Ground.BARE_LABEL: 0.85,
+    Ground.REMOVAL: 0.85,
+}
+_BULLET = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
+
+
+def propose(night: Night) -> Iterator[Change]:
+    restated: set[Entry] = set()
+    for entry in sorted(night.facts(), key=lambda entry: keeping_order(night, entry)):
+        found = night.relations.replacement(entry)
+        if not found or found.ground == Ground.DONE or entry.has_children:
+            continue
+        found = _latest(night, found)
+        if not night.may_remove("supersede", entry, night.day(found.newer)):
+            continue
+        if found.ground == Ground.REMOVAL or found.newer in restated or _is_curated(night, found.newer):
+            yield _archiving(night, entry, found)
+        elif markdown := _updated(night, entry, found):
+            restated.add(found.newer)
+            splices = (Splice.replacing(entry, markdown),)
+            yield replace(_archiving(night, entry, found), after=markdown, splices=splices)
+
+
+def _latest(night: Night, found: Replacement) -> Replacement:
+    """From A to B, and later from B to C, gives C."""
+    seen = {found.newer}
+    while found.ground != Ground.REMOVAL and (later := night.relations.replacement(found.newer)):
+        if later.newer in seen:
+            break
+        found = later
+        seen.add(later.newer)
+    return found
+
+
+def _is_curated(night: Night, newer: Entry) -> bool:
+    """Whether curated memory already has the new value, so that writing it again would make a duplicate."""
+    return any(other.file_kind != "log" for other in (newer, *night.relations.duplicates(newer)))
+
+
+def _archiving(night: Night, entry: Entry, found: Replacement) -> Change:
+    day = night.day(found.newer)
+    says = "it was removed" if found.ground == Ground.REMOVAL else "otherwise"
+    reason = f"Written on {night.day(entry)}; an entry of {day} says {says}."
+    change = night.removal("supersede", [entry], reason, _CONFIDENCE[found.ground])
+    return replace(change, evidence=(Evidence.of(found.newer), Evidence.of(entry)), evidence_day=day)
+
+
+def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
+    """The entry with its new value, in its own style. None if that cannot be done cleanly."""
+    old, new = night.relations.fact(entry), night.relations.fact(found.newer)
+    markdown = night.memory.markdown(entry)
+    if isinstance(new.announcement, Switch):
+        return _switched(markdown, old, new, new.announcement)
+    if old.field and new.field:
+        return _with_value(markdown, old, _as_written(new.entry.text, new.field.value))
+    bullet = _BULLET.match(markdown)
+    return f"{bullet[0] if bullet else ''}{_as_written(new.entry.text, new.body)}{_comments(markdown)}"
+
+
+def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None:
+    value = _as_written(new.entry.text, switch.new)
+    if old.field and (not switch.old or switch.old.lower() in old.field.value.lower()):
+        # A remark on the old value ("A (cheapest)") need not hold for the new one.
+        is_whole = not switch.old or core_value(old.field.value) == core_value(switch.old)
+        if is_whole:
+            return _with_value(markdown, old, value)
+    outdated = switch.old or (old.body.rstrip(".").partition(" is ")[2] if slot_of(old) else "")
+    pattern = rf"(?<![\w.-]){re.escape(outdated)}(?![\w-]|\.\w)"
+    updated, count = re.subn(pattern, lambda _: switch.new, markdown, flags=re.IGNORECASE)
+    return updated if outdated and count == 1 else None
+
+
+def _with_value(markdown: str, old: Fact, value: str) -> str | None:
+    if old.entry.shape == Shape.ROW:
+        start, cell, end = markdown.rpartition(old.entry.cells[1])
+        return start + value.replace("|", "\\|") + end if cell else None
+    labels = re.finditer(r"(?:：|:(?=[*_]*\s)| =)[*_]*\s*", markdown)
+    label = (
+        next(
+            (
+                found
+                for found in labels
+                if plain(markdown[found.end() :]).startswith(plain(old.field.value)[:3])
+            ),
+            None,
+        )
+        if old.field
+        else None
+    )
+    if not label or markdown[: label.end()].count("**") % 2:
+        return None
+    stop = "." if old.entry.text.endswith(".") else ""
+    return markdown[: label.end()] + value + stop + _comments(markdown)
+
+
+def _as_written(text: str, part: str) -> str:
+    """`part`, which has no markup, with the code spans that it has in `text`."""
+    for code in dict.fromkeys(re.findall(r"`([^`]+)`", text)):
+        part = re.sub(rf"(?<![\w`]){re.escape(code)}(?![\w`])", lambda found: f"`{found[0]}`", part)
+    return part
+
+
+def _comments(markdown: str) -> str:
+    """OpenClaw keeps triggers and importance in comments at the end of an entry."""
+    return "".join(re.findall(r"\s*<!--.*?-->", markdown))

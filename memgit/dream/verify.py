@@ -1,0 +1,133 @@
+"""The verifier. Every change passes it, whether a rule or a model proposed it."""
+
+import logging
+from collections import Counter
+from dataclasses import replace
+
+from memgit.dream.change import OPS, Change
+from memgit.dream.night import Night
+from memgit.facts.redaction import holds_secret
+from memgit.facts.secrets import has_secret
+from memgit.memory.document import Document
+from memgit.memory.edits import EditError, Splice, apply_splices
+from memgit.memory.identity import normalise
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import is_index
+from memgit.memory.limits import UnreadableError
+
+logger = logging.getLogger(__name__)
+
+
+def objection(night: Night, change: Change) -> str | None:
+    """Why `change` must not be made, or None."""
+    for test in (
+        _is_malformed,
+        _is_refused,
+        _edits_what_it_must_not,
+        _copies_a_secret,
+        _collides,
+        _harms_the_file,
+    ):
+        if problem := test(night, change):
+            return problem
+    return None
+
+
+def _is_malformed(night: Night, change: Change) -> str | None:
+    if change.op not in OPS or not change.splices or not change.evidence:
+        return "it has no known op, no edit or no evidence"
+    if change.op in night.config.dream.skip:
+        return f"the config skips `{change.op}`"
+    if any(not path.startswith(".memgit/") or ".." in path for path in change.deletes):
+        return "it deletes a file outside .memgit/"
+    statements = {entry.path for entry in night.statements}
+    for place in change.evidence if change.op != "undo" else ():
+        document = night.memory.documents.get(place.path)
+        if place.path not in statements and not (document and 1 <= place.line <= len(document.lines)):
+            return "its evidence is not in memory"
+    return None
+
+
+def _is_refused(night: Night, change: Change) -> str | None:
+    # A repair dates its text by the entry itself, which is no new evidence.
+    newest = None if change.op == "repair" else change.evidence_day
+    return "it was refused before" if night.refusals.forbid(change.op, change.subjects, newest) else None
+
+
+def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
+    memory = night.memory
+    for splice in change.splices:
+        document = memory.documents.get(splice.path)
+        kind = document.kind if document else _kind_of_new_file(night, change, splice.path)
+        if not kind or not (
+            kind.is_curated or (kind == Kind.INSTRUCTION and change.op in ("repair", "undo"))
+        ):
+            return f"{splice.path} is not curated memory"
+        if document and splice.line <= len(document.frontmatter.lines):
+            return "it edits frontmatter"
+        removed = document.between(splice.line, splice.end_line) if document and splice.removes else []
+        if change.op not in ("repair", "undo") and any(memory.record(entry.id).pinned for entry in removed):
+            return "the entry is pinned"
+    return None
+
+
+def _kind_of_new_file(night: Night, change: Change, path: str) -> Kind | None:
+    """None if the path is not free. A file beside an index becomes memory through the link to it."""
+    if not night.can_create(path):
+        return None
+    is_linked = any(is_index(s.path) and path.rpartition("/")[2] in "".join(s.lines) for s in change.splices)
+    return replace(night.memory.layout, linked=(path,) if is_linked else ()).kind_of(path)
+
+
+def _copies_a_secret(night: Night, change: Change) -> str | None:
+    documents = night.memory.documents
+    spans = [(s.path, s.line, s.end_line) for s in change.splices if s.removes]
+    spans += [(place.path, place.line, place.line) for place in change.evidence]
+    for path, line, end_line in spans:
+        if (document := documents.get(path)) and holds_secret(document, line, end_line):
+            logger.warning(
+                "%s:%d holds what looks like a secret, so the dream left it. Remove the secret.", path, line
+            )
+            return "it would copy a secret"
+    written = ["\n".join((*splice.openings, *splice.lines)) for splice in change.splices]
+    # The archive names the headings above what it holds.
+    above = [
+        h.title
+        for p, n, end in spans
+        if p in documents
+        for e in documents[p].between(n, end)
+        for h in e.headings
+    ]
+    if any(map(has_secret, {change.reason, change.before or "", change.after or "", *written, *above})):
+        return "it would copy a secret"
+    return None
+
+
+def _collides(night: Night, change: Change) -> str | None:
+    if any(map(night.collides, change.splices)) or night.has(change):
+        return "another change edits the same lines"
+    return None
+
+
+def _harms_the_file(night: Night, change: Change) -> str | None:
+    """Every entry outside the edit must read as it did, and what moves must arrive."""
+    lost: Counter[str] = Counter()
+    for path in dict.fromkeys(splice.path for splice in change.splices):
+        before = night.memory.documents.get(path) or Document(path, b"")
+        splices = [splice for splice in change.splices if splice.path == path]
+        try:
+            after = Document(path, apply_splices(before.file.data, splices).data, before.kind, quiet=True)
+        except (EditError, UnreadableError) as error:
+            return str(error)
+        cuts = [splice for splice in splices if splice.removes]
+        kept = [
+            e
+            for e in before.entries
+            if not any(cut.overlaps(Splice(path, e.line, e.end_line)) for cut in cuts)
+        ]
+        name = (lambda e: normalise(e.text)) if change.op == "repair" else (lambda e: e.id)
+        if Counter(map(name, kept)) - Counter(map(name, after.entries)):
+            return "it would change how a neighbouring entry reads"
+        lost.update(normalise(entry.text) for entry in before.entries)
+        lost.subtract(normalise(entry.text) for entry in after.entries)
+    return "it would lose an entry" if change.op == "demote" and +lost else None
