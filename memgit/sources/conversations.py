@@ -24,6 +24,9 @@ class Conversation:
     findings: dict[str, Finding] = field(default_factory=dict)
     """By step id, in order."""
 
+    def add_reply(self, text: str) -> None:
+        self.findings["last reply"] = _finding(Reply(self.session, "", None, text), None)
+
 
 def conversations(events: Iterable[Event]) -> Iterator[Conversation]:
     """The conversations in a stream of events. A resumed session's file holds more than one."""

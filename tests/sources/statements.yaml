@@ -44,7 +44,18 @@ kept:
   "All quotes must be in euros from now on.": All quotes must be in euros.
   "Rename the flag, and write changelogs in the past tense from now on.": Write changelogs in the past tense.
   "Remember the staging database is read-only.": The staging database is read-only.
+  "Please remember to use the cold bucket for all backups.": Use the cold bucket for all backups.
+  "Thanks, can you always attach the receipts?": Always attach the receipts.
+  "From now on I want to see prices with tax.": I want to see prices with tax.
 whole:
+  - All migrations must be reversible.
+  - I want dates in ISO format, always.
+  - Use metric units in every report.
+  - Prefer composition over inheritance in this codebase.
+  - Let's standardise on Vitest for unit tests.
+  - Always put today's date in report titles.
+  - Always get approval before a refund.
+  - I live in Porto.
   - I prefer that you ask before booking.
   - Always embed fonts in PDFs.
   - Never merge without a green build.
@@ -78,6 +89,18 @@ whole:
   - 我们决定使用蓝绿部署。
   - テストは必ずコミット前に実行してください。
 dropped:
+  - The value is 3, not 4.
+  - The loop should never exit early.
+  - We agreed to meet at noon.
+  - We use mocks in the importer's test, so patch it.
+  - I always run into trouble with bundlers.
+  - When you finish, run the tests.
+  - When you're done, tell me.
+  - Remember to close the ticket after merging.
+  - Keep in mind that the tests are failing.
+  - Moving forward to step two.
+  - For the record, I told you so.
+  - Never ever.
   - Fix the parser and never return null.
   - Today, please never page the on-call.
   - Can you look at the failing build?

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memgit.facts.secrets import has_secret
 from memgit.sources.statements import english
@@ -50,9 +51,9 @@ def statements_in(message: str) -> list[str]:
 def _own_prose(message: str) -> str:
     """`message` without code, quoted lines, or what the user says is pasted."""
     text = _NOT_PROSE.sub("", message.replace("\r\n", "\n").replace("’", "'").replace("\u00a0", " ")).strip()
-    paste = english.PASTE.search(text, 0, _LONGEST_TYPED)
+    paste = english.PASTE.search(text, 0, _LONGEST_TYPED) if ":" in text or "\n" in text else None
     if paste and not _is_marker(text[: paste.end()].strip().rpartition("\n")[2]):
-        return text[: paste.start()].rpartition(". ")[0] or text[: paste.start()].rpartition("\n")[0]
+        return text[: max((end.end() for end in _SENTENCE_END.finditer(text, 0, paste.start())), default=0)]
     return text
 
 
@@ -88,6 +89,7 @@ def _is_marker(line: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)  # Codex writes each message twice, and scripts repeat theirs.
 def _statement(sentence: str, listed: bool, marked_only: bool) -> str | None:
     if len(sentence) > 2 * _LONGEST_STATEMENT:
         return None
@@ -119,7 +121,7 @@ def _unmarked(clause: str, language: Language) -> tuple[str, bool]:
     if reminder := language.reminder.match(text):
         text = text[reminder.end() :]
         marked = marked or bool(language.habit.search(text))
-    if trailing := english.TRAILING_MARKER.match(text):
+    if language is english.ENGLISH and (trailing := english.TRAILING_MARKER.match(text)):
         text, marked = (trailing[1] or trailing[2]) + text[trailing.end() :], True
     return text, marked
 

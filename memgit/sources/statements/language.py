@@ -27,3 +27,8 @@ class Language:
 def any_of(*alternatives: str) -> Pattern:
     """One pattern for the alternatives, ignoring case. Without any, it matches nothing."""
     return re.compile("|".join(f"(?:{pattern})" for pattern in alternatives) or "(?!)", re.IGNORECASE)
+
+
+def choice(listing: str) -> str:
+    """A group that matches any of the comma-separated patterns."""
+    return f"(?:{'|'.join(' '.join(pattern.split()) for pattern in listing.split(','))})"

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,14 @@ from memgit.sources.transcripts.events import Session, object_at
 from memgit.sources.transcripts.records import parsed
 
 _LONGEST_PROJECT_NAME = 200
+_TRANSCRIPT_NAMES = ("*.jsonl*", "session-*.json", "*.sqlite")
+_SIDE_FOLDERS = ("subagents", "tool-results")
+_HOMES = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude"),
+    "openclaw": ("OPENCLAW_STATE_DIR", ".openclaw"),
+    "codex": ("CODEX_HOME", ".codex"),
+    "gemini": ("", ".gemini"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,29 +31,47 @@ class Candidate:
     certain: bool = False
     """They are ours wherever they were held."""
 
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if os.path.isfile(self.path) else 0
+
     def holds(self, session: Session, root: Path) -> bool:
         if self.certain or not session.directory:
             return self.certain or self.presumed
         return _is_within(session.directory, root)
 
 
-def candidates(root: Path) -> list[Candidate]:
+def find_candidates(root: Path) -> list[Candidate]:
     """Every agent's files that are worth opening for the repository at `root`."""
     found = (*_claude_code(root), *_openclaw(root), *_codex(), *_gemini(root))
-    return sorted((candidate for candidate in found if candidate.path.is_file()), key=lambda c: c.path)
+    return sorted(
+        (candidate for candidate in found if _may_be_a_session(candidate.path)), key=lambda c: c.path
+    )
+
+
+def named_candidates(paths: Sequence[Path]) -> list[Candidate]:
+    """The files that a user named, and what looks like a transcript in the folders."""
+    files = []
+    for path in paths:
+        found = (file for name in _TRANSCRIPT_NAMES for file in path.rglob(name) if _may_be_a_session(file))
+        files += sorted(found) if path.is_dir() else [path]
+    return [Candidate(file, certain=True) for file in dict.fromkeys(files)]
 
 
 def claude_code_project(root: Path) -> Path:
     """The folder where Claude Code keeps the sessions and the memory of `root`."""
-    return _home("CLAUDE_CONFIG_DIR", ".claude") / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root))
+    return agent_home("claude-code") / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root))
 
 
-def openclaw_home() -> Path:
-    return _home("OPENCLAW_STATE_DIR", ".openclaw")
-
-
-def _home(variable: str, default: str) -> Path:
+def agent_home(agent: str) -> Path:
+    """The folder where the agent keeps its own state."""
+    variable, default = _HOMES[agent]
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _may_be_a_session(path: Path) -> bool:
+    is_side_file = path.name.endswith((".lock", ".trajectory.jsonl")) or path.parent.name in _SIDE_FOLDERS
+    return path.is_file() and not is_side_file
 
 
 def _is_within(directory: str, root: Path) -> bool:
@@ -72,22 +98,21 @@ def _claude_code(root: Path) -> Iterator[Candidate]:
 
 
 def _openclaw(root: Path) -> Iterator[Candidate]:
-    home = openclaw_home()
+    home = agent_home("openclaw")
     for agent in home.glob("agents/*/"):
         workspace = home / ("workspace" if agent.name == "main" else f"workspace-{agent.name}")
         for path in (agent / "agent" / "openclaw-agent.sqlite", *agent.glob("sessions/*.jsonl*")):
-            if not path.name.endswith((".lock", ".trajectory.jsonl")):
-                yield Candidate(path, presumed=_is_within(str(workspace), root))
+            yield Candidate(path, presumed=_is_within(str(workspace), root))
 
 
 def _codex() -> Iterator[Candidate]:
-    home = _home("CODEX_HOME", ".codex")
+    home = agent_home("codex")
     for folder in ("sessions", "archived_sessions"):
         yield from map(Candidate, home.glob(f"{folder}/**/rollout-*.jsonl*"))
 
 
 def _gemini(root: Path) -> Iterator[Candidate]:
-    home = _home("GEMINI_CLI_HOME", "") / ".gemini"
+    home = agent_home("gemini")
     index = home / "projects.json"
     listed = parsed(index.read_bytes()) if index.is_file() else {}
     projects = object_at(listed, "projects") or listed

@@ -1,0 +1,97 @@
+"""`ingest`: from transcripts to citations in the inbox, and statements for the dream."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from memgit.errors import InputError
+from memgit.memory.events import Event
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.repo.repository import Repository
+from memgit.sources.attribution import Attribution
+from memgit.sources.conversations import Conversation, conversations
+from memgit.sources.harvest import Harvest
+from memgit.sources.inbox import add_events, keep_private, private_statements
+from memgit.sources.transcripts.finding import Candidate, find_candidates, named_candidates
+from memgit.sources.transcripts.reading import UnknownFormatError, sessions
+from memgit.sources.transcripts.records import Advance
+
+Meter = Callable[[int], AbstractContextManager[Advance | None]]
+"""Given the number of bytes to read, shows the progress."""
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ingested:
+    conversations: int
+    citations: tuple[Event, ...]
+    """Those that are new."""
+    statements: tuple[Event, ...]
+    shared: bool
+    """Whether statements go to the inbox rather than under .git/."""
+    unread: tuple[str, ...]
+    """Why each file that was named could not be read."""
+
+
+def ingest(
+    repository: Repository,
+    paths: Sequence[Path] = (),
+    *,
+    dry_run: bool = False,
+    meter: Meter = lambda _: nullcontext(),
+    last_reply: str = "",
+) -> Ingested:
+    """Read the transcripts at `paths`, or else this repository's. Reading one again adds only what is new.
+
+    `last_reply` is a reply that the transcript may not hold yet.
+    """
+    memory = Memory(WorkingTree(repository))
+    candidates = named_candidates(paths) if paths else find_candidates(repository.root)
+    found: list[Conversation] = []
+    unread = []
+    with meter(sum(candidate.size for candidate in candidates)) as advance:
+        for candidate in candidates:
+            try:
+                found += _read(candidate, repository.root, advance)
+            except InputError as error:
+                if candidate.path in paths:
+                    unread.append(str(error))
+                elif candidate.path.suffix != ".sqlite" or not isinstance(error, UnknownFormatError):
+                    logger.warning("%s", error)  # OpenClaw's database need not hold transcripts
+    if found and last_reply:
+        found[-1].add_reply(last_reply)
+    attribution = Attribution(memory)
+    citations, statements = _new_events(memory, attribution, found)
+    shared = memory.config.share_statements
+    if not dry_run:
+        add_events(repository, citations)
+        (add_events if shared else keep_private)(repository, statements)
+        attribution.save()
+    return Ingested(len(found), citations, statements, shared, tuple(unread))
+
+
+def _read(candidate: Candidate, root: Path, advance: Advance | None) -> Iterator[Conversation]:
+    for events in sessions(candidate.path, advance):
+        first = next(events, None)
+        if first and candidate.holds(first.session, root):
+            yield from conversations(chain([first], events))
+
+
+def _new_events(
+    memory: Memory, attribution: Attribution, found: Sequence[Conversation]
+) -> tuple[tuple[Event, ...], tuple[Event, ...]]:
+    private = [] if memory.config.share_statements else private_statements(memory.repository)
+    recorded = memory.folded | {event.key for event in (*memory.inbox, *private)}
+    new = []
+    for conversation in found:
+        harvest = Harvest(memory, attribution, conversation)
+        for event in (*harvest.citations(recorded), *harvest.statements()):
+            if event.key not in recorded:
+                recorded.add(event.key)
+                new.append(event)
+    return tuple(e for e in new if e.type == "cite"), tuple(e for e in new if e.type == "statement")
