@@ -1,0 +1,1 @@
+"""`memgit init`: connecting a repository's agents to memgit."""

@@ -1,0 +1,8 @@
+- repo: local
+  hooks:
+    - id: memgit-check
+      name: memgit check
+      entry: memgit check --staged
+      language: system
+      pass_filenames: false
+      always_run: true

@@ -1,0 +1,211 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from memgit.sources.transcripts.finding import claude_code_project
+from tests.scratch import FAKE_TOKEN
+
+EVERYWHERE = {
+    ".pre-commit-config.yaml",
+    ".github/workflows/memgit-dream.yml",
+    ".github/workflows/memgit-review.yml",
+}
+OTHER_HOOK = "- repo: local\n  hooks:\n  - {id: other, name: other, entry: 'true', language: system}\n"
+
+
+def changed(repo):
+    return {row[3:] for row in repo.git("status", "--porcelain", "-uall").splitlines()}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"CLAUDE.md": "# Rules\n"}, {"CLAUDE.md", ".claude/settings.json", ".mcp.json"}),
+        ({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": ""}, {"AGENTS.md", ".claude/settings.json", ".mcp.json"}),
+        ({"SOUL.md": "Be kind.\n"}, {"AGENTS.md", "skills/memgit/SKILL.md"}),
+        (
+            {"MEMORY.md": "- A fact.\n", "memory/2026-03-01.md": "- A day.\n"},
+            {"AGENTS.md", "skills/memgit/SKILL.md"},
+        ),
+        (
+            {"ws/SOUL.md": "Be kind.\n", "ws/MEMORY.md": "- A fact.\n"},
+            {"ws/AGENTS.md", "ws/skills/memgit/SKILL.md"},
+        ),
+        ({".codex/config.toml": ""}, {"AGENTS.md", ".codex/config.toml"}),
+        ({"GEMINI.md": ""}, {"GEMINI.md", ".gemini/settings.json"}),
+        ({".clinerules/bank.md": "Read the bank.\n"}, {"AGENTS.md", ".clinerules/memgit.md", ".mcp.json"}),
+        ({}, {"AGENTS.md", ".mcp.json"}),
+    ],
+)
+def test_each_agent_gets_its_files_once_and_they_pass_the_check(repo, files, expected):
+    repo.commit("2026-03-01", files)
+    repo.run("init")
+    assert changed(repo) == expected | EVERYWHERE
+    repo.commit("2026-03-01")
+    assert "Nothing to add." in repo.run("init").stdout
+    assert changed(repo) == set()
+    assert repo.json("check")["findings"] == []
+
+
+def test_without_a_sign_in_the_repository_the_installed_agent_is_taken(repo):
+    (Path.home() / ".codex").mkdir()
+    assert "Agent: codex." in repo.run("init", "--dry-run").stdout
+
+
+def test_phase_0_adds_only_the_discipline_and_phase_1_builds_on_it(repo):
+    repo.commit("2026-03-01", {"CLAUDE.md": "# Rules"})
+    repo.run("init", "--phase", "0")
+    first = repo.read("CLAUDE.md")
+    assert changed(repo) == {"CLAUDE.md"}
+    assert "memgit recall" not in first
+    repo.run("init")
+    assert repo.read("CLAUDE.md").startswith(first)
+    assert repo.read("CLAUDE.md").count("Check its age") == repo.read("CLAUDE.md").count("memgit recall") == 1
+
+
+def test_a_dry_run_shows_the_additions_and_nothing_of_the_users(repo):
+    repo.commit("2026-03-01", {".mcp.json": json.dumps({"mcpServers": {"db": {"env": {"KEY": FAKE_TOKEN}}}})})
+    shown = repo.run("init", "--agent", "claude-code", "--dry-run").output
+    assert "Add to .mcp.json" in shown
+    assert "memgit hook Stop" in shown
+    assert FAKE_TOKEN not in shown
+    assert changed(repo) == set()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_instructions_keep_their_bytes_and_line_ends(repo, encoding):
+    before = "# Café\r\n\r\nBe brief.\r\n".encode(encoding)
+    repo.write({"AGENTS.md": before})
+    repo.run("init", "--phase", "0")
+    after = (repo.root / "AGENTS.md").read_bytes()
+    assert after.startswith(before)
+    assert after.decode(encoding).count("\n") == after.decode(encoding).count("\r\n") > 5
+
+
+def test_a_linked_instruction_file_stays_a_link_and_one_that_leads_outside_is_left(repo, tmp_path):
+    repo.write({"AGENTS.md": "# Rules\n", "../shared.md": "# Shared\n"})
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    (repo.root / "GEMINI.md").symlink_to(tmp_path / "shared.md")
+    assert "Left GEMINI.md alone" in repo.run("init", "--phase", "0").stderr
+    assert (repo.root / "CLAUDE.md").is_symlink()
+    assert repo.read("AGENTS.md").count("Check its age") == 1
+    assert repo.read("../shared.md") == "# Shared\n"
+
+
+def test_settings_keep_what_they_held(repo):
+    own = {"hooks": [{"type": "command", "command": "say done"}]}
+    mine = {"hooks": [{"type": "command", "command": "uv run memgit -C notes hook SessionStart"}]}
+    settings = {"model": "größte", "hooks": {"Stop": [own], "SessionStart": [mine]}}
+    toml = '# mine\nmodel = "o"\n\n[mcp_servers.db]\ncommand = "db"  # local\n'
+    workflow = {".github/workflows/memgit-dream.yml": "name: mine\n"}
+    repo.write(
+        {".claude/settings.json": json.dumps(settings, indent="\t"), ".codex/config.toml": toml} | workflow
+    )
+    repo.run("init")
+    hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
+    assert repo.read(".claude/settings.json").startswith('{\n\t"model": "größte"')
+    assert (hooks["SessionStart"], hooks["Stop"][0]) == ([mine], own)
+    assert hooks["Stop"][1]["hooks"][0]["command"] == "memgit hook Stop"
+    assert repo.read(".codex/config.toml").startswith(toml)
+    assert tomllib.loads(repo.read(".codex/config.toml"))["mcp_servers"]["memgit"]["args"] == ["mcp"]
+    assert repo.read(".github/workflows/memgit-dream.yml") == "name: mine\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".mcp.json", '{\n// a comment\n"mcpServers": {}}'),
+        (".mcp.json", '{"mcpServers": []}'),
+        (".mcp.json", '{"a": 1, "a": 2}'),
+        (".claude/settings.json", '{"hooks": {"Stop": "x"}}'),
+        (".codex/config.toml", "model = \n"),
+        (".pre-commit-config.yaml", "repos: [{repo: meta, hooks: []}]\n"),
+        ("CLAUDE.md", "```\nnever closed\n"),
+    ],
+)
+def test_a_file_that_cannot_be_extended_is_left_with_what_to_add(repo, path, content):
+    repo.write({"CLAUDE.md": "", path: content})
+    assert f"Left {path} alone" in repo.run("init").stderr
+    assert repo.read(path) == content
+    assert ".github/workflows/memgit-dream.yml" in changed(repo)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "# none yet\n",
+        "repos: []\n",
+        f"repos:  # ours\n{OTHER_HOOK}\n# the bot\nci:\n  autofix_prs: false",
+        "fail_fast: true\nrepos:\n    -   repo: meta\n        hooks:\n        -   id: identity\n",
+    ],
+)
+def test_the_pre_commit_entry_joins_any_layout(repo, config):
+    repo.write({".pre-commit-config.yaml": config})
+    repo.run("init")
+    after = repo.read(".pre-commit-config.yaml")
+    assert yaml.safe_load(after)["repos"][-1]["hooks"][0]["id"] == "memgit-check"
+    assert set(config.replace(" []", "").splitlines()) <= set(after.splitlines())
+
+
+def test_the_real_pre_commit_runs_the_entry(repo, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    repo.commit("2026-03-01", {"MEMORY.md": "- A fact.\n"})
+    repo.run("init")
+    repo.write({"MEMORY.md": f"- The key is {FAKE_TOKEN}\n"})
+    repo.git("add", "-A")
+    done = subprocess.run(
+        [sys.executable, "-m", "pre_commit", "run"], cwd=repo.root, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert "secret" in done.stdout
+
+
+@pytest.mark.parametrize("config", ["# mine\nfrontmatter: false", "share_statements: false  # for now\n"])
+def test_statements_are_shared_only_on_request(repo, config):
+    repo.write({".memgit.yaml": config})
+    repo.run("init", "--yes")
+    assert repo.read(".memgit.yaml") == config
+    repo.run("init", "--share-statements")
+    assert yaml.safe_load(repo.read(".memgit.yaml")) == yaml.safe_load(config) | {"share_statements": True}
+    assert "# " in repo.read(".memgit.yaml")
+
+
+@pytest.mark.parametrize(
+    ("answers", "shares", "writes"),
+    [(b"y\ny\n", True, True), (b"\n\n", False, True), (b"y\nn\n", False, False)],
+)
+def test_at_a_terminal_it_asks(repo, answers, shares, writes):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answers)
+    subprocess.run(
+        [sys.executable, "-m", "memgit", "init"], cwd=repo.root, stdin=terminal, check=True, timeout=60
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert (".memgit.yaml" in changed(repo), "AGENTS.md" in changed(repo)) == (shares, writes)
+
+
+def test_openclaw_is_told_of_sync_mcp_and_its_own_dreaming(repo):
+    repo.commit("2026-03-01", {"SOUL.md": "Be kind.\n", "DREAMS.md": "# Diary\n", ".gitignore": ".memgit/\n"})
+    result = repo.run("init")
+    assert f"-C {repo.root} sync" in result.stdout
+    assert "openclaw mcp set memgit" in result.stdout
+    assert "built-in dreaming has run here" in result.stderr
+    assert "git ignores .memgit/inbox" in result.stderr
+
+
+def test_a_code_repository_is_told_how_to_bring_claudes_memory_in_and_not_to_sync(repo):
+    repo.commit("2026-03-01", {"CLAUDE.md": "- A rule.\n" * 2000, "app.py": ""})
+    (claude_code_project(repo.root) / "memory").mkdir(parents=True)
+    result = repo.run("init")
+    assert f'{{"autoMemoryDirectory": "{repo.root}/.claude/memory"}}' in result.stdout
+    assert f"{claude_code_project(repo.root)}/memory" in result.stdout
+    assert "crontab" not in result.stdout
+    assert "CLAUDE.md is over its budget" in result.stderr
