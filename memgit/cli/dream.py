@@ -3,10 +3,12 @@ from pathlib import Path
 import click
 
 from memgit.cli.changes import print_change
+from memgit.cli.ingest import byte_progress
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.dream.plan import plan_dream
 from memgit.dream.run import Dream, write_dream
 from memgit.repo.repository import Repository
+from memgit.sources.ingest import ingest
 
 
 @click.command("dream")
@@ -14,14 +16,17 @@ from memgit.repo.repository import Repository
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Most changes, the surest first.  [default: 20]"
 )
+@click.option("--transcripts", is_flag=True, help="First ingest this repository's transcripts.")
 @json_option
 @click.pass_obj
-def command(directory: Path, dry_run: bool, limit: int | None, as_json: bool) -> None:
+def command(directory: Path, dry_run: bool, limit: int | None, transcripts: bool, as_json: bool) -> None:
     """Propose changes to memory on the branch memgit/dream.
 
     The branch is built from HEAD. Your files and the index are not touched.
     """
-    plan = plan_dream(Repository.open(directory), limit=limit)
+    repository = Repository.open(directory)
+    statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
+    plan = plan_dream(repository, limit=limit, statements=statements)
     dream = Dream.of(plan) if dry_run else write_dream(plan)
     for dropped in dream.dropped:
         note(f"Dropped a proposal to {dropped.op} {dropped.path}: {dropped.reason}.")

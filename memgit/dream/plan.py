@@ -11,6 +11,7 @@ from memgit.dream.reading import read_night
 from memgit.dream.refusals import Refusal
 from memgit.dream.render import render
 from memgit.dream.verify import objection
+from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.repo.repository import Repository
 
@@ -58,10 +59,11 @@ def plan_dream(
     *,
     limit: int | None = None,
     refusals: Iterable[Refusal] = (),
+    statements: Iterable[Event] = (),
     extra: Sequence[Proposer] = (),
 ) -> Plan:
-    """`refusals` add to the stored ones, and `extra` proposers, such as a model, to the rules."""
-    night = read_night(repository, revision, refusals)
+    """`refusals` and `statements` add to the stored ones, and `extra` proposers to the rules."""
+    night = read_night(repository, revision, refusals, statements)
     return plan_with(
         night, (*BEFORE_MODEL, *extra, *AFTER_MODEL), night.config.dream.limit if limit is None else limit
     )

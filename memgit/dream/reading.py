@@ -8,7 +8,7 @@ from memgit.dream.refusals import Refusal, Refusals, read_refusals
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.discovery import no_memory
-from memgit.memory.events import INBOX
+from memgit.memory.events import INBOX, Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Scope
 from memgit.memory.memory import BOOKKEEPING, Memory
@@ -21,7 +21,9 @@ logger = logging.getLogger(__name__)
 _MOST_NAMED = 5
 
 
-def read_night(repository: Repository, revision: str, refusals: Iterable[Refusal] = ()) -> Night:
+def read_night(
+    repository: Repository, revision: str, refusals: Iterable[Refusal] = (), statements: Iterable[Event] = ()
+) -> Night:
     committed = Revision(repository, revision)
     working = Memory(WorkingTree(repository))
     is_checked_out = committed.commit == working.snapshot.commit
@@ -34,7 +36,7 @@ def read_night(repository: Repository, revision: str, refusals: Iterable[Refusal
     if is_checked_out:
         _name_unseen(working)
     known = Refusals([*read_refusals(committed), *read_refusals(working.snapshot), *refusals])
-    return Night(memory, known, private_statements(repository), frozenset(local))
+    return Night(memory, known, [*private_statements(repository), *statements], frozenset(local))
 
 
 def _binding_files(working: Memory, committed: Revision) -> dict[str, bytes]:

@@ -85,7 +85,8 @@ def _read(candidate: Candidate, root: Path, advance: Advance | None) -> Iterator
 def _new_events(
     memory: Memory, attribution: Attribution, found: Sequence[Conversation]
 ) -> tuple[tuple[Event, ...], tuple[Event, ...]]:
-    private = [] if memory.config.share_statements else private_statements(memory.repository)
+    # A statement that was kept private stays so when sharing is turned on.
+    private = private_statements(memory.repository)
     recorded = memory.folded | {event.key for event in (*memory.inbox, *private)}
     new = []
     for conversation in found:

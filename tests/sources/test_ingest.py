@@ -151,9 +151,11 @@ def test_statements_stay_out_of_the_working_tree(repo, ingest):
     assert repo.git("status", "--porcelain") == ""
 
 
-def test_the_config_shares_statements_through_the_inbox(repo, ingest):
+def test_the_config_shares_new_statements_through_the_inbox(repo, ingest):
+    earlier = claude("user", "Never share my diary.")
+    ingest([earlier])
     repo.write({".memgit.yaml": "share_statements: true\n"})
-    ingest([claude("user", RULE)])
+    ingest([earlier, claude("user", RULE)])
     assert [event["text"] for event in stored(repo.root / ".memgit/inbox")] == [RULE]
 
 
@@ -180,9 +182,11 @@ def test_a_folder_is_searched(repo, tmp_path):
     assert [s["text"] for s in repo.json("ingest", str(tmp_path / "export"))["statements"]] == [RULE]
 
 
-def test_a_local_dream_can_read_transcripts_first(repo):
+@pytest.mark.parametrize("shared", ["true", "false"])
+def test_a_local_dream_can_read_transcripts_first(repo, shared):
+    repo.commit("2026-03-02", {".memgit.yaml": f"share_statements: {shared}\n"})
     save(claude_code_project(repo.root) / "c1.jsonl", [claude("user", RULE)])
-    repo.run("dream", "--transcripts", "--dry-run")
+    assert RULE in repo.run("dream", "--transcripts", "--dry-run").stdout
     assert stored(repo.root / ".git/memgit/statements") == []
     repo.dream("--transcripts")
     assert repo.top("sign release tags")["kind"] == "stable"
