@@ -361,6 +361,17 @@ def test_compressed_recoded_and_torn_files_read_the_same(file, mangle):
     assert statements(file) == [RULE, OTHER_RULE]
 
 
+def test_damage_is_reported_unless_it_is_the_line_being_written(file, caplog):
+    line = jsonl([claude("user", RULE)])
+    file.write_bytes(line + line[:40])
+    assert (statements(file), caplog.messages) == ([RULE], [])
+    file.write_bytes(line[:40] + b"\n" + line)
+    assert (statements(file), caplog.messages) == (
+        [RULE],
+        [f"{file} has damaged lines (1). The rest was read."],
+    )
+
+
 def test_an_oversized_record_is_passed_over(file, monkeypatch):
     monkeypatch.setattr(records, "LONGEST_RECORD", 500)
     assert statements(save(file, [claude("user", PLANTED + " " * 2000), claude("user", RULE)])) == [RULE]

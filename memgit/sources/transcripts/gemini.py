@@ -1,6 +1,6 @@
 """Gemini CLI: a journal whose later lines replace and rewind messages, or in older releases one object."""
 
-import contextlib
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -28,6 +28,8 @@ AGENT = "gemini"
 _GENERATED = ("/", "?", "<session_context>", "<hook_context>", "This is the Gemini CLI.", "System: ")
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _BOM = b"\xef\xbb\xbf"
+
+logger = logging.getLogger(__name__)
 
 
 def recognises(record: Record) -> bool:
@@ -114,7 +116,11 @@ def _steps_of(message: Record, session: Session, step: str) -> Iterator[Prompt |
 
 
 def _items(path: Path, prefix: str, advance: Advance | None = None) -> Iterator[object]:
-    with opened(path, advance) as stream, contextlib.suppress(ijson.JSONError):  # it may be torn
+    with opened(path, advance) as stream:
         if stream.peek().startswith(_BOM):
             stream.read(len(_BOM))
-        yield from ijson.items(stream, prefix, use_float=True)
+        try:
+            yield from ijson.items(stream, prefix, use_float=True)
+        except (ijson.JSONError, UnicodeError):
+            if prefix.startswith("messages"):
+                logger.warning("%s is cut short or damaged. The messages before that were read.", path)

@@ -56,7 +56,7 @@ def _head(path: Path) -> bytes:
 
 
 def _journal(path: Path, name: str, advance: Advance | None) -> Iterator[Event]:
-    for record in islice(json_lines(path), _RECORDS_TO_TRY):
+    for record in islice(json_lines(path, quiet=True), _RECORDS_TO_TRY):
         if openclaw.recognises(record):
             return openclaw.events(json_lines(path, advance), name, openclaw_store.session_key(path, name))
         for recognises, events in _FORMATS:

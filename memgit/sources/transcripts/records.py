@@ -18,7 +18,7 @@ Advance = Callable[[int], object]
 LONGEST_RECORD = 8_000_000
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class _Metered(io.FileIO):
@@ -40,19 +40,30 @@ def opened(path: Path, advance: Advance | None = None) -> Iterator["io.BufferedR
         yield _decompressed(stream) if stream.peek().startswith(_ZSTD_MAGIC) else stream
 
 
-def json_lines(path: Path, advance: Advance | None = None) -> Iterator[Record]:
-    """Each line that holds a JSON object. Torn and foreign lines are passed over."""
+def json_lines(path: Path, advance: Advance | None = None, *, quiet: bool = False) -> Iterator[Record]:
+    """Each line that holds a JSON object. A torn last line is normal; other damage gets one warning."""
+    damaged = 0
     try:
-        with opened(path, advance) as stream:
-            text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek()), errors="replace")
-            while line := text.readline(LONGEST_RECORD):
-                # Only images and tool output grow so long, and parsing them would exhaust memory.
-                while len(line) == LONGEST_RECORD and not line.endswith("\n"):
-                    line = text.readline(LONGEST_RECORD)
-                if record := parsed(line):
-                    yield record
+        for line in _lines(path, advance):
+            if record := parsed(line):
+                yield record
+            elif line.endswith("\n") and line.strip() not in ("", "{}"):
+                damaged += 1
     except zstandard.ZstdError:
-        log.warning("%s is damaged: only the part before the damage was read.", path)
+        damaged += 1
+    if damaged and not quiet:
+        logger.warning("%s has damaged lines (%d). The rest was read.", path, damaged)
+
+
+def _lines(path: Path, advance: Advance | None) -> Iterator[str]:
+    with opened(path, advance) as stream:
+        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek()), errors="replace")
+        is_overlong = False
+        while line := text.readline(LONGEST_RECORD):
+            # Only images and tool output grow so long, and parsing them would exhaust memory.
+            was_overlong, is_overlong = is_overlong, len(line) == LONGEST_RECORD and not line.endswith("\n")
+            if not (was_overlong or is_overlong):
+                yield line
 
 
 def parsed(text: str | bytes) -> Record:
