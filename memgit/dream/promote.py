@@ -1,40 +1,57 @@
 """`promote`: put a durable line from a log or a transcript into curated memory."""
 
-import posixpath
 from collections.abc import Iterator
+from itertools import islice
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.memory.edits import Splice
-from memgit.memory.kinds import Kind
-from memgit.memory.layout import is_index
+from memgit.dream.promotion.candidates import Candidate, candidates
+from memgit.dream.promotion.placement import Placement, Placer
+from memgit.dream.promotion.repeats import Said
+from memgit.dream.promotion.settled import Settled
 
-_MARKERS = ("decision:", "lesson:", "remember:")
+_MOST_A_NIGHT = 1001
 
 
 def propose(night: Night) -> Iterator[Change]:
-    memory = night.memory
-    path = next(filter(is_index, memory.documents), posixpath.join(memory.layout.home, "MEMORY.md"))
-    end = len(memory.documents[path].lines) if path in memory.documents else 0
-    marked = [e for e in memory.entries(Kind.LOG) if e.text.lower().replace("*", "").startswith(_MARKERS)]
-    for entry in (*marked, *night.statements):
-        relations = night.relations
-        if any(other.file_kind != Kind.LOG for other in relations.agreeing(entry)):
+    if "promote" in night.config.dream.skip or not (found := candidates(night)):
+        return
+    placer = Placer(night)
+    for candidate in islice(_new(night, found), _MOST_A_NIGHT):
+        if placement := placer.place(candidate):
+            yield _promotion(candidate, placement)
+
+
+def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
+    """The surest wording of each thing that still holds, and that memory lacks."""
+    settled, claimed = Settled(night, found), Said[Candidate]()
+    for candidate in found:
+        claimed.add(candidate.gist, candidate)
+    for candidate in found:
+        entry = candidate.entry
+        if settled.covers(candidate) or night.relations.replacement(entry):
             continue
-        if night.is_evidence(entry) or relations.replacement(entry):
+        if any(other.day > candidate.day for other in claimed.opposites(candidate.gist)):
             continue
-        markdown = f"- {entry.text}"
-        yield Change(
-            op="promote",
-            path=path,
-            before=None,
-            after=markdown,
-            reason="Marked as worth keeping.",
-            evidence=(Evidence.of(entry),),
-            subjects=(entry.id,),
-            splices=(Splice.after(path, end, markdown),),
-            confidence=0.9,
-            evidence_day=night.day(entry),
-            inherits=(entry.id,),
-            deletes=(entry.path,) if entry.path.startswith(".memgit/") else (),
-        )
+        # The verifier drops one with a secret, which must not silence a wording without.
+        if not night.holds_secret(entry):
+            settled.add(candidate)
+        yield candidate
+
+
+def _promotion(candidate: Candidate, placement: Placement) -> Change:
+    entry = candidate.entry
+    return Change(
+        op="promote",
+        path=placement[0].path,
+        before=None,
+        after="\n".join(placement[0].lines).strip("\n"),
+        reason=candidate.reason,
+        evidence=(Evidence.of(entry),),
+        subjects=(entry.id,),
+        splices=placement,
+        confidence=candidate.confidence,
+        evidence_day=candidate.day,
+        inherits=(entry.id,),
+        deletes=(entry.path,) if entry.path.startswith(".memgit/") else (),
+    )

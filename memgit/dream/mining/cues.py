@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -30,13 +30,21 @@ class Cues:
 
     def find(self, text: str) -> frozenset[str]:
         """The names of the lists that have a phrase in `text`, outside code, quotes and addresses."""
-        found = set()
+        return frozenset(name for clause in clauses(text) for name, _ in self._matches(clause))
+
+    def without(self, text: str, keeping: Container[str] = ()) -> str:
+        """The words of `text` that are in no phrase, or only in phrases of the lists in `keeping`."""
+        kept = []
         for clause in clauses(text):
-            for at, word in enumerate(clause):
-                for words, must_open, name in self._by_first_word.get(word, ()):
-                    if not (must_open and at) and clause[at : at + len(words)] == words:
-                        found.add(name)
-        return frozenset(found)
+            taken = {at for name, span in self._matches(clause) if name not in keeping for at in span}
+            kept += [word for at, word in enumerate(clause) if at not in taken]
+        return " ".join(kept)
+
+    def _matches(self, clause: list[str]) -> Iterator[tuple[str, range]]:
+        for at, word in enumerate(clause):
+            for words, must_open, name in self._by_first_word.get(word, ()):
+                if not (must_open and at) and clause[at : at + len(words)] == words:
+                    yield name, range(at, at + len(words))
 
 
 def clauses(text: str) -> Iterator[list[str]]:

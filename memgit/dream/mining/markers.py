@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:(?:none|nothing|n/a|nada|ningun[oa]|nenhuma?)(?:\W+\w+){0,4}\W*$|暂无|没有新|特になし"
     r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b)"
 )
-_HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
+HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
@@ -35,7 +35,7 @@ def is_unfit(note: Note) -> bool:
         note.entry.shape in (Shape.CODE, Shape.ROW)
         or (is_task(note.entry.text) and not note.entry.text.lower().startswith("[x]"))
         or (note.length < _FEWEST_WORDS and not (note.label and note.length))
-        or len(note.text) > _MOST_CHARACTERS
+        or (len(note.text) > _MOST_CHARACTERS and not note.is_remembered)
         or bool(_QUESTION.search(note.text) or _WITHDRAWN.search(note.text) or _PLACEHOLDER.match(note.body))
         or "plan" in note.label_cues
     )
@@ -51,7 +51,7 @@ def is_tentative(note: Note) -> bool:
 def marker(note: Note) -> str | None:
     """What its writer called it, in a label, a hashtag, its opening words or the title above it."""
     opening = cues.wording_cues(cues.first_clause(note.body)) | cues.wording_cues(note.label)
-    if named := _names_a_marker(note.label) or _names_a_marker(_hashtag(note)):
+    if named := names_a_marker(note.label) or names_a_marker(_hashtag(note)):
         return None if _is_undecided(named, note, opening) else named
     if is_tentative(note):
         return None
@@ -63,10 +63,10 @@ def marker(note: Note) -> str | None:
         return None
     if _IMPORTANT.fullmatch(note.label):
         return "remember"
-    return _names_a_marker(note.titles[0]) if note.titles and note.neighbours <= _LONGEST_LIST else None
+    return names_a_marker(note.titles[0]) if note.titles and note.neighbours <= _LONGEST_LIST else None
 
 
-def _names_a_marker(title: str) -> str | None:
+def names_a_marker(title: str) -> str | None:
     named = cues.title_cues(title)
     if cues.title_length(title) > _LONGEST_MARKER or named & {"activity", "status"}:
         return None
@@ -74,7 +74,7 @@ def _names_a_marker(title: str) -> str | None:
 
 
 def _hashtag(note: Note) -> str:
-    found = _HASHTAG.search(note.text)
+    found = HASHTAG.search(note.text)
     return found[1] or found[2] if found else ""
 
 
@@ -82,6 +82,8 @@ def _is_undecided(named: str, note: Note, opening: frozenset[str]) -> bool:
     """`Decision: maybe later` and `Remember: call back tomorrow` carry a marker in vain."""
     if named == "lesson" or (opening & _STANDING and "passing" not in opening):
         return False
+    if note.is_remembered:
+        return "passing" in opening
     return bool(opening & {"passing", "doubt"}) or bool(
         re.match(r"(?i)\W*(?:pending|waiting|awaiting)", note.body)
     )

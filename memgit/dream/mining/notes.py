@@ -9,6 +9,7 @@ from memgit.dream.mining import cues
 from memgit.dream.mining.pasted import pasted_lines
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
+from memgit.sources.remember import MARKER
 
 _STAMP = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
 _OPENING = re.compile(
@@ -38,6 +39,11 @@ class Note:
     @property
     def body(self) -> str:
         return self._parts[1]
+
+    @property
+    def is_remembered(self) -> bool:
+        """Whether it has the label that `memgit remember` writes."""
+        return self.label == MARKER.rstrip(":")
 
     @cached_property
     def length(self) -> float:

@@ -1,0 +1,180 @@
+"""Where each promoted entry goes."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from memgit.dream.night import Night
+from memgit.dream.promotion import style, topic_files
+from memgit.dream.promotion.candidates import Candidate
+from memgit.dream.promotion.sections import Section, Sections, open_sections
+from memgit.facts.genre import is_fact_list
+from memgit.memory.budget import is_claude_index
+from memgit.memory.discovery import link_targets
+from memgit.memory.document import Document
+from memgit.memory.edits import EditError, Splice, apply_splices
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import is_index
+
+Placement = tuple[Splice, ...]
+"""The entry, then any link to its file."""
+
+# The last tenth of a budget is left to the agent, and to the records of what was promoted.
+_FULL = 0.9
+_NAMES_TO_TRY = 20
+_BANK_FILES = ("systempatterns.md", "techcontext.md")
+_OVERFLOW = "kept-notes.md"
+
+
+class Placer:
+    """Remembers what it has placed, so that a night's entries fit together as well as one by one."""
+
+    def __init__(self, night: Night) -> None:
+        self._night = night
+        self._indexes = sorted(
+            (d.path for d in night.memory.documents.values() if is_index(d.path) and d.kind == Kind.STABLE),
+            key=lambda path: (path.count("/"), path),
+        ) or [posixpath.join(night.memory.layout.home, "MEMORY.md")]
+        self._homes = {path: _Home(night, path, self) for path in self._indexes}
+        self._splices: dict[str, list[Splice]] = defaultdict(list)
+        for splice in (splice for change in night.accepted for splice in change.splices):
+            self._splices[splice.path].append(splice)
+        self.added = Counter[Section]()
+
+    def place(self, candidate: Candidate) -> Placement | None:
+        for placement, section in self._homes[self.index_of(candidate.entry.path)].options(candidate):
+            if all(self.fits(splice, _FULL) for splice in placement[:1]):
+                for splice in placement:
+                    self._splices[splice.path].append(splice)
+                self.added.update([section] if section else [])
+                return placement
+        return None
+
+    def index_of(self, path: str) -> str:
+        """A repository may hold several agents, each with an index of its own."""
+        above = (
+            index for index in reversed(self._indexes) if path.startswith(index.rpartition("/")[0] + "/")
+        )
+        return next(above, self._indexes[0])
+
+    def is_taken(self, path: str) -> bool:
+        return bool(self._splices.get(path)) or not self._night.can_create(path)
+
+    def fits(self, splice: Splice, share: float) -> bool:
+        """Whether the file can be written, can hold the text, and stays within `share` of its budget."""
+        memory = self._night.memory
+        document = memory.documents.get(splice.path)
+        if not (document or self._night.can_create(splice.path)) or self._night.collides(splice):
+            return False
+        document = document or Document(splice.path, b"")
+        try:
+            if not memory.usage(document):
+                return bool(document.file.encode(splice.lines))
+            edited = apply_splices(document.file.data, [*self._splices[splice.path], splice])
+        except (EditError, UnicodeEncodeError):
+            return False
+        usage = memory.usage(Document(splice.path, edited.data))
+        return not usage or usage.used <= share * usage.allowed
+
+
+class _Home:
+    """An index, which may not exist yet, and the files that belong with it."""
+
+    def __init__(self, night: Night, path: str, placer: Placer) -> None:
+        self._night, self._placer = night, placer
+        self._index = self._document(path)
+        self._folder = posixpath.dirname(path)
+        self._is_claudes = is_claude_index(self._index, night.memory.documents)
+
+    def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
+        """Best first."""
+        phrase, marker = candidate.phrase, candidate.marker
+        about = self._sections.about(f"{phrase.subject} {phrase.bare}")
+        for section in (*about, *self._sections.collecting(marker)):
+            yield self._into(section, candidate)
+        if self._is_claudes:
+            yield from self._new_topic_file(candidate)
+        elif marker or self._takes_plain_facts(candidate):
+            yield self._at_the_end(self._main_file(candidate), candidate, "# Memory")
+        yield self._overflow(candidate)
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        """Lists of facts, and a memory bank's core files. Drafts and reports take nothing."""
+        documents = self._night.memory.documents.values()
+        own = [
+            d
+            for d in documents
+            if d.kind == Kind.STABLE and self._placer.index_of(d.path) == self._index.path
+        ]
+        usable = [d for d in own if is_fact_list(d) or posixpath.basename(d.path).lower() in _BANK_FILES]
+        return [d for d in usable if not (self._is_claudes and d.path == self._index.path)]
+
+    @cached_property
+    def _sections(self) -> Sections:
+        return Sections(section for document in self._documents for section in open_sections(document))
+
+    def _document(self, path: str) -> Document:
+        return self._night.memory.documents.get(path) or Document(path, b"")
+
+    def _main_file(self, candidate: Candidate) -> Document:
+        """A memory bank has no index: its patterns file takes what was learnt, and its tech file the rest."""
+        bank = {posixpath.basename(d.path).lower(): d for d in self._documents}
+        names = _BANK_FILES if candidate.marker else _BANK_FILES[::-1]
+        found = [bank[name] for name in names if name in bank and not self._index.text]
+        return found[0] if found else self._index
+
+    def _takes_plain_facts(self, candidate: Candidate) -> bool:
+        """A fact that fits no section of an organised index is not worth loading in every conversation."""
+        main = self._main_file(candidate)
+        return len(main.headings) <= 1 or not self._night.memory.usage(main)
+
+    def _into(self, section: Section, candidate: Candidate) -> tuple[Placement, Section]:
+        return (
+            style.in_section(section, candidate.phrase, candidate.marker, self._placer.added[section]),
+        ), section
+
+    def _at_the_end(
+        self, document: Document, candidate: Candidate, title: str
+    ) -> tuple[Placement, Section | None]:
+        """In the file's only list if it has no sections, else under a heading for that kind of entry."""
+        heading = style.title_for(candidate.marker, document.text)
+        is_flat = not any(h.level > 1 for h in document.headings) and len(document.headings) <= 1
+        for section in self._sections.of(document):
+            if is_flat or (section.title == heading and not section.trail):
+                return self._into(section, candidate)
+        return (style.in_new_section(document, candidate.phrase, candidate.marker, title),), None
+
+    def _new_topic_file(self, candidate: Candidate) -> Iterator[tuple[Placement, None]]:
+        phrase, kind = candidate.phrase, topic_files.memory_type(candidate.marker)
+        title, hook = topic_files.topic_title(phrase), topic_files.hook(phrase)
+        paths = islice(topic_files.topic_paths(self._folder, kind, title), _NAMES_TO_TRY)
+        if self._placer.fits(topic_files.index_line(self._index, title, f"{title}.md", hook), _FULL) and (
+            path := next((path for path in paths if not self._placer.is_taken(path)), None)
+        ):
+            opening = topic_files.frontmatter(
+                title, hook, kind, [d for d in self._documents if d.is_topic_file]
+            )
+            body = "\n".join((style.worded(phrase, (), is_announced=True), *phrase.nested))
+            yield (
+                (
+                    Splice.after(path, 0, body, (opening,)),
+                    topic_files.index_line(self._index, title, path, hook),
+                ),
+                None,
+            )
+
+    def _overflow(self, candidate: Candidate) -> tuple[Placement, Section | None]:
+        """One file that agents load on demand, linked from the index while there is room for that."""
+        is_at_top = self._folder in self._night.memory.layout.roots and not self._is_claudes
+        document = self._document(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
+        title, description = "Notes", "facts and lessons kept from the logs"
+        opening = f"# {title}"
+        if self._is_claudes:
+            opening = topic_files.frontmatter(title, description, "project", self._documents)
+        placement, section = self._at_the_end(document, candidate, opening)
+        link = topic_files.index_line(self._index, title, document.path, description)
+        needs_link = self._index.text and not document.text and document.path not in link_targets(self._index)
+        return (*placement, link) if needs_link and self._placer.fits(link, 1) else placement, section

@@ -1,0 +1,118 @@
+"""The sections of curated memory that can take a new entry, and which of them suits it."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from memgit.dream.mining import cues
+from memgit.dream.mining.markers import MARKERS
+from memgit.dream.promotion.subjects import named_thing
+from memgit.facts import vocabulary
+from memgit.facts.claims import topic_terms
+from memgit.facts.terms import terms
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry, Heading
+from memgit.memory.kinds import Kind, is_status_heading
+
+_SIMILAR = 0.3
+_SOMEWHAT_SIMILAR = 0.1
+_TITLE_WEIGHT = 3
+_CLOSEST = 5
+_DATED = re.compile(r"^\W*\d{4}-\d\d|\[date\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """What stands right under one heading, without its subsections."""
+
+    document: Document
+    heading: Heading | None
+    entries: Sequence[Entry]
+
+    @cached_property
+    def title(self) -> str:
+        """A file's first part goes by the file's name if it has no heading."""
+        name = self.document.frontmatter.field("name") or posixpath.basename(self.document.path)[:-3]
+        return self.heading.title if self.heading else re.sub("[-_]", " ", name)
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return topic_terms(named_thing(self.title))
+
+    @cached_property
+    def trail(self) -> frozenset[str]:
+        """The terms of every heading above it."""
+        above = self.entries[0].headings if self.entries else ()
+        return self.topic.union(*(topic_terms(named_thing(heading.title)) for heading in above))
+
+    def collects(self, marker: str | None) -> bool:
+        """`Lessons` collects any lesson and `Noor's preferences` any preference. `Deploy rules` does not."""
+        is_general = len(self.trail) <= (marker == "preference")
+        return marker in MARKERS and marker in cues.title_cues(self.title) and is_general
+
+
+def open_sections(document: Document) -> Iterator[Section]:
+    """Those that hold lasting facts, as against tasks, status or history."""
+    under: dict[Heading | None, list[Entry]] = defaultdict(list)
+    for entry in document.entries:
+        under[entry.headings[-1] if entry.headings and entry.headings[-1].line else None].append(entry)
+    ends = {section.heading: section.end_line for section in document.sections}
+    for heading, following in zip(document.headings, [*document.headings[1:], None], strict=False):
+        if heading.level > 1 and not (following and following.line <= ends[heading]):
+            under.setdefault(heading, [])
+    for heading, entries in under.items():
+        section = Section(document, heading, entries)
+        titles = (section.title, *(entries[0].context if entries else ()))
+        if not any(map(_is_passing, titles)) and all(entry.kind == Kind.STABLE for entry in entries):
+            yield section
+
+
+def _is_passing(title: str) -> bool:
+    named = cues.title_cues(title)
+    is_of_the_moment = bool(named & {"plan", "status", "activity"}) and not named.intersection(MARKERS)
+    return (
+        is_of_the_moment
+        or is_status_heading(title)
+        or bool(vocabulary.ASIDE.search(title) or _DATED.search(title))
+    )
+
+
+class Sections:
+    def __init__(self, sections: Iterable[Section]) -> None:
+        self.all = list(sections)
+        self._by_file: dict[str, list[Section]] = defaultdict(list)
+        for section in self.all:
+            self._by_file[section.document.path].append(section)
+        self._collectors = {marker: [s for s in self.all if s.collects(marker)] for marker in MARKERS}
+
+    def of(self, document: Document) -> list[Section]:
+        return self._by_file[document.path]
+
+    def collecting(self, marker: str | None) -> list[Section]:
+        return self._collectors.get(marker or "", [])
+
+    def about(self, text: str) -> list[Section]:
+        """Best first: those whose heading the text names, then those that are worded much like it."""
+        named, closest = topic_terms(text), self._closest(text)
+        by_name = [s for s, cosine in closest if s.topic and s.trail <= named and cosine >= _SOMEWHAT_SIMILAR]
+        return by_name + [s for s, cosine in closest if cosine >= _SIMILAR and s.topic & named]
+
+    def _closest(self, text: str) -> list[tuple[Section, float]]:
+        if not any(section.topic for section in self.all):
+            return []
+        vectorizer, by_term = self._vectors
+        cosines = vectorizer.transform([terms(text)]) @ by_term
+        ranked = sorted(zip(-cosines.data, cosines.indices, strict=True))[:_CLOSEST]
+        return [(self.all[index], -negated) for negated, index in ranked]
+
+    @cached_property
+    def _vectors(self) -> tuple[Any, Any]:
+        from sklearn.feature_extraction.text import TfidfVectorizer  # Its import takes a second.
+
+        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
+        texts = (" ".join([s.title] * _TITLE_WEIGHT + [entry.text for entry in s.entries]) for s in self.all)
+        return vectorizer, vectorizer.fit_transform(map(terms, texts)).T.tocsr()

@@ -1,0 +1,102 @@
+"""A new entry written the way its neighbours are."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from memgit.dream.promotion.phrasing import Phrase
+from memgit.dream.promotion.sections import Section
+from memgit.facts.claims import topic_terms
+from memgit.memory.document import Document
+from memgit.memory.edits import Splice
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.identity import CJK
+
+_BULLET = re.compile(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
+_TITLES = {
+    "en": ("Lessons", "Decisions", "Rules", "Preferences", "Notes"),
+    "es": ("Lecciones", "Decisiones", "Reglas", "Preferencias", "Notas"),
+    "pt": ("Lições", "Decisões", "Regras", "Preferências", "Notas"),
+    "zh": ("经验教训", "决定", "规则", "偏好", "笔记"),
+    "ja": ("教訓", "決定事項", "ルール", "好み", "メモ"),
+}
+_TELLING = {
+    "en": r"\b(?:the|and|is|to|of|with|for)\b",
+    "es": r"\b(?:el|los|las|del|y|con|una|en|es)\b|ción\b",
+    "pt": r"\b(?:não|com|uma|em|dos|das|é|ao)\b|ç[ãõ]",
+    "zh": "[的是了和不要在]",
+    "ja": "[\u3040-\u309f]",
+}
+KINDS = ("lesson", "decision", "rule", "preference")
+
+
+def title_for(marker: str | None, sample: str) -> str:
+    """The heading for entries of that kind, in the language of `sample`."""
+    language = max(_TELLING, key=lambda name: len(re.findall(_TELLING[name], sample[:5000].lower())))
+    return _TITLES[language][KINDS.index(marker) if marker in KINDS else -1]
+
+
+def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: int) -> Splice:
+    """After the section's list, or as a paragraph if it has only prose. `earlier` additions precede it."""
+    document = section.document
+    if topic_terms(phrase.subject) <= section.trail:
+        phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
+    text = worded(phrase, document.entries, is_announced=section.collects(marker) or document.is_topic_file)
+    items = [entry for entry in section.entries if entry.shape == Shape.ITEM and not entry.parent]
+    if items:
+        bullet = _next_bullet(document.lines[items[-1].line - 1], earlier)
+        return Splice.after(document.path, items[-1].block_end, _item(bullet, text, phrase.nested))
+    if section.entries:
+        paragraph = "\n".join(("", text, *phrase.nested))
+        return Splice.after(document.path, section.entries[-1].block_end, paragraph)
+    assert section.heading
+    line = section.heading.line + (not document.lines[section.heading.line - 1].lstrip().startswith("#"))
+    return Splice.after(document.path, line, _item(usual_bullet(document), text, phrase.nested))
+
+
+def in_new_section(document: Document, phrase: Phrase, marker: str | None, title: str) -> Splice:
+    """At the end of the file. `title` is for the file itself, should it be empty."""
+    heading = title_for(marker, document.text if document.entries else phrase.text)
+    levels = [heading.level for heading in document.headings]
+    level = 1 if len(levels) > 1 and max(levels) == 1 else 2
+    is_spaced = not any(document.lines[h.line : h.line + 1] > [""] for h in document.headings[-1:])
+    opening = f"\n{'#' * level} {heading}" + "\n" * is_spaced
+    text = worded(phrase, document.entries, is_announced=marker in KINDS)
+    openings = (opening,) if document.text.strip() else (title, opening)
+    return Splice.after(
+        document.path, last_line(document), _item(usual_bullet(document), text, phrase.nested), openings
+    )
+
+
+def worded(phrase: Phrase, neighbours: Sequence[Entry], *, is_announced: bool) -> str:
+    """`Lesson:` goes where the heading says so, or where a subject takes its place."""
+    if not phrase.subject:
+        return phrase.bare if is_announced else phrase.text
+    is_bold = not neighbours or any(entry.text.startswith("**") for entry in neighbours)
+    colon = "：" if re.search(f"[{CJK}]$", phrase.subject) else ":"
+    if phrase.bare.startswith("**") or re.match(r"[^:：`]{1,40}(?:: |：)", phrase.bare):
+        return f"{phrase.subject} — {phrase.bare}"
+    return (
+        f"**{phrase.subject}**{colon} {phrase.bare}" if is_bold else f"{phrase.subject}{colon} {phrase.bare}"
+    )
+
+
+def usual_bullet(document: Document) -> str:
+    used = Counter(found[1] for line in document.lines if (found := _BULLET.match(line)) and found[1])
+    return used.most_common(1)[0][0] if used else "-"
+
+
+def last_line(document: Document) -> int:
+    """The last that is not blank."""
+    return next((n for n in range(len(document.lines), 0, -1) if document.lines[n - 1].strip()), 0)
+
+
+def _next_bullet(previous: str, earlier: int) -> str:
+    if not (found := _BULLET.match(previous)):
+        return "-"
+    return found[1] or f"{int(found[2]) + 1 + earlier}{found[3]}"
+
+
+def _item(bullet: str, text: str, nested: Sequence[str]) -> str:
+    indent = " " * (len(bullet) + 1)
+    return "\n".join((f"{bullet} {text}", *(indent + line for line in nested if line)))
