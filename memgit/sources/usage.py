@@ -15,7 +15,8 @@ _LISTED = re.compile(rf"(?m)(?:^[ \t]*(?:[-*] |\d+\. )?\[{_ID}\] \S.*\n?){{2,}}"
 _SOURCES = re.compile(r"(?i)\bSources?[*_]*[:：][*_]*(.*)")
 _LINES = re.compile(r"([^\s,;:`*(\[<\"'][^,;:`*(\[<\"#]{0,200}\.md)#L(\d{1,7})(?:-L?(\d{1,7}))?")
 _CITE_COMMAND = re.compile(
-    r"(?m)(?:^|[;&|(]|\b(?:run|uvx|-m|-l?c) )\s*(?:\S*/)?memgit(?: -C ?\S+)? cite ([^;&|\n]*)"
+    r"""(?m)(?:^|[;&|(]|(?:run|uvx|-m|-l?c|cmd"?:) ?)[ \t"']*(?:\w+=\S* )*(?:[\w./~-]*/)?"""
+    r"""memgit(?: -C ?(?:\S+|"[^"]*"|'[^']*'))? cite ([^;&|\n]*)"""
 )
 _CITE_TOOL = re.compile(r"(?:.*memgit[\W_]*)?cite")
 _READ_TOOLS = ("read", "read_file", "memory_get")
@@ -88,7 +89,9 @@ def uses_in_call(call: Call) -> Iterator[Use]:
             Writing, re.findall(r"(?m)^\*\*\* Update File: (.+\.md)$", text_at(call.arguments, "input"))
         )
     else:
-        yield from _uses_in_command(call.arguments.get("command") or call.arguments.get("cmd"))
+        yield from _uses_in_command(
+            next(filter(None, map(call.arguments.get, ("command", "cmd", "input"))), "")
+        )
 
 
 def _uses_in_command(command: object) -> Iterator[Use]:

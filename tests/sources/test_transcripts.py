@@ -255,6 +255,8 @@ def shell(command):
         ),
         (shell(["bash", "-lc", "sed -n '1,80p' memory/a.md"]), [Reading("memory/a.md")]),
         (shell(["memgit", "cite", ID]), [Counted(ID)]),
+        (shell(f"TZ=UTC .venv/bin/python -m memgit -C 'my notes' cite {ID}"), [Counted(ID)]),
+        (codex("response_item", type="custom_tool_call", input=f"sh -c 'memgit cite {ID}'"), [Counted(ID)]),
         (shell("cat a.md b.md"), []),
         (shell("cat >> a.md"), []),
         (
