@@ -60,13 +60,13 @@ def plan_dream(
     limit: int | None = None,
     refusals: Iterable[Refusal] = (),
     statements: Iterable[Event] = (),
+    first: Sequence[Proposer] = (),
     extra: Sequence[Proposer] = (),
 ) -> Plan:
-    """`refusals` and `statements` add to the stored ones, and `extra` proposers to the rules."""
+    """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
     night = read_night(repository, revision, refusals, statements)
-    return plan_with(
-        night, (*BEFORE_MODEL, *extra, *AFTER_MODEL), night.config.dream.limit if limit is None else limit
-    )
+    proposers = (*first, *BEFORE_MODEL, *extra, *AFTER_MODEL)
+    return plan_with(night, proposers, night.config.dream.limit if limit is None else limit)
 
 
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:

@@ -37,11 +37,12 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
 def replan(repository: Repository, revision: str, base: str, changes: Iterable[Change]) -> Plan:
     """Changes that were planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
     night = read_night(repository, revision)
-    waiting = list(_moved_onto(night.memory, base, changes))
+    waiting = list(moved_onto(night.memory, base, changes))
     return plan_with(night, [lambda _: waiting], len(waiting))
 
 
-def _moved_onto(memory: Memory, base: str, changes: Iterable[Change]) -> Iterator[Change]:
+def moved_onto(memory: Memory, base: str, changes: Iterable[Change]) -> Iterator[Change]:
+    """Those of `changes`, planned on `base`, whose lines still stand in `memory`."""
     old = Revision(memory.repository, base)
 
     @cache
