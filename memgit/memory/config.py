@@ -60,7 +60,7 @@ class Boost:
 
 @dataclass(frozen=True)
 class Withhold:
-    weak: float = field(default=0.35, metadata={"most": 1})
+    weak: float = field(default=0.5, metadata={"most": 1})
     stale: float = field(default=0.09, metadata={"most": 1})
 
 

@@ -27,6 +27,8 @@ class Hit:
     """The headings, parent items and table header that say what the text is about."""
     coverage: float
     """The share of the question that it matches, from 0 to 1."""
+    confidence: float
+    """Its coverage, raised for a strong match. A query with no confident hit gets none."""
     pinned: bool
 
 

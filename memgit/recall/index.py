@@ -17,6 +17,8 @@ from memgit.recall.indexing import Progress, refresh
 T = TypeVar("T")
 
 _WAIT_SECONDS = 120
+_SHORTEST_ROOT = 5
+_LONGEST_ENDING = 4
 
 
 class IndexedFile(NamedTuple):
@@ -24,11 +26,12 @@ class IndexedFile(NamedTuple):
     kind: Kind
     day: int
     """A log's date as an ordinal; 0 for other files."""
-    is_dialogue: bool
     lengths: bytes
     """Each entry's number of terms, up to 255."""
     sections: bytes
     """Each entry's section number, modulo 256."""
+    turns: bytes
+    """Each entry's weight in percent if the file is a conversation, else empty."""
 
 
 class Standing(NamedTuple):
@@ -43,7 +46,7 @@ class Index:
     def __init__(self, memory: Memory, database: sqlite3.Connection) -> None:
         self.memory = memory
         self._database = database
-        rows = database.execute("SELECT number, path, kind, day, is_dialogue, lengths, sections FROM files")
+        rows = database.execute("SELECT number, path, kind, day, lengths, sections, turns FROM files")
         self.files = {n: IndexedFile(path, Kind(kind), *rest) for n, path, kind, *rest in rows}
         self.size = sum(len(file.lengths) for file in self.files.values())
         self.mean_length = sum(sum(file.lengths) for file in self.files.values()) / (self.size or 1) or 1
@@ -77,6 +80,18 @@ class Index:
     def postings(self, term: str) -> list[tuple[int, str]]:
         """The row and the column of each occurrence."""
         return self._database.execute("SELECT doc, col FROM occurrences WHERE term = ?", (term,)).fetchall()
+
+    def relatives(self, term: str) -> list[str]:
+        """Indexed terms that `term` starts with or that start with it: `citizen` and `citizenship`."""
+        if len(term) < _SHORTEST_ROOT or not (term.isascii() and term.isalpha()):
+            return []
+        shorter = [term[:end] for end in range(max(_SHORTEST_ROOT, len(term) - _LONGEST_ENDING), len(term))]
+        rows = self._database.execute(
+            """SELECT term FROM vocabulary WHERE term IN (SELECT value FROM json_each(?1))
+            UNION SELECT term FROM vocabulary WHERE term > ?2 AND term < ?2 || '{' AND length(term) <= ?3""",
+            (json.dumps(shorter), term, len(term) + _LONGEST_ENDING),
+        )
+        return [found for (found,) in rows if found.isalpha()]
 
     def rows_with(self, terms: Iterable[str], most: int) -> list[int]:
         """The newest rows whose text or context has all of `terms`."""

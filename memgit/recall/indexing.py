@@ -5,7 +5,6 @@ import json
 import re
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import lru_cache
@@ -22,6 +21,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.memory import BOOKKEEPING, Memory
 from memgit.memory.records import latest
 from memgit.recall import schema
+from memgit.recall.dialogue import is_dialogue, turn_weights
 
 Progress = Callable[[Sequence[Document], str], Iterable[Document]]
 
@@ -118,32 +118,24 @@ def _add_file(database: sqlite3.Connection, document: Document, digest: str) -> 
     entries = redacted_entries(document)
     words = [terms(entry.text) for entry in entries]
     labels = [found[1] if (found := _LABEL.match(entry.text)) else "" for entry in entries]
+    is_talk = document.kind == Kind.LOG and is_dialogue(labels)
+    turns = turn_weights([entry.text for entry in entries]) if is_talk else b""
     lengths = bytes(min(len(found), 255) for found in words)
     number = database.execute(
-        "INSERT INTO files (path, digest, kind, day, is_dialogue, lengths, sections) VALUES (?, ?, ?, 0, ?, ?, ?)",
-        (document.path, digest, document.kind, _is_dialogue(labels), lengths, _section_numbers(entries)),
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, 0, ?, ?, ?)",
+        (document.path, digest, document.kind, lengths, _section_numbers(entries), turns),
     ).lastrowid
     assert number
     about = "" if document.kind == Kind.LOG else _about(document)
     stored, indexed = [], []
-    for row, (entry, own, label) in enumerate(
-        zip(entries, words, labels, strict=True), number << schema.POSITION_BITS
-    ):
+    for position, entry in enumerate(entries):
+        row = number << schema.POSITION_BITS | position
+        lines = (entry.line, entry.end_line, entry.last_child_line)
         context = _context_json(entry.headings, entry.parents, entry.header, entry.cells)
-        context_terms = _context_terms(entry.headings, (about, *entry.parents, *entry.header))
-        stored.append(
-            (
-                row,
-                entry.id,
-                entry.line,
-                entry.end_line,
-                entry.last_child_line,
-                entry.text,
-                entry.shape.value,
-                context,
-            )
-        )
-        indexed.append((row, " ".join(own + extra_terms(entry.text)), " ".join(terms(label)), context_terms))
+        stored.append((row, entry.id, *lines, entry.text, entry.shape.value, context))
+        own = " ".join(words[position] + extra_terms(entry.text))
+        around = _context_terms(entry.headings, (about, *entry.parents, *entry.header))
+        indexed.append((row, own, " ".join(terms(labels[position])), around))
     database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", stored)
     database.executemany("INSERT INTO terms (rowid, text, label, context) VALUES (?, ?, ?, ?)", indexed)
 
@@ -171,12 +163,6 @@ def _section_numbers(entries: Sequence[Entry]) -> bytes:
     for previous, entry in pairwise(entries):
         numbers.append((numbers[-1] + (previous.headings != entry.headings)) % 256)
     return bytes(numbers)
-
-
-def _is_dialogue(labels: Sequence[str]) -> bool:
-    """Whether a few speakers take turns."""
-    turns = [count for label, count in Counter(filter(None, labels)).most_common(3) if count >= 3]
-    return len(turns) >= 2 and sum(turns) >= 0.8 * len(labels)
 
 
 def _update_standings(database: sqlite3.Connection, memory: Memory) -> None:

@@ -9,6 +9,9 @@ from memgit.facts.english import MONTHS
 from memgit.facts.terms import extra_terms, stem, terms
 
 _LONGEST = 20_000
+_LONG_PROMPT = 9
+_SENTENCE_BREAK = r"[.!?;:]\s|[\n。！？]| [-–—] "
+_CLAUSE_BREAK = rf"{_SENTENCE_BREAK}|[,，(]|\b(?:but|so|because|and I|which|what|where|whether)\b"
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _NTH = r"(\d\d?)(?:st|nd|rd|th)?"
 _WRITTEN_DATE = rf"(?i)\b(?:{_NTH} (?:of )?)?({_MONTH})\b\.?(?: {_NTH}\b)?(?:,? ?(20\d\d)\b)?"
@@ -27,6 +30,16 @@ _ASKING = frozenset(
         likely get got go going want need help current currently""".split(),
     )
 )
+
+LIGHT_TERMS = frozenset(
+    terms(
+        """use make take give put keep find look see show run work set call name mean happen come
+        start stop prefer live locate store handle manage do try plan feel describe share consider
+        way place time long often much new old good best right usual normal main recent last next
+        first one two person stuff number"""
+    )
+)
+"""Everyday words. A small memory lacks most of them, which must not make a question look unanswered."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +71,8 @@ def read_question(query: str, today: date) -> Question:
     everything = terms(query)
     needed = dict.fromkeys([t for t in terms(undated) if t not in _ASKING] or everything)
     helpful = dict.fromkeys(t for t in (*everything, *extra_terms(query)) if t not in needed)
-    parts = [
-        frozenset(terms(part)) & needed.keys() for part in re.split(r"[.!?;:]\s|[\n。！？]| [-–—] ", undated)
-    ]
+    breaks = _CLAUSE_BREAK if len(needed) >= _LONG_PROMPT else _SENTENCE_BREAK
+    parts = [frozenset(terms(part)) & needed.keys() for part in re.split(breaks, undated)]
     clauses = tuple(frozenset(part) for part in parts if part)
     return Question(tuple(needed), tuple(helpful), clauses if len(clauses) > 1 else (), period)
 

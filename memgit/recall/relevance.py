@@ -7,24 +7,31 @@ from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index
-from memgit.recall.question import Question
+from memgit.recall.question import LIGHT_TERMS, Question
 from memgit.recall.schema import POSITION_BITS, POSITION_MASK
 
 SATURATION = 1.2
-LENGTH_WEIGHT = 0.3
+LENGTH_WEIGHT = 0.2
 CONTEXT_WEIGHT = 0.6
+RELATIVE_WEIGHT = 0.5
 HELPFUL_WEIGHT = 0.5
 FILE_WEIGHT = 0.3
 LABEL_BONUS = 0.3
-PERIOD_BONUS = 1.0
+SPEAKER_BONUS = 0.6
+PERIOD_BONUS = 2.0
 PERIOD_SLACK = timedelta(days=7)
 # What a term counts for in the entries around it, by distance. An answer follows its question.
 IN_DIALOGUE = {-2: 0.2, -1: 0.3, 1: 0.6, 2: 0.3}
 IN_NOTES = {-1: 0.1, 1: 0.1}
 # Added to the number of entries, or a word in both of two entries would count for nothing.
 PRIOR_ENTRIES = 20
-UNKNOWN_WEIGHT = 1.0
+LIGHT_WEIGHT = 0.3
+LEAST_COVERAGE = 0.05
+# A score of this many times the rarest word's makes up for some of the question going unmatched.
+STRONG = 2.5
+# A word in more than this share of entries lends nothing: it would add time and no information.
 COMMON = 0.1
 
 
@@ -33,6 +40,7 @@ class Match(NamedTuple):
     relevance: float
     coverage: float
     """The share of the question's IDF that it matches."""
+    confidence: float
     terms: frozenset[str]
     """The question's terms in its own text or context."""
 
@@ -51,20 +59,29 @@ def best_matches(index: Index, question: Question, most: int) -> list[Match]:
     scores = _entry_scores(index, found, weights)
     _add_file_scores(index, question, found, scores)
     for row in frozenset().union(*(found[term].labelled for term in question.needed)):
-        scores[row] *= 1 + LABEL_BONUS
+        scores[row] *= 1 + (SPEAKER_BONUS if index.files[row >> POSITION_BITS].turns else LABEL_BONUS)
     best = heapq.nlargest(most, scores.values())
     # Ties at the cut go to the newest, whatever order the files were indexed in.
     rows = [row for row, score in scores.items() if score >= best[-1]]
     rows = heapq.nlargest(most, rows, key=lambda row: (scores[row], *_recency(index, row)))
-    return [
-        Match(
-            row,
-            scores[row],
-            _coverage(index, question, found, row),
-            frozenset(t for t in found if row in found[t].own),
-        )
-        for row in rows
-    ]
+    return [_match(index, question, found, row, scores[row]) for row in rows]
+
+
+def _match(index: Index, question: Question, found: Mapping[str, _Term], row: int, score: float) -> Match:
+    coverage = _coverage(index, question, found, row)
+    strength = score / _idf(index, 1)
+    return Match(
+        row,
+        # Or decay could put a new entry on half of the question above an old one on all of it.
+        relevance=score * math.sqrt(max(coverage, LEAST_COVERAGE)),
+        coverage=coverage,
+        confidence=min(1.0, coverage * max(1.0, strength / STRONG)),
+        terms=frozenset(term for term in found if row in found[term].own),
+    )
+
+
+def _idf(index: Index, holders: int) -> float:
+    return math.log(1 + (index.size + PRIOR_ENTRIES - holders + 0.5) / (holders + 0.5))
 
 
 def _recency(index: Index, row: int) -> tuple[int, str, int]:
@@ -83,12 +100,16 @@ def _look_up(index: Index, term: str) -> _Term:
             in_text.append(row)
         else:
             own[row] += CONTEXT_WEIGHT
+    for relative in index.relatives(term):
+        for row, column in index.postings(relative):
+            if column == "text":
+                own[row] += RELATIVE_WEIGHT
+                in_text.append(row)
     # A heading's word counts as one use, however many entries stand under it.
     holders = len(set(in_text)) + len({row >> POSITION_BITS for row in own.keys() - in_text})
-    idf = math.log(1 + (index.size + PRIOR_ENTRIES - holders + 0.5) / (max(holders, 1) + 0.5))
     is_common = holders > COMMON * (index.size + 10 * PRIOR_ENTRIES)
     spread = own if is_common else _spread(index, own, set(in_text) - labelled)
-    return _Term(idf, own, spread, frozenset(labelled))
+    return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(labelled))
 
 
 def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> dict[int, float]:
@@ -96,7 +117,7 @@ def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> d
     for row in sorted(lenders):
         file, position = index.files[row >> POSITION_BITS], row & POSITION_MASK
         sections = file.sections
-        for distance, share in (IN_DIALOGUE if file.is_dialogue else IN_NOTES).items():
+        for distance, share in (IN_DIALOGUE if file.turns else IN_NOTES).items():
             if (
                 0 <= position + distance < len(sections)
                 and sections[position + distance] == sections[position]
@@ -134,7 +155,8 @@ def _add_file_scores(
         for number, file in index.files.items()
     }
     for row in scores:
-        scores[row] *= factors[row >> POSITION_BITS]
+        turns = index.files[row >> POSITION_BITS].turns
+        scores[row] *= factors[row >> POSITION_BITS] * (turns[row & POSITION_MASK] / PLAIN if turns else 1)
 
 
 def _in_period(question: Question, day: int) -> bool:
@@ -143,13 +165,14 @@ def _in_period(question: Question, day: int) -> bool:
 
 def _coverage(index: Index, question: Question, found: Mapping[str, _Term], row: int) -> float:
     """Of the whole question or, in a long prompt, of one sentence that it matches in two words or more."""
-    is_dialogue = index.files[row >> POSITION_BITS].is_dialogue
+    is_dialogue = index.files[row >> POSITION_BITS].turns
     matched = {t for t in question.needed if row in (found[t].spread if is_dialogue else found[t].own)}
     parts = [
         frozenset(question.needed),
         *(clause for clause in question.clauses if len(clause & matched) > 1),
     ]
-    return max(
-        math.fsum(found[t].idf for t in part & matched) / (math.fsum(found[t].idf for t in part) or 1)
-        for part in parts
-    )
+
+    def mass(terms: Iterable[str]) -> float:
+        return math.fsum(found[t].idf * (LIGHT_WEIGHT if t in LIGHT_TERMS else 1) for t in terms)
+
+    return max(mass(part & matched) / (mass(part) or 1) for part in parts)

@@ -1,7 +1,7 @@
 """The index's tables. Raise FORMAT whenever they or the terms change."""
 
 FILE_NAME = "index.sqlite"
-FORMAT = 1
+FORMAT = 3
 POSITION_BITS = 24
 POSITION_MASK = (1 << POSITION_BITS) - 1
 
@@ -9,13 +9,14 @@ POSITION_MASK = (1 << POSITION_BITS) - 1
 TABLES = {
     "state": "TABLE state (key TEXT PRIMARY KEY, value TEXT)",
     "files": """TABLE files (number INTEGER PRIMARY KEY, path TEXT UNIQUE, digest TEXT, kind TEXT,
-        day INTEGER, is_dialogue INTEGER, lengths BLOB, sections BLOB)""",
+        day INTEGER, lengths BLOB, sections BLOB, turns BLOB)""",
     "entries": """TABLE entries (row INTEGER PRIMARY KEY, id TEXT, line INTEGER, end_line INTEGER,
         last_child_line INTEGER, text TEXT, shape TEXT, context TEXT)""",
     "entries_by_id": "INDEX entries_by_id ON entries (id)",
     "terms": """VIRTUAL TABLE terms USING fts5(text, label, context, columnsize=0,
         tokenize="ascii tokenchars '_'")""",
     "occurrences": "VIRTUAL TABLE occurrences USING fts5vocab(terms, instance)",
+    "vocabulary": "VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
     "standings": """TABLE standings (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER)
         WITHOUT ROWID""",
 }

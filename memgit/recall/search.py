@@ -22,7 +22,7 @@ DEFAULT_HITS = 5
 _SPARE_CANDIDATES = 40
 _RIVALS_SOUGHT = 12
 # Once one hit covers enough of the question, others need only this part of that much.
-_SUPPORTING_SHARE = 0.5
+_SUPPORTING_SHARE = 0.4
 _BEHIND_ITS_ECHO = 0.95
 
 
@@ -64,14 +64,14 @@ class _Judge:
     def answer(self, query: str) -> Answer:
         self._put_newest_first()
         weak = self._config.withhold.weak
-        is_answerable = any(hit.coverage >= weak for hit in self._hits.values())
-        least_coverage = weak * _SUPPORTING_SHARE if is_answerable else weak
+        is_answerable = any(hit.confidence >= weak for hit in self._hits.values())
+        least_confidence = weak * _SUPPORTING_SHARE if is_answerable else weak
         kept: dict[Entry, Hit] = {}
         withheld: list[Withheld] = []
         for entry in self._ranked():
             if len(kept) == self._k:
                 break
-            if doubt := self._doubt(entry, least_coverage, kept):
+            if doubt := self._doubt(entry, least_confidence, kept):
                 withheld.append(Withheld(**vars(self._hits[entry]), reason=doubt[0], by=doubt[1]))
             else:
                 kept[entry] = self._hits[entry]
@@ -103,6 +103,7 @@ class _Judge:
             citations=standing.citations,
             context=shown_context(entry),
             coverage=self._matches[entry].coverage,
+            confidence=self._matches[entry].confidence,
             pinned=standing.pinned,
         )
 
@@ -131,10 +132,10 @@ class _Judge:
                 self._hits[entry] = replace(hit, relevance=hit.relevance * share, score=hit.score * share)
 
     def _doubt(
-        self, entry: Entry, least_coverage: float, better: Collection[Entry]
+        self, entry: Entry, least_confidence: float, better: Collection[Entry]
     ) -> tuple[Reason, str | None] | None:
         hit = self._hits[entry]
-        if hit.coverage < least_coverage:
+        if hit.confidence < least_confidence:
             return "weak", None
         if entry.kind != Kind.INSTRUCTION and (replacement := self._relations.replacement(entry)):
             return "superseded", replacement.newer.id
