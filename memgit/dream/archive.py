@@ -70,7 +70,7 @@ def read_archive(snapshot: Snapshot) -> list[Archived]:
     items = []
     for file, data in snapshot.read(archive_files(snapshot)).items():
         try:
-            items.append(_parse(file, data))
+            items.append(parse_archived(file, data))
         except (ValueError, LookupError, TypeError):
             warn_skipped(
                 file, "its frontmatter is not one that this memgit knows. Copy its text back by hand"
@@ -98,7 +98,7 @@ def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Arch
     )
 
 
-def _parse(file: str, data: bytes) -> Archived:
+def parse_archived(file: str, data: bytes) -> Archived:
     lines = TextFile(data).lines
     end = lines.index("---", 1)
     details = load_yaml("\n".join(lines[1:end]))
