@@ -48,6 +48,8 @@ kept:
   "Thanks, can you always attach the receipts?": Always attach the receipts.
   "From now on I want to see prices with tax.": I want to see prices with tax.
 whole:
+  - Always pass the region explicitly.
+  - Always focus reviews on security.
   - All migrations must be reversible.
   - I want dates in ISO format, always.
   - Use metric units in every report.
@@ -89,6 +91,10 @@ whole:
   - 我们决定使用蓝绿部署。
   - テストは必ずコミット前に実行してください。
 dropped:
+  - Always here to help.
+  - Never works on Mondays.
+  - I always feel lost in large diffs.
+  - Here's to moving forward!
   - The value is 3, not 4.
   - The loop should never exit early.
   - We agreed to meet at noon.

@@ -69,6 +69,7 @@ ENGLISH = Language(
         rf"\b{_TAKES_THAT} that\b(?! (?:you|we|all|every)\b)",
         r"^(?:\S+ ){1,2}(?:it(?! when| if)|them)\b",
         rf"\b{_POINTS_BACK}",
+        r"^\S+ (?:to|of|for|with)\W*$",
     ),
 )
 

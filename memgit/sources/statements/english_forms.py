@@ -25,11 +25,12 @@ _SUBJECT = rf"(?:(?!{_NO_SUBJECT}\b)[\w`'./-]+ ){{1,6}}"
 _GENERAL = rf"(?!{choice('the, a, an, my, our, your, any, it, me, one, more, so, changes')}\b)"
 # After "always" or "never", these tell a story or a complaint rather than give a rule.
 _STORY = choice(
-    r"""(?!embed)\w\w+[^e\W]ed, \w\w\w+ing, been, came, did, done, felt, found, gave, got, had, heard, knew,
-    made, meant, ran, said, saw, seen, sent, thought, told, took, understood, was, went, were, wrote,
-    confuse, end up, fails?, forg[eo]ts?, gets? (?!my|approval)\w+, have (?:trouble|problems|issues), hit,
-    know, lose, mess, mind, mix up, remember (?:how|which|what|where), run into, see, seems?, struggle,
-    understand, wonder, a, again, an, at, ever\W*$, glad, good, great, happy, in, nice, on, so, the, too"""
+    r"""(?!embed)\w\w+[^e\W]ed, \w\w\w+ing, \w+[^aisu\W]s, been, came, did, done, felt, found, gave, got, had,
+    heard, knew, made, meant, ran, said, saw, seen, sent, thought, told, took, understood, was, went, were,
+    wrote, confuse, end up, fail, feel, forg[eo]t, get (?!my|approval)\w+, have (?:trouble|problems|issues),
+    hit, know, look forward, lose, mess, mind, mix up, remember (?:how|which|what|where), run into, see, seem,
+    struggle, understand, wonder, a, again, an, at, ever\W*$, full, glad, good, great, happy, here, in, nice,
+    on, so, the, there, too"""
 )
 # What a debugging session corrects is gone with the bug.
 _TROUBLE = choice(
@@ -54,7 +55,8 @@ RULES = (
     rf"(?:{VERB}|i want) .+, always\W*$",
     rf"{DONT} ever \w|under no circumstances?\b",
     rf"{DONT} .*\b(?:ever again|any ?more|without (?:asking|checking with|my)|on \w+days)\b",
-    rf"{DONT} {VERB} {_GENERAL}[\w -]+ (?:in|to|for|on|from) (?:your |my |our |any )?{_GENERAL}[\w ]+s\b",
+    rf"{DONT} {VERB} (?!up ){_GENERAL}[\w -]+ (?:in|to|for|on|from) "
+    rf"(?:your |my |our |any )?{_GENERAL}[\w ]+s\b",
     rf"stop {_HABITS} {_GENERAL}\w",
     rf"(?:{_EVERY_TIME}|{_WHEN_DOING})[^,]*, (?:please )?(?:{DONT} )?{VERB}\b",
     rf"(?:only )?{VERB} .*\b(?:by default|at all times|(?:before|after|for|on|in) every \w|{_EVERY_TIME} \w)",
@@ -70,7 +72,7 @@ PREFERENCES = (
     rf"i {DONT} (?:eat|drink|drive) \w",
     r"(?:(?:call|address) me(?: as)?|i live in|i(?:'m| am) based in) (?-i:[A-Z])",
     r"my (?:name|time ?zone|birthday|pronouns|preference) (?:is|are) \S",
-    r"my (?:preferred|favou?rite|default) [\w ]+ (?:is|are) \S",
+    r"my (?:preferred|favou?rite|default) (?!one|thing|part)[\w ]+ (?:is|are) \S",
     r"i(?:'m| am) (?:allergic to|(?:a )?(?:vegetarian|vegan)\b|colou?r-?blind|\w+[ -]intolerant)",
 )
 DECISIONS = (
