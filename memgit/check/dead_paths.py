@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memgit.check.graveyard import Grave, Graveyard
 from memgit.check.inspection import Inspection, Pointer
 from memgit.check.moves import Moves
-from memgit.check.present import Present, page_name
+from memgit.check.tree import Tree, page_name
 from memgit.facts.references import Target
 from memgit.memory.layout import is_index
 
@@ -54,15 +54,12 @@ def find_dead_paths(inspection: Inspection) -> list[DeadPath]:
         return []
     graveyard = _graveyard(inspection)
     suspects = [s for s in _suspects(open_places, graveyard) if not s.pointer.is_excused]
+    tree, moves = inspection.tree, Moves(inspection.tree, graveyard)
+    suspects = [s for s in suspects if not any(map(tree.has, s.places))]
     if not suspects:
         return []
-    moves = Moves(memory.repository, graveyard, inspection.state)
-    present = Present(inspection)
-    suspects = [s for s in suspects if not any(map(present.has, s.places))]
     ignored = memory.repository.ignored({place for s in suspects for place in _likely_places(s)})
-    judged = (
-        _judge(s, inspection, present, moves) for s in suspects if ignored.isdisjoint(_likely_places(s))
-    )
+    judged = (_judge(s, tree, moves) for s in suspects if ignored.isdisjoint(_likely_places(s)))
     return [dead for dead in judged if dead]
 
 
@@ -91,7 +88,7 @@ def _graveyard(inspection: Inspection) -> Graveyard:
     memory = inspection.memory
     tip = memory.snapshot.commit
     graveyard = Graveyard.at(memory.repository, tip)
-    graveyard.bury(inspection.deleted, None, memory.today)
+    graveyard.bury(inspection.tree.deleted, None, memory.today)
     return graveyard
 
 
@@ -101,8 +98,8 @@ def _suspects(places: dict[Pointer, list[str]], graveyard: Graveyard) -> Iterato
         pages = set(map(page_name, names))
         names |= {name for name in graveyard.markdown_names() if page_name(name) in pages}
     files: dict[str, list[Grave]] = defaultdict(list)
-    for grave in graveyard.files_named(names):
-        files[page_name(grave.path)].append(grave)
+    for namesake in graveyard.files_named(names):
+        files[page_name(namesake.path)].append(namesake)
     folders = {grave.path: grave for grave in graveyard.folders_among(set().union(*places.values()))}
     for pointer, paths in places.items():
         exact = (graveyard.file(path) or folders.get(path) for path in paths)
@@ -119,19 +116,19 @@ def _partial(pointer: Pointer, namesakes: list[Grave]) -> Grave | None:
     return matches[0] if len(matches) == 1 and pointer.reference.kind is Target.PATH else None
 
 
-def _judge(suspect: _Suspect, inspection: Inspection, present: Present, moves: Moves) -> DeadPath | None:
+def _judge(suspect: _Suspect, tree: Tree, moves: Moves) -> DeadPath | None:
     pointer, places, grave = suspect
     kind, name = pointer.reference.kind, pointer.reference.name
-    if kind is Target.WIKILINK and present.has_page(name):
+    if kind is Target.WIKILINK and tree.has_page(name):
         return None
     if grave is None:  # Elsewhere such a link is mostly pasted from another project.
-        is_own = is_index(pointer.entry.path) or inspection.memory.layout.is_always_loaded(pointer.entry.path)
+        is_own = is_index(pointer.entry.path) or tree.memory.layout.is_always_loaded(pointer.entry.path)
         return DeadPath(pointer, None) if is_own else None
     is_exact = grave.path in places or kind is Target.WIKILINK
-    has_namesake = kind is Target.PATH and present.has_ending(name)
-    if (has_namesake or not is_exact) and inspection.memory.written(pointer.entry) > grave.day:
+    has_namesake = kind is Target.PATH and tree.has_ending(name)
+    if (has_namesake or not is_exact) and tree.memory.written(pointer.entry) > grave.day:
         return None  # Written after the deletion, it means some other file.
     if has_namesake and not is_exact:
         return None
-    moved_to = next(filter(present.has, moves.trail(grave)), None)
+    moved_to = next(filter(tree.has, moves.trail(grave)), None)
     return None if has_namesake and not moved_to else DeadPath(pointer, grave, moved_to, is_exact)

@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -80,6 +79,8 @@ def _defined(path: str, text: str) -> Iterator[Name]:
         yield from ((Target.RECIPE, recipe) for recipe in re.findall(_RECIPE, text))
     elif name in _MANIFESTS:
         with suppress(ValueError, RecursionError):
+            import tomllib  # Few commits change a manifest, and the hook runs on all.
+
             data = tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
             yield from ((Target.SCRIPT, script) for script in _scripts(data))
     else:

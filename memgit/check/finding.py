@@ -43,15 +43,18 @@ class Report:
     """Errors first, then by place."""
     of_change: bool = False
     """Whether it judged one commit rather than all of memory."""
+    strict: bool = False
+    """Whether warnings fail it too."""
     fixed: tuple[Fixed, ...] = ()
 
-    def failures(self, *, strict: bool = False) -> list[Finding]:
+    @property
+    def failures(self) -> list[Finding]:
         """The findings that fail the check. A full file must not keep an agent from saving its work."""
         return [
             finding
             for finding in self.findings
             if finding.new
-            and (strict or finding.severity == "error")
+            and (self.strict or finding.severity == "error")
             and not (self.of_change and finding.rule == "over-budget")
         ]
 
@@ -67,15 +70,16 @@ class Fault:
     key: Hashable = field(repr=False)
     """Equal for the same fault before and after a change, wherever it stands."""
     entry: Entry | None = None
-    causes: tuple[str, ...] = ()
-    """Other files in which a change can bring this fault about."""
+    rival: Entry | None = None
+    """The other entry, if the fault lies between two."""
+    lost_file: str | None = None
     unsure: bool = False
     """Whether it is a warning at most."""
 
     @classmethod
-    def of(cls, entry: Entry, message: str, remedy: str, *, causes: tuple[str, ...] = ()) -> Self:
+    def of(cls, entry: Entry, message: str, remedy: str, rival: Entry | None = None) -> Self:
         """A fault of the entry as a whole."""
-        return cls(entry.path, entry.line, message, remedy, entry.id, entry, causes)
+        return cls(entry.path, entry.line, message, remedy, entry.id, entry, rival)
 
 
 def quoted(entry: Entry) -> str:

@@ -1,21 +1,23 @@
 """One run of the rules over a memory: which files to look at, and the work that rules share."""
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Collection
+from datetime import date
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
+from memgit.check.roles import states_nothing
+from memgit.check.tree import Tree
 from memgit.facts.claims import plain
+from memgit.facts.dates import find_dates
+from memgit.facts.genre import is_fact_list
 from memgit.facts.prose import is_past_tense
 from memgit.facts.references import Reference, find_references, is_excused, is_under_excuse
 from memgit.facts.relations import Relations
-from memgit.facts.tasks import is_finished
+from memgit.facts.tasks import is_finished, is_under_done_heading
+from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.memory.memory import Memory
-from memgit.memory.snapshot import Staged, WorkingTree
-from memgit.repo.changes import State, Uncommitted, changed_files
-from memgit.repo.log import FileChange
 
 
 class Pointer(NamedTuple):
@@ -41,44 +43,52 @@ class Pointer(NamedTuple):
         return is_finished(self.entry) and is_past_tense(" ".join(plain(self.entry.text).split()[:1]))
 
 
+class Focus(NamedTuple):
+    """The part of a memory that one commit's check looks at."""
+
+    documents: list[Document]
+    """For the rules that judge whole files."""
+    entries: Collection[Entry]
+
+
 class Inspection:
-    """Given `changes`, what one commit does, it must be quick, and leaves out what needs all of history."""
+    """With a focus it must be quick, and leaves out what only a search of all history would find."""
 
-    def __init__(
-        self, memory: Memory, paths: Collection[str] | None = None, changes: list[FileChange] | None = None
-    ) -> None:
-        self.memory = memory
-        self.documents = [d for path, d in memory.documents.items() if paths is None or path in paths]
-        self.one_commit = changes is not None
-        self._changes = changes
+    def __init__(self, tree: Tree, focus: Focus | None = None) -> None:
+        self.tree, self.memory, self.focus = tree, tree.memory, focus
+        self.documents = focus.documents if focus else list(self.memory.documents.values())
         self._ignores: dict[str, Ignores] = {}
-
-    @property
-    def state(self) -> State:
-        """What to ask git about, for files that are not memory."""
-        snapshot = self.memory.snapshot
-        if isinstance(snapshot, WorkingTree):
-            return Uncommitted.WORKING_TREE
-        if isinstance(snapshot, Staged) or snapshot.commit is None:
-            return Uncommitted.INDEX
-        return snapshot.commit
-
-    @cached_property
-    def deleted(self) -> list[str]:
-        """The files whose deletion is not committed yet."""
-        head, changes = self.memory.snapshot.commit, self._changes
-        if changes is None and head not in (None, self.state):
-            changes = changed_files(self.memory.repository, head, self.state)
-        return [change.path for change in changes or () if not change.new]
 
     @cached_property
     def entries(self) -> list[Entry]:
         """The entries that an agent takes as true now. Logs are history."""
-        return [entry for d in self.documents if d.kind != Kind.LOG for entry in d.entries]
+        if not self.focus:
+            return list(self.memory.entries(Kind.INSTRUCTION, Kind.STABLE, Kind.OPERATIONAL))
+        entries = (entry for entry in self.focus.entries if entry.file_kind != Kind.LOG)
+        return sorted(entries, key=lambda entry: (entry.path, entry.line))
 
-    def statements(self, *kinds: Kind) -> Iterator[Entry]:
-        """The entries of prose in files of these kinds."""
-        return (entry for entry in self.entries if entry.file_kind in kinds and entry.shape != Shape.CODE)
+    @cached_property
+    def statements(self) -> list[Entry]:
+        """The entries other than code."""
+        return [entry for entry in self.entries if entry.shape != Shape.CODE]
+
+    @cached_property
+    def facts(self) -> list[Entry]:
+        """The statements that claim to hold now, each on its own."""
+        return [entry for entry in self.statements if self.is_fact(entry)]
+
+    def is_fact(self, entry: Entry) -> bool:
+        """False in logs and drafts, and in accounts of some day or of finished work."""
+        if entry.file_kind == Kind.LOG or not self._vouches(entry) or states_nothing(entry):
+            return False
+        return not (is_under_done_heading(entry) or self.is_diary(entry))
+
+    def is_diary(self, entry: Entry) -> bool:
+        """Whether it stands under a date, in a file that is read only on demand."""
+        return any(map(_has_date, entry.context)) and not self.memory.layout.is_always_loaded(entry.path)
+
+    def _vouches(self, entry: Entry) -> bool:
+        return not entry.file_kind.is_curated or is_fact_list(self.memory.documents[entry.path])
 
     @cached_property
     def pointers(self) -> list[Pointer]:
@@ -87,11 +97,17 @@ class Inspection:
 
     @cached_property
     def relations(self) -> Relations:
-        """Logs take part as evidence."""
-        return Relations((e for document in self.documents for e in document.entries), self.memory.vouched)
+        """Logs take part as evidence. A draft or report vouches for nothing."""
+        entries = self.focus.entries if self.focus else self.memory.entries()
+        return Relations(filter(self._vouches, entries), self.memory.vouched)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""
         if path not in self._ignores:
             self._ignores[path] = Ignores(self.memory.documents[path])
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_date(title: str) -> bool:
+    return bool(find_dates(title, date(2000, 1, 1)))  # The year does not matter.

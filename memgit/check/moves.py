@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from memgit.check.graveyard import Grave, Graveyard
+from memgit.check.tree import Tree
 from memgit.repo.changes import State, changed_files, similar_files
+from memgit.repo.log import FileChange
 from memgit.repo.objects import blob_id
 from memgit.repo.repository import Repository
 
@@ -14,8 +16,8 @@ _MOST_HOPS = 20
 
 
 class Moves:
-    def __init__(self, repository: Repository, graveyard: Graveyard, state: State) -> None:
-        self._repository, self._graveyard, self._state = repository, graveyard, state
+    def __init__(self, tree: Tree, graveyard: Graveyard) -> None:
+        self._tree, self._graveyard = tree, graveyard
         self._steps: dict[str | None, _Step] = {}
 
     def trail(self, grave: Grave) -> Iterator[str]:
@@ -33,17 +35,18 @@ class Moves:
 
     def _step(self, commit: str | None) -> "_Step":
         if commit not in self._steps:
-            base = f"{commit}^" if commit else self._graveyard.tip or "HEAD"
-            self._steps[commit] = _Step(self._repository, base, commit or self._state)
+            repository, state = self._tree.memory.repository, commit or self._tree.state
+            base = f"{commit}^" if commit else "HEAD"
+            changes = changed_files(repository, base, state) if commit else self._tree.changes
+            self._steps[commit] = _Step(repository, base, state, changes)
         return self._steps[commit]
 
 
 class _Step:
     """The renames of one commit. Git's detection over a whole tree is slow, and fails in partial clones."""
 
-    def __init__(self, repository: Repository, base: str, state: State) -> None:
+    def __init__(self, repository: Repository, base: str, state: State, changes: list[FileChange]) -> None:
         self._repository, self._base, self._state = repository, base, state
-        changes = changed_files(repository, base, state)
         self._deleted = {change.path: change.old for change in changes if change.old and not change.new}
         self._added: dict[str, list[str]] = defaultdict(list)
         for change in changes:

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from memgit.check.dead_paths import DeadPath, find_dead_paths
 from memgit.check.inspection import Inspection
 from memgit.check.rules.relative_date import find_drifting
+from memgit.check.tree import Tree
 from memgit.facts.references import Target
 from memgit.facts.secrets import has_secret
 from memgit.memory.entry import Entry
@@ -41,7 +42,7 @@ class _Patch(NamedTuple):
 
 def find_repairs(memory: Memory) -> list[Repair]:
     """Instruction files only get moved paths. What is ignored, or holds a secret, stays as it is."""
-    inspection = Inspection(memory)
+    inspection = Inspection(Tree(memory))
     patches: dict[Entry, list[_Patch]] = defaultdict(list)
     for rule, find in (("dead-reference", _moved_paths), ("relative-date", _relative_dates)):
         for entry, patch in find(inspection):

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memgit.check.finding import Fault, Finding, Report
 from memgit.check.inspection import Inspection
 from memgit.check.rules import FINDERS
+from memgit.check.tree import Tree
 from memgit.facts.secrets import redact
 from memgit.memory.config import RULES
 from memgit.memory.memory import Memory
@@ -17,15 +18,15 @@ class Raised(NamedTuple):
     fault: Fault
 
 
-def check(memory: Memory) -> Report:
+def check(memory: Memory, *, strict: bool = False) -> Report:
     """Every finding in `memory`."""
-    return Report(as_findings(memory, run_rules(Inspection(memory))))
+    return Report(as_findings(memory, run_rules(Inspection(Tree(memory)))), strict=strict)
 
 
 def brought(before: Memory, after: Memory) -> tuple[Finding, ...]:
     """The findings that `after` has and `before` has not."""
-    raised = run_rules(Inspection(after))
-    known = run_rules(Inspection(before), {rule for rule, _ in raised})
+    raised = run_rules(Inspection(Tree(after)))
+    known = run_rules(Inspection(Tree(before)), {rule for rule, _ in raised})
     return as_findings(after, unmatched(raised, known))
 
 
@@ -63,11 +64,15 @@ def _less(these: list[Raised], those: list[Raised], closeness: int) -> list[Rais
     return left
 
 
+def severity(memory: Memory, raised: Raised) -> Literal["error", "warning"]:
+    return "error" if memory.config.rules[raised.rule] == "error" and not raised.fault.unsure else "warning"
+
+
 def as_findings(memory: Memory, raised: Iterable[Raised], *, new: bool = True) -> tuple[Finding, ...]:
     findings = [
         Finding(
             rule,
-            "error" if memory.config.rules[rule] == "error" and not fault.unsure else "warning",
+            severity(memory, Raised(rule, fault)),
             fault.path,
             fault.line,
             redact(fault.message),

@@ -1,82 +1,77 @@
 """Judging the commit that is being made: which findings it brings, and which were there before."""
 
-import posixpath
-import re
 from collections.abc import Iterator
 
-from memgit.check.definitions import Definitions, defines_names
 from memgit.check.finding import Report
-from memgit.check.inspection import Inspection
-from memgit.check.run import Raised, as_findings, check, run_rules, unmatched
+from memgit.check.inspection import Focus, Inspection
+from memgit.check.reach import Reach
+from memgit.check.run import Raised, as_findings, check, run_rules, severity, unmatched
+from memgit.check.tree import Tree
 from memgit.errors import InputError
-from memgit.memory.config import CONFIG_FILE
-from memgit.memory.kinds import Kind
+from memgit.memory.config import CONFIG_FILE, RULES
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision, Staged
-from memgit.repo.changes import Uncommitted, changed_files, commits_being_merged, is_committing
-from memgit.repo.log import FileChange
+from memgit.repo.changes import commits_being_merged, is_committing
 from memgit.repo.repository import Repository
 
+# Time brings these, not a commit.
+_AGEING = ("stale", "past-due", "over-budget")
+_COMPARING = ("superseded", "contradiction", "duplicate")
 
-def check_staged(repository: Repository) -> Report:
+
+def check_staged(repository: Repository, *, strict: bool = False) -> Report:
     """Judge the index. With nothing staged and no commit under way, as in CI, that is all of memory."""
     memory = Memory(Staged(repository))
-    head = memory.snapshot.commit
-    changes = changed_files(repository, head, Uncommitted.INDEX)
-    if not changes and not is_committing(repository):
-        return check(memory)
-    changed = {change.path for change in changes}
-    focus = changed | set(_always_watched(memory)) | set(_mentioning(memory, changes))
-    raised = run_rules(Inspection(memory, focus, changes))
-    touched = changed | _folders_of(changed)
-    new = [one for one in raised if not touched.isdisjoint((one.fault.path, *one.fault.causes))]
-    for parent in filter(None, [head, *commits_being_merged(repository)]):
-        new = _not_in(repository, parent, new, changed) if new else []
-    fresh = set(map(id, new))
-    older = as_findings(memory, (one for one in raised if id(one) not in fresh), new=False)
-    return Report(as_findings(memory, new) + older, of_change=True)
+    tree = Tree(memory)
+    if not tree.changes and not is_committing(repository):
+        return check(memory, strict=strict)
+    reach = Reach(tree)
+    raised = list(_in_reach(tree, reach))
+    new = [one for one in raised if not _predates(one, reach)]
+    for parent in filter(None, [memory.snapshot.commit, *commits_being_merged(repository)]):
+        # Looking at the parent doubles the time, so it is done only for what would stop the commit.
+        doubted = [one for one in new if _may_be_in(parent, one, memory, reach, strict=strict)]
+        if doubted:
+            new = unmatched(new, _in_parent(Revision(repository, parent), doubted, tree, reach))
+    watched = Focus(reach.watched, [e for document in reach.watched for e in document.entries])
+    aged = unmatched(run_rules(Inspection(tree, watched), _AGEING), raised)
+    older = as_findings(memory, [*unmatched(raised, new), *aged], new=False)
+    return Report(as_findings(memory, new) + older, of_change=True, strict=strict)
 
 
-def _always_watched(memory: Memory) -> Iterator[str]:
-    """Where an older finding matters most. Reading every file would slow each commit."""
-    for path, document in memory.documents.items():
-        if document.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(path):
-            yield path
+def _in_reach(tree: Tree, reach: Reach) -> Iterator[Raised]:
+    focus = Focus(reach.documents, reach.written | reach.bereft)
+    yield from run_rules(Inspection(tree, focus), RULES.keys() - {"stale", *_COMPARING})
+    focus = Focus([], reach.written | reach.akin)
+    yield from run_rules(Inspection(tree, focus), _COMPARING)
 
 
-def _mentioning(memory: Memory, changes: list[FileChange]) -> Iterator[str]:
-    """The files that have all the words of something that the commit takes away."""
-    deleted = {change.path for change in changes if not change.new}
-    names = {posixpath.basename(path).removesuffix(".md") for path in deleted | _folders_of(deleted)}
-    names |= _lost_names(memory.repository, changes)
-    wanted = set(map(_words, names))
-    for path, document in memory.documents.items() if wanted else ():
-        if document.kind != Kind.LOG and any(map(_words(document.text).issuperset, wanted)):
-            yield path
+def _predates(raised: Raised, reach: Reach) -> bool:
+    """Whether the fault is about entries and files that the commit leaves alone."""
+    fault = raised.fault
+    if fault.entry is None or raised.rule == "drift" or fault.lost_file in reach.gone:
+        return False
+    return reach.written.isdisjoint((fault.entry, fault.rival))
 
 
-def _lost_names(repository: Repository, changes: list[FileChange]) -> set[str]:
-    edited = [change for change in changes if change.old and defines_names(change.path)]
-    definitions = Definitions(repository)
-    had = definitions.of({change.path: change.old for change in edited if change.old})
-    has = definitions.of({change.path: change.new for change in edited if change.new})
-    return {name for path, names in had.items() for _, name in names.difference(has.get(path, ()))}
+def _may_be_in(parent: str, raised: Raised, memory: Memory, reach: Reach, *, strict: bool) -> bool:
+    if raised.rule == "over-budget" or not (strict or severity(memory, raised) == "error"):
+        return False
+    return parent != memory.snapshot.commit or raised.fault.lost_file not in reach.gone
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall("[a-z0-9]+", text.lower().replace("%20", " ")))
-
-
-def _folders_of(paths: set[str]) -> set[str]:
-    return {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
-
-
-def _not_in(repository: Repository, parent: str, raised: list[Raised], changed: set[str]) -> list[Raised]:
-    snapshot = Revision(repository, parent)
+def _in_parent(parent: Revision, raised: list[Raised], tree: Tree, reach: Reach) -> list[Raised]:
+    """The faults of the same rules in the same entries, and in any that those may be edits of."""
     try:
-        memory = Memory(snapshot)
+        memory = Memory(parent)
     except InputError:  # The commit mends the config, and must not be stopped by the old one.
-        configs = snapshot.tracked([f":(glob)**/{CONFIG_FILE}"])
-        memory = Memory(Overlay(snapshot, dict.fromkeys(configs)))
-    focus = {fault.path for _, fault in raised} | changed
-    return unmatched(raised, run_rules(Inspection(memory, focus, []), {rule for rule, _ in raised}))
+        memory = Memory(Overlay(parent, dict.fromkeys(parent.tracked([f":(glob)**/{CONFIG_FILE}"]))))
+    involved = [entry for _, fault in raised for entry in (fault.entry, fault.rival) if entry]
+    paths = {change.path for change in tree.changes} | {entry.path for entry in involved}
+    documents = [document for path, document in memory.documents.items() if path in paths]
+    kept = {entry.id for document in reach.documents if involved for entry in document.entries}
+    kept -= {entry.id for entry in involved}
+    entries = [
+        entry for document in documents if involved for entry in document.entries if entry.id not in kept
+    ]
+    return run_rules(Inspection(Tree(memory), Focus(documents, entries)), {rule for rule, _ in raised})

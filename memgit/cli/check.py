@@ -30,7 +30,7 @@ def command(directory: Path, staged: bool, strict: bool, fix: bool, as_json: boo
     """Find what has gone wrong or stale in memory."""
     if as_json and github:
         raise click.UsageError("Give --json or --github, not both.")
-    report = check_repository(Repository.open(directory), staged=staged, fix=fix)
+    report = check_repository(Repository.open(directory), staged=staged, strict=strict, fix=fix)
     for fixed in report.fixed:
         note(one_line(f"Fixed {fixed.path}:{fixed.line}: {fixed.reason}"), fg="green")
     if report.fixed and staged:
@@ -42,7 +42,7 @@ def command(directory: Path, staged: bool, strict: bool, fix: bool, as_json: boo
             say(line)
     else:
         _print_report(report)
-    if report.failures(strict=strict):
+    if report.failures:
         click.get_current_context().exit(1)
 
 

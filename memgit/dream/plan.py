@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from memgit.dream import demote, expire, merge, promote, prune, supersede
+from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
 from memgit.dream.change import OPS, Change
 from memgit.dream.counting import propose_count
 from memgit.dream.night import Night
@@ -15,10 +15,16 @@ from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.repo.repository import Repository
 
-Proposer = Callable[[Night], Iterable[Change]]
+Proposer = Callable[[Night], Iterable["Change | Dropped"]]
 
 # Earlier ones get first claim on an entry. `demote` is last, because it weighs what the others leave.
-BEFORE_MODEL: tuple[Proposer, ...] = (supersede.propose, expire.propose, merge.propose, promote.propose)
+BEFORE_MODEL: tuple[Proposer, ...] = (
+    supersede.propose,
+    expire.propose,
+    merge.propose,
+    repair.propose,
+    promote.propose,
+)
 AFTER_MODEL: tuple[Proposer, ...] = (prune.propose, demote.propose)
 
 
@@ -73,7 +79,9 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     dropped: list[Dropped] = []
     for proposer in proposers:
         room = limit + 1
-        for change in _surest_first(proposer(night)):
+        proposed = list(proposer(night))
+        dropped += [item for item in proposed if isinstance(item, Dropped)]
+        for change in _surest_first(item for item in proposed if isinstance(item, Change)):
             if problem := objection(night, change):
                 dropped += [Dropped(change.op, change.path, problem)] * change.by_model
                 continue

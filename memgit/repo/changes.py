@@ -80,7 +80,10 @@ def commits_being_merged(repository: Repository) -> list[str]:
     try:
         return (repository.git_dir / "MERGE_HEAD").read_text().split()
     except FileNotFoundError:
-        return []
+        # A merge with no conflict runs its hook before it writes that file, but names its heads to it.
+        return [
+            name.removeprefix("GITHEAD_") for name in repository.environment if name.startswith("GITHEAD_")
+        ]
 
 
 def is_committing(repository: Repository) -> bool:

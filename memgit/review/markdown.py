@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memgit import markup
+from memgit.check.finding import Finding
 from memgit.check.formats import totals
 from memgit.review.diff import Diff
 from memgit.review.outline import Item, outline
@@ -22,11 +23,7 @@ def as_markdown(diff: Diff, room: int = markup.BODY_LIMIT) -> str:
 def _blocks(diff: Diff) -> Iterator[str]:
     yield f"**Memory:** {diff.summary}; {totals(diff.findings)}."
     risks = [f"{_place(risk.path, risk.line)} {markup.prose(risk.message)}" for risk in diff.risks]
-    findings = [
-        f"**{found.severity}** `{found.rule}` {_place(found.path, found.line)} "
-        + _with_code(f"{found.message} {found.remedy}")
-        for found in diff.findings
-    ]
+    findings = [*map(finding_row, diff.findings)]
     for title, rows in (("Look here first", risks), ("Findings that this change brings", findings)):
         if rows:
             more = [f"and {len(rows) - _LISTED:,} more"] if len(rows) > _LISTED else []
@@ -41,11 +38,9 @@ def _place(path: str, line: int) -> str:
     return markup.code(f"{path}:{line}")
 
 
-def _with_code(text: str) -> str:
-    """`text` as prose, with its code spans kept as code."""
-    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
-    shown = (markup.code(part) if n % 2 else markup.prose(part) for n, part in enumerate(parts))
-    return " ".join(filter(None, shown)).replace("` .", "`.")
+def finding_row(found: Finding) -> str:
+    text = markup.prose_with_code(f"{found.message} {found.remedy}")
+    return f"**{found.severity}** `{found.rule}` {_place(found.path, found.line)} {text}"
 
 
 def _item(item: Item) -> str:

@@ -30,7 +30,7 @@ def match_entries(before: Memory, after: Memory, skipped: Container[str] = ()) -
     """What changed. Reformatting, reordering within a section and frontmatter are no change."""
     old = _in_changed_files(before, after)
     new = [entry for entry in _in_changed_files(after, before) if entry.path not in skipped]
-    matches = []
+    matches: list[Match] = []
     # A log's line that reappears in curated memory was promoted, not moved.
     for in_logs in (False, True):
         pool = _Pool(*([e for e in side if (e.file_kind == Kind.LOG) == in_logs] for side in (old, new)))

@@ -8,17 +8,21 @@ from memgit.check.inspection import Inspection
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
-    seen = set()
-    for dead in find_dead_paths(inspection):
-        entry, grave = dead.pointer.entry, dead.grave
-        target = grave.path if grave else dead.pointer.reference.name
-        if (entry, target) not in seen:
-            seen.add((entry, target))
-            unsure = not grave or not (dead.is_exact or "/" in dead.pointer.reference.name)
-            causes = (target, dead.moved_to or target)
-            yield Fault(
-                entry.path, dead.pointer.line, dead.story, _remedy(dead), target, entry, causes, unsure
-            )
+    faults = map(_fault, find_dead_paths(inspection))
+    yield from {(fault.entry, fault.key): fault for fault in reversed(list(faults))}.values()
+
+
+def _fault(dead: DeadPath) -> Fault:
+    entry, name, lost = (
+        dead.pointer.entry,
+        dead.pointer.reference.name,
+        dead.grave.path if dead.grave else None,
+    )
+    unsure = not lost or not (dead.is_exact or "/" in name)
+    line = dead.pointer.line
+    return Fault(
+        entry.path, line, dead.story, _remedy(dead), lost or name, entry, lost_file=lost, unsure=unsure
+    )
 
 
 def _remedy(dead: DeadPath) -> str:

@@ -32,7 +32,7 @@ def _name(pointer: Pointer) -> Name:
 
 
 def _code_state(inspection: Inspection) -> State:
-    return inspection.state if isinstance(inspection.state, str) else Uncommitted.INDEX
+    return inspection.tree.state if isinstance(inspection.tree.state, str) else Uncommitted.INDEX
 
 
 def _losses(inspection: Inspection, definitions: Definitions) -> Iterator[_Loss]:
@@ -41,7 +41,7 @@ def _losses(inspection: Inspection, definitions: Definitions) -> Iterator[_Loss]
     by_commit: dict[str, dict[tuple[object, Name], Pointer]] = defaultdict(dict)
     for pointer in inspection.pointers:
         if pointer.reference.kind in Definitions.KINDS and memory.snapshot.commit:
-            origin = None if inspection.one_commit else memory.history.origins.get(pointer.entry.id)
+            origin = None if inspection.focus else memory.history.origins.get(pointer.entry.id)
             commit = (origin and origin.commit) or memory.snapshot.commit
             by_commit[commit].setdefault((pointer.entry, _name(pointer)), pointer)
     for commit, pointers in by_commit.items():
@@ -76,4 +76,4 @@ def _fault(inspection: Inspection, loss: _Loss) -> Fault | None:
     when = f"in {removal.commit[:7]} on {removal.day}" if removal else f"since {loss.commit[:7]}"
     message = f"The {kind} `{name}` is gone: {loss.path} lost it {when}."
     remedy = f"Name what replaced it, or run `memgit confirm {entry.id}` if the entry still holds."
-    return Fault(entry.path, loss.pointer.line, message, remedy, (kind, name), entry, (loss.path,))
+    return Fault(entry.path, loss.pointer.line, message, remedy, (kind, name), entry)

@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault, counted, quoted
 from memgit.check.inspection import Inspection
-from memgit.facts.dates import find_dates, find_deadline, is_settled, says_due
+from memgit.facts.dates import find_deadline, is_settled, says_due
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.memory.memory import Memory
 
 _LONGEST_PLAN = 200
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
-    for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL, Kind.INSTRUCTION):
+    for entry in inspection.statements:
         deadline = find_deadline(_labelled(entry), memory.written(entry))
-        if not deadline or deadline.date >= memory.today or not _is_live(entry, memory):
+        if not deadline or deadline.date >= memory.today or not _is_live(entry, inspection):
             continue
         record = memory.record(entry.id)
         if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
@@ -25,13 +24,13 @@ def find(inspection: Inspection) -> Iterator[Fault]:
             yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
 
 
-def _is_live(entry: Entry, memory: Memory) -> bool:
+def _is_live(entry: Entry, inspection: Inspection) -> bool:
     """A calendar's rows and the notes of some day are expected to go by. Their reader is not misled."""
     if any(map(is_settled, entry.context)):
         return False
-    if entry.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
+    if entry.kind == Kind.OPERATIONAL or inspection.memory.layout.is_always_loaded(entry.path):
         return True
-    if any(find_dates(title, memory.today) for title in entry.context):
+    if inspection.is_diary(entry):
         return False
     return says_due(_labelled(entry)) or (entry.shape != Shape.ROW and len(entry.text) <= _LONGEST_PLAN)
 

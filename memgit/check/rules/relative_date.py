@@ -38,7 +38,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
 def find_drifting(inspection: Inspection) -> Iterator[Drifting]:
     memory = inspection.memory
     edited = None
-    for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL):
+    for entry in (entry for entry in inspection.facts if entry.file_kind != Kind.INSTRUCTION):
         markdown, written = memory.markdown(entry), memory.written(entry)
         found = find_relative_dates(markdown, written)
         if not found or any(find_dates(title, written) for title in entry.context):

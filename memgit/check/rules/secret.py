@@ -14,7 +14,7 @@ _REMEDY = "Write where it is kept instead of its value. If it was ever committed
 def find(inspection: Inspection) -> Iterator[Fault]:
     texts = {document.path: "\n".join(document.lines) for document in inspection.documents}
     found = {path: secrets for path, text in texts.items() if (secrets := find_secrets(text))}
-    on_disk = found and inspection.state is Uncommitted.WORKING_TREE
+    on_disk = found and inspection.tree.state is Uncommitted.WORKING_TREE
     ignored = inspection.memory.repository.ignored(found) if on_disk else set()
     for path, secrets in found.items():
         text, line, position = texts[path], 1, 0

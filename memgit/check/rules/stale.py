@@ -6,17 +6,15 @@ from datetime import date, timedelta
 
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
+from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
 from memgit.facts.dates import find_deadline
-from memgit.facts.prose import without_asides
 from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
 
-_WORTH_SIFTING = 1000
-# "None yet", or a remark in italics on how the list is kept.
-_STATES_NOTHING = re.compile(r"(?i)\W*(?:(?:none|nothing|empty|n/a)\b.{0,30})?|\*[^*]+\*|_[^_]+_")
+_WORTH_SIFTING = 200
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -25,7 +23,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         cutoff = memory.today - timedelta(min(allowed, memory.today.toordinal() - 1))
         old = {
             entry: what
-            for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL)
+            for entry in inspection.statements
             if entry.kind == kind and memory.vouched(entry) <= cutoff and not memory.record(entry.id).pinned
             if (what := changeable_value(entry.text) if kind == Kind.STABLE else _open_matter(entry, memory))
         }
@@ -41,22 +39,20 @@ def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
 
 def _restated(memory: Memory, entries: Iterable[Entry], cutoff: date) -> set[str]:
     """The ids in the logs since `cutoff` that may repeat one of `entries`. Parsing them all is slow."""
-    wanted = {frozenset(re.findall(r"\w+", entry.text.casefold())) for entry in entries}
+    wanted = {tuple(re.findall(r"\w+", entry.text.casefold())) for entry in entries}
     ids = set()
     for path, log in memory.documents.items():
         if log.kind == Kind.LOG and memory.log_day(path) > cutoff:
-            words = set(re.findall(r"\w+", log.text.casefold()))
-            if len(wanted) > _WORTH_SIFTING or any(map(words.issuperset, wanted)):
+            has = log.text.casefold().__contains__
+            if len(wanted) > _WORTH_SIFTING or any(all(map(has, words)) for words in wanted):
                 ids |= {entry.id for entry in log.entries}
     return ids
 
 
 def _open_matter(entry: Entry, memory: Memory) -> str | None:
     """None for what is over, what is not due yet, and what only introduces or details another entry."""
-    if _STATES_NOTHING.fullmatch(without_asides(entry.text).strip()) or _is_over(entry):
-        return None
-    introduces = entry.has_children and entry.text.rstrip("*").endswith((":", "："))
-    if introduces or (entry.parent and is_task(entry.parent.text) and not is_task(entry.text)):
+    is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
+    if is_detail or states_nothing(entry) or _is_over(entry):
         return None
     deadline = find_deadline(entry.text, memory.written(entry))
     if deadline and deadline.date >= memory.today:

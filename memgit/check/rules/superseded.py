@@ -4,15 +4,27 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault, cited, quoted
 from memgit.check.inspection import Inspection
+from memgit.check.roles import is_signpost
 from memgit.facts.compare import Ground
-from memgit.memory.kinds import Kind
+from memgit.facts.relations import Replacement
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import is_status_heading, is_task
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
-    for entry in inspection.statements(Kind.STABLE, Kind.OPERATIONAL, Kind.INSTRUCTION):
-        if replacement := inspection.relations.replacement(entry):
+    for entry in inspection.facts:
+        replacement = inspection.relations.replacement(entry)
+        if replacement and _is_clear(entry, replacement):
             newer = replacement.newer
             verb = "is reported done" if replacement.ground is Ground.DONE else "is outdated"
             message = f"{quoted(entry)} {verb} by {cited(newer)}, from {inspection.relations.day(newer)}."
             remedy = f"Update or remove it. If it is the one that holds: `memgit confirm {entry.id}`."
-            yield Fault.of(entry, message, remedy, causes=(newer.path,))
+            yield Fault.of(entry, message, remedy, newer)
+
+
+def _is_clear(entry: Entry, replacement: Replacement) -> bool:
+    if is_signpost(entry) or len(entry.cells) > 2:  # Nothing tells which of its cells is meant.
+        return False
+    if replacement.ground is Ground.DONE:  # A task file also holds notes, which no report finishes.
+        return is_task(entry.text) or any(map(is_status_heading, entry.context[-1:]))
+    return True

@@ -1,0 +1,79 @@
+"""All the files around a memory: what is there, in the ways that memory may name it, and what is changing."""
+
+import os
+import posixpath
+import re
+from bisect import bisect_left
+from functools import cached_property
+
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import Staged, WorkingTree
+from memgit.repo.changes import State, Uncommitted, changed_files, tracked_paths
+from memgit.repo.log import FileChange
+
+
+def page_name(path: str) -> str:
+    """A file's name as wikilinks match it: without its folder, case or kind of separator."""
+    return re.sub("[-_ ]+", "-", posixpath.basename(path).lower().removesuffix(".md"))
+
+
+class Tree:
+    """A sparse checkout has tracked files that are not on disk, and a working tree has untracked ones."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+
+    @property
+    def state(self) -> State:
+        """What to ask git about."""
+        snapshot = self.memory.snapshot
+        if isinstance(snapshot, WorkingTree):
+            return Uncommitted.WORKING_TREE
+        if isinstance(snapshot, Staged) or snapshot.commit is None:
+            return Uncommitted.INDEX
+        return snapshot.commit
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        """What is not committed yet."""
+        head = self.memory.snapshot.commit
+        return [] if head == self.state else changed_files(self.memory.repository, head, self.state)
+
+    @cached_property
+    def deleted(self) -> set[str]:
+        return {change.path for change in self.changes if not change.new}
+
+    def has(self, path: str) -> bool:
+        """Whether `path` is a file or a folder, or lies behind a symlink or in a submodule."""
+        ancestors = (path[: slash.start()] for slash in re.finditer("/|$", path))
+        if any(self._first_from(place) == place for place in ancestors):
+            return True
+        on_disk = self.state is Uncommitted.WORKING_TREE and os.path.lexists(
+            self.memory.repository.root / path
+        )
+        return on_disk or self._first_from(f"{path}/").startswith(f"{path}/")
+
+    def has_ending(self, ending: str) -> bool:
+        """Whether the path of some file or folder ends so."""
+        return f"/{posixpath.normpath(ending)}/" in self._listing
+
+    def has_page(self, name: str) -> bool:
+        return page_name(name) in self._pages
+
+    def _first_from(self, path: str) -> str:
+        position = bisect_left(self._files, path)
+        return self._files[position] if position < len(self._files) else ""
+
+    @cached_property
+    def _files(self) -> list[str]:
+        tracked = tracked_paths(self.memory.repository, self.state)
+        return sorted([*(path for path in tracked if path not in self.deleted), *self.memory.versions])
+
+    @cached_property
+    def _listing(self) -> str:
+        return "/\0".join([*self._files, ""])
+
+    @cached_property
+    def _pages(self) -> set[str]:
+        titles = [document.frontmatter.field("name") for document in self.memory.documents.values()]
+        return set(map(page_name, [*titles, *(path for path in self._files if path.endswith(".md"))]))

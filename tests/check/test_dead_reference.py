@@ -1,0 +1,139 @@
+import pytest
+
+from tests.scratch import set_day
+
+CODE = "".join(f"LIMIT_{n} = {n}\n" for n in range(20))
+FILES = ("src/limits.py", "docs/setup.md", "memory/project_alpha.md", "deploy.sh", "docs/plan b.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Limits are in `src/limits.py`.",
+        "Limits are in src/limits.py:12.",
+        "Run `./deploy.sh --prod`.",
+        "The code is under `src/`.",
+        "See [the guide](docs/setup.md#install).",
+        "See [plan B](docs/plan%20b.md).",
+        "See `docs/plan b.md`.",
+        "See [[Project-Alpha]].",
+        "| Limits | `src/limits.py` |",
+        "Deploy so:\n  ```\n  sh deploy.sh\n  ```",
+    ],
+)
+def test_a_deleted_file_is_an_error_with_its_commit(repo, found, text):
+    repo.commit("2026-03-01", {"MEMORY.md": f"- {text}\n", **dict.fromkeys(FILES, "Some text.\n")})
+    assert not found("dead-reference")
+    repo.git("rm", "-q", *FILES)
+    commit = repo.commit("2026-03-02")
+    (finding,) = found("dead-reference")
+    assert finding.severity == "error"
+    assert f"was deleted in {commit[:7]} on 2026-03-02" in finding.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- The model is `acme/falcon-2`, and `never/was.py` is in another repository.",
+        "- The entry point is `src/server.js`.",
+        "- Proxies are in `/src/limits.py` and `~/src/limits.py`.",
+        "- We deleted `src/limits.py`.",
+        "- ~~See `src/limits.py`~~",
+        "- Removed files:\n  - `src/limits.py`",
+        "## Deprecated\n- `src/limits.py`",
+        "## Recently completed\n- Limits in `src/limits.py`",
+        "- ✅ Wrote `src/limits.py`",
+        "```\nvendor\n└── src/limits.py\n```",
+        "- See [[a-page-to-write]].",
+    ],
+)
+def test_look_alikes(repo, found, text):
+    repo.commit("2026-03-01", {"MEMORY.md": text, "src/limits.py": CODE, "app/src/server.js": "//\n"})
+    repo.commit("2026-03-02", {"src/limits.py": None, "memory/2026-03-02.md": "- Edited `src/limits.py`\n"})
+    assert not found("dead-reference")
+
+
+def test_the_line_is_that_of_the_path(repo, found):
+    repo.commit("2026-03-01", {"CLAUDE.md": "# Rules\n\nLimits are set\nin `a/b.py`.\n", "a/b.py": CODE})
+    repo.commit("2026-03-02", {"a/b.py": None})
+    assert [(f.path, f.line) for f in found("dead-reference")] == [("CLAUDE.md", 4)]
+
+
+def test_a_file_that_came_back_or_became_ignored_is_alive(repo, found):
+    repo.commit(
+        "2026-03-01", {"MEMORY.md": "- See `a.py`, `.env`, `out/`\n", "a.py": "", ".env": "", "out/x": ""}
+    )
+    repo.commit("2026-03-02", {"a.py": None, ".env": None, "out/x": None, ".gitignore": ".env\nout/\n"})
+    (repo.root / "out").rmdir()
+    repo.commit("2026-03-03", {"a.py": CODE})
+    assert not found("dead-reference")
+
+
+def test_a_folder_that_became_a_link_is_alive(repo, found):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `lib/a.py`\n", "lib/a.py": CODE})
+    repo.git("rm", "-rq", "lib")
+    (repo.root / "lib").symlink_to("../shared")
+    repo.commit("2026-03-02")
+    assert not found("dead-reference")
+
+
+def test_a_sparse_checkout_lacks_nothing(repo, found):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `src/a.py`\n", "src/a.py": CODE})
+    repo.git("sparse-checkout", "set", "memory")
+    assert not found("dead-reference")
+
+
+def test_an_uncommitted_deletion_counts(repo, found):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `src/a.py`\n", "src/a.py": CODE})
+    repo.write({"src/a.py": None})
+    assert "deleted in this change" in found("dead-reference")[0].message
+
+
+def test_a_bare_name_is_a_warning_until_it_may_mean_another_file(repo, found):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `limits.py`\n", "src/limits.py": CODE})
+    repo.commit("2026-03-02", {"src/limits.py": None})
+    assert [f.severity for f in found("dead-reference")] == ["warning"]
+    repo.commit("2026-03-03", {"lib/limits.py": "other = 1\n"})
+    assert not found("dead-reference")
+
+
+def test_an_index_link_that_never_led_anywhere_is_a_warning(repo, found):
+    link = "- [Ports](ports.md)\n"
+    repo.commit("2026-03-01", {"MEMORY.md": link, "memory/pasted.md": link})
+    assert [(f.path, f.severity) for f in found("dead-reference")] == [("MEMORY.md", "warning")]
+
+
+def test_a_workspace_in_a_subfolder(repo, found):
+    repo.commit("2026-03-01", {"bot/MEMORY.md": "- See `tools/a.sh`\n", "bot/tools/a.sh": CODE})
+    repo.commit("2026-03-02", {"bot/tools/a.sh": None})
+    assert len(found("dead-reference")) == 1
+
+
+@pytest.mark.parametrize("damage", ["", "{", "[]", '{"other": 1}'])
+def test_the_cache_changes_nothing(repo, found, damage):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `a/b.py`\n", "a/b.py": CODE})
+    assert not found("dead-reference")
+    repo.commit("2026-03-02", {"a/b.py": None})
+    expected = found("dead-reference")
+    (cache,) = repo.root.glob(".git/memgit/cache/deletions*")
+    cache.write_text(damage)
+    assert found("dead-reference") == expected != []
+
+
+def test_rewritten_history_is_read_again(repo, found):
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `a/b.py`\n", "a/b.py": CODE})
+    repo.commit("2026-03-02", {"a/b.py": None})
+    found("dead-reference")
+    repo.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert repo.git("rev-parse", "HEAD")[:7] in found("dead-reference")[0].message
+
+
+def test_a_partial_clone_without_its_remote_carries_on(repo, tmp_path):
+    text = "- See `a/b.py` and `LIMIT_3`\n"
+    repo.commit("2026-03-01", {"MEMORY.md": text, "a/b.py": CODE})
+    repo.commit("2026-03-02", {"a/b.py": None, "c/b.py": CODE.replace("_3 ", "_x ")})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone(tmp_path / "clone", "--filter=blob:none")
+    clone.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+    set_day("2026-03-03")
+    assert [f["rule"] for f in clone.json("check", exit_code=1)["findings"]] == ["dead-reference"]
