@@ -1,7 +1,8 @@
 """Users' text, made inert for GitHub: in markdown, commit messages and workflow commands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import cycle
 
 BODY_LIMIT = 65_536  # of a pull request's body or a comment
 ZERO_WIDTH_SPACE = "\u200b"
@@ -57,6 +58,13 @@ def code(text: str, limit: int | None = None) -> str:
     ticks = "`" * (_longest_backtick_run(line) + 1)
     padding = " " if "`" in (line[0], line[-1]) else ""
     return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def prose_with_code(text: str, limit: int | None = None) -> str:
+    """As `prose`, but what stands between single backticks is shown as code."""
+    parts = re.split(r"(?<!`)( ?)`([^` ](?:[^`]*[^` ])?)`(?!`)( ?)", one_line(text, limit))
+    renderers: Iterable[Callable[[str], str]] = cycle((prose, str, code, str))
+    return "".join(render(part) for render, part in zip(renderers, parts, strict=False))
 
 
 def code_cell(text: str, limit: int | None = None) -> str:

@@ -56,6 +56,18 @@ def test_defused_text_is_inert_without_any_rendering(text):
     assert markup.defused(text).replace(markup.ZERO_WIDTH_SPACE, "") == text
 
 
+@given(texts)
+def test_prose_with_code_adds_only_code(text):
+    page = rendered(markup.prose_with_code(text))
+
+    assert set(page.tags) <= {"p", "code"}
+    assert re.sub("[`\u200b]", "", page.text).split() == text.replace("`", "").split()
+
+
+def test_prose_with_code_keeps_the_spacing():
+    assert markup.prose_with_code("Run `a *b*` (or `c`), not *d*.") == r"Run `a *b*` (or `c`), not \*d\*."
+
+
 def test_ordinary_text_is_left_alone():
     text = "Deploys (since 2026-01-05) use scripts/ship_it.sh: see std::vector, C# and issue 4."
     assert markup.prose(text) == text
