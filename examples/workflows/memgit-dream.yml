@@ -14,7 +14,8 @@ jobs:
     name: Dream
     if: >-
       github.event_name != 'pull_request' ||
-      (github.head_ref == 'memgit/dream' && github.event.pull_request.head.repo.full_name == github.repository)
+      (github.head_ref == 'memgit/dream' && github.event.pull_request.state == 'open' &&
+      github.event.pull_request.head.repo.full_name == github.repository)
     runs-on: ubuntu-latest
     timeout-minutes: 30
     concurrency:

@@ -3,10 +3,14 @@ from pathlib import Path
 import click
 
 from memgit.cli.changes import print_change
+from memgit.cli.dreamer_options import dreamer_options, print_brief
 from memgit.cli.ingest import byte_progress
 from memgit.cli.terminal import json_option, note, print_json, say
+from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
+from memgit.dream.reading import read_night
 from memgit.dream.run import Dream, write_dream
+from memgit.github.rolling import Wishes, publish_dream
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import ingest
 
@@ -17,23 +21,45 @@ from memgit.sources.ingest import ingest
     "--limit", type=click.IntRange(0), metavar="N", help="Most changes, the surest first.  [default: 20]"
 )
 @click.option("--transcripts", is_flag=True, help="First ingest this repository's transcripts.")
+@click.option("--pr", is_flag=True, help="Dream on origin's branch, and keep one pull request on GitHub.")
+@dreamer_options
 @json_option
 @click.pass_obj
-def command(directory: Path, dry_run: bool, limit: int | None, transcripts: bool, as_json: bool) -> None:
+def command(
+    directory: Path, dry_run: bool, limit: int | None, transcripts: bool, pr: bool, as_json: bool
+) -> None:
     """Propose changes to memory on the branch memgit/dream.
 
     The branch is built from HEAD. Your files and the index are not touched.
     """
     repository = Repository.open(directory)
     statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
+    if pr:
+        _publish(repository, Wishes(limit, statements, dry_run=dry_run), as_json)
+        return
     plan = plan_dream(repository, limit=limit, statements=statements)
     dream = Dream.of(plan) if dry_run else write_dream(plan)
-    for dropped in dream.dropped:
-        note(f"Dropped a proposal to {dropped.op} {dropped.path}: {dropped.reason}.")
+    _note_dropped(dream)
     if as_json:
         print_json(dream.as_json())
     else:
         _print(dream)
+
+
+def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
+    published = publish_dream(repository, wishes)
+    _note_dropped(published.dream)
+    if as_json:
+        print_json(published.as_json())
+        return
+    for change in published.dream.changes if wishes.dry_run else ():
+        print_change(change)
+    say(published.news, bold=True)
+
+
+def _note_dropped(dream: Dream) -> None:
+    for dropped in dream.dropped:
+        note(f"Dropped a proposal to {dropped.op} {dropped.path}: {dropped.reason}.")
 
 
 def _print(dream: Dream) -> None:

@@ -15,7 +15,7 @@ ATTEMPTS = 5
 _LONGEST_WAIT = 300
 _PAGE_SIZE = "100"
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class GitHubError(ServiceError):
@@ -105,7 +105,7 @@ class Transport:
                 raise failure
             if attempt == ATTEMPTS or wait > _LONGEST_WAIT:
                 raise failure
-            log.warning("GitHub is busy or out of reach; trying again in %.0f s.", wait)
+            logger.warning("GitHub is busy or out of reach; trying again in %.0f s.", wait)
             time.sleep(wait)
 
     def _failure(self, response: httpx.Response) -> GitHubError:

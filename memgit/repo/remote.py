@@ -52,6 +52,10 @@ class Remote:
         rows = (row.split("\t") for row in self._git("ls-remote", _NAME, _HEADS + branch).splitlines())
         return next((commit for commit, ref in rows if ref == _HEADS + branch), None)
 
+    def current_branch(self) -> str | None:
+        """The branch that is checked out here."""
+        return os.fsdecode(self.repository.run("branch", "--show-current")).strip() or None
+
     def default_branch(self) -> str | None:
         found = re.match(rf"ref: {_HEADS}(\S+)\tHEAD", self._git("ls-remote", "--symref", _NAME, "HEAD"))
         return found[1] if found else None

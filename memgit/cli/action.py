@@ -1,0 +1,96 @@
+"""`memgit action`: what action.yml runs. All that it prints is a workflow command with escaped text."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from memgit import markup
+from memgit.check.command import check_repository
+from memgit.check.formats import annotations
+from memgit.cli.terminal import say
+from memgit.errors import MemgitError
+from memgit.github import runner
+from memgit.github.connection import connect
+from memgit.github.review import review_pull
+from memgit.github.rolling import Wishes, publish_dream
+from memgit.github.summaries import check_summary, dream_summary
+from memgit.repo.repository import Repository
+from memgit.review.markdown import as_markdown
+
+
+@click.command("action", hidden=True)
+@click.option("--mode", envvar="INPUT_MODE", type=click.Choice(["dream", "review", "check"]), default="dream")
+@click.option("--limit", envvar="INPUT_LIMIT", type=click.IntRange(0))
+@click.option("--strict", envvar="INPUT_STRICT", type=bool, default=False)
+@click.pass_obj
+def command(directory: Path, mode: str, limit: int | None, strict: bool) -> None:
+    """Run as the GitHub Action, whose inputs are the options."""
+    with _annotated():
+        repository = Repository.open(directory)
+        if mode == "dream":
+            _dream(repository, limit)
+        elif mode == "review":
+            _review(repository)
+        else:
+            _check(repository, strict)
+
+
+def _dream(repository: Repository, limit: int | None) -> None:
+    published = publish_dream(repository, Wishes(limit))
+    pull = published.pull
+    runner.set_outputs(
+        {
+            "status": published.status,
+            "changes": len(published.dream.changes),
+            "pull-request-number": pull.number if pull else "",
+            "pull-request-url": pull.url if pull else "",
+        }
+    )
+    runner.add_summary(dream_summary(published))
+    say(markup.annotation("notice", published.news, title="memgit"))
+
+
+def _review(repository: Repository) -> None:
+    pull = runner.pull_event()
+    with connect(repository) as (remote, github):
+        diff = review_pull(remote, github, pull)
+    runner.set_outputs({"changes": len(diff.changes), "findings": len(diff.findings)})
+    runner.add_summary(as_markdown(diff, runner.SUMMARY_LIMIT))
+    for line in annotations(diff.findings):
+        say(line)
+
+
+def _check(repository: Repository, strict: bool) -> None:
+    if repository.is_shallow:
+        with connect(repository) as (remote, _):
+            repository = remote.deepen()
+    report = check_repository(repository, strict=strict)
+    runner.set_outputs({"findings": len(report.findings)})
+    runner.add_summary(check_summary(report))
+    for line in annotations(report.findings):
+        say(line)
+    if report.failures:
+        click.get_current_context().exit(1)
+
+
+class _Annotator(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(markup.annotation("warning", record.getMessage(), title="memgit"))
+
+
+@contextmanager
+def _annotated() -> Iterator[None]:
+    """Show warnings and errors on the run's page. Printed raw, a file's name could act as a command."""
+    logger = logging.getLogger("memgit")
+    printers, logger.handlers = logger.handlers, [_Annotator(logging.WARNING)]
+    try:
+        yield
+    except MemgitError as error:
+        say(markup.annotation("error", str(error), title="memgit"))
+        runner.add_summary(f"**memgit failed.** {markup.prose(str(error))}")
+        click.get_current_context().exit(error.exit_code)
+    finally:
+        logger.handlers = printers

@@ -1,0 +1,89 @@
+"""The part of a pull request's body that memgit reads back: the boxes, and the marks around them."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+from memgit import markup
+from memgit.dream.refusals import Refusal
+from memgit.github.client import Account, PullRequest
+
+_BOX = re.compile(
+    r"^\s*[-*+] +\[(?P<tick>[ xX])\] (?P<text>.*) <!-- memgit:change "
+    r"(?P<id>\w+) (?P<op>\w+) (?P<day>\d{4}-\d\d-\d\d)(?P<subjects>(?: \w+)*) -->",
+    re.MULTILINE,
+)
+_END = re.compile(r"^<!-- memgit:dream (?P<commit>[0-9a-f]{40,64})(?: (?P<opener>\S+))? -->", re.MULTILINE)
+_NOTICE = re.compile(r"^> .*\n> .* <!-- memgit:paused -->\s*", re.MULTILINE)
+_QUOTE = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
+
+
+@dataclass(frozen=True)
+class Box:
+    """One change's line. It holds all of the refusal that unticking it makes."""
+
+    is_ticked: bool
+    text: str
+    refusal: Refusal
+
+    @property
+    def line(self) -> str:
+        refusal = self.refusal
+        mark = " ".join([refusal.id, refusal.op, str(refusal.day), *refusal.subjects])
+        return f"- [{'x' if self.is_ticked else ' '}] {self.text} <!-- memgit:change {mark} -->"
+
+
+@dataclass(frozen=True)
+class Ballot:
+    boxes: tuple[Box, ...] = ()
+    commit: str | None = None
+    """The tip that the body describes."""
+    appendix: str = ""
+    """What people and other bots wrote below memgit's part."""
+
+    @classmethod
+    def of(cls, pull: PullRequest) -> Self:
+        """Without boxes unless memgit wrote them: anyone who can open a pull request can paste them in."""
+        end = _END.search(pull.body)
+        if not end:
+            return cls(appendix=without_notice(pull.body).strip())
+        appendix = pull.body[end.end() :].strip()
+        if (end["opener"] or "") != _opener(pull.author):
+            return cls(appendix=appendix)
+        boxes = filter(None, map(_box, _BOX.finditer(pull.body[: end.start()])))
+        return cls(tuple(boxes), end["commit"], appendix)
+
+    @property
+    def unticked(self) -> list[Box]:
+        return [box for box in self.boxes if not box.is_ticked]
+
+
+def signed(text: str, commit: str, author: Account | None, appendix: str) -> str:
+    """A whole body. `author` opened the pull request, and is None until it is open."""
+    mark = f"{commit} {_opener(author) if author else ''}".strip()
+    return f"{text}\n\n<!-- memgit:dream {mark} -->\n\n{appendix}".strip()
+
+
+def with_notice(body: str, notice: str) -> str:
+    return f"> [!WARNING]\n> {notice} <!-- memgit:paused -->\n\n{without_notice(body)}".strip()
+
+
+def without_notice(body: str) -> str:
+    return _NOTICE.sub("", body)
+
+
+def _opener(author: Account) -> str:
+    """A pull request in a person's name is memgit's only if memgit, using their token, has named them."""
+    return "" if author.is_bot else author.login
+
+
+def _box(found: re.Match[str]) -> Box | None:
+    try:
+        day = date.fromisoformat(found["day"])
+    except ValueError:
+        return None
+    quote = _QUOTE.search(found["text"])
+    summary = quote[2].replace(markup.ZERO_WIDTH_SPACE, "") if quote else ""
+    refusal = Refusal(found["id"], found["op"], tuple(found["subjects"].split()), day, summary)
+    return Box(found["tick"] != " ", found["text"], refusal)

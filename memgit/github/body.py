@@ -1,0 +1,160 @@
+"""The pull request's title and text."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import groupby
+
+from memgit import markup
+from memgit.check.finding import counted
+from memgit.dream.change import Change, Evidence
+from memgit.dream.refusals import Refusal, read_refusals
+from memgit.github.ballot import Box
+from memgit.github.offer import Offer
+from memgit.github.settings import Settings
+from memgit.memory.document import Document
+from memgit.memory.memory import Memory
+from memgit.repo.changes import literal
+
+TITLE_PREFIX = "memgit: "
+
+# Each op as an order, and as a result.
+_WORDS = {
+    "undo": ("Undo", "undone"),
+    "supersede": ("Replace", "superseded"),
+    "expire": ("Archive", "expired"),
+    "merge": ("Merge", "merged"),
+    "repair": ("Repair", "repaired"),
+    "rewrite": ("Reword", "reworded"),
+    "promote": ("Add", "promoted"),
+    "prune": ("Archive", "pruned"),
+    "demote": ("Move out", "demoted"),
+}
+_QUOTE_LENGTHS = (400, 160, 60)
+_MOST_LINKS = 3
+_MOST_FILES = 15
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_GUIDE = (
+    "Merge to accept. **Untick** a change to refuse it: it leaves this branch and is not proposed again. "
+    "Closing this pull request refuses them all. What is removed goes to `.memgit/archive/`, "
+    "and `memgit restore` brings it back."
+)
+_REFUSED_GUIDE = "Not on the branch. Tick one again and the next nightly dream takes the refusal back."
+
+
+def title(changes: Sequence[Change]) -> str:
+    return TITLE_PREFIX + _tally(changes)
+
+
+@dataclass(frozen=True)
+class Body:
+    settings: Settings
+    offer: Offer
+    before: Memory
+    after: Memory
+    refused: Sequence[Box]
+    """The boxes that were unticked in this pull request."""
+
+    def text(self, room: int) -> str:
+        """With quotes as long as `room` allows. If even the shortest do not fit, it is too long."""
+        for length in _QUOTE_LENGTHS:
+            if markup.size(text := "\n\n".join(self._blocks(length))) <= room:
+                break
+        return text
+
+    def _blocks(self, length: int) -> Iterator[str]:
+        yield f"**This dream: {_tally(self.offer.changes)}.** {self._total_size()}"
+        yield from self._file_sizes()
+        yield (
+            _GUIDE if self.offer.changes else "Merge it or close it: either way the refusals are remembered."
+        )
+        linkable, withdrawn = self._committed_evidence(), self._withdrawals()
+        in_order = sorted(self.offer.changes, key=lambda change: (change.op == "count", change.path))
+        for path, changes in groupby(in_order, key=lambda change: change.path):
+            yield f"### {markup.prose(path, 200)}"
+            yield "\n".join(
+                Box(True, self._describe(c, length, linkable), self._refusal(c, withdrawn.get(c.id))).line
+                for c in changes
+            )
+        if self.refused:
+            yield f"### Refused\n\n{_REFUSED_GUIDE}"
+            yield "\n".join(box.line for box in self.refused)
+        if earlier := set(self.offer.refusals) - {box.refusal.id for box in self.refused}:
+            yield f"This also records {counted(len(earlier), 'refusal')} from earlier pull requests."
+        if self.offer.has_more:
+            yield "More changes are waiting for the dream after this one is merged."
+
+    def _total_size(self) -> str:
+        before, after = (
+            [d for d in m.documents.values() if d.kind.is_curated] for m in (self.before, self.after)
+        )
+        entries, characters = _sizes(before, after)
+        return f"Curated memory, before and after: {entries} entries, {characters} characters."
+
+    def _file_sizes(self) -> Iterator[str]:
+        rows = []
+        for path in sorted({splice.path for change in self.offer.changes for splice in change.splices}):
+            old, new = (
+                memory.documents.get(path) or Document(path, b"") for memory in (self.before, self.after)
+            )
+            usage = self.after.usage(new)
+            budget = f"{usage.used / usage.allowed:.0%} of {usage.allowed:,} {usage.unit}" if usage else ""
+            rows.append(f"| {' | '.join([markup.prose(path, 200), *_sizes([old], [new]), budget])} |")
+        if 0 < len(rows) <= _MOST_FILES:
+            yield "\n".join(["| file | entries | characters | budget, after |", "|---|---|---|---|", *rows])
+
+    def _describe(self, change: Change, length: int, linkable: Collection[str]) -> str:
+        places = [self._place(place, linkable) for place in change.evidence[:_MOST_LINKS]]
+        if len(change.evidence) > _MOST_LINKS:
+            places.append("and more")
+        author = " _Proposed by a model._" if change.by_model else ""
+        why = f"{markup.prose_with_code(change.reason, 2 * length)} Evidence: {', '.join(places)}.{author}"
+        return f"{_what(change, length)}<br>{why}"
+
+    def _place(self, place: Evidence, linkable: Collection[str]) -> str:
+        label = markup.prose(f"{place.path}:{place.line}", 200)
+        if place.path not in linkable:
+            return f"{label} (not committed)"
+        return f"[{label}]({self.settings.permalink(self.offer.base, place.path, place.line)})"
+
+    def _committed_evidence(self) -> Collection[str]:
+        paths = {literal(place.path) for change in self.offer.changes for place in change.evidence}
+        inside = sorted(path for path in paths if not path.startswith(literal("../")))
+        return self.before.snapshot.tracked(inside) if inside else ()
+
+    def _withdrawals(self) -> dict[str, date | None]:
+        return {refusal.id: refusal.withdrawn for refusal in read_refusals(self.before.snapshot)}
+
+    def _refusal(self, change: Change, withdrawn: date | None) -> Refusal:
+        # A new refusal has to be later than a withdrawal, even one made on the same day.
+        day = max(self.offer.day, withdrawn + timedelta(days=1)) if withdrawn else self.offer.day
+        return Refusal.of(replace(change, subjects=()) if change.op == "count" else change, day)
+
+
+def _what(change: Change, length: int) -> str:
+    if change.op == "count":
+        return "**Update** the citation counts"
+    old, new = (markup.code(_BULLET.sub("", text or ""), length) for text in (change.before, change.after))
+    order = _WORDS[change.op][0]
+    if old and new:
+        return f"**{order}** {old} → {new}"
+    if change.op == "undo":
+        order = "Undo, and take out" if old else "Undo, and put back"
+    elif old and change.op in ("supersede", "merge"):
+        order = "Archive the outdated" if change.op == "supersede" else "Archive the duplicate"
+    return f"**{order}** {old or new}"
+
+
+def _tally(changes: Sequence[Change]) -> str:
+    counts = Counter(change.op for change in changes)
+    parts = [f"{counts[op]:,} {result}" for op, (_, result) in _WORDS.items() if counts[op]]
+    return ", ".join(parts + ["citations counted"] * counts["count"]) or "only refusals to record"
+
+
+def _sizes(before: Sequence[Document], after: Sequence[Document]) -> tuple[str, str]:
+    """Entries and characters, each as "before → after"."""
+    entries = (sum(len(document.entries) for document in side) for side in (before, after))
+    characters = (sum(len(document.text) for document in side) for side in (before, after))
+    return "{:,} → {:,}".format(*entries), "{:,} → {:,}".format(*characters)

@@ -1,0 +1,17 @@
+"""What a run's summary page shows."""
+
+from memgit import markup
+from memgit.check.finding import Report
+from memgit.check.formats import totals
+from memgit.github.rolling import Published
+from memgit.github.runner import SUMMARY_LIMIT
+from memgit.review.markdown import finding_row
+
+
+def dream_summary(published: Published) -> str:
+    return f"{published.news}\n\n{published.text}".strip()
+
+
+def check_summary(report: Report) -> str:
+    rows = markup.fitting((f"- {finding_row(finding)}" for finding in report.findings), SUMMARY_LIMIT)
+    return "\n".join([f"**Memory:** {totals(report.findings)}.", "", *rows]).strip()

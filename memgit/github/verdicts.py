@@ -1,0 +1,32 @@
+"""What people have said no to on GitHub, and the repository does not record yet."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from memgit.dream.refusals import Refusal
+from memgit.github.ballot import Ballot, Box
+from memgit.github.client import GitHub, PullRequest
+
+
+@dataclass(frozen=True)
+class Verdict:
+    refusal: Refusal
+    pull: PullRequest
+
+
+def unrecorded(github: GitHub, pulls: Iterable[PullRequest], stored: Iterable[Refusal]) -> list[Verdict]:
+    """Each unticked box, and each box of a pull request that a person closed unmerged. Never a count."""
+    settled = {refusal.id: refusal.withdrawn or refusal.day for refusal in stored}
+
+    def is_news(box: Box) -> bool:
+        refusal = box.refusal
+        return refusal.op != "count" and (refusal.id not in settled or settled[refusal.id] < refusal.day)
+
+    def refused_in(pull: PullRequest) -> Iterator[Box]:
+        boxes = [*filter(is_news, Ballot.of(pull).boxes)]
+        is_dismissed = not (pull.is_open or pull.is_merged) and any(box.is_ticked for box in boxes)
+        refuses_all = is_dismissed and not github.closed_by_bot(pull.number)
+        return (box for box in boxes if refuses_all or not box.is_ticked)
+
+    latest = {box.refusal.id: Verdict(box.refusal, pull) for pull in pulls for box in refused_in(pull)}
+    return list(latest.values())
