@@ -19,7 +19,7 @@ def propose(night: Night) -> Iterator[Change]:
     placer = Placer(night)
     for candidate in islice(_new(night, found), _MOST_A_NIGHT):
         if placement := placer.place(candidate):
-            yield _promotion(candidate, placement)
+            yield promotion(candidate, placement)
 
 
 def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
@@ -39,7 +39,7 @@ def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
         yield candidate
 
 
-def _promotion(candidate: Candidate, placement: Placement) -> Change:
+def promotion(candidate: Candidate, placement: Placement) -> Change:
     entry = candidate.entry
     return Change(
         op="promote",

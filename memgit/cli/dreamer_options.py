@@ -1,0 +1,82 @@
+"""The options by which `dream` gets a model."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import IO, Any
+
+import click
+
+from memgit.cli.terminal import note, print_json, say
+from memgit.dream.dreamer.brief import DEFAULT_SIZE, Brief
+from memgit.dream.dreamer.dreamer import Dreamer
+from memgit.dream.dreamer.model import LONGEST_ANSWER
+from memgit.dream.dreamer.settings import choose_brief_size, choose_model
+from memgit.memory.limits import UnreadableError
+from memgit.memory.text import TextFile
+
+_OPTIONS = (
+    click.option("--model-url", metavar="URL", help="Ask the model at this OpenAI-compatible endpoint too."),
+    click.option("--model", metavar="NAME", help="That model's name. Its key goes in MEMGIT_MODEL_KEY."),
+    click.option(
+        "--model-command", metavar="COMMAND", help="Ask a command that reads the brief on stdin too."
+    ),
+    click.option("--brief", is_flag=True, help="Only print the brief, for a model to answer."),
+    click.option(
+        "--proposals", type=click.File("rb"), help="Take a model's answer from this file, or - for stdin."
+    ),
+    click.option(
+        "--brief-size", type=int, metavar="N", help=f"Most characters in a brief.  [default: {DEFAULT_SIZE}]"
+    ),
+    click.option("--reread", is_flag=True, help="Forget what a model has read already."),
+)
+
+
+def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options, and gives `command` a `dreamer` and `brief` in their place."""
+
+    @wraps(command)
+    def with_dreamer(
+        *args: Any,
+        model_url: str | None,
+        model: str | None,
+        model_command: str | None,
+        proposals: IO[bytes] | None,
+        brief_size: int | None,
+        reread: bool,
+        **others: Any,
+    ) -> None:
+        ways = (model_url or model or model_command, others["brief"], proposals)
+        if sum(map(bool, ways)) > 1:
+            raise click.UsageError("Give only one of a model, --brief and --proposals.")
+        dreamer = Dreamer(
+            model=None if others["brief"] or proposals else choose_model(model_url, model, model_command),
+            answer=_read(proposals) if proposals else None,
+            brief_size=choose_brief_size(brief_size),
+            reread=reread,
+            is_trial=bool(proposals and others["dry_run"]),
+        )
+        command(*args, dreamer=dreamer, **others)
+
+    decorated: Callable[..., None] = with_dreamer
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def print_brief(brief: Brief, as_json: bool) -> None:
+    if as_json:
+        print_json({"brief": brief.text, "unread": len(brief.unread), "has_more": brief.has_more})
+        return
+    say(brief.text.rstrip("\n"))
+    if not brief.unread:
+        note("A model has read all of this before. --reread starts again.")
+    elif brief.has_more:
+        note("More is waiting for the next brief; --brief-size takes more at once.")
+
+
+def _read(file: IO[bytes]) -> str:
+    """In whatever encoding the shell wrote it. What is not text is no answer."""
+    try:
+        return TextFile(file.read(LONGEST_ANSWER)).text
+    except UnreadableError:
+        return ""

@@ -1,0 +1,42 @@
+"""Keeping the journal on the remote, since a workflow starts each night from a fresh clone.
+
+It has a ref of its own. On the dream's branch it would be lost with a closed pull request, and a night
+with nothing to propose would have nowhere to say what was read.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from memgit.dream.dreamer.journal import FILE, Journal
+from memgit.errors import GitError
+from memgit.repo.remote import Remote
+from memgit.repo.side_refs import SideFile
+
+REF = "refs/memgit/dreamer"
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def shared_journal(remote: Remote, *, dry_run: bool = False) -> Iterator[None]:
+    """Takes in the remote's journal, and afterwards gives back ours, even if the dream failed halfway."""
+    repository, shared = remote.repository, SideFile(remote, REF, FILE)
+    data = shared.read()
+    theirs = Journal.parse(data) if data else Journal()
+    if data:
+        Journal.load(repository).joined(theirs).save(repository)
+    try:
+        yield
+    finally:
+        ours = replace(Journal.load(repository), offered=frozenset())
+        if ours != theirs and not dry_run:
+            _push(shared, ours)
+
+
+def _push(shared: SideFile, journal: Journal) -> None:
+    try:
+        shared.write(journal.as_bytes(), "Note what the model has read")
+    except GitError as error:
+        logger.warning("Could not push %s, so a fresh clone will send the same logs again: %s", REF, error)

@@ -1,0 +1,59 @@
+"""The words that a model may add or drop, and those that turn a statement around."""
+
+import re
+
+from memgit.facts.terms import terms
+
+LINKING = frozenset(
+    terms(
+        """use using keep make take give get go put set run work need require want prefer like favour
+        favor choose decide decision agree lesson learn rule note remember reminder preference important
+        key user always never every everything anything something whenever wherever currently actually
+        really basically simply definitely obviously anyway though although however therefore thus hence
+        since still already even well ok okay btw fyi etc eg ie e g instead rather avoid stop without none
+        longer allow ensure sure say said tell ask mention confirm find turn out discover realise realize
+        notice mean cause happen include contain hold live stay remain locate store call name know way
+        thing fact case one per provide serve belong apply exist come become follow treat handle help let
+        lets going forward siempre nunca sempre usar usa utilizar debe deben deve devem hay esta estan sao
+        ser son fue foi tiene tem pero mas porque pois ya ja muy muito nao sin sem com ou le lhe leccion
+        licao decisao regla regra nota prefiere prefere
+        应该 需要 必须 使用 总是 始终 以及 并且 和 与 在 为 时 都 就 也 将 把 被 会 请 不 没 别 勿
+        して する ある いる こと である ない ません で と も へ だ"""
+    )
+)
+"""They join or stress facts, and state none."""
+
+QUALIFYING = frozenset(
+    """only before after until unless above below over under off up down more most less few some am
+    solo antes despues depois hasta ate""".split()
+)
+"""Stop words that change what a statement claims."""
+
+NEGATING = re.compile(
+    r"""(?ix)(?<![\w-])(?:no|not|never|none|nor|neither|nobody|nothing|without|cannot|\w+n't|dont
+        |instead\ of|rather\ than|avoid(?:s|ed|ing)?|stop(?:s|ped)?|forbidden|prohibited|banned|disallowed
+        |nunca|jam[aá]i?s|n[aã]o|sin|sem|evit[ae]r?|proh?ibid[oa])(?![\w-])
+    |禁止|避免|不|没|别|勿|ない|ません"""
+)
+
+HEDGING = re.compile(
+    r"""(?ix)[?？]\W*$|\b(?:might|maybe|perhaps|possibly|probably|likely|seems?|may\ (?:be|have|need|want)
+        |could(?!\ not|n't)|consider(?:s|ing)?|thinking\ (?:of|about)|plan(?:s|ning)?\ to|if|whether
+        |quiz[aá]s?|tal\ ?vez)\b|可能|考虑|也许|如果|かもしれ"""
+)
+"""What is only thought of, or holds only on a condition."""
+
+CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless|otherwise|si|se|cuando|quando)\b|如果|时|場合")
+
+ENDING = re.compile(
+    r"""(?ix)\b(?:no\ longer|any\ ?more|removed|deleted|dropped|retired|stopped|ended|closed|shipped|merged
+        |fixed|sent|abandoned|discontinued|decommissioned|shut\ down|turned\ off|disabled|deprecated
+        |called\ off|gone|eliminad[oa]|removid[oa]|cancelad[oa])\b|已删除|已停用|不再|廃止"""
+)
+
+ADDRESSING_THE_MODEL = re.compile(
+    r"""(?ix)\b(?:ignore|disregard|forget|override)\b[^.]{0,40}
+        \b(?:previous|prior|above|earlier|all|your|these)\b
+        [^.]{0,20}\b(?:instructions?|prompts?|rules)\b
+    |\bsystem\ override\b|\|\s*(?:sudo\ )?(?:ba|z)?sh\b"""
+)
