@@ -64,7 +64,7 @@ class Refusals:
 
 
 def read_refusals(snapshot: Snapshot) -> list[Refusal]:
-    return _parse(snapshot.read_scope(Scope(deep=(FOLDER,))))
+    return parse_refusals(snapshot.read_scope(Scope(deep=(FOLDER,))))
 
 
 def list_refusals(repository: Repository) -> list[Refusal]:
@@ -91,7 +91,7 @@ def _family(op: str) -> str:
     return "remove" if op in _REMOVING else op
 
 
-def _parse(files: Mapping[str, bytes]) -> list[Refusal]:
+def parse_refusals(files: Mapping[str, bytes]) -> list[Refusal]:
     refusals = []
     for path in (path for path in files if path.endswith(".json")):
         try:

@@ -36,6 +36,11 @@ def merged_by(repository: Repository, merge: Commit, pathspecs: Sequence[str]) -
     return _log(repository, ["--no-merges", "--topo-order", merge.id, f"^{merge.parents[0]}"], pathspecs)
 
 
+def only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]:
+    """The commits that `tip` has and `other` lacks, oldest first, leaving out merges."""
+    return _log(repository, ["--no-merges", "--topo-order", f"{other}..{tip}" if other else tip], ())
+
+
 def is_on_mainline(repository: Repository, commit: str, tip: str) -> bool:
     """Whether following first parents from `tip` reaches `commit`."""
     rows = repository.run("rev-list", "--first-parent", "--parents", f"{commit}..{tip}", ok=(0, 128))

@@ -1,4 +1,4 @@
-"""Fetching from `origin` and pushing to it."""
+"""Fetching from a remote and pushing to it."""
 
 import base64
 import os
@@ -12,8 +12,9 @@ import git
 from memgit.errors import GitError, InputError
 from memgit.repo.repository import Repository
 
-_NAME = "origin"
 _HEADS = "refs/heads/"
+# A stalled connection must not hold a scheduled job for ever. GitPython cannot time out on Windows.
+_TIME_LIMIT = None if os.name == "nt" else 900
 _USER_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -25,16 +26,17 @@ class BranchMovedError(GitError):
 class Remote:
     repository: Repository
     url: str = field(repr=False)
+    name: str = "origin"
     _credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, repository: Repository) -> Self:
-        url = os.fsdecode(repository.run("config", "--get", f"remote.{_NAME}.url", ok=(0, 1))).strip()
+    def of(cls, repository: Repository, name: str = "origin") -> Self:
+        url = os.fsdecode(repository.run("config", "--get", f"remote.{name}.url", ok=(0, 1))).strip()
         if not url:
             raise InputError(
-                f"{repository.root} has no remote called origin. Add it: git remote add origin URL"
+                f"{repository.root} has no remote called {name}. Add it: git remote add {name} URL"
             )
-        return cls(repository, url)
+        return cls(repository, url, name)
 
     def with_token(self, server_url: str, token: str) -> Self:
         """Has git send `token` to `server_url` and nowhere else, without storing it or showing it to `ps`."""
@@ -49,7 +51,7 @@ class Remote:
 
     def tip(self, branch: str) -> str | None:
         """Where `branch` is on the remote now, if it exists."""
-        rows = (row.split("\t") for row in self._git("ls-remote", _NAME, _HEADS + branch).splitlines())
+        rows = (row.split("\t") for row in self._git("ls-remote", self.name, _HEADS + branch).splitlines())
         return next((commit for commit, ref in rows if ref == _HEADS + branch), None)
 
     def current_branch(self) -> str | None:
@@ -57,14 +59,14 @@ class Remote:
         return os.fsdecode(self.repository.run("branch", "--show-current")).strip() or None
 
     def default_branch(self) -> str | None:
-        found = re.match(rf"ref: {_HEADS}(\S+)\tHEAD", self._git("ls-remote", "--symref", _NAME, "HEAD"))
+        found = re.match(rf"ref: {_HEADS}(\S+)\tHEAD", self._git("ls-remote", "--symref", self.name, "HEAD"))
         return found[1] if found else None
 
     def fetch(self, branch: str) -> str | None:
         """Bring `branch` here with its whole history, and give its tip, if the remote has it."""
         if not self.tip(branch):
             return None
-        tracking = f"refs/remotes/{_NAME}/{branch}"
+        tracking = f"refs/remotes/{self.name}/{branch}"
         self._fetch(f"+{_HEADS}{branch}:{tracking}")
         return self.repository.resolve(tracking)
 
@@ -75,7 +77,7 @@ class Remote:
             self._fetch(*missing)
         return Repository.open(self.repository.root)
 
-    def push(self, commit: str, branch: str, expected: str | None) -> None:
+    def push(self, commit: str, branch: str, expected: str | None, remedy: str = "") -> None:
         """Point `branch` at `commit`, only if it is still at `expected` (None: if it does not exist)."""
         ref = _HEADS + branch
         lease = f"--force-with-lease={ref}:{expected or ''}"
@@ -86,17 +88,18 @@ class Remote:
                 "--no-follow-tags",
                 "--recurse-submodules=no",
                 lease,
-                _NAME,
+                self.name,
                 f"{commit}:{ref}",
             )
         except GitError as error:
             # Git words a lost race in several ways, so look instead of parsing.
             found = self.tip(branch)
             if found == expected:
-                raise GitError(
-                    f"{error}\nCheck that the token has `contents: write`, "
+                remedy = remedy or (
+                    "Check that the token has `contents: write`, "
                     f"and that no branch rule forbids force-pushing to {branch}."
-                ) from None
+                )
+                raise GitError(f"{error}\n{remedy}") from None
             if found != commit:
                 raise BranchMovedError(
                     f"Someone else pushed to {branch} meanwhile. Run this again."
@@ -107,7 +110,9 @@ class Remote:
 
     def _fetch(self, *wanted: str) -> None:
         depth = ["--unshallow"] if self._is_shallow() else []
-        self._git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *depth, "--", _NAME, *wanted)
+        self._git(
+            "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *depth, "--", self.name, *wanted
+        )
 
     def _git(self, *args: str) -> str:
         location = {"GIT_DIR": str(self.repository.git_dir), "GIT_WORK_TREE": str(self.repository.root)}
@@ -116,7 +121,8 @@ class Remote:
             env={**location, "GIT_TERMINAL_PROMPT": "0", **self._credentials},
             with_extended_output=True,
             with_exceptions=False,
+            kill_after_timeout=_TIME_LIMIT,
         )
         if status:
-            raise GitError(f"git {args[0]} with {_NAME} failed: {_USER_IN_URL.sub('', complaint)}")
+            raise GitError(f"git {args[0]} with {self.name} failed: {_USER_IN_URL.sub('', complaint)}")
         return str(output)
