@@ -45,6 +45,11 @@ class Refusal:
     def path(self) -> str:
         return f"{FOLDER}/{self.id}.json"
 
+    @property
+    def precedence(self) -> tuple[date, bool]:
+        """Of two with one id, the one that was made or withdrawn last counts."""
+        return self.withdrawn or self.day, bool(self.withdrawn)
+
     def as_bytes(self) -> bytes:
         return (
             json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False, default=str) + "\n"
@@ -53,8 +58,7 @@ class Refusal:
 
 class Refusals:
     def __init__(self, refusals: Iterable[Refusal]) -> None:
-        """Of two with one id, the one that was made or withdrawn last counts."""
-        in_order = sorted(refusals, key=lambda r: (r.withdrawn or r.day, bool(r.withdrawn), r.id))
+        in_order = sorted(refusals, key=lambda r: (r.precedence, r.id))
         self.standing = [r for r in {r.id: r for r in in_order}.values() if not r.withdrawn]
         self._days = {(_family(r.op), subject): r.day for r in self.standing for subject in r.subjects}
 
