@@ -1,5 +1,7 @@
 """The `memgit` command: finds a subcommand, and turns failures into messages and exit codes."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -72,4 +74,7 @@ def main() -> None:
         # Agents read our output as UTF-8, whatever the locale of the cron job or console.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Entries are many and form no cycles, so frequent collections only cost time, as would a last one on exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     memgit(prog_name="memgit")

@@ -29,6 +29,8 @@ class Night:
     ) -> None:
         self.memory, self.refusals = memory, refusals
         self.config, self.today = memory.config, memory.today
+        self.limit = memory.config.dream.limit
+        """How many changes it may make, so that a proposer need not work through a whole backlog."""
         self.uncommitted = uncommitted
         """Files that the dream reads from the working tree, and must not write."""
         self.accepted: list[Change] = []

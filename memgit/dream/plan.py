@@ -77,6 +77,7 @@ def plan_dream(
 
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     dropped: list[Dropped] = []
+    night.limit = limit
     for proposer in proposers:
         room = limit + 1
         proposed = list(proposer(night))

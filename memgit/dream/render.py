@@ -23,6 +23,7 @@ def render(
     taken = set(archive_files(memory.snapshot))
     for change in changes:
         spans = [(s.path, starts[s], starts[s] + len(s.lines) - 1) for s in change.splices if s.lines]
+        spans = spans[:1] if change.op == "promote" else spans  # The rest is a link to it.
         book.carry(change, [entry for path, line, end in spans for entry in edited[path].between(line, end)])
         files |= {item.file: item.as_bytes() for item in archive_of(memory, change, taken)}
         files |= dict.fromkeys(change.deletes)

@@ -8,6 +8,7 @@ from memgit.facts.claims import Claim
 from memgit.facts.english import MONTHS, STOP_WORDS, WEEKDAYS
 from memgit.facts.terms import stem, terms
 from memgit.memory.entry import Shape
+from memgit.memory.identity import space_out_cjk
 
 _LONGEST_SENTENCE = 28
 _LONGEST_VALUE = 8
@@ -71,7 +72,7 @@ def read_sentence(claim: Claim) -> Sentence | None:
     ):
         return None
     text, changes = _CHANGED.subn("", claim.body)
-    written = re.findall(r"[\u3040-\ud7af]|[$€£%]|[^\W\u3040-\ud7af]+(?:[-.:/'@][^\W\u3040-\ud7af]+)*", text)
+    written = re.findall(r"[$€£%]|\w+(?:[-.:/'@]\w+)*", space_out_cjk(text))
     names = frozenset(
         word.lower() for word in written[1:] if word != word.lower() or re.search(r"[\d./]", word)
     )

@@ -4,19 +4,22 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import Stemmer
 
 from memgit.facts.english import BASE_FORMS, STOP_WORDS
-from memgit.memory.identity import CJK
+from memgit.memory.identity import is_cjk
 
 _LONGEST_TERM = 80
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _COMPOUND = re.compile(r"[a-z0-9]+(?:[-_./:][a-z0-9]+)+")
 _CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _CONTRACTION = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
-_CJK_FUNCTION_WORDS = "什么时候|为什么|什么|怎么|哪里|哪个|如何|多少|请问|ですか|ますか|です|ます|どこ|いつ|[的了吗呢吧是谁はがをのに]"
+_CJK_FUNCTION_WORDS = (
+    "什么时候|为什么|什么|怎么|哪里|哪个|如何|多少|请问|[的了吗呢吧是谁]"
+    "|ですか|ますか|です|ます|どこ|いつ|[はがをのに]"
+)
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _stemmers = threading.local()
 
@@ -39,10 +42,6 @@ def stem(word: str) -> str:
     return str(_stemmers.english.stemWord(BASE_FORMS.get(word, word)))
 
 
-def is_cjk(term: str) -> bool:
-    return "\u3040" <= term[0] <= "\ud7af"
-
-
 @lru_cache(maxsize=1 << 17)
 def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     chunk = _CONTRACTION.sub("", chunk.replace("\\n", " "))
@@ -51,7 +50,7 @@ def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     extra = [re.sub("[-_./:]", "_", found) for found in _COMPOUND.findall(chunk.lower())]
     for word in words:
         lower = word.casefold()
-        if is_cjk(word):
+        if is_cjk(word[0]):
             main += word
             extra += map("".join, pairwise(word))
         elif lower not in STOP_WORDS:
@@ -70,4 +69,5 @@ def _unicode_words(chunk: str) -> list[str]:
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
     folded = re.sub(_CJK_FUNCTION_WORDS, " ", folded)
-    return re.findall(rf"[{CJK}]+|(?:[^\W_{CJK}]|[\u0900-\u0eff])+", folded)
+    words = re.findall(r"(?:[^\W_]|[\u0900-\u0eff])+", folded)
+    return ["".join(run) for word in words for _, run in groupby(word, is_cjk)]

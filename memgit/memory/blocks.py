@@ -17,6 +17,7 @@ _FENCE = re.compile(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\
 _ODD_BULLET = re.compile(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
 _HEADING = re.compile(r"#{1,6} ")
+_PLAIN_BULLET = re.compile(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
 _OPENS_A_FACT = re.compile(
     r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): "
 )
@@ -101,6 +102,17 @@ def _parser() -> "MarkdownIt":
 
 @lru_cache(maxsize=512)
 def _parse_section(section: str) -> tuple[Block, ...]:
+    """Most sections are a heading over one-line bullets, which are read ten times faster without a parser."""
+    lines = section.split("\n")
+    start = 1 if _HEADING.match(section) else 0
+    if not all(map(_PLAIN_BULLET.match, filter(None, lines[start:]))):
+        return parse_markdown(section)
+    bullets = ((number, line[2:].strip()) for number, line in enumerate(lines) if line and number >= start)
+    items = (Block(number, number + 1, _without_comments(text), Shape.ITEM, 1) for number, text in bullets)
+    return (*(parse_markdown(lines[0]) if start else ()), *items)
+
+
+def parse_markdown(section: str) -> tuple[Block, ...]:
     tokens = _parser().parse(section)
     blocks: list[Block] = []
     depth, opens_item = 0, False

@@ -56,7 +56,7 @@ def follow_links(
         if _is_topic_file(data)
     }
     linked = [path for path in sorted(targets | topics) if path in found and not layout.kind_of(path)]
-    return replace(layout, linked=tuple(linked)), found
+    return replace(layout, linked=tuple(linked)) if linked else layout, found
 
 
 def link_targets(index: Document, nearby: Iterable[str] = ()) -> Iterator[str]:

@@ -50,7 +50,7 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
 class Walker:
     def __init__(self, repository: Repository, layout: Layout, read: ReadBlob) -> None:
         self._repository, self._layout, self._read = repository, layout, read
-        self._kind_of = lru_cache(maxsize=None)(layout.kind_of)
+        self._kind_of = layout.kind_of
         self.document = lru_cache(maxsize=64)(self._document)
 
     def take(self, history: History, commit: log.Commit) -> None:

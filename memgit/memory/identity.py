@@ -9,9 +9,9 @@ from functools import lru_cache
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
 # `\w` leaves out combining marks, which are the vowels of Indic scripts and Thai.
-_LETTERS = rf"(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0eff])+"
+_LETTERS = r"(?:[^\W_]+|[\u0300-\u036f\u0900-\u0eff])++"
 _TOKEN = re.compile(
-    rf"(?:(?<![\w-])-(?=\d))?{_LETTERS}(?:[._\-/:']{_LETTERS})*|[{CJK}]|~~|!=|[<>=+#%$€£¥≤≥≠→←?✅❌⏳☐]"
+    rf"(?:(?<![\w-])-(?=\d))?{_LETTERS}(?:[._\-/:']{_LETTERS})*|~~|!=|[<>=+#%$€£¥≤≥≠→←?✅❌⏳☐]"
 )
 _MARKUP = re.compile(r"[*`]|\\(?=[^\w\s])")
 _BOX = re.compile(r"\[([ xX])\](?:\s|$)")
@@ -32,14 +32,33 @@ def normalise(text: str) -> str:
         text = ("☐ " if box[1] == " " else "✅ ") + text[box.end() :]
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_SAME_SIGNS)
+        text = space_out_cjk(text)
     return " ".join(_TOKEN.findall(_MARKUP.sub("", text.casefold())))
+
+
+def is_cjk(character: str) -> bool:
+    """Kana, Han or Hangul. A pattern with these ranges takes 5 ms to compile, which every recall would pay."""
+    return (
+        "\u3040" <= character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or "\uac00" <= character <= "\ud7af"
+    )
+
+
+def space_out_cjk(text: str) -> str:
+    """Makes each character of the scripts that have no spaces a word."""
+    if text.isascii() or max(text) < "\u3040":
+        return text
+    return text.translate({ord(character): f" {character} " for character in set(text) if is_cjk(character)})
 
 
 def stands_alone(text: str) -> bool:
     """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
     words = normalise(text).split()
-    if _length(words) < 4 or words[0] in _PRONOUNS:
+    if _length(words[:8]) < 4 or words[0] in _PRONOUNS:
         return False
+    if ":" not in text and "：" not in text:
+        return True
     label, colon, value = _MARKUP.sub("", text).replace("：", ": ").partition(": ")
     return not (colon and _length(normalise(label).split()) <= 4 and _length(normalise(value).split()) < 5)
 
@@ -60,4 +79,4 @@ def entry_id(text: str, subject: Iterable[str] = ()) -> str:
 
 def _length(words: list[str]) -> float:
     """In words, of which a Chinese, Japanese or Korean character is half."""
-    return sum(0.5 if "\u3040" <= word[0] <= "\ud7af" else 1 for word in words)
+    return sum(0.5 if is_cjk(word[0]) else 1 for word in words)

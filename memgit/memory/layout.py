@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memgit.memory.config import Config
@@ -16,6 +16,7 @@ INDEX_NAME = "memory.md"
 STABLE_NAMES = (INDEX_NAME, "user.md", "tools.md")
 INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity.md")
 
+_IN_MEMORY_FOLDER = tuple(f"{folder}/" for folder in MEMORY_FOLDERS)
 _OTHER_INSTRUCTIONS = (".claude/claude.md", "claude.local.md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATED = re.compile(
@@ -78,12 +79,21 @@ class Layout:
 
     def kind_of(self, path: str) -> Kind | None:
         """None if the file is not memory."""
+        if path not in self._kinds:
+            self._kinds[path] = self._classify(path)
+        return self._kinds[path]
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind | None]:
+        return {}
+
+    def _classify(self, path: str) -> Kind | None:
         lower = path.lower()
         if not lower.endswith(".md") or lower.startswith(".memgit/"):
             return None
-        for field in fields(self.config.paths):
-            if (patterns := getattr(self.config.paths, field.name)) and _matcher(patterns)(path):
-                return None if field.name == "ignore" else Kind(field.name)
+        for name, patterns in vars(self.config.paths).items():
+            if patterns and _matcher(patterns)(path):
+                return None if name == "ignore" else Kind(name)
         within = next(
             lower[len(r) :].lstrip("/") for r in self.roots[::-1] if not r or path.startswith(f"{r}/")
         )
@@ -93,7 +103,7 @@ class Layout:
             return Kind.INSTRUCTION
         if within in STABLE_NAMES:
             return Kind.STABLE
-        if path in self.linked or within.startswith(tuple(f"{folder}/" for folder in MEMORY_FOLDERS)):
+        if path in self.linked or within.startswith(_IN_MEMORY_FOLDER):
             return _kind_by_name(within)
         return None
 

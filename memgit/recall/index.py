@@ -34,6 +34,14 @@ class IndexedFile(NamedTuple):
     """Each entry's weight in percent if the file is a conversation, else empty."""
 
 
+class Postings(NamedTuple):
+    """The row of each occurrence of a term, by where it stands."""
+
+    text: list[int]
+    label: list[int]
+    context: list[int]
+
+
 class Standing(NamedTuple):
     fresh: date
     citations: int
@@ -48,6 +56,7 @@ class Index:
         self._database = database
         rows = database.execute("SELECT number, path, kind, day, lengths, sections, turns FROM files")
         self.files = {n: IndexedFile(path, Kind(kind), *rest) for n, path, kind, *rest in rows}
+        self.has_dialogue = any(file.turns for file in self.files.values())
         self.size = sum(len(file.lengths) for file in self.files.values())
         self.mean_length = sum(sum(file.lengths) for file in self.files.values()) / (self.size or 1) or 1
 
@@ -77,9 +86,12 @@ class Index:
         finally:
             database.close()
 
-    def postings(self, term: str) -> list[tuple[int, str]]:
-        """The row and the column of each occurrence."""
-        return self._database.execute("SELECT doc, col FROM occurrences WHERE term = ?", (term,)).fetchall()
+    def postings(self, term: str) -> Postings:
+        columns = ", ".join(
+            f"json_group_array(doc) FILTER (WHERE col = '{name}')" for name in Postings._fields
+        )
+        found = self._database.execute(f"SELECT {columns} FROM occurrences WHERE term = ?", (term,))
+        return Postings(*map(json.loads, found.fetchone()))
 
     def relatives(self, term: str) -> list[str]:
         """Indexed terms that `term` starts with or that start with it: `citizen` and `citizenship`."""

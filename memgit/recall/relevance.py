@@ -1,9 +1,8 @@
 """Relevance: TF-IDF with saturating term frequency, over an entry, its context and its neighbours."""
 
-import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -22,15 +21,15 @@ LABEL_BONUS = 0.3
 SPEAKER_BONUS = 0.6
 PERIOD_BONUS = 2.0
 PERIOD_SLACK = timedelta(days=7)
-# What a term counts for in the entries around it, by distance. An answer follows its question.
-IN_DIALOGUE = {-2: 0.2, -1: 0.3, 1: 0.6, 2: 0.3}
-IN_NOTES = {-1: 0.1, 1: 0.1}
+# What a term counts for in the turns around it, by distance. An answer follows its question.
+NEIGHBOURS = {-2: 0.2, -1: 0.3, 1: 0.6, 2: 0.3}
 # Added to the number of entries, or a word in both of two entries would count for nothing.
 PRIOR_ENTRIES = 20
 LIGHT_WEIGHT = 0.3
+LENT_COVERAGE = 0.8
 LEAST_COVERAGE = 0.05
 # A score of this many times the rarest word's makes up for some of the question going unmatched.
-STRONG = 2.5
+STRONG = 2.7
 # A word in more than this share of entries lends nothing: it would add time and no information.
 COMMON = 0.1
 
@@ -55,16 +54,17 @@ class _Term(NamedTuple):
 
 def best_matches(index: Index, question: Question, most: int) -> list[Match]:
     found = {term: _look_up(index, term) for term in (*question.needed, *question.helpful)}
-    weights = {term: found[term].idf * (1 if term in question.needed else HELPFUL_WEIGHT) for term in found}
-    scores = _entry_scores(index, found, weights)
-    _add_file_scores(index, question, found, scores)
+    scores = _entry_scores(index, question, found)
     for row in frozenset().union(*(found[term].labelled for term in question.needed)):
         scores[row] *= 1 + (SPEAKER_BONUS if index.files[row >> POSITION_BITS].turns else LABEL_BONUS)
-    best = heapq.nlargest(most, scores.values())
+    for row in scores if index.has_dialogue else ():
+        if turns := index.files[row >> POSITION_BITS].turns:
+            scores[row] *= turns[row & POSITION_MASK] / PLAIN
+    cut = min(sorted(scores.values())[-most:], default=0)
     # Ties at the cut go to the newest, whatever order the files were indexed in.
-    rows = [row for row, score in scores.items() if score >= best[-1]]
-    rows = heapq.nlargest(most, rows, key=lambda row: (scores[row], *_recency(index, row)))
-    return [_match(index, question, found, row, scores[row]) for row in rows]
+    rows = [row for row, score in scores.items() if score >= cut]
+    rows.sort(key=lambda row: (scores[row], *_recency(index, row)), reverse=True)
+    return [_match(index, question, found, row, scores[row]) for row in rows[:most]]
 
 
 def _match(index: Index, question: Question, found: Mapping[str, _Term], row: int, score: float) -> Match:
@@ -90,34 +90,26 @@ def _recency(index: Index, row: int) -> tuple[int, str, int]:
 
 
 def _look_up(index: Index, term: str) -> _Term:
-    own: dict[int, float] = defaultdict(float)
-    in_text, labelled = [], set()
-    for row, column in index.postings(term):
-        if column == "label":
-            labelled.add(row)
-        elif column == "text":
-            own[row] += 1
-            in_text.append(row)
-        else:
-            own[row] += CONTEXT_WEIGHT
-    for relative in index.relatives(term):
-        for row, column in index.postings(relative):
-            if column == "text":
-                own[row] += RELATIVE_WEIGHT
-                in_text.append(row)
-    # A heading's word counts as one use, however many entries stand under it.
-    holders = len(set(in_text)) + len({row >> POSITION_BITS for row in own.keys() - in_text})
-    is_common = holders > COMMON * (index.size + 10 * PRIOR_ENTRIES)
-    spread = own if is_common else _spread(index, own, set(in_text) - labelled)
-    return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(labelled))
+    postings = index.postings(term)
+    own: dict[int, float] = dict(Counter(postings.text))
+    for row in (row for relative in index.relatives(term) for row in index.postings(relative).text):
+        own[row] = own.get(row, 0) + RELATIVE_WEIGHT
+    in_text = set(own)
+    for row in postings.context:
+        own[row] = own.get(row, 0) + CONTEXT_WEIGHT
+    # A heading's word counts as one use in its file, however many entries stand under it.
+    holders = len(in_text) + len({row >> POSITION_BITS for row in postings.context if row not in in_text})
+    lends = index.has_dialogue and holders <= COMMON * (index.size + 10 * PRIOR_ENTRIES)
+    spread = _spread(index, own, in_text.difference(postings.label)) if lends else own
+    return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(postings.label))
 
 
 def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> dict[int, float]:
     spread = defaultdict(float, own)
-    for row in sorted(lenders):
+    for row in sorted(row for row in lenders if index.files[row >> POSITION_BITS].turns):
         file, position = index.files[row >> POSITION_BITS], row & POSITION_MASK
         sections = file.sections
-        for distance, share in (IN_DIALOGUE if file.turns else IN_NOTES).items():
+        for distance, share in NEIGHBOURS.items():
             if (
                 0 <= position + distance < len(sections)
                 and sections[position + distance] == sections[position]
@@ -126,37 +118,33 @@ def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> d
     return spread
 
 
-def _entry_scores(index: Index, found: Mapping[str, _Term], weights: Mapping[str, float]) -> dict[int, float]:
+def _entry_scores(index: Index, question: Question, found: Mapping[str, _Term]) -> dict[int, float]:
     damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * n / index.mean_length) for n in range(256)]
-    lengths = {number: file.lengths for number, file in index.files.items()}
+    factors = _file_factors(index, question, found)
+    files = {number: (file.lengths, factors[number]) for number, file in index.files.items()}
     scores: dict[int, float] = defaultdict(float)
     for term, hits in found.items():
-        weight = weights[term] * (SATURATION + 1)
+        weight = hits.idf * (SATURATION + 1) * (1 if term in question.needed else HELPFUL_WEIGHT)
         for row, frequency in hits.spread.items():
-            length = lengths[row >> POSITION_BITS][row & POSITION_MASK]
-            scores[row] += weight * frequency / (frequency + damping[length])
+            lengths, factor = files[row >> POSITION_BITS]
+            scores[row] += factor * weight * frequency / (frequency + damping[lengths[row & POSITION_MASK]])
     return scores
 
 
-def _add_file_scores(
-    index: Index, question: Question, found: Mapping[str, _Term], scores: dict[int, float]
-) -> None:
+def _file_factors(index: Index, question: Question, found: Mapping[str, _Term]) -> dict[int, float]:
     """An entry gains from a file that is about the question, or that dates from the period it names."""
     by_file: dict[int, float] = defaultdict(float)
     for term in question.needed:
-        uses = Counter(row >> POSITION_BITS for row in found[term].own)
+        uses = Counter([row >> POSITION_BITS for row in found[term].own])
         idf = math.log(1 + (len(index.files) - len(uses) + 0.5) / (len(uses) + 0.5))
         for number, count in uses.items():
             by_file[number] += idf * count / (count + SATURATION)
     top = max(by_file.values(), default=1)
-    factors = {
+    return {
         number: (1 + FILE_WEIGHT * by_file[number] / top)
         * (1 + PERIOD_BONUS * _in_period(question, file.day))
         for number, file in index.files.items()
     }
-    for row in scores:
-        turns = index.files[row >> POSITION_BITS].turns
-        scores[row] *= factors[row >> POSITION_BITS] * (turns[row & POSITION_MASK] / PLAIN if turns else 1)
 
 
 def _in_period(question: Question, day: int) -> bool:
@@ -164,15 +152,14 @@ def _in_period(question: Question, day: int) -> bool:
 
 
 def _coverage(index: Index, question: Question, found: Mapping[str, _Term], row: int) -> float:
-    """Of the whole question or, in a long prompt, of one sentence that it matches in two words or more."""
-    is_dialogue = index.files[row >> POSITION_BITS].turns
-    matched = {t for t in question.needed if row in (found[t].spread if is_dialogue else found[t].own)}
-    parts = [
-        frozenset(question.needed),
-        *(clause for clause in question.clauses if len(clause & matched) > 1),
-    ]
+    """Of the whole question or, in a long prompt, of one clause that it matches in two words or more."""
+    shares = {
+        t: 1 if row in found[t].own else LENT_COVERAGE for t in question.needed if row in found[t].spread
+    }
+    matched = set(shares)
 
-    def mass(terms: Iterable[str]) -> float:
-        return math.fsum(found[t].idf * (LIGHT_WEIGHT if t in LIGHT_TERMS else 1) for t in terms)
+    def covered(part: Collection[str]) -> float:
+        mass = {term: found[term].idf * (LIGHT_WEIGHT if term in LIGHT_TERMS else 1) for term in part}
+        return math.fsum(mass[t] * shares[t] for t in matched if t in mass) / (math.fsum(mass.values()) or 1)
 
-    return max(mass(part & matched) / (mass(part) or 1) for part in parts)
+    return max(map(covered, [question.needed, *(c for c in question.clauses if len(c & matched) > 1)]))
