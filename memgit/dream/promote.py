@@ -1,25 +1,31 @@
 """`promote`: put a durable line from a log or a transcript into curated memory."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate, candidates
+from memgit.dream.promotion.paths import with_links_from, with_live_paths
 from memgit.dream.promotion.placement import Placement, Placer
 from memgit.dream.promotion.repeats import Said
 from memgit.dream.promotion.settled import Settled
 
-_MOST_A_NIGHT = 1001
+# The verifier may drop a few, and the plan must learn whether there is more than its limit.
+_SPARE = 20
 
 
 def propose(night: Night) -> Iterator[Change]:
-    if "promote" in night.config.dream.skip or not (found := candidates(night)):
+    if "promote" in night.config.dream.skip or not (
+        found := with_live_paths(night.memory, candidates(night))
+    ):
         return
-    placer = Placer(night)
-    for candidate in islice(_new(night, found), _MOST_A_NIGHT):
+    placer, room = Placer(night), night.limit + _SPARE
+    for candidate in _new(night, found):
         if placement := placer.place(candidate):
-            yield promotion(candidate, placement)
+            room -= not night.holds_secret(candidate.entry)
+            yield _promotion(candidate, placement)
+        if not room:
+            return
 
 
 def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
@@ -41,15 +47,16 @@ def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
 
 def promotion(candidate: Candidate, placement: Placement) -> Change:
     entry = candidate.entry
+    text = with_links_from(entry.path, placement[0])
     return Change(
         op="promote",
-        path=placement[0].path,
+        path=text.path,
         before=None,
-        after="\n".join(placement[0].lines).strip("\n"),
+        after="\n".join(text.lines).strip("\n"),
         reason=candidate.reason,
         evidence=(Evidence.of(entry),),
         subjects=(entry.id,),
-        splices=placement,
+        splices=(text, *placement[1:]),
         confidence=candidate.confidence,
         evidence_day=candidate.day,
         inherits=(entry.id,),

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from memgit.memory.identity import CJK
 
@@ -17,34 +18,46 @@ _CLAUSE_BREAK = re.compile(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*")
 
 
+class _Phrase(NamedTuple):
+    name: str
+    words: list[str]
+    must_open: bool
+    must_close: bool
+
+    def stands_at(self, clause: list[str], at: int) -> bool:
+        end = at + len(self.words)
+        closes = all(word.isdigit() for word in clause[end:]) if self.must_close else True
+        return clause[at:end] == self.words and closes and not (self.must_open and at)
+
+
 class Cues:
     """Named lists of phrases, each list in several languages."""
 
     def __init__(self, lists: dict[str, dict[str, str]]) -> None:
         self.names = tuple(lists)
-        self._by_first_word: dict[str, list[tuple[list[str], bool, str]]] = defaultdict(list)
+        self._by_first_word: dict[str, list[_Phrase]] = defaultdict(list)
         for name, languages in lists.items():
             for phrase in ",".join(languages.values()).split(","):
                 words = _WORD.findall(_fold(phrase))
-                self._by_first_word[words[0]].append((words, "^" in phrase, name))
+                self._by_first_word[words[0]].append(_Phrase(name, words, "^" in phrase, "$" in phrase))
 
     def find(self, text: str) -> frozenset[str]:
         """The names of the lists that have a phrase in `text`, outside code, quotes and addresses."""
         return frozenset(name for clause in clauses(text) for name, _ in self._matches(clause))
 
-    def without(self, text: str, keeping: Container[str] = ()) -> str:
-        """The words of `text` that are in no phrase, or only in phrases of the lists in `keeping`."""
+    def without(self, text: str, lists: Container[str]) -> str:
+        """The words of `text` that are in no phrase of those lists."""
         kept = []
         for clause in clauses(text):
-            taken = {at for name, span in self._matches(clause) if name not in keeping for at in span}
+            taken = {at for name, span in self._matches(clause) if name in lists for at in span}
             kept += [word for at, word in enumerate(clause) if at not in taken]
         return " ".join(kept)
 
     def _matches(self, clause: list[str]) -> Iterator[tuple[str, range]]:
         for at, word in enumerate(clause):
-            for words, must_open, name in self._by_first_word.get(word, ()):
-                if not (must_open and at) and clause[at : at + len(words)] == words:
-                    yield name, range(at, at + len(words))
+            for phrase in self._by_first_word.get(word, ()):
+                if phrase.stands_at(clause, at):
+                    yield phrase.name, range(at, at + len(phrase.words))
 
 
 def clauses(text: str) -> Iterator[list[str]]:

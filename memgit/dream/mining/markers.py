@@ -11,6 +11,7 @@ from memgit.memory.kinds import is_task
 MARKERS = ("lesson", "decision", "rule", "preference", "remember")
 
 _FEWEST_WORDS = 3
+_FEWEST_UNMARKED_WORDS = 6
 _MOST_CHARACTERS = 500
 _LONGEST_MARKER = 4
 _LONGEST_LIST = 10
@@ -25,18 +26,24 @@ _NO_ORDER = re.compile(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
 )
-_IMPORTANT = re.compile(r"(?i)important|importante|重要")
+_IMPORTANT = re.compile(r"(?i)important|(?:key )?insight|importante|重要")
+_NOT_KEPT = {"activity", "status", "outside"}
+_ALREADY_FILED = re.compile(
+    r"(?i)\b(?:updated|(?:added|saved|committed|logged|recorded|written|stored|burned) (?:in|into|to))"
+    r" [^.;]{0,40}?\b(?:MEMORY|AGENTS|SOUL|USER|TOOLS|CLAUDE)\.md"
+)
 _STANDING = {"standing_order", "announcement"}
 
 
 def is_unfit(note: Note) -> bool:
-    """Whether it is no statement at all, or too long to be one fact."""
+    """Whether it is no statement, is too long to be one fact, or says that it is in memory already."""
     return (
         note.entry.shape in (Shape.CODE, Shape.ROW)
         or (is_task(note.entry.text) and not note.entry.text.lower().startswith("[x]"))
         or (note.length < _FEWEST_WORDS and not (note.label and note.length))
         or (len(note.text) > _MOST_CHARACTERS and not note.is_remembered)
         or bool(_QUESTION.search(note.text) or _WITHDRAWN.search(note.text) or _PLACEHOLDER.match(note.body))
+        or bool(_ALREADY_FILED.search(note.text))
         or "plan" in note.label_cues
     )
 
@@ -48,6 +55,11 @@ def is_tentative(note: Note) -> bool:
     return bool(note.wording & {"doubt", "unfinished"}) and not note.wording & _STANDING
 
 
+def is_fragment(note: Note) -> bool:
+    """A few words with no value in them, as on a slide."""
+    return note.length < _FEWEST_UNMARKED_WORDS and not re.search(r"[\d`=/@]", note.text)
+
+
 def marker(note: Note) -> str | None:
     """What its writer called it, in a label, a hashtag, its opening words or the title above it."""
     opening = cues.wording_cues(cues.first_clause(note.body)) | cues.wording_cues(note.label)
@@ -55,7 +67,7 @@ def marker(note: Note) -> str | None:
         return None if _is_undecided(named, note, opening) else named
     if is_tentative(note):
         return None
-    if note.length < _FEWEST_WORDS or note.label_cues & {"activity", "status", "outside"}:
+    if note.length < _FEWEST_WORDS or note.label_cues & _NOT_KEPT:
         return None
     if opening & _STANDING:
         return "rule" if "standing_order" in opening else "remember"
@@ -68,7 +80,7 @@ def marker(note: Note) -> str | None:
 
 def names_a_marker(title: str) -> str | None:
     named = cues.title_cues(title)
-    if cues.title_length(title) > _LONGEST_MARKER or named & {"activity", "status"}:
+    if cues.title_length(title) > _LONGEST_MARKER or named & _NOT_KEPT:
         return None
     return next((name for name in MARKERS if name in named), None)
 

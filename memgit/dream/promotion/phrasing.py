@@ -8,17 +8,19 @@ from typing import Self
 
 from memgit.dream.mining import cues
 from memgit.dream.mining.features import opens_with
-from memgit.dream.mining.markers import HASHTAG, names_a_marker
+from memgit.dream.mining.markers import HASHTAG, MARKERS, names_a_marker
 from memgit.dream.mining.notes import Note
 from memgit.dream.promotion.subjects import subject_of
 from memgit.facts.claims import Claim, topic_terms
 from memgit.facts.english import STOP_WORDS
 from memgit.facts.relative_dates import find_relative_dates
 from memgit.memory.document import Document
+from memgit.memory.identity import stands_alone
 
 _MOST_NESTED_LINES = 8
 _DECORATION = re.compile(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅❌⚠⭐✓✔]\ufe0f?|\s)+")
 _NUMBERED = re.compile(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
+_CONTINUES = re.compile(r"(?i)why|reason|rationale|effect|before|after|context|how to apply")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _OPENERS = STOP_WORDS | {"always", "never", "use", "keep", "avoid", "run", "every"}
 
@@ -36,12 +38,17 @@ class Phrase:
     def attributed(self) -> Self:
         """In an agent's memory, "I" is the agent."""
         quoted = f'The user said: "{self.text}"'
-        return replace(self, text=quoted) if _FIRST_PERSON.search(self.text) else self
+        return replace(self, text=quoted, bare=quoted) if _FIRST_PERSON.search(self.text) else self
+
+    def replacing(self, old: str, new: str) -> Self:
+        return replace(self, text=self.text.replace(old, new), bare=self.bare.replace(old, new))
 
 
 def phrase(note: Note, written: date, log: Document | None = None) -> Phrase | None:
     """None if it would mean nothing away from its log."""
     is_labelled = _is_only_a_marker(note.label)
+    if _CONTINUES.fullmatch(note.label):
+        return None
     subject = subject_of(note) if _lacks_a_subject(note) else ""
     if not subject and not is_labelled and log and not _stands_alone(note):
         return None
@@ -54,13 +61,17 @@ def phrase(note: Note, written: date, log: Document | None = None) -> Phrase | N
 
 
 def _is_only_a_marker(label: str) -> bool:
-    return bool(names_a_marker(label)) and not cues.load("titles").without(label)
+    return bool(names_a_marker(label)) and not cues.load("titles").without(label, (*MARKERS, "emphasis"))
 
 
 def _stands_alone(note: Note) -> bool:
     if opens_with("pronoun", note):
         return False
-    return note.entry.stands_alone or bool(note.wording & {"standing_order", "liking"}) or not note.label
+    return (
+        note.entry.stands_alone
+        or bool(note.wording & {"standing_order", "announcement", "liking"})
+        or not note.label
+    )
 
 
 def _lacks_a_subject(note: Note) -> bool:
@@ -70,7 +81,7 @@ def _lacks_a_subject(note: Note) -> bool:
     has_a_name = "`" in note.text or any(
         word[1:].islower() and word[0].isupper() for word in note.body.split()[1:]
     )
-    return not (has_a_name and note.entry.stands_alone) or opens_with("pronoun", note)
+    return not (has_a_name and stands_alone(claim.body)) or opens_with("pronoun", note)
 
 
 def _nested(note: Note, log: Document | None) -> tuple[str, ...] | None:

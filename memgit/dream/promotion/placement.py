@@ -1,6 +1,7 @@
 """Where each promoted entry goes."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -102,7 +103,7 @@ class _Home:
 
     @cached_property
     def _documents(self) -> list[Document]:
-        """Lists of facts, and a memory bank's core files. Drafts and reports take nothing."""
+        """Lists of facts, and a memory bank's core files. Drafts, reports and dated files take nothing."""
         documents = self._night.memory.documents.values()
         own = [
             d
@@ -110,6 +111,7 @@ class _Home:
             if d.kind == Kind.STABLE and self._placer.index_of(d.path) == self._index.path
         ]
         usable = [d for d in own if is_fact_list(d) or posixpath.basename(d.path).lower() in _BANK_FILES]
+        usable = [d for d in usable if not re.search(r"20\d\d", posixpath.basename(d.path))]
         return [d for d in usable if not (self._is_claudes and d.path == self._index.path)]
 
     @cached_property

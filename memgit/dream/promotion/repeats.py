@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from memgit.facts import vocabulary
 from memgit.facts.claims import Claim
 from memgit.facts.terms import terms
 
@@ -23,9 +22,10 @@ _MOST_PER_TERM = 50
 _UNSAID = frozenset(
     terms(
         """always never every each ever sure make need remember lesson learned decision decided agreed rule
-        first instead rather use user siempre nunca sempre cada debe deve 必须 一定要"""
+        first instead rather use user said siempre nunca sempre cada debe deve 必须 一定要"""
     )
 )
+_SPECIFIC = re.compile(r"[A-Z\d][A-Za-z\d]*")
 _REFUSES = re.compile(r"(?i)\b(?:instead|rather than|avoid|cannot|can't)\b")
 
 
@@ -36,13 +36,14 @@ class Gist:
     setting: frozenset[str]
     """Those, with the terms of its context."""
     specifics: frozenset[str]
+    """The terms that may be names or numbers."""
     is_negative: bool
 
     @classmethod
     def of(cls, claim: Claim) -> "Gist":
         said = tuple(dict.fromkeys(term for term in terms(claim.body) if term not in _UNSAID))
         negative = claim.is_negative or bool(_REFUSES.search(claim.body))
-        specifics = frozenset(term for term in said if vocabulary.SYNONYMS.get(term, term) in claim.specifics)
+        specifics = frozenset(terms(" ".join(_SPECIFIC.findall(claim.body)))) - _UNSAID
         return cls(said, claim.setting.union(said), specifics, negative)
 
     def repeats(self, known: "Gist") -> bool:

@@ -71,7 +71,7 @@ def in_new_section(document: Document, phrase: Phrase, marker: str | None, title
 def worded(phrase: Phrase, neighbours: Sequence[Entry], *, is_announced: bool) -> str:
     """`Lesson:` goes where the heading says so, or where a subject takes its place."""
     if not phrase.subject:
-        return phrase.bare if is_announced else phrase.text
+        return phrase.bare if is_announced and not phrase.bare[0].islower() else phrase.text
     is_bold = not neighbours or any(entry.text.startswith("**") for entry in neighbours)
     colon = "：" if re.search(f"[{CJK}]$", phrase.subject) else ":"
     if phrase.bare.startswith("**") or re.match(r"[^:：`]{1,40}(?:: |：)", phrase.bare):

@@ -1,0 +1,264 @@
+import json
+
+import pytest
+
+from tests.scratch import FAKE_TOKEN, set_day
+
+LOG = "memory/2026-03-01.md"
+LESSON = "- Lesson: the kiln cracks thin tiles above 1100 degrees.\n"
+TOPIC = "---\nname: {0}\ndescription: about {0}\nmetadata:\n  type: project\n---\n{1}\n"
+
+
+def promoted(repo, files=None, *args):
+    """The promotions of a merged dream, after which the next one must have nothing to do."""
+    repo.commit("2026-03-01", files)
+    changes = repo.dream(*args)
+    assert repo.dream() == []
+    return [(change["path"], change["after"]) for change in changes if change["op"] == "promote"]
+
+
+def body(repo, path):
+    text = repo.read(path)
+    return text.split("\n---\n", 1)[1] if text.startswith("---") else text
+
+
+def test_with_no_index_one_is_made(repo):
+    promoted(repo, {LOG: LESSON + "- Decision: we ship on Thursdays from Porto.\n"})
+    assert body(repo, "MEMORY.md") == (
+        "# Memory\n\n## Decisions\n\n- We ship on Thursdays from Porto.\n\n"
+        "## Lessons\n\n- The kiln cracks thin tiles above 1100 degrees.\n"
+    )
+
+
+def test_a_section_on_the_subject_beats_one_for_the_kind(repo):
+    memory = "# Memory\n\n## Kiln\n* The kiln is electric.\n\n## Lessons\n1. Wet clay sags.\n"
+    log = LESSON + "- Lesson: the courier skips unnumbered doors.\n- Lesson: the scale resets to ounces.\n"
+    promoted(repo, {"MEMORY.md": memory, LOG: log})
+    lines = body(repo, "MEMORY.md").splitlines()
+    assert lines[4] == "* Lesson: the kiln cracks thin tiles above 1100 degrees."
+    assert [line[:6] for line in lines[-2:]] == ["2. The", "3. The"]
+
+
+def test_a_topic_file_takes_what_is_about_it(repo):
+    files = {"MEMORY.md": "# Memory\n\n## People\n- Noor runs the shop.\n", LOG: LESSON}
+    files["memory/kiln.md"] = "# Kiln\n\n- It holds forty tiles.\n"
+    assert [path for path, _ in promoted(repo, files)] == ["memory/kiln.md"]
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        {"memory/drafts/kiln.md": "# Kiln\n\n- The kiln is a marvel.\n"},
+        {"memory/tasks.md": "# Kiln\n\n- [ ] Clean the kiln\n"},
+        {"AGENTS.md": "# Kiln\n\n- Mind the kiln.\n"},
+        {"USER.md": "# User\n\n## Current status\n- The kiln is hot.\n"},
+        {"USER.md": "# User\n\n## Shipping rules\n- Pack in straw.\n"},
+    ],
+)
+def test_drafts_tasks_instructions_and_other_subjects_take_nothing(repo, elsewhere):
+    assert [path for path, _ in promoted(repo, {LOG: LESSON, **elsewhere})] == ["MEMORY.md"]
+
+
+def test_a_new_heading_is_in_the_file_s_language(repo):
+    memory = "# 记忆\n\n## 用户\n- 用户在上海的工作室。\n"
+    promoted(repo, {"MEMORY.md": memory, LOG: "- 教训：釉料太厚会开裂。\n"})
+    assert body(repo, "MEMORY.md") == memory + "\n## 经验教训\n- 釉料太厚会开裂。\n"
+
+
+def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
+    promoted(repo, {"MEMORY.md": "# Memory\r\n\r\n- Noor runs the shop.\r\n", LOG: LESSON})
+    assert repo.read("MEMORY.md").endswith("- Noor runs the shop.\r\n" + LESSON.replace("\n", "\r\n"))
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        ("## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest an hour.", "- **Glaze mixer**: It must rest an hour."),
+        ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
+        ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
+        ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
+        ("- Lesson: the fuse failed yesterday, as it is too small.", "- The fuse failed on 2026-02-28, as it is too small."),
+        ("- Rule: before a firing, always:\n    - vent\n    - log it", "- Before a firing, always:\n  - vent\n  - log it"),
+        ("- Rule: pnpm is our only installer.", "- Rule: pnpm is our only installer."),
+        ("- Remember: the gate might stick in frost", "- The gate might stick in frost"),
+    ],
+)  # fmt: skip
+def test_an_entry_is_worded_to_stand_alone(repo, log, expected):
+    assert promoted(repo, {LOG: log + "\n"}) == [("MEMORY.md", expected)]
+
+
+def test_what_cannot_stand_alone_stays_in_its_log(repo):
+    assert promoted(repo, {LOG: "## Lessons\n- It must never be used without the other one.\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("always sieve the glaze before dipping", "before dipping, sieve the glaze", 1),
+        ("sieve the glaze before dipping", "the glaze must be sieved before any dipping, or it lumps", 1),
+        ("use straw, not foam, for parcels", "for parcels use straw instead of foam", 1),
+        ("Oslo invoices need two signatures", "two signatures go on Turin invoices", 2),
+        ("back up the staging ledger before each import", "back up the live ledger before each import", 2),
+    ],
+)
+def test_one_thing_is_promoted_once(repo, first, second, count):
+    files = {"memory/2026-02-20.md": f"- Lesson: {first}\n", LOG: f"- Lesson: {second}\n"}
+    assert len(promoted(repo, files)) == count
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "AGENTS.md"])
+def test_what_memory_says_in_other_words_is_not_promoted(repo, path):
+    assert promoted(repo, {path: "## Kiln\n- Above 1100 degrees, thin tiles crack.\n", LOG: LESSON}) == []
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [("Always fire on Sundays.", "Never fire on Sundays."), ("The kiln limit is 1100.", "The kiln limit is now 1200.")],
+)  # fmt: skip
+def test_only_the_newer_of_two_that_disagree_is_promoted(repo, older, newer):
+    files = {"memory/2026-02-01.md": f"- Rule: {older}\n", LOG: f"- Rule: {newer}\n"}
+    assert promoted(repo, files) == [("MEMORY.md", f"- {newer}")]
+
+
+def test_a_new_value_is_written_in_place_and_not_also_promoted(repo):
+    repo.commit("2026-01-10", {"MEMORY.md": "# Memory\n\n## Shop\n- **Default courier:** Ibis\n"})
+    assert promoted(repo, {LOG: "- Decision: switched the default courier from Ibis to Tern.\n"}) == []
+    assert repo.read("MEMORY.md").count("Tern") == 1
+
+
+def test_a_deleted_entry_comes_back_only_with_newer_evidence(repo):
+    log = "## Wheel\n- Rule: never oil the belt by hand.\n"
+    promoted(
+        repo,
+        {"memory/2026-02-01.md": log, "memory/2026-02-02.md": "- Rule: the belt is never oiled by hand.\n"},
+    )
+    repo.commit("2026-03-02", {"MEMORY.md": "# Memory\n"})
+    assert repo.dream() == []
+    repo.commit("2026-03-05", {"memory/2026-03-05.md": log})
+    assert [change["op"] for change in repo.dream()] == ["promote"]
+
+
+def test_a_promoted_entry_that_was_reworded_is_not_promoted_again(repo):
+    promoted(repo, {LOG: LESSON})
+    repo.commit("2026-03-02", {"MEMORY.md": "# Memory\n\n- Mind the heat with delicate pieces.\n"})
+    assert repo.dream() == []
+
+
+def test_a_refusal_covers_other_wordings(repo):
+    repo.commit("2026-03-01", {LOG: LESSON + "- Lesson: above 1100 degrees the kiln cracks thin tiles\n"})
+    (change,) = repo.json("dream")["changes"]
+    repo.run("review", "--refuse", change["id"])
+    assert repo.json("dream", "--dry-run")["changes"] == []
+
+
+def test_a_cited_line_is_promoted_with_its_count_but_a_cited_reading_is_not(repo):
+    repo.commit(
+        "2026-03-01", {LOG: "- The spare fuse is behind the blue cabinet.\n- Checked the disk: 41%\n"}
+    )
+    assert repo.dream() == []
+    repo.run("cite", repo.top("spare fuse")["id"], repo.top("disk")["id"])
+    assert promoted(repo) == [("MEMORY.md", "- The spare fuse is behind the blue cabinet.")]
+    assert repo.top("spare fuse")["citations"] == 1
+
+
+def test_a_remembered_line_is_promoted(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n"})
+    repo.run("remember", "Noor has the van on Mondays")
+    assert promoted(repo) == [("MEMORY.md", "- Noor has the van on Mondays")]
+
+
+def test_a_statement_says_who_spoke_and_leaves_the_inbox(repo):
+    event = {"format": 1, "type": "statement", "at": "2026-03-01T09:00:00+00:00", "text": "I prefer grams."}
+    files = {
+        "MEMORY.md": "# Memory\n\n## Preferences\n- Short answers\n",
+        ".memgit/inbox/a.json": json.dumps(event),
+    }
+    assert promoted(repo, files) == [("MEMORY.md", '- The user said: "I prefer grams."')]
+    assert not (repo.root / ".memgit/inbox/a.json").exists()
+
+
+def test_a_wording_with_a_secret_does_not_silence_one_without(repo):
+    log = f"- Rule: always sign releases with the bot key {FAKE_TOKEN}\n- Rule: sign releases with the bot key\n"
+    ((_, after),) = promoted(repo, {LOG: log})
+    assert FAKE_TOKEN not in after
+
+
+def test_claude_code_gets_a_topic_file_and_an_index_line(repo):
+    files = {
+        ".claude/memory/MEMORY.md": "- [Van](van.md) — who drives\n",
+        ".claude/memory/van.md": TOPIC.format("Van", "Noor drives the van."),
+        ".claude/memory/2026-03-01.md": LESSON + "- Rule: never park the van on the ramp.\n",
+    }
+    path = ".claude/memory/feedback_kiln_cracks_thin_tiles.md"
+    assert sorted(promoted(repo, files)) == [
+        (path, "The kiln cracks thin tiles above 1100 degrees."),
+        (".claude/memory/van.md", "Never park the van on the ramp."),
+    ]
+    assert "metadata:\n  type: feedback\n" in repo.read(path)
+    assert repo.read(".claude/memory/MEMORY.md").splitlines()[1:] == [
+        "- [The kiln cracks thin tiles](feedback_kiln_cracks_thin_tiles.md) — "
+        "The kiln cracks thin tiles above 1100 degrees"
+    ]
+
+
+def test_a_memory_bank_uses_its_own_files(repo):
+    files = {
+        "memory-bank/systemPatterns.md": "# Patterns\n\n## Layers\n- Three.\n",
+        "memory-bank/log/2026-03-01.md": LESSON,
+    }
+    assert [path for path, _ in promoted(repo, files)] == ["memory-bank/systemPatterns.md"]
+
+
+def test_each_agent_keeps_its_own(repo):
+    files = {f".claude/agent-memory/{name}/MEMORY.md": "# Memory\n" for name in ("clerk", "potter")}
+    ((path, _),) = promoted(repo, files | {".claude/agent-memory/potter/2026-03-01.md": LESSON})
+    assert path.startswith(".claude/agent-memory/potter/")
+
+
+def test_a_full_index_gets_only_a_link(repo):
+    memory = "# Memory\n\n## Lessons\n" + "".join(f"- Shelf {n} holds batch {n}.\n" for n in range(30))
+    config = f"budgets:\n  MEMORY.md: {{characters: {len(memory) + 100}}}\n"
+    log = LESSON + "- Rule: never park the van on the ramp.\n"
+    paths = {path for path, _ in promoted(repo, {"MEMORY.md": memory, ".memgit.yaml": config, LOG: log})}
+    assert paths == {"memory/kept-notes.md"}
+    assert repo.read("MEMORY.md").count("(memory/kept-notes.md)") == 1
+    assert len(repo.read("MEMORY.md")) <= len(memory) + 100
+
+
+def test_a_full_claude_index_stays_within_its_lines(repo):
+    index = "".join(f"- Shelf {n} holds batch {n}.\n" for n in range(200))
+    files = {".claude/memory/MEMORY.md": index, ".claude/memory/2026-03-01.md": LESSON}
+    assert [path for path, _ in promoted(repo, files)] == [".claude/memory/kept-notes.md"]
+    assert repo.read(".claude/memory/MEMORY.md") == index
+
+
+def test_an_ignored_index_is_not_written(repo):
+    assert [path for path, _ in promoted(repo, {".gitignore": "MEMORY.md\n", LOG: LESSON})] == [
+        "memory/kept-notes.md"
+    ]
+
+
+def test_the_first_dream_takes_the_best_and_later_ones_what_is_fading(repo):
+    files = {
+        "memory/2025-01-01.md": "- Rule: never stack wet moulds, because they must dry first.\n",
+        "memory/2026-02-15.md": "- Rule: the side gate is for deliveries.\n",
+        LOG: "- Rule: refunds always need a receipt.\n",
+    }
+    repo.commit("2026-03-01", files)
+    set_day("2026-03-02")
+    nights = [repo.dream("--limit", "1")[0]["evidence"][0]["path"] for _ in files]
+    assert nights == list(files)
+
+
+def test_paths_lead_somewhere_from_the_new_place(repo):
+    log = (
+        "- Rule: always run `bin/fire.sh` at night.\n- Rule: never edit `bin/mix.sh` by hand.\n"
+        "- Rule: prices follow [the list](prices/list.txt).\n"
+    )
+    files = {"bin/fire.sh": "fire\n", "bin/mix.sh": "mix\n", "memory/prices/list.txt": "1\n"}
+    repo.commit("2026-02-01", files | {"memory/2026-02-01.md": log})
+    found = promoted(repo, {"bin/fire.sh": None, "tools/fire.sh": "fire\n", "bin/mix.sh": None})
+    assert sorted(after for _, after in found) == [
+        "- Always run `tools/fire.sh` at night.",
+        "- Rule: prices follow [the list](memory/prices/list.txt).",
+    ]
