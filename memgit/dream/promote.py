@@ -23,7 +23,7 @@ def propose(night: Night) -> Iterator[Change]:
     for candidate in _new(night, found):
         if placement := placer.place(candidate):
             room -= not night.holds_secret(candidate.entry)
-            yield _promotion(candidate, placement)
+            yield promotion(candidate, placement)
         if not room:
             return
 
