@@ -11,6 +11,8 @@ from memgit import markup
 from memgit.check.command import check_repository
 from memgit.check.formats import annotations
 from memgit.cli.terminal import say
+from memgit.dream.dreamer.dreamer import Dreamer
+from memgit.dream.dreamer.settings import choose_brief_size, choose_model
 from memgit.errors import MemgitError
 from memgit.github import runner
 from memgit.github.connection import connect
@@ -39,7 +41,10 @@ def command(directory: Path, mode: str, limit: int | None, strict: bool) -> None
 
 
 def _dream(repository: Repository, limit: int | None) -> None:
-    published = publish_dream(repository, Wishes(limit))
+    dreamer = Dreamer(choose_model(), brief_size=choose_brief_size())
+    published = publish_dream(repository, Wishes(limit, dreamer=dreamer))
+    for dropped in published.dream.dropped:
+        say(markup.annotation("notice", str(dropped), title="memgit"))
     pull = published.pull
     runner.set_outputs(
         {

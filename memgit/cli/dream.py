@@ -8,7 +8,6 @@ from memgit.cli.ingest import byte_progress
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
-from memgit.dream.reading import read_night
 from memgit.dream.run import Dream, write_dream
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.repo.repository import Repository
@@ -26,18 +25,28 @@ from memgit.sources.ingest import ingest
 @json_option
 @click.pass_obj
 def command(
-    directory: Path, dry_run: bool, limit: int | None, transcripts: bool, pr: bool, as_json: bool
+    directory: Path,
+    dry_run: bool,
+    limit: int | None,
+    transcripts: bool,
+    pr: bool,
+    dreamer: Dreamer,
+    brief: bool,
+    as_json: bool,
 ) -> None:
     """Propose changes to memory on the branch memgit/dream.
 
     The branch is built from HEAD. Your files and the index are not touched.
     """
     repository = Repository.open(directory)
+    if brief:
+        print_brief(repository, dreamer, shared=pr, as_json=as_json)
+        return
     statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
     if pr:
-        _publish(repository, Wishes(limit, statements, dry_run=dry_run), as_json)
+        _publish(repository, Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer), as_json)
         return
-    plan = plan_dream(repository, limit=limit, statements=statements)
+    plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer])
     dream = Dream.of(plan) if dry_run else write_dream(plan)
     _note_dropped(dream)
     if as_json:
@@ -59,7 +68,7 @@ def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
 
 def _note_dropped(dream: Dream) -> None:
     for dropped in dream.dropped:
-        note(f"Dropped a proposal to {dropped.op} {dropped.path}: {dropped.reason}.")
+        note(str(dropped))
 
 
 def _print(dream: Dream) -> None:

@@ -7,12 +7,16 @@ from typing import IO, Any
 import click
 
 from memgit.cli.terminal import note, print_json, say
-from memgit.dream.dreamer.brief import DEFAULT_SIZE, Brief
+from memgit.dream.dreamer.brief import DEFAULT_SIZE
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.model import LONGEST_ANSWER
 from memgit.dream.dreamer.settings import choose_brief_size, choose_model
+from memgit.dream.dreamer.sharing import take_journal
+from memgit.dream.reading import read_night
+from memgit.github.connection import connect
 from memgit.memory.limits import UnreadableError
 from memgit.memory.text import TextFile
+from memgit.repo.repository import Repository
 
 _OPTIONS = (
     click.option("--model-url", metavar="URL", help="Ask the model at this OpenAI-compatible endpoint too."),
@@ -63,7 +67,12 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
     return decorated
 
 
-def print_brief(brief: Brief, as_json: bool) -> None:
+def print_brief(repository: Repository, dreamer: Dreamer, *, shared: bool, as_json: bool) -> None:
+    """If `shared`, without what the pull request's dreams have read."""
+    if shared:
+        with connect(repository) as (remote, _):
+            take_journal(remote)
+    brief = dreamer.brief(read_night(repository, "HEAD"))
     if as_json:
         print_json({"brief": brief.text, "unread": len(brief.unread), "has_more": brief.has_more})
         return

@@ -36,6 +36,9 @@ class Dropped:
     path: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"Dropped a proposal to {self.op} {self.path}: {self.reason}."
+
 
 @dataclass(frozen=True)
 class Plan:

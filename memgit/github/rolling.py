@@ -5,13 +5,15 @@ A run keeps no state of its own. One that is killed, or loses a race, is made go
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
 from memgit import markup
 from memgit.dream.branch import BRANCH
 from memgit.dream.change import Change
+from memgit.dream.dreamer.dreamer import Dreamer
+from memgit.dream.dreamer.sharing import shared_journal
 from memgit.dream.night import Night
 from memgit.dream.plan import Plan, Proposer, plan_dream
 from memgit.dream.reading import read_night
@@ -86,6 +88,7 @@ class Wishes:
     statements: Sequence[Event] = ()
     extra: Sequence[Proposer] = ()
     dry_run: bool = False
+    dreamer: Dreamer = field(default_factory=Dreamer)
 
 
 def publish_dream(repository: Repository, wishes: Wishes) -> Published:
@@ -93,7 +96,7 @@ def publish_dream(repository: Repository, wishes: Wishes) -> Published:
 
     In a workflow that a pull request started, it only takes unticked changes off the branch.
     """
-    with connect(repository) as (remote, github):
+    with connect(repository) as (remote, github), shared_journal(remote, dry_run=wishes.dry_run):
         for _ in range(_ROUNDS - 1):
             try:
                 return _Round(Situation.read(remote, github), wishes).run()
@@ -131,7 +134,7 @@ class _Round:
             refusals=refusals,
             statements=wishes.statements,
             first=[partial(propose_undoing, now.remote, verdicts)],
-            extra=[self._earlier_by_model, *wishes.extra],
+            extra=[self._earlier_by_model, wishes.dreamer, *wishes.extra],
         )
         return _without(plan, now.ballot.unticked), refusals
 

@@ -19,24 +19,29 @@ REF = "refs/memgit/dreamer"
 logger = logging.getLogger(__name__)
 
 
+def take_journal(remote: Remote) -> Journal:
+    """Add the remote's journal to this clone's, and return it."""
+    if not (data := SideFile(remote, REF, FILE).read()):
+        return Journal()
+    theirs = Journal.parse(data)
+    Journal.load(remote.repository).joined(theirs).save(remote.repository)
+    return theirs
+
+
 @contextmanager
 def shared_journal(remote: Remote, *, dry_run: bool = False) -> Iterator[None]:
-    """Takes in the remote's journal, and afterwards gives back ours, even if the dream failed halfway."""
-    repository, shared = remote.repository, SideFile(remote, REF, FILE)
-    data = shared.read()
-    theirs = Journal.parse(data) if data else Journal()
-    if data:
-        Journal.load(repository).joined(theirs).save(repository)
+    """Takes the remote's journal, and afterwards gives back ours, even if the dream failed halfway."""
+    theirs = take_journal(remote)
     try:
         yield
     finally:
-        ours = replace(Journal.load(repository), offered=frozenset())
+        ours = replace(Journal.load(remote.repository), offered=frozenset())
         if ours != theirs and not dry_run:
-            _push(shared, ours)
+            _give(remote, ours)
 
 
-def _push(shared: SideFile, journal: Journal) -> None:
+def _give(remote: Remote, journal: Journal) -> None:
     try:
-        shared.write(journal.as_bytes(), "Note what the model has read")
+        SideFile(remote, REF, FILE).write(journal.as_bytes(), "Note what the model has read")
     except GitError as error:
         logger.warning("Could not push %s, so a fresh clone will send the same logs again: %s", REF, error)
