@@ -1,0 +1,1 @@
+"""`tune`: fitting the decay curves to a repository's own history."""

@@ -1,0 +1,94 @@
+"""`tune`: for each kind of memory, the evidence and whether it calls for another curve."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memgit.health.tuning.citations import cited_lives, log_lives, read_citations
+from memgit.health.tuning.fitting import Trial, is_enough, loses, run_trial
+from memgit.health.tuning.lives import Ending, read_past
+from memgit.health.tuning.samples import Citations, Lifetimes, Sample, Source
+from memgit.health.tuning.settings import write_curves
+from memgit.memory.config import Curve
+from memgit.memory.kinds import Kind
+from memgit.recall.search import open_memory
+from memgit.repo.repository import Repository
+
+Verdict = Literal["change", "keep", "conflict", "lingering", "too-little-data"]
+
+_TUNED = (Kind.STABLE, Kind.OPERATIONAL, Kind.LOG)
+# Where most tasks are never closed, the pace of the few that are says little about the rest.
+_MOST_LINGERING = 0.5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: Source
+    events: int
+    """Changes or citations."""
+    days: int
+    """On how many days they fell."""
+    span_days: int
+    trial: Trial | None
+    """None if there are too few."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    kind: Kind
+    verdict: Verdict
+    current: Curve
+    suggested: Curve | None
+    endings: Mapping[str, int]
+    """How many of its entries came to each `Ending`."""
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    kinds: tuple[Advice, ...]
+    written: str | None
+    """The config file, if it was changed."""
+
+
+def tune(repository: Repository, *, apply: bool = False) -> Tuning:
+    memory = open_memory(repository)
+    past, citations = read_past(memory), read_citations(memory)
+    lives = [*past.lives, *(log_lives(memory) if citations else ())]
+    cited = cited_lives(citations, lives)
+    kinds = []
+    for kind in _TUNED:
+        own = [life for life in lives if life.kind == kind]
+        events = [(life, day) for life, day in cited if life.kind == kind]
+        samples: list[Sample] = [Lifetimes.seen_on(past.days, own)] if kind.is_curated else []
+        samples.append(Citations.of(own, (day for _, day in events), events))
+        counts = Counter(life.ending for life in own)
+        endings = {ending.value: counts[ending] for ending in Ending if kind.is_curated}
+        kinds.append(_advise(kind, memory.config.decay.of(kind), samples, endings))
+    curves = {advice.kind: advice.suggested for advice in kinds if advice.suggested}
+    return Tuning(tuple(kinds), write_curves(memory, curves) if apply and curves else None)
+
+
+def _advise(kind: Kind, current: Curve, samples: Sequence[Sample], endings: Mapping[str, int]) -> Advice:
+    """The first sample that is large enough proposes a curve, and the other may object."""
+    # A task that nobody ever closes is abandoned, not still true. A floor would keep it from going stale.
+    rate_only = kind == Kind.OPERATIONAL
+    evidence = tuple(_weigh(sample, current, rate_only=rate_only) for sample in samples)
+    trial = next((item.trial for item in evidence if item.trial), None)
+    advice = Advice(kind, "keep" if trial else "too-little-data", current, None, endings, evidence)
+    if not trial or not trial.wins:
+        return advice
+    if rate_only and trial.fitted.floor > _MOST_LINGERING:
+        return replace(advice, verdict="lingering")
+    curve = replace(current, rate=trial.fitted.rate) if rate_only else trial.fitted
+    if curve == current:
+        return advice
+    if any(loses(other, curve, current) for other in [*filter(is_enough, samples)][1:]):
+        return replace(advice, verdict="conflict")
+    return replace(advice, verdict="change", suggested=curve)
+
+
+def _weigh(sample: Sample, current: Curve, *, rate_only: bool) -> Evidence:
+    trial = run_trial(sample, current, rate_only=rate_only) if is_enough(sample) else None
+    return Evidence(sample.source, int(sample.events.sum()), len(sample.event_days), sample.span, trial)

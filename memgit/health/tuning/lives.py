@@ -1,0 +1,190 @@
+"""How long each curated entry stood, and why it left, from one pass over git's log."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import StrEnum
+
+from memgit.dream import archive
+from memgit.facts.compare import Fact
+from memgit.facts.genre import is_fact_list
+from memgit.facts.tasks import is_finished
+from memgit.memory import limits
+from memgit.memory.entry import Entry
+from memgit.memory.history import History
+from memgit.memory.history_walk import Walker
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.memory.records import RECORDS_FILE, Record
+from memgit.repo import log
+from memgit.repo.objects import ReadBlob, blob_reader
+
+# A commit is a rewrite if it drops this many entries, and this share of a file or of the memory.
+_BULK_COUNT = 10
+_BULK_SHARE = 0.3
+_BULK_AT_ANY_SHARE = 50
+_UNDONE_WITHIN = timedelta(days=7)
+
+
+class Ending(StrEnum):
+    """Only CHANGED shows a fact going stale. The others show that it lasted at least this long."""
+
+    CHANGED = "changed"
+    STANDING = "standing"
+    RESTATED = "restated"
+    BULK = "bulk"
+    DREAM = "dream"
+
+
+@dataclass
+class Life:
+    """A stretch of time in which an entry had one text, one kind and one date to count its age from."""
+
+    id: str
+    kind: Kind
+    born: date
+    entered: date
+    """Later than `born` for text that was moved, promoted or merged in from a branch."""
+    left: date = date.max
+    ending: Ending = Ending.STANDING
+
+
+@dataclass(frozen=True)
+class Past:
+    lives: list[Life]
+    days: list[date]
+    """The days on which memory was committed. Only then can a change be seen."""
+
+
+def read_past(memory: Memory) -> Past:
+    if memory.snapshot.commit is None:
+        return Past([], [])
+    pathspecs = [*memory.layout.scope.pathspecs, RECORDS_FILE, archive.FOLDER]
+    with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+        follower = _Follower(memory, read)
+        for commit in log.mainline(memory.repository, None, memory.snapshot.commit, pathspecs):
+            follower.take(commit)
+    return Past(follower.lives, sorted(follower.days))
+
+
+class _Follower:
+    def __init__(self, memory: Memory, read: ReadBlob) -> None:
+        self._memory, self._read = memory, read
+        self._history, self._walker = History(), Walker(memory.repository, memory.layout, read)
+        self._day = date.min
+        self._standing: dict[str, tuple[Life, Entry]] = {}
+        self._ended: dict[str, Life] = {}
+        self.lives: list[Life] = []
+        self.days: set[date] = set()
+
+    def take(self, commit: log.Commit) -> None:
+        changes = [change for change in commit.changes if self._memory.layout.kind_of(change.path)]
+        before = {c.path: self._history.files[c.path].ids for c in changes if c.path in self._history.files}
+        self._walker.take(self._history, commit)
+        # A rebase leaves author dates out of order, and a wrong clock puts them in the future.
+        if commit.day <= self._memory.today:
+            self._day = max(self._day, commit.day)
+        if self._day == date.min:
+            self._day = self._memory.today
+        if changes:
+            self.days.add(self._day)
+        written = self._entries_in(changes)
+        self._note_departures(commit, before, written)
+        for entry in written.values():
+            self._note_presence(entry)
+
+    def _entries_in(self, changes: Iterable[log.FileChange]) -> dict[str, Entry]:
+        """Drafts and reports are left out: nobody keeps them true, so they would seem to last for ever."""
+        files = ((c.path, c.new) for c in changes if c.new and c.path in self._history.files)
+        documents = (self._walker.document(path, blob) for path, blob in files)
+        return {
+            entry.id: entry
+            for document in documents
+            if document and document.kind.is_curated
+            for entry in document.entries
+            if entry.kind == Kind.OPERATIONAL or is_fact_list(document)
+        }
+
+    def _note_departures(
+        self, commit: log.Commit, before: Mapping[str, list[str]], written: Mapping[str, Entry]
+    ) -> None:
+        gone = {
+            i for ids in before.values() for i in ids if i in self._standing
+        } - self._history.origins.keys()
+        archived = self._archived_by(commit) if gone else {}
+        endings = {i: self._ending(i, archived.get(i), written) for i in gone}
+        endings |= dict.fromkeys(self._said_elsewhere(endings, written), Ending.RESTATED)
+        changed = {i for i in gone if endings[i] == Ending.CHANGED and i not in archived}
+        endings |= dict.fromkeys(_in_bulk(changed, before.values(), len(self._standing)), Ending.BULK)
+        for entry_id, ending in endings.items():
+            self._end(entry_id, ending)
+
+    def _ending(self, entry_id: str, op: str | None, written: Mapping[str, Entry]) -> Ending:
+        if op:
+            # A dream supersedes on newer evidence. Its other removals go by age or use, or only tidy.
+            return Ending.CHANGED if op == "supersede" else Ending.DREAM
+        heir = self._history.successors.get(entry_id, "")
+        if entry_id in self._record(heir).was:
+            return Ending.DREAM
+        _, entry = self._standing[entry_id]
+        return Ending.RESTATED if heir in written and _still_says(entry, written[heir]) else Ending.CHANGED
+
+    def _said_elsewhere(self, endings: Mapping[str, Ending], written: Mapping[str, Entry]) -> list[str]:
+        """Entries that left as duplicates, or were reworded too much to be paired with their heirs."""
+        left = [self._standing[i][1] for i, ending in endings.items() if ending == Ending.CHANGED]
+        wordings = {Fact(entry).wording for entry in written.values()} if left else set()
+        return [entry.id for entry in left if entry.stands_alone and Fact(entry).wording in wordings]
+
+    def _archived_by(self, commit: log.Commit) -> dict[str, str]:
+        """The op that removed each id. The archive shows it also after a squash merge, unlike the author."""
+        ops: dict[str, str] = {}
+        for path, _, blob in commit.changes:
+            if blob and path.startswith(f"{archive.FOLDER}/"):
+                with suppress(ValueError, LookupError, TypeError):
+                    item = archive.parse_archived(path, self._read(blob) or b"")
+                    ops |= dict.fromkeys(item.ids, item.op)
+        return ops
+
+    def _note_presence(self, entry: Entry) -> None:
+        record = self._record(entry.id)
+        source = record.since if entry.id not in self._ended else None
+        written = source or self._history.origins[entry.id].day
+        born = min(self._day, max(written, record.confirmed or date.min))
+        if entry.id in self._standing:
+            life, _ = self._standing[entry.id]
+            if life.kind == entry.kind and born <= life.born:
+                return
+            self._end(entry.id, Ending.RESTATED)
+        elif (last := self._ended.get(entry.id)) and self._day - last.left <= _UNDONE_WITHIN:
+            last.ending = Ending.RESTATED if last.ending == Ending.CHANGED else last.ending
+        # A finished task is no longer a claim that can go stale.
+        if not (entry.kind == Kind.OPERATIONAL and is_finished(entry)):
+            self.lives.append(Life(entry.id, entry.kind, born, self._day))
+            self._standing[entry.id] = self.lives[-1], entry
+
+    def _end(self, entry_id: str, ending: Ending) -> None:
+        life, _ = self._standing.pop(entry_id)
+        life.left, life.ending = self._day, ending
+        self._ended[entry_id] = life
+
+    def _record(self, entry_id: str) -> Record:
+        return self._history.records.get(entry_id, Record())
+
+
+def _still_says(old: Entry, new: Entry) -> bool:
+    """Whether the edit only rewords it, or adds detail at its end."""
+    before, after = Fact(old), Fact(new)
+    if before.wording == after.wording:
+        return True
+    is_extended = after.words[: len(before.words)] == before.words
+    return is_extended and after.is_asserted and not after.announcement and not is_finished(new)
+
+
+def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[str]:
+    def is_many(count: int, of: int) -> bool:
+        return count >= _BULK_AT_ANY_SHARE or count >= max(_BULK_COUNT, _BULK_SHARE * of)
+
+    if is_many(len(changed), total):
+        return changed
+    return {i for ids in files if is_many(len(lost := changed.intersection(ids)), len(ids)) for i in lost}
