@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from memgit.facts.references import find_references
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged
@@ -23,11 +24,6 @@ def git(clone: Path, *args: str, stdin: bytes = b"") -> bytes:
     return subprocess.run(["git", *args], cwd=clone, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
-def stage(clone: Path, path: str, content: bytes) -> None:
-    blob = git(clone, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
-    git(clone, "update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
-
-
 def commits(memory: Memory) -> dict[str, dict[str, bytes | None]]:
     """The files that each kind of commit writes, or deletes."""
     stable = [document for document in memory.documents.values() if document.kind == Kind.STABLE]
@@ -35,16 +31,48 @@ def commits(memory: Memory) -> dict[str, dict[str, bytes | None]]:
     log = f"{memory.layout.home}/memory/{memory.today}-benchmark.md".lstrip("/")
     notes = b"# Notes\n\n- Moved the nightly export to 02:00.\n- Default model: falcon-3\n"
     fact = b"\n- Export schedule: 02:00, set in `scripts/export.py`\n"
-    texts = "".join(document.text for document in stable)
-    mentioned = (path for path in memory.snapshot.tracked() if not path.endswith(".md") and path in texts)
     kinds: dict[str, dict[str, bytes | None]] = {
         "code only": {"benchmark.py": b"LIMIT = 5\n"},
         "a new log": {log: notes},
         "a log and MEMORY.md": {log: notes, index.path: index.file.data + fact},
     }
-    if path := next(mentioned, None):
-        kinds["deleting a mentioned file"] = {path: None}
+    named = {reference.name for document in stable for reference in find_references(document.text)}
+    if mentioned := sorted(named & memory.snapshot.tracked().keys() - memory.versions.keys()):
+        kinds["deleting a mentioned file"] = {mentioned[0]: None}
     return kinds
+
+
+def stage_only(clone: Path, files: dict[str, bytes | None]) -> None:
+    git(clone, "read-tree", "HEAD")
+    for path, content in files.items():
+        if content is None:
+            git(clone, "update-index", "--force-remove", path)
+        else:
+            blob = git(clone, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
+            git(clone, "update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+
+
+def timed_after_commit(clone: Path, run: int) -> tuple[float, float]:
+    """As in daily use, where the cache is one commit behind."""
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    commit = git(
+        clone,
+        *identity,
+        "commit-tree",
+        git(clone, "write-tree", "--missing-ok").decode().strip(),
+        "-p",
+        "HEAD",
+        "-m",
+        "-",
+    )
+    git(clone, "update-ref", "HEAD", commit.decode().strip())
+    stage_only(clone, {"benchmark.py": b"LIMIT = %d\n" % run})
+    return timed(clone)
+
+
+def report(name: str, times: list[tuple[float, float]]) -> None:
+    clock, cpu = map(statistics.median, zip(*times, strict=True))
+    print(f"{name:<32}{clock:.2f} s ({cpu:.2f} s of CPU)")
 
 
 def timed(clone: Path) -> tuple[float, float]:
@@ -71,15 +99,10 @@ def main() -> None:
         memory = Memory(Staged(Repository.open(clone)))
         print(f"{len(memory.snapshot.tracked()):,} files, {len(memory.versions):,} of them memory")
         for name, files in commits(memory).items():
-            git(clone, "read-tree", "HEAD")
-            for path, content in files.items():
-                if content is None:
-                    git(clone, "update-index", "--force-remove", path)
-                else:
-                    stage(clone, path, content)
+            stage_only(clone, files)
             timed(clone)  # Warms the cache.
-            clock, cpu = map(statistics.median, zip(*(timed(clone) for _ in range(args.runs)), strict=True))
-            print(f"{name:<28}{clock:.2f} s ({cpu:.2f} s of CPU)")
+            report(name, [timed(clone) for _ in range(args.runs)])
+        report("code only, just after a commit", [timed_after_commit(clone, run) for run in range(args.runs)])
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def pathspecs(kinds: Iterable[Target]) -> list[str]:
 def defines_names(path: str) -> bool:
     *folders, name = path.split("/")
     is_known = name in _MAKEFILES + _RECIPE_FILES + _MANIFESTS or name.rpartition(".")[2] in (*_SOURCE, "mk")
-    return is_known and not any(folder in _VENDORED for folder in folders)
+    return is_known and set(folders).isdisjoint(_VENDORED)
 
 
 class Definitions:

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from memgit.check.graveyard import Grave, Graveyard
 from memgit.check.tree import Tree
@@ -52,14 +53,9 @@ class _Step:
         for change in changes:
             if change.new and not change.old:
                 self._added[change.new].append(change.path)
-        self._found: dict[str, str | None] = {}
+        self.file, self.folder = cache(self._file), cache(self._folder)
 
-    def file(self, path: str) -> str | None:
-        if path not in self._found:
-            self._found[path] = self._renamed(path) if path in self._deleted else None
-        return self._found[path]
-
-    def folder(self, path: str) -> str | None:
+    def _folder(self, path: str) -> str | None:
         """The folder to which most of its files went under the same names."""
         inside = [old for old in self._deleted if old.startswith(f"{path}/")][:_MOST_COMPARED]
         tails = {old: old[len(path) :] for old in inside}
@@ -70,7 +66,9 @@ class _Step:
         )
         return next((home for home, files in homes.most_common(1) if files * 2 > len(inside)), None)
 
-    def _renamed(self, path: str) -> str | None:
+    def _file(self, path: str) -> str | None:
+        if path not in self._deleted:
+            return None
         blob, name = self._deleted[path], posixpath.basename(path)
         if copies := self._added.get(blob):
             namesakes = [copy for copy in copies if posixpath.basename(copy) == name]

@@ -32,7 +32,7 @@ _SWITCHES = (
     rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}",
 )
 _REMOVALS = (
-    rf"{_DOER}(?:{_REMOVED}|stopped using|no longer use) {_THING}(?: from (?P<place>.{{1,40}}))?",
+    rf"{_DOER}(?:{_REMOVED}|stopped using|no longer use) (?!from ){_THING}(?: from (?P<place>.{{1,40}}))?",
     rf"{_THING}:?{_BEEN} {_REMOVED}(?: from (?P<place>.{{1,40}}))?",
 )
 _REMARK = re.compile(
@@ -64,7 +64,7 @@ def read_announcement(claim: Claim) -> Switch | Removal | None:
     if not claim.is_asserted:
         return None
     sentence = _REMARK.sub("", claim.body)
-    if re.search(r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b", sentence):
+    if re.search(r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b|(?:→|->).*(?:→|->)", sentence):
         return None
     matches = [found for form in _SWITCHES if (found := re.fullmatch(form, sentence, re.IGNORECASE))]
     if found := max(matches, key=lambda match: bool(match["old"]), default=None):

@@ -67,7 +67,8 @@ def is_password(value: str) -> bool:
         return False
     mixed = re.search(r"\d|\w[!@#$%^&*+?]+\w|[@#$%^&]", value)
     passphrase = re.fullmatch(r"[^\W\d]{4,}(?:-[^\W\d]{4,}){2,}|(?:[A-Z][a-z]{2,}-?){3,}!?", value)
-    generated = re.fullmatch(r"[A-Za-z]{12,}", value) and re.search(r"[^\Waeiouy]{5}", value)
+    unpronounceable = re.search(r"[^\Waeiouy]{5}|[jqxz].*[jqxz]|q[^u]", value)
+    generated = unpronounceable and re.fullmatch(r"[A-Za-z]{12,}", value)
     return bool(mixed or passphrase or generated)
 
 

@@ -32,7 +32,8 @@ _STATUS_HEADING = re.compile(
 )
 _ASIDE = re.compile(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
 _CHECKLIST = re.compile(
-    r"check\s?list|template|procedure|criteria|definition of done|\b(?:before|after|every|each)\b|清单|模板",
+    r"check\s?list|template|procedure|protocol|playbook|runbook|criteria|definition of done|清单|模板"
+    r"|\b(?:before|after|every|each)\b",
     re.IGNORECASE,
 )
 

@@ -39,11 +39,11 @@ class Deletion(NamedTuple):
 
 
 def changed_files(
-    repository: Repository, base: str | None, state: State, pathspecs: Sequence[str] = ()
+    repository: Repository, base: str | None, state: State, *, added: bool = True
 ) -> list[FileChange]:
     """How `state` differs from the commit `base`, or from nothing."""
     base = base or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-    fields = repository.fields(*_diff(base, state, "--no-renames", "--diff-filter=u"), "--", *pathspecs)
+    fields = repository.fields(*_diff(base, state, "--no-renames", f"--diff-filter=DMT{'A' * added}"), "--")
     changes = []
     for row, path in zip(fields[::2], fields[1::2], strict=True):
         _, _, old, new, status = row.split()

@@ -43,6 +43,7 @@ def test_stale_from_the_day_its_time_is_up(repo, found, path, text, days):
         "- [ ] Renew the lease by 2028-05-01",
         "## Blockers\n- None yet.",
         "## Next steps\n- ~~Call the landlord~~",
+        "## Interview protocol\n- [ ] Send a note of thanks",
         "## Release checklist\n- [ ] Tag the commit",
     ],
 )

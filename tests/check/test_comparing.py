@@ -49,6 +49,20 @@ def test_values_that_can_both_hold(repo, files):
     assert repo.json("check")["findings"] == []
 
 
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ("Harbor Desk has two boards.", "Auth removed from Harbor Desk"),
+        ("Beta is the fallback for alpha.", "Fallback: alpha → beta → gamma"),
+        ("Mail key: `conf/mail.json` (rotated in spring)", "Mail key: under `key` in `conf/mail.json`"),
+    ],
+)
+def test_a_newer_entry_that_leaves_the_older_true(repo, found, older, newer):
+    repo.commit("2026-03-01", {"MEMORY.md": f"- {older}\n"})
+    repo.commit("2026-03-09", {"TOOLS.md": f"- {newer}\n"})
+    assert not found("superseded")
+
+
 FACT = "- Invoices go to the Porto office.\n"
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memgit.check.definitions import Definitions, Name, pathspecs
+from memgit.check.definitions import Definitions, Name, defines_names, pathspecs
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection, Pointer
 from memgit.facts.references import Target
@@ -45,10 +45,10 @@ def _losses(inspection: Inspection, definitions: Definitions) -> Iterator[_Loss]
             commit = (origin and origin.commit) or memory.snapshot.commit
             by_commit[commit].setdefault((pointer.entry, _name(pointer)), pointer)
     for commit, pointers in by_commit.items():
-        wanted = {name for _, name in pointers}
-        files = pathspecs({kind for kind, _ in wanted})
-        changes = changed_files(memory.repository, commit, _code_state(inspection), files)
-        had = definitions.of({change.path: change.old for change in changes if change.old})
+        wanted, head = {name for _, name in pointers}, memory.snapshot.commit or commit
+        committed = changed_files(memory.repository, commit, head, added=False) if commit != head else []
+        changes = [*inspection.tree.changes, *committed]
+        had = definitions.of({c.path: c.old for c in changes if c.old and defines_names(c.path)})
         homes = {name: path for path, names in had.items() for name in names & wanted}
         yield from (_Loss(p, commit, homes[name]) for (_, name), p in pointers.items() if name in homes)
 

@@ -30,9 +30,9 @@ def _is_live(entry: Entry, inspection: Inspection) -> bool:
         return False
     if entry.kind == Kind.OPERATIONAL or inspection.memory.layout.is_always_loaded(entry.path):
         return True
-    if inspection.is_diary(entry):
-        return False
-    return says_due(_labelled(entry)) or (entry.shape != Shape.ROW and len(entry.text) <= _LONGEST_PLAN)
+    if inspection.is_fact(entry):
+        return says_due(_labelled(entry)) or entry.shape != Shape.ROW
+    return says_due(_labelled(entry)) and len(entry.text) <= _LONGEST_PLAN and not inspection.is_diary(entry)
 
 
 def _labelled(entry: Entry) -> str:

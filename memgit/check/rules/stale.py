@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
+from datetime import date
 
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
 from memgit.facts.dates import find_deadline
+from memgit.facts.genre import is_fact_list
 from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
@@ -20,15 +21,24 @@ _WORTH_SIFTING = 200
 def find(inspection: Inspection) -> Iterator[Fault]:
     memory, days = inspection.memory, inspection.memory.config.days
     for kind, allowed in ((Kind.OPERATIONAL, days.stale_operational), (Kind.STABLE, days.stale_stable)):
-        cutoff = memory.today - timedelta(min(allowed, memory.today.toordinal() - 1))
-        old = {
-            entry: what
-            for entry in inspection.statements
-            if entry.kind == kind and memory.vouched(entry) <= cutoff and not memory.record(entry.id).pinned
-            if (what := changeable_value(entry.text) if kind == Kind.STABLE else _open_matter(entry, memory))
-        }
-        restated = _restated(memory, old, cutoff) if old else set()
-        yield from (_fault(entry, what, memory) for entry, what in old.items() if entry.id not in restated)
+        cutoff = date.fromordinal(max(1, memory.today.toordinal() - allowed))
+        old = [e for e in inspection.statements if e.kind == kind and memory.vouched(e) <= cutoff]
+        passing = {entry: what for entry in old if (what := _what_passes(entry, inspection))}
+        restated = _restated(memory, passing, cutoff) if passing else set()
+        yield from (
+            _fault(entry, what, memory) for entry, what in passing.items() if entry.id not in restated
+        )
+
+
+def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
+    """What kind of passing thing the entry states, if any."""
+    if inspection.memory.record(entry.id).pinned:
+        return None
+    if entry.kind == Kind.STABLE:
+        return changeable_value(entry.text) if inspection.is_fact(entry) else None
+    # The "next steps" of a report were advice for its day. An open task is open anywhere.
+    is_kept_up = entry.file_kind == Kind.OPERATIONAL or is_fact_list(inspection.memory.documents[entry.path])
+    return _open_matter(entry, inspection.memory) if is_kept_up or is_task(entry.text) else None
 
 
 def _fault(entry: Entry, what: str, memory: Memory) -> Fault:

@@ -1,5 +1,6 @@
 """`superseded`: an entry that a newer one, in any file, has made untrue."""
 
+import re
 from collections.abc import Iterator
 
 from memgit.check.finding import Fault, cited, quoted
@@ -27,4 +28,6 @@ def _is_clear(entry: Entry, replacement: Replacement) -> bool:
         return False
     if replacement.ground is Ground.DONE:  # A task file also holds notes, which no report finishes.
         return is_task(entry.text) or any(map(is_status_heading, entry.context[-1:]))
-    return True
+    # Two values that name the same file or command most likely say one thing in two ways.
+    ours, theirs = (set(re.findall(r"`[^`]+`", e.text.partition(":")[2])) for e in (entry, replacement.newer))
+    return replacement.ground is not Ground.LABEL or not ours or not ours <= theirs
