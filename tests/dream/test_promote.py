@@ -73,16 +73,25 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
 @pytest.mark.parametrize(
     ("log", "expected"),
     [
-        ("## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest an hour.", "- **Glaze mixer**: It must rest an hour."),
+        (
+            "## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest an hour.",
+            "- **Glaze mixer**: It must rest an hour.",
+        ),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
-        ("- Lesson: the fuse failed yesterday, as it is too small.", "- The fuse failed on 2026-02-28, as it is too small."),
-        ("- Rule: before a firing, always:\n    - vent\n    - log it", "- Before a firing, always:\n  - vent\n  - log it"),
+        (
+            "- Lesson: the fuse failed yesterday, as it is too small.",
+            "- The fuse failed on 2026-02-28, as it is too small.",
+        ),
+        (
+            "- Rule: before a firing, always:\n    - vent\n    - log it",
+            "- Before a firing, always:\n  - vent\n  - log it",
+        ),
         ("- Rule: pnpm is our only installer.", "- Rule: pnpm is our only installer."),
         ("- Remember: the gate might stick in frost", "- The gate might stick in frost"),
     ],
-)  # fmt: skip
+)
 def test_an_entry_is_worded_to_stand_alone(repo, log, expected):
     assert promoted(repo, {LOG: log + "\n"}) == [("MEMORY.md", expected)]
 
@@ -113,8 +122,11 @@ def test_what_memory_says_in_other_words_is_not_promoted(repo, path):
 
 @pytest.mark.parametrize(
     ("older", "newer"),
-    [("Always fire on Sundays.", "Never fire on Sundays."), ("The kiln limit is 1100.", "The kiln limit is now 1200.")],
-)  # fmt: skip
+    [
+        ("Always fire on Sundays.", "Never fire on Sundays."),
+        ("The kiln limit is 1100.", "The kiln limit is now 1200."),
+    ],
+)
 def test_only_the_newer_of_two_that_disagree_is_promoted(repo, older, newer):
     files = {"memory/2026-02-01.md": f"- Rule: {older}\n", LOG: f"- Rule: {newer}\n"}
     assert promoted(repo, files) == [("MEMORY.md", f"- {newer}")]
@@ -178,7 +190,7 @@ def test_a_statement_says_who_spoke_and_leaves_the_inbox(repo):
 
 
 def test_a_wording_with_a_secret_does_not_silence_one_without(repo):
-    log = f"- Rule: always sign releases with the bot key {FAKE_TOKEN}\n- Rule: sign releases with the bot key\n"
+    log = f"- Rule: always sign releases with the key {FAKE_TOKEN}\n- Rule: sign releases with the key\n"
     ((_, after),) = promoted(repo, {LOG: log})
     assert FAKE_TOKEN not in after
 
@@ -262,3 +274,9 @@ def test_paths_lead_somewhere_from_the_new_place(repo):
         "- Always run `tools/fire.sh` at night.",
         "- Rule: prices follow [the list](memory/prices/list.txt).",
     ]
+
+
+def test_an_index_s_title_does_not_narrow_its_sections(repo):
+    memory = "# Pottery brain\n\n## Hard lessons\n- Wet clay sags.\n\n## People\n- Noor runs the shop.\n"
+    promoted(repo, {"MEMORY.md": memory, LOG: "- Never park the van on the ramp.\n"})
+    assert "- Wet clay sags.\n- Never park the van on the ramp.\n" in repo.read("MEMORY.md")

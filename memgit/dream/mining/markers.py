@@ -24,6 +24,7 @@ _PLACEHOLDER = re.compile(
 HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
+    r"|always (?:[$€]?\d+|with|on|in|at|the|an?|present|available|empty|true|false|null|zero)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
 )
 _IMPORTANT = re.compile(r"(?i)important|(?:key )?insight|importante|重要")
@@ -43,6 +44,7 @@ def is_unfit(note: Note) -> bool:
         or (note.length < _FEWEST_WORDS and not (note.label and note.length))
         or (len(note.text) > _MOST_CHARACTERS and not note.is_remembered)
         or bool(_QUESTION.search(note.text) or _WITHDRAWN.search(note.text) or _PLACEHOLDER.match(note.body))
+        or _is_a_title(note)
         or bool(_ALREADY_FILED.search(note.text))
         or "plan" in note.label_cues
     )
@@ -101,8 +103,17 @@ def _is_undecided(named: str, note: Note, opening: frozenset[str]) -> bool:
     )
 
 
+def _is_a_title(note: Note) -> bool:
+    """A few bold words over a list of their own."""
+    is_bold = note.text.startswith("**") and note.text.endswith("**") and not note.label
+    return is_bold and note.entry.has_children and note.length < _FEWEST_UNMARKED_WORDS
+
+
 def _is_planned(note: Note) -> bool:
-    return bool(note.titles) and "plan" in cues.title_cues(note.titles[0])
+    """Whether it stands under a plan, or in a file that is one and under nothing firmer."""
+    if not note.titles or names_a_marker(note.titles[0]):
+        return False
+    return any("plan" in cues.title_cues(title) for title in (note.titles[0], note.titles[-1]))
 
 
 def _is_narrative(note: Note) -> bool:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import is_tentative, is_unfit
+from memgit.dream.mining.markers import is_fragment, is_tentative, is_unfit, names_a_marker
 from memgit.dream.mining.miner import judge
 from memgit.dream.mining.model import shipped_model
 from memgit.dream.mining.notes import Note, read_notes
@@ -21,6 +21,7 @@ from memgit.memory.kinds import Kind
 # A promotion ranks below the surest corrections, since a wrong fact does more harm than a missing one.
 _MOST_CONFIDENT = 0.9
 _MARKED_DOUBT = 1 / 3
+_TERSE_DOUBT = 0.05
 _CITED_DOUBT = 0.02
 _LEAST_CITED_SCORE = 0.15
 _CITED_OFTEN = 3
@@ -53,7 +54,7 @@ def _statements(night: Night) -> Iterator[Candidate]:
     for entry, event in night.statements.items():
         note = Note(entry)
         if worded := phrase(note, event.day):
-            marker = "preference" if "liking" in note.wording else "rule"
+            marker = _kind(note, "rule")
             reason = f"The user said so on {event.day}."
             yield Candidate(entry, worded.attributed(), marker, reason, _MOST_CONFIDENT, event.day)
 
@@ -69,7 +70,9 @@ def _log_lines(night: Night) -> Iterator[Candidate]:
                 marker, reason, doubt = verdict
                 confidence = round(_MOST_CONFIDENT * (1 - doubt) + bonus, 4)
                 reason = f"{reason} in the log of {written}."
-                yield Candidate(note.entry, worded, marker, reason, confidence, night.day(note.entry))
+                yield Candidate(
+                    note.entry, worded, _kind(note, marker), reason, confidence, night.day(note.entry)
+                )
 
 
 def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
@@ -85,8 +88,21 @@ def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
         return find.marker, "Marked to be remembered", 0
     if find.marker:
         kind = "worth keeping" if find.marker == "remember" else f"a {find.marker}"
-        return find.marker, f"Marked as {kind}", (1 - find.score) * _MARKED_DOUBT
+        return (
+            find.marker,
+            f"Marked as {kind}",
+            (1 - find.score) * _MARKED_DOUBT + _TERSE_DOUBT * is_fragment(note),
+        )
     return None, "Worded as a lasting fact", 1 - find.score
+
+
+def _kind(note: Note, marker: str | None) -> str | None:
+    """Which heading it belongs under. What its writer called it comes before how it is worded."""
+    if named := next(filter(None, map(names_a_marker, (note.label, *note.titles[:2]))), None):
+        return named
+    by_wording = {"liking": "preference", "standing_order": "rule"}
+    worded = next((kind for cue, kind in by_wording.items() if cue in note.wording), None)
+    return worded or ("decision" if marker == "remember" and "ruling" in note.wording else marker)
 
 
 def _is_worth_its_citations(note: Note, citations: int) -> bool:

@@ -17,7 +17,9 @@ from memgit.facts.terms import terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind, is_status_heading
+from memgit.memory.layout import is_index
 
+_ALIKE = 0.4
 _SIMILAR = 0.3
 _SOMEWHAT_SIMILAR = 0.1
 _TITLE_WEIGHT = 3
@@ -41,13 +43,24 @@ class Section:
 
     @cached_property
     def topic(self) -> frozenset[str]:
-        return topic_terms(named_thing(self.title))
+        return self._named_by(self.heading or Heading(0, self.title))
 
     @cached_property
     def trail(self) -> frozenset[str]:
         """The terms of every heading above it."""
         above = self.entries[0].headings if self.entries else ()
-        return self.topic.union(*(topic_terms(named_thing(heading.title)) for heading in above))
+        return self.topic.union(*map(self._named_by, above))
+
+    def _named_by(self, heading: Heading) -> frozenset[str]:
+        """Whatever its title says, an index is about everything."""
+        is_whole_index = (
+            heading.level <= 1 and is_index(self.document.path) and heading.line <= self._first_line
+        )
+        return frozenset() if is_whole_index else topic_terms(named_thing(heading.title))
+
+    @property
+    def _first_line(self) -> int:
+        return self.document.headings[0].line if self.document.headings else 0
 
     def collects(self, marker: str | None) -> bool:
         """`Lessons` collects any lesson and `Noor's preferences` any preference. `Deploy rules` does not."""
@@ -93,16 +106,18 @@ class Sections:
         return self._by_file[document.path]
 
     def collecting(self, marker: str | None) -> list[Section]:
-        return self._collectors.get(marker or "", [])
+        """Rules and lessons share a section in a memory that has one for only either."""
+        akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "", "")
+        return self._collectors.get(marker or "") or self._collectors.get(akin, [])
 
     def about(self, text: str) -> list[Section]:
         """Best first: those whose heading the text names, then those that are worded much like it."""
         named, closest = topic_terms(text), self._closest(text)
         by_name = [s for s, cosine in closest if s.topic and s.trail <= named and cosine >= _SOMEWHAT_SIMILAR]
-        return by_name + [s for s, cosine in closest if cosine >= _SIMILAR and s.topic & named]
+        return by_name + [s for s, cosine in closest if cosine >= (_SIMILAR if s.topic & named else _ALIKE)]
 
     def _closest(self, text: str) -> list[tuple[Section, float]]:
-        if not any(section.topic for section in self.all):
+        if len(self.all) < 2 and not any(section.topic for section in self.all):
             return []
         vectorizer, by_term = self._vectors
         cosines = vectorizer.transform([terms(text)]) @ by_term
@@ -115,4 +130,5 @@ class Sections:
 
         vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
         texts = (" ".join([s.title] * _TITLE_WEIGHT + [entry.text for entry in s.entries]) for s in self.all)
-        return vectorizer, vectorizer.fit_transform(map(terms, texts)).T.tocsr()
+        # The empty term keeps the vocabulary from being empty, which scikit-learn refuses.
+        return vectorizer, vectorizer.fit_transform(terms(text) or [""] for text in texts).T.tocsr()

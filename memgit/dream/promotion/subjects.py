@@ -8,16 +8,19 @@ from memgit.dream.mining.markers import MARKERS
 from memgit.dream.mining.notes import Note
 from memgit.facts import vocabulary
 from memgit.facts.claims import without_markup
+from memgit.facts.prose import is_past_tense
 from memgit.facts.terms import terms
 
 _LONGEST = 6
 _FRAMING = re.compile(
     r"(?i)[(（\[].*?(?:[)）\]]|$)"
     r"|^\W*(?:session|phase|step|part|fix|issue|bug|gap|journal(?: entry)?)\W*[\d+]*[a-z]?:(?!\d)"
+    r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+$"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?\b(?:, \d{4})?"
 )
 _PARTS = re.compile(r"\s[-–—|]\s|[:：]\s?")
 _EDGES = re.compile(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
+_DONE = re.compile(r" (?:Created|Added|Built|Installed|Updated|Deployed|Completed?)$")
 _DIARY = re.compile(
     r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening)\b"
 )
@@ -37,7 +40,8 @@ def subject_of(note: Note) -> str:
     """The nearest title that names a thing, without its stamps and filler. Empty if there is none."""
     thing = next(filter(None, map(named_thing, note.titles)), "")
     is_one_thing = cues.length(thing) <= _LONGEST and " + " not in thing and not _DIARY.search(thing)
-    return thing if is_one_thing else ""
+    is_an_event = thing.rpartition(" ")[2].islower() and is_past_tense(thing)
+    return thing if is_one_thing and not is_an_event and "plan" not in cues.title_cues(thing) else ""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -47,7 +51,7 @@ def named_thing(title: str) -> str:
     for part in _PARTS.split(bare):
         words = _EDGES.sub("", _EDGES.sub("", part.strip())).split()
         end = next((n for n in range(len(words)) if _turns_to_the_notes(words[n:])), len(words))
-        if not _is_filler(thing := " ".join(words[:end])):
+        if not _is_filler(thing := _DONE.sub("", " ".join(words[:end]))):
             return thing
         if not _is_filler(thing := _after_a_preposition(words[end:])):
             return thing
