@@ -4,9 +4,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from memgit.facts.secrets import redact
+from memgit.facts.redaction import holds_secret
+from memgit.facts.secrets import REDACTED, redact
 from memgit.markup import one_line
 from memgit.memory.entry import Entry
+from memgit.memory.memory import Memory
 
 _EXCERPT = 60
 
@@ -82,14 +84,17 @@ class Fault:
         return cls(entry.path, entry.line, message, remedy, entry.id, entry, rival)
 
 
-def quoted(entry: Entry) -> str:
+def quoted(memory: Memory, entry: Entry) -> str:
     """The start of the entry, fit to print."""
-    return f'"{one_line(redact(entry.text).replace("**", ""), _EXCERPT)}"'
+    text = redact(entry.text)
+    if text == entry.text and holds_secret(memory.documents[entry.path], entry.line, entry.end_line):
+        text = REDACTED  # What shows it to be a secret stands in another entry.
+    return f'"{one_line(text.replace("**", ""), _EXCERPT)}"'
 
 
-def cited(entry: Entry) -> str:
+def cited(memory: Memory, entry: Entry) -> str:
     """Another entry, as evidence."""
-    return f"{entry.path}:{entry.line} {quoted(entry)}"
+    return f"{entry.path}:{entry.line} {quoted(memory, entry)}"
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:

@@ -11,8 +11,8 @@ from memgit.check.dead_paths import DeadPath, find_dead_paths
 from memgit.check.inspection import Inspection
 from memgit.check.rules.relative_date import find_drifting
 from memgit.check.tree import Tree
+from memgit.facts.redaction import holds_secret
 from memgit.facts.references import Target
-from memgit.facts.secrets import has_secret
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
 
@@ -50,9 +50,9 @@ def find_repairs(memory: Memory) -> list[Repair]:
                 patches[entry].append(patch)
     entries = sorted(patches, key=lambda entry: (entry.path, entry.line))
     return [
-        _repair(entry, markdown, sorted(patches[entry]))
+        _repair(entry, memory.markdown(entry), sorted(patches[entry]))
         for entry in entries
-        if not has_secret(markdown := memory.markdown(entry))
+        if not holds_secret(memory.documents[entry.path], entry.line, entry.end_line)
     ]
 
 

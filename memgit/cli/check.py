@@ -69,7 +69,7 @@ def _print_report(report: Report) -> None:
     elif new:
         say(f"This commit brings {totals(new)}.", bold=True)
     if older:
-        say(f"Older, and no bar to this commit: {totals(older)} or more. Run `memgit check` to see all.")
+        say("Some older findings, which do not stop a commit. `memgit check` shows all:")
         # One of each rule first, so that a few old errors never hide that memory is going stale.
         firsts = {finding.rule: finding for finding in reversed(older)}
         for finding in sorted(older, key=lambda f: (f is not firsts[f.rule], f.rule != "stale"))[

@@ -48,7 +48,8 @@ _SETTLED = r"""(?ix)
     ✅ | ✔ | ☑ | \[x\] | 已完成 | 已提交 | 已取消 | 完了
     | (?<!be\ )(?<!not\ )(?<!yet\ )(?<!get\ )
       \b(?: done | completed | finished | submitted | delivered | paid | filed | renewed | resolved | missed
-          | cancell?ed | expired | passed | concluíd[oa] | completad[oa] | entregue | entregad[oa] )\b"""
+          | cancell?ed | expired | passed | concluíd[oa] | completad[oa] | entregue | entregad[oa] )\b
+      (?! \ (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b) [a-z]{4} )"""
 _RECURS = r"""(?ix)
     \b(?: every | each\ year | annual(?:ly)?\ on | annually | yearly | birthday | born | anniversary
         | cumpleaños | anivers[aá]rio | cada\ año | todo\ ano )\b | 每年 | 毎年 | 生日 | 誕生日"""

@@ -1,12 +1,12 @@
 """What a text points at: paths, links, wikilinks, symbols, scripts and make targets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memgit.facts.prose import blanked, clause_around, without_asides
+from memgit.facts.prose import blanked, without_asides
 
 
 class Target(StrEnum):
@@ -50,46 +50,13 @@ _COMMANDS = (
     (Target.SCRIPT, rf"\b(?:poetry|uv|pdm|hatch|pipenv)\ run\ {_NAME}"),
 )
 # In prose "make" is a verb, unless what follows is clearly no word.
-_PROSE_COMMAND = r"(?:npm|pnpm|yarn|bun) run |make \w+[-_:]\w"
+_PROSE_COMMAND = r"(?:npm|pnpm|yarn|bun) run |make \w+[-_:]\w|(?<=\b[Rr]un )make|(?<=\bwith )make"
+_DESCRIBED = (
+    (Target.MAKE_TARGET, rf"`{_NAME}`\s(?:[Mm]ake(?:file)?\s)?target\b|\btarget\s`{_NAME}`"),
+    (Target.SCRIPT, rf"`{_NAME}`\s(?:npm\s|package\s)?script\b|\bscript\s`{_NAME}`"),
+)
 _SYMBOL = r"(?:[A-Za-z_]\w*(?:\.|::|\#|->))*([A-Za-z_]\w{2,})(\([^()]*\))?"
 _COMPOUND = r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
-
-_GONE = r"""
-    deleted | removed | dropped | retired | deprecated | obsolete | archived | renamed | moved | migrated
-  | merged | replaced | superseded | consolidated | purged | killed | decommissioned | discontinued
-  | abandoned | scrapped | gelöscht | entfernt | supprimée?s? | exclu[ií]d[oa]s?
-  | (?:elimina|borra|removi|apaga|deleta|renombra|renomea|movi)d[oa]s? | obsolet[oa]s?"""
-_OPTIONAL = r"""
-    optional(?:ly)? | opcional | (?:git-?)ignored | untracked | not\ (?:tracked|committed|in\ git)
-  | (?:if|when|where|once)\ (?:it\ is\ |it's\ )?(?:present|available|any|there\b(?!\ )|found)
-  | (?:if|when|unless|whether)\b.{0,80}\b(?:exists?|present|missing|absent) | (?:may|might)\ not\ exist
-  | s[ie]\b.{0,60}\bexist(?:e|ir)"""
-_EXCUSED_ANYWHERE = rf"""(?ix)
-    \b(?: {_OPTIONAL} | no\ longer | any\ ?more | formerly | previously | got\ rid\ of | ya\ no | não\ existe
-        | (?<!is\ )(?<!are\ )used\ to\ (?:be|live|hold|have|run|use|contain|do|handle|keep|sit)
-        | (?:does|do|did)(?:\ not|n['’]t)\ exist | never\ existed )\b
-    | 删除 | 删掉 | 移除 | 废弃 | 弃用 | 不再 | 不存在 | 已归档 | 重命名 | 改名 | [如若].{{0,40}}存在
-    | 削除 | 廃止"""
-_EXCUSED_BEFORE = rf"""(?ix)
-    \b(?: {_GONE} | delete | remove | deleting | removing | removal\ of | rename | replaces | supersedes
-        | (?:re-?)?create | eliminamos | borramos | removemos | apagamos | eliminó | borró | removeu
-        | apagou )\b
-      (?: (?!\b(?:to|into|by|with|in|at|see|use|now|via|per|under|using|when)\b) [^→—–] ){{0,80}} $
-    | \b(?: old | former | legacy | was | instead\ of | rather\ than | not | there\ is\ no | e\.g\.
-          | for\ example | (?:never|don['’]t|do\ not)\ (?:use|run|call) ) [\s:,`*\[(]* (?:\w+\s[`*]*)? $"""
-_EXCUSED_AFTER = rf"""(?ix)
-    ^[\w()]* [\s`*\])]* (?:(?:,|and|or)\ `[^`]+`\s*)* (?:\w+\ ){{0,2}}? ,?\ ?
-    (?: (?:(?:which|that|is|are|was|were|has|have|had|been|got|now|since|later|fue|foi|se)\ )+
-        (?:{_GONE}|gone|missing|dead|history|split|folded|went\ away)\b
-      | [(:|—–-]?\ ?\**(?:{_GONE}|gone)\b
-        (?: \**\s*(?:$|[),|(:—–\d-]) | \ (?:to|into|in|on|by|as|because|after)\b )
-      | became\b | went\ away | is\ now\ (?:called\ |at\ |in\ )?` | (?:→|->)\ ?`?[\w.-]+[/.]\w )"""
-
-
-_EXCUSING_TITLE = rf"""(?ix)
-    ^\W*(?:{_GONE}|old|former|legacy|optional)\b(?!\ (?:to|into|by)\b) | \b(?:{_GONE})[\W\d]*$
-    | \b(?:change\ ?log|history|no\ longer)\b | 已删除 | 已废弃 | 已完成
-    | ^\W*(?:recently\ )?(?:completed|done)\b | \bfiles\ (?:created|modified|changed)\b"""
 
 
 def find_references(text: str) -> list[Reference]:
@@ -107,21 +74,6 @@ def find_references(text: str) -> list[Reference]:
     taken = {link.start for link in links}
     paths = [path for path in _paths(rest) if path.start not in taken]
     return sorted([*links, *paths, *_commands(text, prose), *_symbols(text)], key=lambda found: found.start)
-
-
-def is_excused(text: str, reference: Reference) -> bool:
-    """Whether `text` itself says that what it names is gone, or may not be there."""
-    before, after = clause_around(text, reference.start, reference.end)
-    if re.search(_EXCUSED_ANYWHERE, f"{before} {after}") or re.search(_EXCUSED_BEFORE, before):
-        return True
-    following = re.split(r"[.;]\s", text[reference.end :][:300], maxsplit=1)[1:]
-    pronoun = rf"(?ix)\W*(?:it|this|that|they)(?:\ \w+){{0,3}}?\ (?:{_GONE}|gone|no\ longer)\b"
-    return bool(re.search(_EXCUSED_AFTER, after) or re.match(pronoun, "".join(following)))
-
-
-def is_under_excuse(context: Iterable[str]) -> bool:
-    """Whether a heading or a parent item says so of all that stands under it."""
-    return any(re.search(_EXCUSING_TITLE, title) for title in context if len(title) < 80)
 
 
 def _links(prose: str) -> Iterator[Reference]:
@@ -160,8 +112,12 @@ def _commands(text: str, prose: str) -> Iterator[Reference]:
     for kind, pattern in _COMMANDS:
         for match in re.finditer(pattern, text):
             in_code = prose[match.start()] == " "
-            if in_code or re.match(_PROSE_COMMAND, match[0]):
+            if in_code or re.compile(_PROSE_COMMAND).match(text, match.start()):
                 yield Reference(*match.span(1), kind, match[1])
+    for kind, pattern in _DESCRIBED:
+        for match in re.finditer(pattern, text):
+            group = match.lastindex or 1
+            yield Reference(*match.span(group), kind, match[group])
 
 
 def _symbols(text: str) -> Iterator[Reference]:

@@ -44,7 +44,8 @@ _QUOTED = r"""(?sx) ```.* | `[^`\n]*` | \[[^\]\n]{0,300}\]\([^)\n]{0,300}\)
 _STANDING = r"""(?ix)
     \b(?: if | when(?:ever)? | unless | always | never | every | each | usually | e\.g | what | whether
         | anything | everything | instead\ of | such\ as | like | means? | si | siempre | sempre | nunca
-        | cada | vs | versus )\b | \? | 每 | 毎 | 如果 | 读
+        | cada | vs | versus | lists | shows | covers | includes | contains | counts
+        | summari[sz]es | compares | reads | loads )\b | \? | 每 | 毎 | 如果 | 读
     | ^\W*(?: read | check | review | load | use | write | log | list | show | keep | compare | summari[sz]e
             | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s"""
 _AHEAD = r"""(?ix)

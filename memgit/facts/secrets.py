@@ -80,6 +80,7 @@ _PASSWORD = r"""pass(?:word|wort|wd|phrase|code|e) | (?<![a-z])(?:pwd?|clave|sen
     | 密[码碼] | 口令 | パスワード | 비밀번호는?"""
 _KEY = r"""key | token | secret | bearer | (?<=:\ )basic | credentials? | (?:clave|chave)(?:\ api|\ secreta)?
     | 密钥 | 令牌 | キー | トークン"""
+_LOGIN = r"(?:log\ ?in|credentials|creds)\b [^\n/]{0,50}? [\w`]\ /\ "
 _PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
     (?P<bare> [a-z0-9+/=]{16,}+
         (?: (?:[\s>]|\\[rn]){1,20}+ (?:[a-z0-9+/=]{16,}+ | [a-z0-9+/=]++(?=\s*+-----|\\n)) )*+ )"""
@@ -99,8 +100,14 @@ def _text(match: re.Match[str]) -> str:
 def _gives_password(match: re.Match[str]) -> bool:
     value = _text(match)
     if match["space"] is not None:
-        return is_password(value) and not value.isdigit() and bool(re.search(r"\d", value))
+        return _gives_lone_password(match)
     return is_quoted_password(value) if match["quoted"] else is_password(value)
+
+
+def _gives_lone_password(match: re.Match[str]) -> bool:
+    """With no "is" or colon to announce it, a password must mix letters and digits."""
+    value = _text(match)
+    return is_password(value) and not value.isdigit() and any(map(str.isdigit, value))
 
 
 def _gives_key(match: re.Match[str]) -> bool:
@@ -125,6 +132,10 @@ _FORMS = (
         f"(?:{_PASSWORD}) {_LINK} {_VALUE}",
         _gives_password,
     ),
+    _Form(
+        "password", ("use ",), rf"use\ {_VALUE}\ (?:as|for)\ (?:\w+\ ){{0,4}}password", _gives_lone_password
+    ),
+    _Form("password", ("login", "log in", "cred"), rf"{_LOGIN} {_VALUE}", _gives_lone_password),
     _Form(
         "PIN",
         ("pin",),

@@ -27,7 +27,11 @@ class Risk:
 
 def find_risks(matches: list[Match], before: Memory, after: Memory) -> list[Risk]:
     """The gravest kinds first."""
-    risks = [*_valued_entries(matches, before, after), *_instructions(matches), *_cuts(matches, before)]
+    risks = [
+        *_valued_entries(matches, before, after),
+        *_instructions(matches, before, after),
+        *_cuts(matches, before),
+    ]
     if before.config != after.config:
         risks.append(Risk("config", CONFIG_FILE, 1, "The settings changed, and may let more through."))
     return risks
@@ -43,18 +47,19 @@ def _valued_entries(matches: list[Match], before: Memory, after: Memory) -> Iter
         if old.id in kept:
             continue
         if record.pinned:
-            yield Risk("pinned", place.path, place.line, f"A pinned entry was {op}: {quoted(old)}")
+            yield Risk("pinned", place.path, place.line, f"A pinned entry was {op}: {quoted(before, old)}")
         elif record.citations >= _MUCH_CITED:
-            message = f"An entry cited {record.citations:,} times was {op}: {quoted(old)}"
+            message = f"An entry cited {record.citations:,} times was {op}: {quoted(before, old)}"
             yield Risk("cited", place.path, place.line, message)
 
 
-def _instructions(matches: list[Match]) -> Iterator[Risk]:
+def _instructions(matches: list[Match], before: Memory, after: Memory) -> Iterator[Risk]:
     for op, old, new in matches:
         was, now = (entry is not None and entry.file_kind == Kind.INSTRUCTION for entry in (old, new))
         place = new or old
         if place and (was or now) and not (op == "moved" and old and new and old.path == new.path):
-            yield Risk("instruction", place.path, place.line, f"An instruction was {op}: {quoted(place)}")
+            message = f"An instruction was {op}: {quoted(after if new else before, place)}"
+            yield Risk("instruction", place.path, place.line, message)
 
 
 def _cuts(matches: list[Match], before: Memory) -> Iterator[Risk]:

@@ -1,6 +1,7 @@
 import pytest
 
-from memgit.facts.references import Target, find_references, is_excused
+from memgit.facts.excuses import is_excused
+from memgit.facts.references import Target, find_references
 
 
 def names(text, kind):
@@ -42,13 +43,18 @@ def test_commands():
     assert names(text, Target.RECIPE) == ["fmt"]
 
 
+def test_commands_in_prose():
+    text = "Run make test, then the `seed-db` target and the `bundle` script."
+    assert (names(text, Target.MAKE_TARGET), names(text, Target.SCRIPT)) == (["test", "seed-db"], ["bundle"])
+
+
 def test_symbols():
     text = "`Cart.add_item()`, `parseRow`, `MAX_ROWS`, `flush()` and retry_all(), but not `true` or `a b`."
     assert names(text, Target.SYMBOL) == ["add_item", "parseRow", "MAX_ROWS", "flush", "retry_all"]
 
 
 def excused(text):
-    (reference,) = (found for found in find_references(text) if found.name == "old/sync.sh")
+    reference = next(found for found in find_references(text) if found.name == "old/sync.sh")
     return is_excused(text, reference)
 
 
@@ -73,6 +79,15 @@ def excused(text):
         "Run `old/sync.sh` if present.",
         "`old/sync.sh` is optional.",
         "We had `old/sync.sh`. It was deleted.",
+        "When `old/sync.sh` is present, run it.",
+        "Should `old/sync.sh` exist, run it.",
+        "Look for `old/sync.sh` and run it if it is there.",
+        "If present, `old/sync.sh` runs first.",
+        "Don't look for `old/sync.sh`, it was removed.",
+        "We stopped using `old/sync.sh`.",
+        "There is no `old/sync.sh` now.",
+        "Do not bring back `old/sync.sh`.",
+        "`old/sync.sh` got axed in the cleanup.",
         "已删除 `old/sync.sh`",
         "`old/sync.sh` foi removido.",
     ],
@@ -90,6 +105,12 @@ def test_the_text_says_it_is_gone_or_optional(text):
         "Syncing moved to `old/sync.sh`.",
         "We removed the cron job. Run `old/sync.sh` by hand.",
         "If the mirror lags, run `old/sync.sh`.",
+        "To create a mirror, run `old/sync.sh`.",
+        "To remove a mirror, run `old/sync.sh`.",
+        "Optional flags are listed in `old/sync.sh`.",
+        "If the key is missing, `old/sync.sh` fails.",
+        "Run `old/sync.sh` when there are new files.",
+        "We no longer use cron, so run `old/sync.sh` by hand.",
         "Never edit `old/sync.sh` by hand.",
     ],
 )

@@ -49,6 +49,8 @@ def test_a_vendor_token_needs_no_label(token, frame):
         ("| Password | {} |", "88442211"),
         ("user: ines / pass: {}", "Otter4455"),
         ("App password: {} (for mail)", "qwhzkvtrbaeplmxd"),
+        ("Use {} as the guest wifi password.", "Otter-Pond-42"),
+        ("Log in to the NAS with admin / {}", "Ott3r&pond"),
         ("DB_PASSWORD={}", "s3cr3tpw"),
         ('{{"dbPassword": "{}"}}', "s3cr3tpw"),
         ('The passphrase is "{}"', "purple otters juggle quietly"),

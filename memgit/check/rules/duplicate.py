@@ -23,7 +23,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         twins = (twin for twin in inspection.relations.duplicates(entry) if inspection.is_fact(twin))
         copies = [twin for twin in twins if not _is_by_design(entry, twin, memory)]
         if copies and (first := min([entry, *copies], key=seniority)) is not entry:
-            message = f"{quoted(entry)} repeats {first.path}:{first.line}."
+            message = f"{quoted(memory, entry)} repeats {first.path}:{first.line}."
             yield Fault.of(entry, message, "Keep one of them.", first)
 
 

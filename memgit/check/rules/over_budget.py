@@ -7,6 +7,7 @@ from memgit.check.inspection import Inspection
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
+from memgit.memory.memory import Memory
 
 _NAMED = 3
 
@@ -20,13 +21,19 @@ def find(inspection: Inspection) -> Iterator[Fault]:
             dream = " (`memgit dream` proposes which)" if is_index(document.path) else ""
             remedy = f"Move sections to other files{dream}, or set your agent's limit under `budgets`."
             line = max(lost[0].line, usage.first_dropped_line) if lost else usage.first_dropped_line
-            yield Fault(document.path, line, message + _losses(lost), remedy, (document.path, usage.used))
+            yield Fault(
+                document.path,
+                line,
+                message + _losses(inspection.memory, lost),
+                remedy,
+                (document.path, usage.used),
+            )
 
 
-def _losses(lost: list[Entry]) -> str:
+def _losses(memory: Memory, lost: list[Entry]) -> str:
     if not lost:
         return ""
-    names = [f"{quoted(entry)} (line {entry.line})" for entry in lost]
+    names = [f"{quoted(memory, entry)} (line {entry.line})" for entry in lost]
     if len(names) > _NAMED + 1:  # The last is often the newest.
         names[_NAMED:-1] = [f"{len(names) - _NAMED - 1:,} more"]
     return f" From here on, {counted(len(lost), 'entry falls', 'entries fall')} off: {', '.join(names)}."

@@ -20,7 +20,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         record = memory.record(entry.id)
         if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
             ago = counted((memory.today - deadline.date).days, "day")
-            message = f"{quoted(entry)} looks forward to {deadline.date}, which was {ago} ago."
+            message = f"{quoted(memory, entry)} looks forward to {deadline.date}, which was {ago} ago."
             yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
 
 

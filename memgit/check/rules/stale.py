@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from memgit.check.finding import Fault, quoted
+from memgit.check.finding import Fault, counted, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
@@ -43,7 +43,8 @@ def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
 
 def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
     since = memory.vouched(entry)
-    message = f"{quoted(entry)} is a {what} from {since}, unconfirmed for {(memory.today - since).days} days."
+    age = counted((memory.today - since).days, "day")
+    message = f"{quoted(memory, entry)} is a {what} from {since}, unconfirmed for {age}."
     return Fault.of(entry, message, f"Update or remove it. If it still holds: `memgit confirm {entry.id}`.")
 
 

@@ -13,12 +13,13 @@ from memgit.memory.kinds import is_status_heading, is_task
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
+    memory = inspection.memory
     for entry in inspection.facts:
         replacement = inspection.relations.replacement(entry)
         if replacement and _is_clear(entry, replacement):
-            newer = replacement.newer
+            newer, day = replacement.newer, memory.vouched(replacement.newer)
             verb = "is reported done" if replacement.ground is Ground.DONE else "is outdated"
-            message = f"{quoted(entry)} {verb} by {cited(newer)}, from {inspection.relations.day(newer)}."
+            message = f"{quoted(memory, entry)} {verb} by {cited(memory, newer)}, from {day}."
             remedy = f"Update or remove it. If it is the one that holds: `memgit confirm {entry.id}`."
             yield Fault.of(entry, message, remedy, newer)
 
