@@ -1,0 +1,1 @@
+"""`sync`: commit memory, merge what the remote has, and push. Start at run.py."""

@@ -1,0 +1,87 @@
+"""The two things that sync never spreads: secrets and conflict markers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from memgit.agents.sync.contents import Contents
+from memgit.check.finding import Fault
+from memgit.check.ignores import Ignores
+from memgit.check.inspection import Focus, Inspection
+from memgit.check.rules import FINDERS
+from memgit.check.tree import Tree
+from memgit.memory import limits
+from memgit.memory.document import Document
+from memgit.memory.limits import UnreadableError
+from memgit.memory.memory import Memory
+from memgit.repo import log
+from memgit.repo.changes import changed_files, merge_base
+from memgit.repo.objects import blob_reader
+
+_SECRET, _MARKER = "secret", "conflict-marker"
+
+
+class Guard:
+    """Only what a change brings counts, so an old fault does not stop every later sync."""
+
+    def __init__(self, working: Memory, contents: Contents) -> None:
+        self._working, self._contents = working, contents
+
+    def uncommitted(self, committed: Mapping[str, str], files: Mapping[str, bytes]) -> Iterator[str]:
+        """`committed` gives the blobs that `files` take the place of."""
+        before, after = self._read(committed.items()), _documents(files.items())
+        for rule in (_SECRET, _MARKER):
+            yield from (f"{_place(fault)} {fault.remedy}" for fault in self._brought(rule, before, after))
+
+    def outgoing(self, base: str | None, tip: str) -> Iterator[str]:
+        """A push also sends a secret that a later commit took out again."""
+        repository, head = self._working.repository, self._working.snapshot.commit
+        net = changed_files(repository, base, tip)
+        steps = [change for commit in log.only_in(repository, tip, base) for change in commit.changes]
+        before = self._read((change.path, change.old) for change in net)
+        after = self._read((change.path, change.new) for change in net)
+        passing = self._read({(c.path, c.new) for c in steps} - {(c.path, c.new) for c in net})
+        pushed = merge_base(repository, head, base) if head and base else None
+        undo = f"git reset --soft {pushed[:12]}" if pushed else "git update-ref -d HEAD"
+        for fault in self._brought(_SECRET, before, after + passing):
+            yield (
+                f"{_place(fault)} It is in a commit that is not pushed. "
+                f"Undo those commits with `{undo}`, which keeps your files, and take it out."
+            )
+        yield from (f"{_place(fault)} {fault.remedy}" for fault in self._brought(_MARKER, before, after))
+
+    def incoming(self, local: str | None, merged: str) -> Iterator[str]:
+        changes = changed_files(self._working.repository, local, merged)
+        before = self._read((change.path, change.old) for change in changes)
+        after = self._read((change.path, change.new) for change in changes)
+        for fault in self._brought(_MARKER, before, after):
+            yield f"{_place(fault)} It comes from the remote: mend it there."
+
+    def _brought(self, rule: str, before: Sequence[Document], after: Sequence[Document]) -> Iterator[Fault]:
+        known = Counter(fault.key for fault in self._faults(rule, before))
+        for fault in self._faults(rule, after):
+            if known[fault.key] <= 0:
+                yield fault
+            known[fault.key] -= rule == _MARKER  # All markers look alike, so each excuses only one.
+
+    def _faults(self, rule: str, documents: Sequence[Document]) -> Iterator[Fault]:
+        for document in documents if self._working.config.rules[rule] != "off" else ():
+            faults = FINDERS[rule](Inspection(Tree(self._working), Focus([document], [])))
+            yield from (fault for fault in faults if not Ignores(document).cover(rule, fault.line))
+
+    def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:
+        wanted = sorted((path, blob) for path, blob in blobs if blob and self._contents.covers(path))
+        with blob_reader(self._working.repository, limits.FILE_BYTES + 1) as read:
+            return _documents((path, read(blob) or b"") for path, blob in wanted)
+
+
+def _documents(files: Iterable[tuple[str, bytes]]) -> list[Document]:
+    documents = []
+    for path, data in files:
+        with suppress(UnreadableError):
+            documents.append(Document(path, data, quiet=True))
+    return documents
+
+
+def _place(fault: Fault) -> str:
+    return f"{fault.path}:{fault.line}: {fault.message}"

@@ -1,0 +1,172 @@
+"""Merging two versions of a memory file: its frontmatter, its records and its entries."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from memgit.agents.sync.entries import EntryMerge
+from memgit.agents.sync.outline import Line, Node, outline_of
+from memgit.memory.document import Document
+from memgit.memory.edits import can_hold_records, with_records
+from memgit.memory.entry import Shape
+from memgit.memory.limits import UnreadableError
+from memgit.memory.records import Record
+from memgit.memory.text import TextFile
+
+T = TypeVar("T")
+
+_RESOLVE = "Make the two read alike, or run `memgit sync --keep-both`"
+
+
+class CannotMergeError(Exception):
+    """The message gives the cause and the remedy. It quotes no memory, which might hold a secret."""
+
+
+class _Style(NamedTuple):
+    mark: bytes
+    encoding: str
+    newline: str
+
+    @classmethod
+    def of(cls, file: TextFile) -> "_Style":
+        return cls(file.mark, file.encoding, file.newline)
+
+
+def merge_markdown(base: bytes, ours: bytes, theirs: bytes, *, keep_both: bool = False) -> bytes:
+    try:
+        documents = [_readable(data) for data in (base, ours, theirs)]
+        merged = _readable(_merge_text(documents, keep_both))
+    except UnreadableError as error:
+        raise CannotMergeError(f"One side cannot be read: {error}") from None
+    records = merge_records(*(document.records for document in documents))
+    if records == merged.records:
+        return merged.file.data
+    # Records that find no place here are recovered from history.
+    return with_records(merged, records) if can_hold_records(merged) else merged.file.data
+
+
+def merge_records(
+    base: Mapping[str, Record], ours: Mapping[str, Record], theirs: Mapping[str, Record]
+) -> dict[str, Record]:
+    """Two dreams fold the same inbox, one of them further, so counts are joined and never added."""
+    merged = {}
+    for entry_id in {*ours, *theirs}:
+        old, own, other = base.get(entry_id), ours.get(entry_id), theirs.get(entry_id)
+        if old in (own, other):
+            merged[entry_id] = changed(old, own, other)
+        else:
+            merged[entry_id] = own.joined(other) if own and other else own or other
+    return {entry_id: record for entry_id, record in merged.items() if record}
+
+
+def changed(base: T, ours: T, theirs: T) -> T:
+    """The side that differs from the base; ours if both do."""
+    return theirs if ours == base else ours
+
+
+def adds_text(base: bytes, later: bytes) -> bool:
+    """Whether `later` says anything that `base` does not, frontmatter aside."""
+    try:
+        before, after = ({n.key for n in outline_of(_readable(data)).descendants()} for data in (base, later))
+    except UnreadableError:
+        return True
+    return not after <= before
+
+
+def _readable(data: bytes) -> Document:
+    document = Document("", data, quiet=True)
+    if document.problem:
+        raise UnreadableError(document.problem)
+    return document
+
+
+def _merge_text(documents: Sequence[Document], keep_both: bool) -> bytes:
+    outlines = [outline_of(document) for document in documents]
+    merge = EntryMerge(*outlines)
+    if merge.rivals and not keep_both:
+        places = ", ".join(f"line {a.lines[0].number} (theirs: {b.lines[0].number})" for a, b in merge.rivals)
+        raise CannotMergeError(f"Both sides rewrote the entry at {places}. {_RESOLVE}")
+    lines = [*_frontmatter(documents, keep_both), *_body(merge.root, documents)]
+    files = [document.file for document in documents]
+    is_ended = changed(*(file.ends_with_newline or not file.text for file in files))
+    style = changed(*map(_Style.of, files)) if files[1].text else _Style.of(files[2])
+    try:
+        data = _encode(lines, style, is_ended)
+    except UnicodeEncodeError:
+        data = _encode(lines, style._replace(mark=b"", encoding="utf-8"), is_ended)
+    _verify(outlines, merge.root, _readable(data))
+    return data
+
+
+def _frontmatter(documents: Sequence[Document], keep_both: bool) -> list[Line | str]:
+    """Field by field, without the records."""
+    sides = [_fields(document) for document in documents]
+    lines: list[Line | str] = []
+    for name in dict.fromkeys([*sides[1], *sides[2]]):
+        base, ours, theirs = ([line.text for line in side.get(name, [])] for side in sides)
+        if base != ours != theirs != base and ours and theirs and not keep_both:
+            line = sides[1][name][0].number
+            raise CannotMergeError(f"Both sides changed the frontmatter near line {line}. {_RESOLVE}")
+        is_theirs = ours == base or (not ours and theirs != base)
+        lines += sides[2 if is_theirs else 1].get(name, [])
+    return ["---", *lines, "---"] if lines else []
+
+
+def _fields(document: Document) -> dict[str, list[Line]]:
+    """The lines under each top-level key."""
+    frontmatter, name = document.frontmatter, ""
+    start, end, _ = frontmatter.rewritten({}) if frontmatter.accepts_records else (0, 0, [])
+    fields: dict[str, list[Line]] = {}
+    for index, text in enumerate(frontmatter.lines[1:-1], 1):
+        if not start <= index < end:
+            name = text.partition(":")[0] if text[:1].isalnum() else name
+            fields.setdefault(name, []).append(Line(document.file, index + 1))
+    return fields
+
+
+def _body(root: Node, sides: Sequence[Document]) -> Iterator[Line | str]:
+    neighbours = {pair for side in sides for pair in pairwise(side.lines)}
+    above = None
+    for node in root.descendants():
+        yield from node.gap
+        if above and not node.gap and (above.lines[-1].text, node.lines[0].text) not in neighbours:
+            yield from [""] * _would_fuse(above, node)
+        yield from node.lines
+        above = node
+    yield from root.gap
+
+
+def _would_fuse(above: Node, node: Node) -> bool:
+    """Whether two nodes that the merge made neighbours need a blank line between them."""
+    if node.shape == Shape.ITEM:
+        return above.shape == Shape.ROW
+    return not (node.shape == Shape.ROW or above.level or node.text.startswith("#"))
+
+
+def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes:
+    def raw(line: Line | str) -> bytes:
+        if isinstance(line, Line) and (line.file.encoding, line.file.newline) == style[1:]:
+            is_whole = line.number < len(line.file.lines) or line.file.ends_with_newline
+            return line.file.raw_lines[line.number - 1] + (b"" if is_whole else end)
+        return (line if isinstance(line, str) else line.text).encode(style.encoding) + end
+
+    end = style.newline.encode(style.encoding)
+    body = b"".join(map(raw, lines))
+    return style.mark + (body if is_ended else body.removesuffix(end))
+
+
+def _verify(sides: Sequence[Node], root: Node, written: Document) -> None:
+    """Checks the result against the sides, so that not even a fault in the merge can lose text."""
+    base, ours, theirs = (Counter(node.key for node in side.descendants()) for side in sides)
+    missing = (ours + theirs - base).keys() - {node.key for node in root.descendants()}
+    # A paragraph that was merged line by line is in neither side's words as a whole.
+    lines = {*written.lines, *(n.text for node in sides[0].descendants() for n in node.lines)}
+    lost = (node for side in sides[1:] for node in side.descendants() if node.key in missing)
+    if any(node.key in base or not lines.issuperset(n.text for n in node.lines) for node in lost):
+        raise CannotMergeError("Merging would lose some text. Merge it yourself, with `git pull`")
+    # Lines from two sides can combine into other markdown, as when one opens a comment or a fence.
+    wanted = Counter(line.text for node in root.descendants() if node.entry for line in node.lines)
+    found = Counter(text for e in written.entries for text in written.lines[e.line - 1 : e.end_line])
+    if wanted - found:
+        raise CannotMergeError("Merging would hide some entries. Close any open comment or code fence")

@@ -1,0 +1,167 @@
+"""`sync`: commit memory, merge what the remote has, and push."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from filelock import FileLock, Timeout
+
+from memgit.agents.sync.contents import Contents, SyncStoppedError
+from memgit.agents.sync.drafting import Draft, draft_commit
+from memgit.agents.sync.exchange import Exchange, is_only_memory, plan_exchange
+from memgit.agents.sync.guard import Guard
+from memgit.agents.sync.landing import Landing, finish_interrupted
+from memgit.dream.branch import BRANCH
+from memgit.errors import GitError, InputError, ServiceError
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.repo import checkout
+from memgit.repo.checkout import Upstream
+from memgit.repo.remote import BranchMovedError, Remote
+from memgit.repo.repository import Repository
+
+logger = logging.getLogger(__name__)
+
+LOCK_SECONDS = 60
+_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Synced:
+    upstream: str | None
+    """Such as `origin/main`; None if there is no remote."""
+    committed: tuple[str, ...] = ()
+    pulled: tuple[str, ...] = ()
+    """The files that changed here."""
+    pushed: bool = False
+    held_back: bool = False
+    """Whether local commits stay unpushed because they change more than memory."""
+
+
+def sync(repository: Repository, *, keep_both: bool = False) -> Synced:
+    """With `keep_both`, an entry that both sides rewrote stays in both versions and does not stop it."""
+    repository.private_dir.mkdir(exist_ok=True)
+    try:
+        with FileLock(repository.private_dir / "sync.lock", timeout=LOCK_SECONDS):
+            return _sync(repository, keep_both)
+    except Timeout:
+        raise ServiceError(f"Another sync is running in {repository.root}. Try again later.") from None
+
+
+def _sync(repository: Repository, keep_both: bool) -> Synced:
+    """Starts over when someone else commits or pushes first."""
+    done = Synced(None)
+    for tries_left in reversed(range(_ROUNDS)):
+        step = _Round(repository, keep_both, done)
+        if (pulled := finish_interrupted(repository, step.contents, step.branch)) is not None:
+            step = _Round(repository, keep_both, replace(done, pulled=_joined(done.pulled, pulled)))
+        try:
+            step.run()
+            break
+        except BranchMovedError:
+            if not tries_left:
+                raise
+            done = step.done
+    return step.done
+
+
+class _Round:
+    """One try. All is worked out first, and the checkout changes only once nothing can stop it."""
+
+    def __init__(self, repository: Repository, keep_both: bool, done: Synced) -> None:
+        self._repository, self.branch = repository, _usable_branch(repository)
+        self._upstream = checkout.upstream_of(repository, self.branch)
+        self._working = Memory(WorkingTree(repository))
+        self._head = self._working.snapshot.commit
+        self.contents = Contents.of(self._working, keep_both=keep_both)
+        self._guard = Guard(self._working, self.contents)
+        self.done = replace(done, upstream=str(self._upstream) if self._upstream else None)
+
+    def run(self) -> None:
+        if self._upstream:
+            self._exchange(self._upstream)
+        else:
+            self._working.require_files()
+            self._commit(self._draft())
+            logger.warning("There is no remote, so memory stays here. Add one: git remote add origin URL")
+
+    def _exchange(self, upstream: Upstream) -> None:
+        remote = Remote.of(self._repository, upstream.remote)
+        tip = self._fetch(remote, upstream)
+        draft = self._draft()
+        local = draft.commit if draft else self._head
+        exchange = self._plan(local, tip, upstream)
+        landing = self._landing(local, exchange.here) if exchange and exchange.here != local else None
+        self._commit(draft)
+        if landing:
+            landing.land(self.branch)
+            self.done = replace(self.done, pulled=_joined(self.done.pulled, landing.files))
+        if exchange and exchange.there != tip:
+            remedy = f"Memory is committed here. Check that you may push to {upstream} without a prompt."
+            remote.push(exchange.there, upstream.branch, tip, remedy)
+            self.done = replace(self.done, pushed=True)
+        self.done = replace(self.done, held_back=exchange.holds_back if exchange else bool(local))
+
+    def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
+        try:
+            return remote.fetch(upstream.branch)
+        except GitError as error:
+            self._commit(self._draft())  # So that its entries are dated today, not when the network is back.
+            raise GitError(
+                f"{error}\nMemory is committed here, and the next sync will push it. Check the network, and "
+                f"that `git fetch {upstream.remote}` works without a prompt."
+            ) from None
+
+    def _draft(self) -> Draft | None:
+        return draft_commit(self._working.snapshot, self.contents, self._guard)
+
+    def _plan(self, local: str | None, tip: str | None, upstream: Upstream) -> Exchange | None:
+        repository = self._repository
+        if not local:
+            return Exchange(tip, tip) if tip else None
+        if tip:
+            exchange = plan_exchange(repository, self.contents, local, tip, upstream)
+        elif is_only_memory(repository, self.contents, local):
+            exchange = Exchange(local, local)
+        else:
+            push = f"git push -u {upstream.remote} {self.branch}"
+            logger.warning("%s does not exist, and sync publishes only memory. Create it: %s", upstream, push)
+            return None
+        if exchange.there != tip:
+            _stop_for(self._guard.outgoing(tip, exchange.there))
+        return exchange
+
+    def _landing(self, local: str | None, merged: str) -> Landing:
+        landing = Landing(self._repository, self.contents, local, merged)
+        _stop_for([*self._guard.incoming(local, merged), *landing.obstacles()])
+        return landing
+
+    def _commit(self, draft: Draft | None) -> None:
+        if _usable_branch(self._repository) != self.branch or self._repository.find("HEAD") != self._head:
+            raise BranchMovedError("Someone else committed here meanwhile. Run this again.")
+        if draft:
+            # The index goes first: cut short there, it leaves memory staged rather than looking reverted.
+            checkout.stage(self._repository, draft.files, like=draft.commit)
+            checkout.move_head(self._repository, self.branch, draft.commit, self._head)
+            self.done = replace(self.done, committed=_joined(self.done.committed, draft.files))
+
+
+def _usable_branch(repository: Repository) -> str:
+    if operation := repository.operation_in_progress:
+        raise InputError(f"A {operation} is in progress. Finish or abort it (see `git status`), then sync.")
+    if unmerged := checkout.unmerged_paths(repository):
+        raise InputError(f"{unmerged[0]} has a conflict. Resolve it and `git add` it, then sync.")
+    if not (branch := checkout.current_branch(repository)):
+        raise InputError("HEAD is detached, so there is no branch to sync. Switch to one: git switch main")
+    if branch == BRANCH:
+        raise InputError(f"Branch {BRANCH} is checked out. Switch to your own branch, then sync.")
+    return branch
+
+
+def _joined(paths: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*paths, *more}))
+
+
+def _stop_for(problems: Iterable[str]) -> None:
+    if found := [*dict.fromkeys(problems)]:
+        raise SyncStoppedError.because(found)

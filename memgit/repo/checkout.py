@@ -1,0 +1,119 @@
+"""The checked-out branch: what it follows, and moving it and its index."""
+
+import os
+import subprocess
+import tempfile
+import time
+from datetime import datetime
+from typing import NamedTuple
+
+from memgit.errors import GitError
+from memgit.repo.changes import merge_base
+from memgit.repo.repository import Repository
+from memgit.repo.trees import Files, index_rows
+
+_HEADS = "refs/heads/"
+_LOCKED_PAUSES = (0.1, 0.4, 1.5)
+
+
+class Upstream(NamedTuple):
+    remote: str
+    branch: str
+
+    def __str__(self) -> str:
+        return f"{self.remote}/{self.branch}"
+
+
+def current_branch(repository: Repository) -> str | None:
+    """None if HEAD is detached."""
+    return _text(repository, "symbolic-ref", "-q", "HEAD").removeprefix(_HEADS) or None
+
+
+def upstream_of(repository: Repository, branch: str) -> Upstream | None:
+    """What `branch` follows, or else its namesake on `origin` or on the only remote."""
+    remotes = _text(repository, "remote").split()
+    remote = _text(repository, "config", f"branch.{branch}.remote")
+    followed = _text(repository, "config", f"branch.{branch}.merge")
+    if remote in remotes and followed.startswith(_HEADS):
+        return Upstream(remote, followed.removeprefix(_HEADS))
+    if len(remotes) == 1:
+        return Upstream(remotes[0], branch)
+    return Upstream("origin", branch) if "origin" in remotes else None
+
+
+def contains(repository: Repository, tip: str, commit: str) -> bool:
+    return merge_base(repository, tip, commit) == commit
+
+
+def holds_withdrawn_commits(repository: Repository, tip: str, upstream: Upstream) -> bool:
+    """Whether `tip` has commits that were once upstream, and that a forced push has taken off it."""
+    tracking = f"refs/remotes/{upstream}"
+    fork = _text(repository, "merge-base", "--fork-point", tracking, tip)
+    return bool(fork) and not contains(repository, tracking, fork)
+
+
+def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
+    """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
+    line = set(_text(repository, "rev-list", "--first-parent", f"{base}..{tip}").split())
+    flags = ("--ancestry-path", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %aI")
+    rows = (row.split() for row in _text(repository, "log", *flags, f"{base}..{tip}", "--").splitlines())
+    return [(commit, datetime.fromisoformat(written)) for commit, written in rows if commit in line]
+
+
+def unmerged_paths(repository: Repository) -> list[str]:
+    return sorted({row.split("\t", 1)[1] for row in repository.fields("ls-files", "--unmerged", "-z")})
+
+
+def sparse_paths(repository: Repository) -> set[str]:
+    """The tracked files that git was told not to keep on disk."""
+    return {row[2:] for row in repository.fields("ls-files", "-t", "-z") if row.startswith("S")}
+
+
+def stage(repository: Repository, files: Files, like: str) -> None:
+    """Set these files in the index, and no others."""
+    _run_to_the_end(repository, "update-index", "-z", "--index-info", stdin=index_rows(files, like))
+    _refresh(repository)
+
+
+def switch_trees(repository: Repository, old: str, new: str) -> None:
+    """Check out what differs between two trees. Git refuses to overwrite uncommitted work."""
+    _refresh(repository)
+    _run_to_the_end(repository, "read-tree", "-m", "-u", "--no-recurse-submodules", old, new)
+
+
+def move_head(repository: Repository, branch: str, commit: str, expected: str | None) -> None:
+    """Point `branch` at `commit`, unless someone else has moved it from `expected`."""
+    _run_to_the_end(repository, "update-ref", "-m", "memgit sync", _HEADS + branch, commit, expected or "")
+
+
+def _refresh(repository: Repository) -> None:
+    _run_to_the_end(repository, "status", "--porcelain", "-uno", "--ignore-submodules")
+
+
+def _run_to_the_end(repository: Repository, *args: str, stdin: bytes = b"") -> None:
+    """For commands that lock. In a session of its own git outlives a killed memgit, and leaves no lock."""
+    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as complaint:
+        request.write(stdin)
+        for pause in (0, *_LOCKED_PAUSES):
+            time.sleep(pause)
+            request.seek(0)
+            complaint.truncate(complaint.seek(0))
+            status = subprocess.Popen(
+                ["git", *args],
+                cwd=repository.root,
+                env={**repository.environment, "GIT_OPTIONAL_LOCKS": "1"},
+                stdin=request,
+                stdout=subprocess.DEVNULL,
+                stderr=complaint,
+                start_new_session=True,
+            ).wait()
+            if not status:
+                return
+            complaint.seek(0)
+            if ".lock" not in (message := complaint.read().decode(errors="replace").strip()):
+                break
+    raise GitError(f"git {args[0]} failed in {repository.root}: {message}")
+
+
+def _text(repository: Repository, *args: str) -> str:
+    return os.fsdecode(repository.run(*args, ok=(0, 1))).strip()
