@@ -280,3 +280,11 @@ def test_an_index_s_title_does_not_narrow_its_sections(repo):
     memory = "# Pottery brain\n\n## Hard lessons\n- Wet clay sags.\n\n## People\n- Noor runs the shop.\n"
     promoted(repo, {"MEMORY.md": memory, LOG: "- Never park the van on the ramp.\n"})
     assert "- Wet clay sags.\n- Never park the van on the ramp.\n" in repo.read("MEMORY.md")
+
+
+def test_a_cited_row_brings_its_column_names(repo):
+    repo.commit(
+        "2026-03-01", {LOG: "| Supplier | Terms |\n|---|---|\n| Ibis | net thirty days, paid by transfer |\n"}
+    )
+    repo.run("cite", repo.top("Ibis")["id"])
+    assert promoted(repo) == [("MEMORY.md", "- Supplier: Ibis; Terms: net thirty days, paid by transfer")]

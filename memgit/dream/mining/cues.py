@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from memgit.memory.identity import CJK
 
+MARKERS = ("lesson", "decision", "rule", "preference", "remember")
+"""The lists of titles.toml that say a line is to be kept."""
+
 _IS_CJK = re.compile(f"[{CJK}]")
 _LITERAL = re.compile(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+|['’*]")

@@ -3,12 +3,11 @@
 import re
 
 from memgit.dream.mining import cues
+from memgit.dream.mining.cues import MARKERS
 from memgit.dream.mining.features import opens_with
 from memgit.dream.mining.notes import Note
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import is_task
-
-MARKERS = ("lesson", "decision", "rule", "preference", "remember")
 
 _FEWEST_WORDS = 3
 _FEWEST_UNMARKED_WORDS = 6
@@ -33,6 +32,14 @@ _ALREADY_FILED = re.compile(
     r"(?i)\b(?:updated|(?:added|saved|committed|logged|recorded|written|stored|burned) (?:in|into|to))"
     r" [^.;]{0,40}?\b(?:MEMORY|AGENTS|SOUL|USER|TOOLS|CLAUDE)\.md"
 )
+_SIGNAL = re.compile(r"(?i:reply|respond|answer)(?: with)? \W?(?:HEARTBEAT_OK|NO_REPLY)")
+_PROMPTING = re.compile(r"(?i)^\W*you\b|\b(?:this message|these instructions)\b")
+_ERRAND = re.compile(r"(?i)\W*(?:remember to|(?:don['’]?t|do not) forget)\b")
+_PREFERS = re.compile(r"\W*(?:(?:The )?[A-Za-z]\w+ )(?:prefers|dislikes|hates|prefiere|prefere)\b")
+_RESOLVE = re.compile(r"(?i)\W*we will\b")
+_WAITING = re.compile(r"(?i)\W*(?:pending|waiting|awaiting)")
+_APPOINTMENT = re.compile(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
+_LASTING = {"absolute", "condition", "recurrence", "reason"}
 _STANDING = {"standing_order", "announcement"}
 
 
@@ -45,16 +52,22 @@ def is_unfit(note: Note) -> bool:
         or (len(note.text) > _MOST_CHARACTERS and not note.is_remembered)
         or bool(_QUESTION.search(note.text) or _WITHDRAWN.search(note.text) or _PLACEHOLDER.match(note.body))
         or _is_a_title(note)
-        or bool(_ALREADY_FILED.search(note.text))
+        or bool(_ALREADY_FILED.search(note.text) or _SIGNAL.search(note.text))
         or "plan" in note.label_cues
     )
 
 
 def is_tentative(note: Note) -> bool:
     """Whether it is only an idea, or true only for now. `Never X: it might Y` is neither."""
-    if "passing" in note.wording or _is_planned(note) or _NO_ORDER.match(note.body):
+    if (
+        "passing" in note.wording
+        or "doubt" in _opening(note)
+        or _is_planned(note)
+        or _NO_ORDER.match(note.body)
+    ):
         return True
-    return bool(note.wording & {"doubt", "unfinished"}) and not note.wording & _STANDING
+    is_resolved = _RESOLVE.match(note.body) and _title_marker(note)
+    return bool(note.wording & {"doubt", "unfinished"}) and not (note.wording & _STANDING or is_resolved)
 
 
 def is_fragment(note: Note) -> bool:
@@ -64,20 +77,15 @@ def is_fragment(note: Note) -> bool:
 
 def marker(note: Note) -> str | None:
     """What its writer called it, in a label, a hashtag, its opening words or the title above it."""
-    opening = cues.wording_cues(cues.first_clause(note.body)) | cues.wording_cues(note.label)
     if named := names_a_marker(note.label) or names_a_marker(_hashtag(note)):
-        return None if _is_undecided(named, note, opening) else named
-    if is_tentative(note):
+        return None if _is_undecided(named, note) else named
+    if is_tentative(note) or note.length < _FEWEST_WORDS or note.label_cues & _NOT_KEPT:
         return None
-    if note.length < _FEWEST_WORDS or note.label_cues & _NOT_KEPT:
-        return None
-    if opening & _STANDING:
-        return "rule" if "standing_order" in opening else "remember"
+    if named := _opening_marker(note):
+        return named
     if _is_narrative(note):
         return None
-    if _IMPORTANT.fullmatch(note.label):
-        return "remember"
-    return names_a_marker(note.titles[0]) if note.titles and note.neighbours <= _LONGEST_LIST else None
+    return "remember" if _IMPORTANT.fullmatch(note.label) else _title_marker(note)
 
 
 def names_a_marker(title: str) -> str | None:
@@ -87,20 +95,45 @@ def names_a_marker(title: str) -> str | None:
     return next((name for name in MARKERS if name in named), None)
 
 
+def _opening(note: Note) -> frozenset[str]:
+    return cues.wording_cues(cues.first_clause(note.body)) | cues.wording_cues(note.label)
+
+
+def _opening_marker(note: Note) -> str | None:
+    """An order addressed to "you" is a prompt, and one in a heartbeat is its boilerplate."""
+    opening = _opening(note)
+    in_a_report = note.titles and cues.title_cues(note.titles[0]) == {"status"}
+    is_an_errand = _ERRAND.match(note.body) and not note.wording & _LASTING
+    is_a_prompt = note.label.lower() in ("system", "assistant") or _PROMPTING.search(
+        cues.first_clause(note.body)
+    )
+    if in_a_report or is_an_errand or is_a_prompt:
+        return None
+    if _PREFERS.match(note.body):
+        return "preference"
+    return "rule" if "standing_order" in opening else "remember" if "announcement" in opening else None
+
+
+def _title_marker(note: Note) -> str | None:
+    """A long list under `Decisions` is a tally of small ones."""
+    return names_a_marker(note.titles[0]) if note.titles and note.neighbours <= _LONGEST_LIST else None
+
+
 def _hashtag(note: Note) -> str:
     found = HASHTAG.search(note.text)
     return found[1] or found[2] if found else ""
 
 
-def _is_undecided(named: str, note: Note, opening: frozenset[str]) -> bool:
+def _is_undecided(named: str, note: Note) -> bool:
     """`Decision: maybe later` and `Remember: call back tomorrow` carry a marker in vain."""
+    opening = _opening(note)
+    if _APPOINTMENT.match(note.body) and not note.is_remembered:
+        return True
     if named == "lesson" or (opening & _STANDING and "passing" not in opening):
         return False
     if note.is_remembered:
         return "passing" in opening
-    return bool(opening & {"passing", "doubt"}) or bool(
-        re.match(r"(?i)\W*(?:pending|waiting|awaiting)", note.body)
-    )
+    return bool(opening & {"passing", "doubt"}) or bool(_WAITING.match(note.body))
 
 
 def _is_a_title(note: Note) -> bool:
@@ -118,7 +151,13 @@ def _is_planned(note: Note) -> bool:
 
 def _is_narrative(note: Note) -> bool:
     """Even under `Decisions`, agents list what they did that day."""
-    if "ruling" in note.wording:
+    is_reasoned_change = "change" in note.wording and note.wording & {"reason", "universal", "contrast"}
+    is_timeless = _opening(note) & {"copula", "obligation"} and "praise" not in note.wording
+    if (
+        "ruling" in note.wording
+        or is_reasoned_change
+        or (is_timeless and not opens_with("past_clause", note))
+    ):
         return False
     return bool(
         note.wording & {"report", "praise"}

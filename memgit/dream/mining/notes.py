@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memgit.dream.mining import cues
 from memgit.dream.mining.pasted import pasted_lines
 from memgit.memory.document import Document
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, Shape
 from memgit.sources.remember import MARKER
 
 _STAMP = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
@@ -19,6 +19,7 @@ _LABEL = re.compile(
     r"[^\w*`\[]*(?:\*\*(?P<bold>[^*]{1,60}?)(?:[:：]\*\*|\*\*\s?[:：]|\*\*\s+[-–—→]\s)"
     r"|(?P<plain>[^:：`*|.;,]{1,40})(?::\s|：)|\[(?P<tag>[^\W\d][\w ]{1,20})\]\s)\s*"
 )
+_DASHED = re.compile(r"(\w+(?: \w+)?) [-–—] ")
 
 
 @dataclass
@@ -44,6 +45,16 @@ class Note:
     def is_remembered(self) -> bool:
         """Whether it has the label that `memgit remember` writes."""
         return self.label == MARKER.rstrip(":")
+
+    def in_prose(self) -> "Note":
+        """A table row with its column names, which it needs away from its table. Anything else as it is."""
+        entry = self.entry
+        if entry.shape != Shape.ROW:
+            return self
+        text = "; ".join(
+            f"{name}: {cell}" for name, cell in zip(entry.header, entry.cells, strict=False) if cell
+        )
+        return Note(replace(entry, text=text, shape=Shape.ITEM, header=(), cells=()), self.neighbours)
 
     @cached_property
     def length(self) -> float:
@@ -77,6 +88,8 @@ def read_notes(log: Document) -> list[Note]:
 
 def split_label(text: str) -> tuple[str, str]:
     """`Lesson` and the rest, for `**Lesson:** the rest`. The label is empty if there is none."""
+    if (dashed := _DASHED.match(text)) and cues.title_cues(dashed[1]).intersection(cues.MARKERS):
+        return dashed[1], text[dashed.end() :]
     if not (found := _LABEL.match(text)):
         return "", text
     return (found["bold"] or found["plain"] or found["tag"]).strip(), text[found.end() :]

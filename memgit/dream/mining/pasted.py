@@ -7,7 +7,7 @@ from memgit.memory.document import Document
 _ASKS = r"user|human|system|usu[aá]rio|用户|ユーザー|Q"
 _ANSWERS = r"assistant|ai|bot|asistente|assistente|助手|アシスタント|A"
 _TURN = re.compile(rf"(?i)[\s>*-]*(?:\[[^\]]*\]\s*)?(?:(?P<asks>{_ASKS})|{_ANSWERS})\**\s?[:：]")
-_DUMPED_TURN = re.compile(r"(?:user|assistant|system):")
+_DUMPED_TURN = re.compile(r"user:|assistant:|[Ss]ystem:")
 _DUMP_TITLE = re.compile(r"(?i)session: |conversation|transcript")
 _PROMPT_TITLE = re.compile(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
 _TAG = re.compile(r"<([a-z][\w-]+)>\s*$")

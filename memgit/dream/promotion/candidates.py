@@ -66,7 +66,7 @@ def _log_lines(night: Night) -> Iterator[Candidate]:
         written = memory.log_day(log.path)
         bonus = _FADING_BONUS if has_dreamt and _is_fading(night, written) else 0
         for note in read_notes(log):
-            if (verdict := _verdict(night, note)) and (worded := phrase(note, written, log)):
+            if (verdict := _verdict(night, note)) and (worded := phrase(note.in_prose(), written, log)):
                 marker, reason, doubt = verdict
                 confidence = round(_MOST_CONFIDENT * (1 - doubt) + bonus, 4)
                 reason = f"{reason} in the log of {written}."
@@ -79,7 +79,7 @@ def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
     """Its marker, why it is a candidate, and how much doubt is left."""
     find = judge(note, shipped_model())
     citations = night.memory.record(note.entry.id).citations
-    if citations and (find or _is_worth_its_citations(note, citations)):
+    if citations and (find or _is_worth_its_citations(note.in_prose(), citations)):
         times = "once" if citations == 1 else f"{citations} times"
         return find and find.marker, f"Cited {times}, but written only", _CITED_DOUBT / citations
     if not find:

@@ -8,7 +8,7 @@ from typing import Self
 
 from memgit.dream.mining import cues
 from memgit.dream.mining.features import opens_with
-from memgit.dream.mining.markers import HASHTAG, MARKERS, names_a_marker
+from memgit.dream.mining.markers import HASHTAG, names_a_marker
 from memgit.dream.mining.notes import Note
 from memgit.dream.promotion.subjects import subject_of
 from memgit.facts.claims import Claim, topic_terms
@@ -61,7 +61,9 @@ def phrase(note: Note, written: date, log: Document | None = None) -> Phrase | N
 
 
 def _is_only_a_marker(label: str) -> bool:
-    return bool(names_a_marker(label)) and not cues.load("titles").without(label, (*MARKERS, "emphasis"))
+    return bool(cues.title_cues(label)) and not cues.load("titles").without(
+        label, (*cues.MARKERS, "emphasis")
+    )
 
 
 def _stands_alone(note: Note) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from memgit.dream.mining import cues
-from memgit.dream.mining.markers import MARKERS
+from memgit.dream.mining.cues import MARKERS
 from memgit.dream.promotion.subjects import named_thing
 from memgit.facts import vocabulary
 from memgit.facts.claims import topic_terms

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from memgit.dream.mining import cues
-from memgit.dream.mining.markers import MARKERS
+from memgit.dream.mining.cues import MARKERS
 from memgit.dream.mining.notes import Note
 from memgit.facts import vocabulary
 from memgit.facts.claims import without_markup
