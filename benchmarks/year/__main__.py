@@ -9,7 +9,7 @@ import click
 from benchmarks.year.figures import OUTCOMES, Figures, summarise
 from benchmarks.year.reader import READERS
 from benchmarks.year.simulation import ARMS, Run, simulate
-from benchmarks.year.story import YEAR, Story
+from benchmarks.year.story import FIRST_SITTING, YEAR, Story
 from memgit.cli.terminal import progress
 
 FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -19,7 +19,7 @@ FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option(
     "--seed", "seeds", type=int, multiple=True, default=[1], help="Repeat it to pool several years."
 )
-@click.option("--days", type=click.IntRange(2, YEAR), default=YEAR, help="Stop early.")
+@click.option("--days", type=click.IntRange(FIRST_SITTING + 1, YEAR), default=YEAR, help="Stop early.")
 @click.option(
     "--dream-every", type=click.IntRange(1), default=3, metavar="DAYS", help="1 is nightly, and slower."
 )

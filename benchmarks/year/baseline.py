@@ -33,4 +33,4 @@ class TfIdf:
 @cache
 def _stems(text: str) -> list[str]:
     words = re.findall(r"\w+(?::\d+)?", re.sub(r"'s\b", "", text.lower()))
-    return _STEMMER.stemWords([word for word in words if word not in ENGLISH_STOP_WORDS])
+    return [_STEMMER.stemWord(word) for word in words if word not in ENGLISH_STOP_WORDS]

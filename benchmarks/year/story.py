@@ -23,7 +23,8 @@ IN_GENERAL_WORDS = 0.3
 RESTATED_EVERY, MUSED_EVERY, MENTIONED_EVERY = 400, 700, 300
 TASK_DAYS = 10
 TASK_ASKED_FOR_DAYS = 90
-QUESTIONS_A_DAY = 4
+# Questions come in sittings, which saves time. They fall midway between the dreams of every third night.
+FIRST_SITTING, SITTING_EVERY, QUESTIONS_A_SITTING = 2, 3, 12
 ABOUT_TASKS = 0.25
 NOISE_BLOCKS, NOISE_LINES = (1, 4), (2, 7)
 
@@ -106,7 +107,8 @@ class Story:
         for day in self.days:
             day.log += self._noise(noise["block"])
             self._random.shuffle(day.log)
-            day.questions = [self._question(day.number) for _ in range(QUESTIONS_A_DAY if day.number else 0)]
+        for day in self.days[FIRST_SITTING::SITTING_EVERY]:
+            day.questions = [self._question(day.number) for _ in range(QUESTIONS_A_SITTING)]
 
     def _fact(self, fact: Table, subject: str) -> Topic:
         topic = Topic(subject, [question.format(s=subject) for question in fact["questions"]])
