@@ -2,6 +2,9 @@
 
 import json
 import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,8 +12,7 @@ import click
 from benchmarks.year.figures import OUTCOMES, Figures, summarise
 from benchmarks.year.reader import READERS
 from benchmarks.year.simulation import ARMS, Run, simulate
-from benchmarks.year.story import FIRST_SITTING, YEAR, Story
-from memgit.cli.terminal import progress
+from benchmarks.year.story import FIRST_SITTING, YEAR
 
 FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
@@ -39,7 +41,7 @@ def main(
     """Simulate a year of an agent's memory, and compare four ways to search and keep it."""
     if plot_file:
         from benchmarks.year.plot import draw  # First, so that a missing matplotlib wastes no run.
-    runs = {seed: _run(seed, days, dream_every, keep) for seed in seeds}
+    runs = _run_all(sorted(set(seeds)), days, dream_every, keep)
     figures = {"days": days, "dream_every": dream_every} | summarise(runs)
     _print(figures)
     if json_file:
@@ -48,13 +50,14 @@ def main(
         draw(figures, plot_file)
 
 
-def _run(seed: int, days: int, dream_every: int, keep: Path | None) -> Run:
-    story = Story(seed)
-    with tempfile.TemporaryDirectory(prefix="memgit-year-") as scratch:
-        folder = (keep or Path(scratch)) / f"seed-{seed}"
-        if folder.exists():
-            raise click.UsageError(f"{folder} is left from another run. Remove it, or give another folder.")
-        return simulate(story, progress(story.days[:days], f"Seed {seed}"), folder, dream_every)
+def _run_all(seeds: Sequence[int], days: int, dream_every: int, keep: Path | None) -> dict[int, Run]:
+    """Each seed in a process of its own, since a run sets the clock through the environment."""
+    if keep and keep.exists():
+        raise click.UsageError(f"{keep} exists already. Remove it, or give another folder.")
+    click.echo(f"Simulating {days} days. A whole year takes a few minutes of one core.", err=True)
+    with tempfile.TemporaryDirectory(prefix="memgit-year-") as scratch, ProcessPoolExecutor() as pool:
+        run = partial(simulate, days=days, dream_every=dream_every, folder=keep or Path(scratch))
+        return dict(zip(seeds, pool.map(run, seeds), strict=True))
 
 
 def _print(figures: Figures) -> None:

@@ -1,7 +1,7 @@
 """Living through a story twice: in a repository that only grows, and in one where every dream is merged."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -51,16 +51,16 @@ class Run:
     """The dreams' changes, by op."""
 
 
-def simulate(story: Story, days: Iterable[Day], folder: Path, dream_every: int) -> Run:
-    run = Run()
+def simulate(seed: int, days: int, dream_every: int, folder: Path) -> Run:
+    story, run = Story(seed), Run()
     with sealed():
-        growing, dreaming = Workspace(folder / "append-only"), Workspace(folder / "dreams")
-        for day in days:
+        growing, dreaming = (Workspace(folder / f"{name}-{seed}") for name in ("append-only", "dreams"))
+        for day in story.days[:days]:
             set_clock(day)
             if day.questions:
                 for arm, results in _ask(day, growing, dreaming):
                     run.answers += _grade(arm, day, results)
-            if day.number % MONTH == 1 or day is story.days[-1]:
+            if day.number % MONTH == 1 or day.number == days - 1:
                 for arm in ARMS:
                     run.loaded.append(_loaded(arm, story, day, dreaming if arm == "dreams" else growing))
             growing.write(day)
