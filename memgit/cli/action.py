@@ -10,7 +10,7 @@ import click
 from memgit import markup
 from memgit.check.command import check_repository
 from memgit.check.formats import annotations
-from memgit.cli.terminal import say
+from memgit.cli.terminal import WarningPrinter, say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.settings import choose_brief_size, choose_model
 from memgit.errors import MemgitError
@@ -81,16 +81,16 @@ def _check(repository: Repository, strict: bool) -> None:
         click.get_current_context().exit(1)
 
 
-class _Annotator(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(markup.annotation("warning", record.getMessage(), title="memgit"))
+class _Annotator(WarningPrinter):
+    def show(self, message: str) -> None:
+        say(markup.annotation("warning", message, title="memgit"))
 
 
 @contextmanager
 def _annotated() -> Iterator[None]:
     """Show warnings and errors on the run's page. Printed raw, a file's name could act as a command."""
     logger = logging.getLogger("memgit")
-    printers, logger.handlers = logger.handlers, [_Annotator(logging.WARNING)]
+    printers, logger.handlers = logger.handlers, [_Annotator()]
     try:
         yield
     except MemgitError as error:

@@ -64,4 +64,7 @@ class WarningPrinter(logging.Handler):
         message = record.getMessage()
         if message not in self._printed:
             self._printed.add(message)
-            note(f"warning: {message}", fg="yellow")
+            self.show(message)
+
+    def show(self, message: str) -> None:
+        note(f"warning: {message}", fg="yellow")

@@ -58,8 +58,7 @@ class GitHub:
 
     def pulls_from(self, branch: str, state: str = "all") -> list[PullRequest]:
         """The pull requests from `branch` of this repository, never a fork's, oldest first."""
-        owner = self.settings.repository.partition("/")[0]
-        found = self._api.pages("pulls", {"state": state, "head": f"{owner}:{branch}"})
+        found = self._api.pages("pulls", {"state": state, "head": self._label(branch)})
         pulls = {item["number"]: _pull(item) for item in found if self._comes_from(item["head"], branch)}
         return [pulls[number] for number in sorted(pulls)]
 
@@ -109,12 +108,15 @@ class GitHub:
         except (NotFoundError, ForbiddenError):  # the token of a workflow or an app has no user
             return False
 
+    def _label(self, branch: str) -> str:
+        return f"{self.settings.repository.partition('/')[0]}:{branch}"
+
     def _comes_from(self, head: dict[str, Any], branch: str) -> bool:
         # The `head` filter is not enough: it names an owner, who may also own a fork.
         if head.get("ref") != branch:
             return False
         if "repo" not in head:
-            return True
+            return bool(head.get("label", self._label(branch)) == self._label(branch))
         name: str = (head["repo"] or {}).get("full_name", "")
         return name.lower() == self.settings.repository.lower()
 

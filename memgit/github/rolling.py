@@ -15,7 +15,7 @@ from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import shared_journal
 from memgit.dream.night import Night
-from memgit.dream.plan import Plan, Proposer, plan_dream
+from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.reading import read_night
 from memgit.dream.refusals import Refusal, read_refusals
 from memgit.dream.run import Dream
@@ -86,7 +86,6 @@ class Published:
 class Wishes:
     limit: int | None = None
     statements: Sequence[Event] = ()
-    extra: Sequence[Proposer] = ()
     dry_run: bool = False
     dreamer: Dreamer = field(default_factory=Dreamer)
 
@@ -134,7 +133,7 @@ class _Round:
             refusals=refusals,
             statements=wishes.statements,
             first=[partial(propose_undoing, now.remote, verdicts)],
-            extra=[self._earlier_by_model, wishes.dreamer, *wishes.extra],
+            extra=[self._earlier_by_model, wishes.dreamer],
         )
         return _without(plan, now.ballot.unticked), refusals
 
