@@ -32,9 +32,14 @@ _SYNTAX = re.compile(
 )
 
 
+def harmless(text: str) -> str:
+    """`text` without escape codes, or the controls that reorder what is shown."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
 def defused(text: str) -> str:
     """`text`, looking the same, but unable to mention anyone or close an issue. For commit messages."""
-    return _TRIGGERS.sub(ZERO_WIDTH_SPACE, _CONTROLS.sub("\ufffd", text))
+    return _TRIGGERS.sub(ZERO_WIDTH_SPACE, harmless(text))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -109,7 +114,7 @@ def annotation(
 
 
 def _command_data(text: str) -> str:
-    escaped = _CONTROLS.sub("\ufffd", text).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    escaped = harmless(text).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
     return " ".join(escaped.splitlines())
 
 
