@@ -1,6 +1,7 @@
 """`merge`: keep one of several entries that say the same."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +10,7 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.facts.sameness import Wording, same_subject
 from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind, is_task
 from memgit.memory.layout import is_index
 
 _CONFIDENCE = 0.92
@@ -54,9 +56,17 @@ def _is_redundant(night: Night, entry: Entry, keeper: Entry) -> bool:
     if (entry.path, entry.headings, entry.parent) == (keeper.path, keeper.headings, keeper.parent):
         return entry.shape != Shape.PARAGRAPH or entry.stands_alone
     # Elsewhere, a nested line or a row is part of its own list.
-    if entry.shape != Shape.ITEM or entry.parent or keeper.parent:
+    if entry.shape != Shape.ITEM or entry.parent or keeper.parent or _belongs_where_it_is(entry):
+        return False
+    if entry.path != keeper.path and entry.kind == Kind.OPERATIONAL and not is_task(entry.text):
         return False
     return entry.path == keeper.path or not _repeats_by_design(night, entry, keeper)
+
+
+def _belongs_where_it_is(entry: Entry) -> bool:
+    """A link serves the section that it stands in, and a dated section is a record of that day."""
+    is_link = re.match(r"[*`]*(?:\[\[|\[[^\]]+\]\(|\S+\.md\b)", entry.text)
+    return bool(is_link) or any(re.search(r"20\d\d", heading.title) for heading in entry.headings)
 
 
 def _repeats_by_design(night: Night, entry: Entry, keeper: Entry) -> bool:

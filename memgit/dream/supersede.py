@@ -8,7 +8,6 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.merge import keeping_order
 from memgit.dream.night import Night
 from memgit.facts.announcements import Switch, slot_of
-from memgit.facts.claims import plain
 from memgit.facts.compare import Fact, Ground
 from memgit.facts.fields import core_value
 from memgit.facts.relations import Replacement
@@ -70,43 +69,36 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
     """The entry with its new value, in its own style. None if that cannot be done cleanly."""
     old, new = night.relations.fact(entry), night.relations.fact(found.newer)
     markdown = night.memory.markdown(entry)
-    if isinstance(new.announcement, Switch):
+    if found.ground == Ground.SWITCH and isinstance(new.announcement, Switch):
         return _switched(markdown, old, new, new.announcement)
-    if old.field and new.field:
-        return _with_value(markdown, old, _as_written(new.entry.text, new.field.value))
+    if old.field or new.field:
+        value = _as_written(new.entry.text, new.field.value) if new.field else None
+        return _with_value(markdown, old, value) if value else None
     bullet = _BULLET.match(markdown)
-    return f"{bullet[0] if bullet else ''}{_as_written(new.entry.text, new.body)}{_comments(markdown)}"
+    sentence = re.sub(r"\b(?i:now) | now\b", "", _as_written(new.entry.text, new.body), count=1)
+    return f"{bullet[0] if bullet else ''}{sentence[0].upper() if old.body[0].isupper() else sentence[0]}{sentence[1:]}{_comments(markdown)}"
 
 
 def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None:
-    value = _as_written(new.entry.text, switch.new)
-    if old.field and (not switch.old or switch.old.lower() in old.field.value.lower()):
-        # A remark on the old value ("A (cheapest)") need not hold for the new one.
-        is_whole = not switch.old or core_value(old.field.value) == core_value(switch.old)
-        if is_whole:
-            return _with_value(markdown, old, value)
     outdated = switch.old or (old.body.rstrip(".").partition(" is ")[2] if slot_of(old) else "")
+    # The old value may be only part of a field, as "18" is of `Runtime: Node 18`.
+    is_part = old.field and set(core_value(switch.old)) < set(core_value(old.field.value)) and switch.old
+    if old.field and not is_part:
+        return _with_value(markdown, old, _as_written(new.entry.text, switch.new))
     pattern = rf"(?<![\w.-]){re.escape(outdated)}(?![\w-]|\.\w)"
     updated, count = re.subn(pattern, lambda _: switch.new, markdown, flags=re.IGNORECASE)
     return updated if outdated and count == 1 else None
 
 
 def _with_value(markdown: str, old: Fact, value: str) -> str | None:
+    """A remark on the old value, as in "A (cheapest)", goes with it."""
+    if not old.field:
+        return None
     if old.entry.shape == Shape.ROW:
         start, cell, end = markdown.rpartition(old.entry.cells[1])
         return start + value.replace("|", "\\|") + end if cell else None
-    labels = re.finditer(r"(?:：|:(?=[*_]*\s)| =)[*_]*\s*", markdown)
-    label = (
-        next(
-            (
-                found
-                for found in labels
-                if plain(markdown[found.end() :]).startswith(plain(old.field.value)[:3])
-            ),
-            None,
-        )
-        if old.field
-        else None
+    label = re.search(
+        rf"{re.escape(old.field.name.split()[-1])}[*_`]*(?:：|:| =)(?:\*\*(?=\s)|(?<=：)\*\*)?\s*", markdown
     )
     if not label or markdown[: label.end()].count("**") % 2:
         return None

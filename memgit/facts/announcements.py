@@ -28,6 +28,7 @@ _SWITCHES = (
     rf"{_DOER}(?:replaced|swapped) {_OLD} (?:with|by|for) {_NEW}(?: (?:for|as) {_THING})?",
     rf"{_THING}:?{_BEEN} {_CHANGED}(?: from {_OLD})?(?: back| over)? to {_NEW}",
     rf"(?:{_CHANGED} )?{_THING}(?: {_CHANGED})?(?::| from) {_OLD} (?:→|->) {_NEW}",
+    rf"{_CHANGED} {_THING} (?P<old>\S+) (?:→|->) {_NEW}",
     rf"{_THING} (?:is|are) now {_NEW}(?: instead of {_OLD})?",
     rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}",
 )
@@ -41,7 +42,8 @@ _REMARK = re.compile(
     |\s[(—–].*|\s-\s.*|[;,，。]\s?(?!\d).*|\.(?:\s.*)?$|!.*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KINDS_OF_THING = frozenset(map(stem, "feature support integration option old legacy entire".split()))
+_KINDS_OF_THING = vocabulary.stems("feature support integration option old legacy entire")
+_QUALIFIERS = vocabulary.stems("default server service setting version")
 _LONGEST = 40
 _LONGEST_TARGET = 20
 
@@ -70,7 +72,9 @@ def read_announcement(claim: Claim) -> Switch | Removal | None:
     if found := max(matches, key=lambda match: bool(match["old"]), default=None):
         return Switch(topic_terms(found["thing"] or ""), (found["old"] or "").strip(), found["new"].strip())
     for form in _REMOVALS:
-        if found := re.fullmatch(form, sentence, re.IGNORECASE):
+        found = re.fullmatch(form, sentence, re.IGNORECASE)
+        # "Cancelled orders have no invoice" reports no removal.
+        if found and not re.search(r"(?i)\b(?:is|are|has|have|no)\b", found["thing"]):
             return Removal(topic_terms(found["thing"]) - _KINDS_OF_THING, topic_terms(found["place"] or ""))
     return None
 
@@ -78,12 +82,20 @@ def read_announcement(claim: Claim) -> Switch | Removal | None:
 def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
     if len(older.words) > _LONGEST_TARGET or _has(older.body, switch.new) or older.is_negative:
         return False
+    # A wide row is part of a catalogue, and an arrow also means "leads to".
+    if not older.field and (older.entry.shape == Shape.ROW or re.search("→|->", teller.body)):
+        return False
     if not switch.old:
         return _fills_the_slot(switch, teller, older)
     if not _has(older.field.value if older.field else older.body, switch.old) or _is_elsewhere(teller, older):
         return False
     if switch.thing:
-        return switch.thing - topic_terms(switch.old) <= older.setting
+        unmatched = switch.thing - topic_terms(switch.old) - older.setting
+        # Labels drift: "the default model" is still `Model: A`, when A is the old value.
+        has_drifted = (
+            older.field is not None and older.field.label <= switch.thing and unmatched <= _QUALIFIERS
+        )
+        return not unmatched or has_drifted
     # "Switched from npm to pnpm" names no thing, so the old value must be all that the entry says.
     is_all = older.field is not None and core_value(older.field.value) == core_value(switch.old)
     return is_all and not switch.old[0].isdigit()

@@ -8,17 +8,20 @@ from typing import NamedTuple
 from memgit.facts import vocabulary
 from memgit.facts.terms import stem, terms
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import names_a_subject, normalise
+from memgit.memory.identity import is_cjk, names_a_subject, normalise
 from memgit.memory.kinds import Kind, is_status_heading
 
 _DECORATION = re.compile(
-    r"^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w`\"'(\[~$./<>=#@-]|- )+"
+    r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
 )
-_MARKER = re.compile(
-    r"""(?:(?:key\ )?(?:decision|decided|lesson(?:s?\ learn(?:ed|t))?|learn(?:ed|ing)|rule|note|update|correction
-        |remember|important|reminder|fyi|todo|to-do|done|completed|task|decisi[oó]n|decis[aã]o|lecci[oó]n|li[cç][aã]o
-        |regla|regra|nota|决定|教训|注意|记住|規則|決定|教訓)(?:\ \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?:[:：]|\s[-–—]\s)\s*""",
-    re.IGNORECASE | re.VERBOSE,
+_MARKER = vocabulary.pattern(
+    r"""(?:(?:key\ )?
+        (?:decision|decided|lesson(?:s?\ learn(?:ed|t))?|learn(?:ed|ing)|rule|note|update|correction|remember
+            |important|reminder|fyi|todo|to-do|done|completed|task
+            |decisi[oó]n|decis[aã]o|lecci[oó]n|li[cç][aã]o|regla|regra|nota
+            |决定|教训|注意|记住|規則|決定|教訓)
+        (?:\ \([^)]*\))?|\d{4}-\d\d-\d\d)
+    \s*(?:[:：]|\s[-–—]\s)\s*"""
 )
 _LABELLED = re.compile(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
 _LONGEST_LABEL = 5
@@ -30,6 +33,8 @@ class Field(NamedTuple):
     label: frozenset[str]
     head: str
     """The label's last term: `port` in `Admin port`."""
+    name: str
+    """The label as written."""
     value: str
 
 
@@ -82,7 +87,8 @@ class Claim:
         named = terms(label)
         if not named or not normalise(value) or len(label.split()) > _LONGEST_LABEL:
             return None
-        return Field(topic_terms(label), named[-1], value.strip().rstrip(".。"))
+        head = "".join(named[-2:]) if is_cjk(named[-1][0]) else vocabulary.SYNONYMS.get(named[-1], named[-1])
+        return Field(topic_terms(label), head, label, value.strip().rstrip(".。"))
 
     @cached_property
     def is_asserted(self) -> bool:

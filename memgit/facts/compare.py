@@ -77,9 +77,11 @@ def compare(older: Entry, newer: Entry) -> Relation:
 
 
 def compare_facts(older: Fact, newer: Fact) -> Comparison:
+    if report := _by_task(older, newer):
+        return report
     if older.wording == newer.wording:
         return Comparison(Relation.SAME if sameness.same_subject(older, newer) else Relation.UNRELATED)
-    for test in (_by_task, _by_label, _by_announcement, _by_frame):
+    for test in (_by_label, _by_announcement, _by_frame):
         if comparison := test(older, newer):
             return comparison
     return Comparison(Relation.UNRELATED)

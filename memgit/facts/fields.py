@@ -4,10 +4,14 @@ import re
 
 from memgit.facts import vocabulary
 from memgit.facts.claims import Claim, Field
-from memgit.memory.identity import normalise
+from memgit.memory.identity import length, normalise
 from memgit.memory.kinds import Kind
 
 _LONGEST_VALUE = 8
+_LONGEST_PLAIN_VALUE = 5
+_LONGEST_WITH_REMARK = 120
+_NAMES_CODE = re.compile(r"/|\.[a-z]{1,4}$|\(\)")
+_PLURAL = re.compile(r"^\w+[^sui]s$")
 
 
 def comparable_field(claim: Claim) -> Field | None:
@@ -15,7 +19,11 @@ def comparable_field(claim: Claim) -> Field | None:
     field = claim.field
     if not field or not claim.is_asserted or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
         return None
-    if not 0 < len(core_value(field.value)) <= _LONGEST_VALUE or claim.entry.has_children:
+    # Under an unfamiliar label, a longer value is a description, and a thing can have many of those.
+    longest = _LONGEST_VALUE if field.head in vocabulary.ONE_VALUE else _LONGEST_PLAIN_VALUE
+    is_short = 0 < length(core_value(field.value)) <= longest and len(field.value) <= _LONGEST_WITH_REMARK
+    is_plural = _PLURAL.search(field.name) and not field.value[0].isdigit()
+    if not is_short or is_plural or claim.entry.has_children or _NAMES_CODE.search(field.name):
         return None
     if claim.entry.file_kind == Kind.LOG and _is_reading(claim, field):
         return None

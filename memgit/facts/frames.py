@@ -12,28 +12,27 @@ from memgit.memory.identity import space_out_cjk
 
 _LONGEST_SENTENCE = 28
 _LONGEST_VALUE = 8
-_CHANGED = re.compile(
-    r",? ?\b(?:now|nowadays|these days|from now on|going forward|as of today|instead|ahora|agora)\b(?! of),?|现在",
-    re.IGNORECASE,
+_CHANGED = vocabulary.pattern(
+    r""",?\ ?\b(?:now|nowadays|these\ days|from\ now\ on|going\ forward|as\ of\ today|instead|ahora|agora)\b
+    (?!\ of),?|现在"""
 )
-_ENDED = re.compile(r"\b(?:no longer|any ?more|(?:does|do)(?: not|n't))\b", re.IGNORECASE)
+_ENDED = vocabulary.pattern(r"\b(?:no\ longer|any\ ?more|(?:does|do)(?:\ not|n't))\b")
 _COPULAS = frozenset("is are es son é são está 是 为".split())
 _VERBS = _COPULAS | frozenset(
-    """was were has have uses use runs run lives live works work listens costs takes starts ends opens closes expires
-    renews happens meets goes go reports points defaults stays sits holds keeps allows requires needs prefers
-    drives owns leads manages hosts serves deploys ships stores vive trabaja mora trabalha usa""".split()
+    """was were has have uses use runs run lives live works work listens costs takes starts ends opens closes
+    expires renews happens meets goes go reports points defaults stays sits holds keeps allows requires needs
+    prefers drives owns leads manages hosts serves deploys ships stores arrives leaves lasts times
+    vive trabaja mora trabalha usa""".split()
 )
-_ONE_AT_A_TIME = re.compile(
+_ONE_AT_A_TIME = vocabulary.pattern(
     r"""\b(?:lives?\ (?:in|at)|works?\ (?:at|for)|(?:based|located|hosted|headquartered)\ (?:in|on|at)
     |listens?\ on|reports?\ to|defaults?\ to|points?\ (?:to|at)|(?:set|pinned|married)\ to|(?:owned|led)\ by
-    |vive\ en|mora\ em|trabaja\ en|trabalha\ n[ao])$""",
-    re.VERBOSE,
+    |vive\ en|mora\ em|trabaja\ en|trabalha\ n[ao])$"""
 )
-_MANY_AT_A_TIME = re.compile(
-    r"""\b(?:also|too|as\ well|another|allergic|intolerant|likes?|loves?|enjoys?|hates?|knows?|speaks?|supports?
-    |includes?|contains?|accepts?|can|has|have|owns|member|friends?|interested|available|compatible|installed
-    |responsible|part|one\ of|an?\ \w+\ of)\b""",
-    re.VERBOSE,
+_MANY_AT_A_TIME = vocabulary.pattern(
+    r"""\b(?:also|too|as\ well|another|allergic|intolerant|likes?|loves?|enjoys?|hates?|knows?|speaks?
+    |supports?|includes?|contains?|accepts?|can|has|have|owns|member|friends?|interested|available|compatible
+    |installed|responsible|part|one\ of|an?\ \w+\ of)\b"""
 )
 _NUMBERS = frozenset(
     """one two three four five six seven eight nine ten eleven twelve noon midnight
@@ -132,11 +131,11 @@ def _common_length(first: list[str], second: list[str]) -> int:
 
 
 def _is_a_condition(frame: list[str], old: list[str], new: list[str], tail: list[str]) -> bool:
-    """ "The limit is 5 for guests" and "The limit is 50 for members" are about two things."""
+    """Whether they differ in the case that they cover: a limit for guests, and one for members."""
     cases = {"for", "when", "if", "unless", "during"}
-    if cases & {*old[1:-1]} & {*new[1:-1]}:
+    if not cases.isdisjoint((*old[1:], *new[1:])):
         return True
-    return frame[-1] in cases and not tail and any(map(_is_number, frame[2:]))
+    return frame[-1] in cases and not tail and any(map(_is_number, frame[3:]))
 
 
 def _is_number(word: str) -> bool:

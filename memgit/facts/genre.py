@@ -1,32 +1,34 @@
 """Telling a list of facts from a draft or a report, and a standing rule from a passing fact."""
 
 import posixpath
-import re
 from functools import lru_cache
 
 from memgit.facts.claims import plain
+from memgit.facts.vocabulary import pattern
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import STABLE_NAMES
 
-_WRITING = re.compile(
-    r"""(?<![a-z])(?:drafts?|reports?|plans?|specs?|research|analysis|proposals?|templates?|guides?|essays?|posts?
-    |articles?|audits?|reviews?|briefings?|briefs?|samples?|archives?|blueprints?|playbooks?|runbooks?|checklists?
-    |roadmaps?|concepts?|results|digests?|radar|readme|sop|cv|resume|ideas|transcripts?|changelog|history|logs?)(?![a-z])
-    |报告|方案|草稿|指南|手册""",
-    re.IGNORECASE | re.VERBOSE,
+_WRITING = pattern(
+    r"""(?<![a-z])
+    (?:draft|report|plan|spec|research|analysis|proposal|template|guide|essay|post|article|audit|review|brief
+        |briefing|sample|archive|blueprint|playbook|runbook|checklist|roadmap|concept|results|digest|radar
+        |readme|sop|cv|resume|ideas|insights|dashboard|transcript|changelog|history|log)s?
+    (?![a-z])|报告|方案|草稿|指南|手册"""
 )
-_RULE = re.compile(
-    r"""\b(?:never|always|must|should|only|avoid|prefer\w*|(?:dis)?likes?|loves?|hates?|wants?|allerg\w+|intoleran\w+
-    |emergency|forbidden|prohibited|required?|requires|mandatory|do\ not|cannot|not\ allowed|rule|policy|lesson|decision
-    |nunca|siempre|sempre|debe|deve|prefiere|prefere)\b|n't\b|必须|不要|禁止|永远|总是|喜欢|偏好|必ず
-    |^(?:no|use|keep|ask|run|check|write|send|call|make|put|read|reply|answer|treat|leave|stay|be|tell|follow|ensure
-        |confirm|verify|lock|close|turn|sign|remember|include|add|start|stop|wait|store|save|test|notify)\b(?!\ (?:is|are)\b)""",
-    re.IGNORECASE | re.VERBOSE,
+_RULE = pattern(
+    r"""\b(?:never|always|must|should|only|avoid|prefer\w*|(?:dis)?likes?|loves?|hates?|wants?|allerg\w+
+        |intoleran\w+|emergency|forbidden|prohibited|require[ds]?|mandatory|do\ not|cannot|not\ allowed|rule
+        |policy|lesson|decision|nunca|siempre|sempre|debe|deve|prefiere|prefere)\b
+    |n't\b|必须|不要|禁止|永远|总是|喜欢|偏好|必ず
+    |^(?:no|use|keep|ask|run|check|write|send|call|make|put|read|reply|answer|treat|leave|stay|be|tell|follow
+        |ensure|confirm|verify|lock|close|turn|remember|include|add|start|stop|wait|store|save|notify)\b
+        (?!\ (?:is|are)\b)"""
 )
-_RULES_HEADING = re.compile(
-    r"(?i)rule|prefer|lesson|polic|correction|feedback|convention|principle|decision|safety|boundar|regla|regra|规则|偏好|教训"
+_RULES_HEADING = pattern(
+    r"""rule|prefer|lesson|polic|correction|feedback|convention|principle|decision|safety|boundar
+    |regla|regra|规则|偏好|教训"""
 )
 _DEEP_HEADING = 4
 _LISTED_SHARE = 0.7

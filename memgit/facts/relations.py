@@ -118,7 +118,8 @@ class Relations:
         if entry.file_kind == Kind.LOG:
             return other.path == entry.path and other.line > entry.line
         told = self.fact(other).announcement
-        return ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old))
+        is_logged = other.file_kind == Kind.LOG
+        return is_logged and (ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old)))
 
     def _recency(self, entry: Entry) -> tuple[date, str, int]:
         return self.day(entry), entry.path, entry.line

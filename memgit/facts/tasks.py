@@ -5,26 +5,31 @@ import re
 from memgit.facts.claims import Claim, topic_terms, without_markup
 from memgit.facts.english import BASE_FORMS
 from memgit.facts.terms import stem
+from memgit.facts.vocabulary import pattern, stems
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.kinds import Kind
+from memgit.memory.kinds import Kind, is_status_heading, is_task
 
-_FINISHED = re.compile(
-    r"\[[xX]\]|\W{0,3}(?:[✅✔✓☑]|(?i:done|completed|finished)\s*[:：—–-])|~~.*~~|.*(?:[✅✔✓]\W*|\((?i:done)\)|[—–-] (?:DONE|[Dd]one))\W*$"
+_FINISHED = pattern(
+    r"""\[x\]|\W{0,3}(?:[✅✔✓☑]|(?:done|completed|finished)\s*[:：—–-])|~~.*~~\W*(?:$|done|[✅✔✓])
+    |.*(?:[✅✔✓]|\(done\)|[—–-]\ done|\|\ done)\W*$"""
 )
-_UNFINISHED = re.compile(
-    r"""(?ix)\[\ \]|[⏳🚧❌☐]|n't\b|\b(?:not|never|todo|start\w*|began|begun|block\w*|partial\w*|partly|half|halfway|pending
-    |waiting|awaiting|fail\w*|in\ progress|wip|almost|nearly|draft\w*|postponed|deferred|still|remain\w*|except|but
-    |discussed|scheduled|attempted|most|some|first\ \w+\ of)\b"""
+_UNFINISHED = pattern(
+    r"""\[\ \]|[⏳🚧❌☐]|n't\b
+    |\b(?:not|never|todo|start(?:ed|ing)|began|begun|block\w*|partial\w*|partly|half|halfway|pending|waiting
+        |awaiting|fail\w*|in\ progress|wip|almost|nearly|postponed|deferred|still|remain\w*|except|but
+        |most|some|first\ \w+\ of|\d+\ of)\b"""
 )
-_DONE_HEADING = re.compile(
-    r"(?i)\b(?:done|completed?|finished|shipped|accomplish\w*|resolved|what works|hecho|conclu[ií]d\w*)\b|完成"
+_DONE_HEADING = pattern(
+    r"\b(?:done|completed?|finished|shipped|accomplish\w*|resolved|what\ works|hecho|conclu[ií]d\w*)\b|完成"
 )
-_SAYS_DONE = frozenset(map(stem, "finished completed successfully finally today".split()))
+_REMARK = re.compile(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
+_SAYS_DONE = stems("finished completed successfully finally today")
 
 
 def is_finished(entry: Entry) -> bool:
     """Whether it is marked as done."""
-    return entry.shape != Shape.CODE and bool(_FINISHED.match(without_markup(entry.text)))
+    text = without_markup(entry.text)
+    return entry.shape != Shape.CODE and not text.startswith("[ ]") and bool(_FINISHED.match(text))
 
 
 def is_under_done_heading(entry: Entry) -> bool:
@@ -32,37 +37,42 @@ def is_under_done_heading(entry: Entry) -> bool:
 
 
 def is_open_task(claim: Claim) -> bool:
+    """A task file also holds notes and links, which are not tasks."""
     entry = claim.entry
-    return entry.kind == Kind.OPERATIONAL and entry.shape == Shape.ITEM and not is_finished(entry)
+    if entry.kind != Kind.OPERATIONAL or entry.shape != Shape.ITEM or is_finished(entry):
+        return False
+    if is_task(entry.text):
+        return True
+    is_listed = not entry.context[1:] or is_status_heading(entry.context[-1])
+    return is_listed and not (claim.field or is_under_done_heading(entry) or entry.text[0] in "[`")
 
 
 def may_report_done(claim: Claim) -> bool:
-    if not claim.words or claim.entry.shape == Shape.CODE:
+    entry = claim.entry
+    if not claim.words or entry.shape == Shape.CODE or (is_task(entry.text) and not is_finished(entry)):
         return False
-    first = claim.words[claim.words[0] in ("we", "i") and len(claim.words) > 1]
-    says_so = (
-        first.endswith("ed")
-        or first in BASE_FORMS
-        or claim.words[-1] in ("done", "complete", "completed", "finished")
+    is_told = entry.file_kind == Kind.LOG and (
+        any(map(_is_past, (*claim.words[:2], claim.words[-1])))
+        or any(map(_DONE_HEADING.search, entry.context[-1:]))
     )
-    marked = says_so or is_finished(claim.entry) or is_under_done_heading(claim.entry)
-    return marked and claim.is_asserted and not _UNFINISHED.search(claim.entry.text)
+    return (is_told or is_finished(entry)) and claim.is_asserted and not _UNFINISHED.search(entry.text)
 
 
 def reports_done(report: Claim, task: Claim) -> bool:
     """The report must have every word of the task, and little else before its first remark."""
-    wanted = _gist(task)
-    if len(wanted) < 2 or not wanted <= report.terms | report.subject:
+    wanted, told = _gist(task), _gist(report)
+    if len(wanted) < 2 or not wanted <= report.terms or report.entry.parent is task.entry:
         return False
-    told = _gist(report)
     # "Reviewed the plan to migrate the wiki" has the words of "Migrate the wiki", under another verb.
-    opening = topic_terms(" ".join(report.words[:3])) - _SAYS_DONE
-    is_other_deed = report.words[0].endswith("ed") and stem(report.words[0]) not in _SAYS_DONE
-    if is_other_deed and stem(report.words[0]) != stem(task.words[0]):
+    deed = next((stem(word) for word in report.words[:2] if _is_past(word)), None)
+    if deed and deed not in wanted | _SAYS_DONE | {"do"}:
         return False
-    return len(told - wanted) <= max(2, len(wanted) // 2) and bool(opening & wanted)
+    return len(told - wanted) <= max(2, len(wanted) // 2)
+
+
+def _is_past(word: str) -> bool:
+    return word.endswith("ed") or word in BASE_FORMS or word in ("done", "complete")
 
 
 def _gist(claim: Claim) -> frozenset[str]:
-    before_remark = re.split(r"\s[(—–]|\s-\s|[;,]\s|\.\s", claim.body)[0]
-    return topic_terms(before_remark) - _SAYS_DONE
+    return topic_terms(_REMARK.split(claim.body)[0]) - _SAYS_DONE

@@ -55,12 +55,12 @@ def space_out_cjk(text: str) -> str:
 def stands_alone(text: str) -> bool:
     """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
     words = normalise(text).split()
-    if _length(words[:8]) < 4 or words[0] in _PRONOUNS:
+    if length(words[:8]) < 4 or words[0] in _PRONOUNS:
         return False
     if ":" not in text and "：" not in text:
         return True
     label, colon, value = _MARKUP.sub("", text).replace("：", ": ").partition(": ")
-    return not (colon and _length(normalise(label).split()) <= 4 and _length(normalise(value).split()) < 5)
+    return not (colon and length(normalise(label).split()) <= 4 and length(normalise(value).split()) < 5)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -77,6 +77,6 @@ def entry_id(text: str, subject: Iterable[str] = ()) -> str:
     return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
 
 
-def _length(words: list[str]) -> float:
+def length(words: list[str]) -> float:
     """In words, of which a Chinese, Japanese or Korean character is half."""
     return sum(0.5 if is_cjk(word[0]) else 1 for word in words)

@@ -12,7 +12,7 @@ from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.recall import schema
-from memgit.recall.indexing import Progress, refresh
+from memgit.recall.freshness import Progress, refresh
 
 T = TypeVar("T")
 

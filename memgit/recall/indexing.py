@@ -4,94 +4,36 @@ import hashlib
 import json
 import re
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from memgit import __version__
+from memgit.facts.redaction import redacted_entries
+from memgit.facts.secrets import redact
 from memgit.facts.terms import extra_terms, terms
-from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
-from memgit.memory.history_cache import signature
-from memgit.memory.history_walk import warn_if_shallow
 from memgit.memory.kinds import Kind
-from memgit.memory.memory import BOOKKEEPING, Memory
+from memgit.memory.memory import Memory
 from memgit.memory.records import latest
 from memgit.recall import schema
 from memgit.recall.dialogue import is_dialogue, turn_weights
 
-Progress = Callable[[Sequence[Document], str], Iterable[Document]]
-
 _LABEL = re.compile(r"[*_]*([^:：*.]{1,40})[*_]*[:：](?:\W|$)")
 _NOT_A_TOPIC = r"(?i)[\W\d]*|\W*memory(?:\.md.*)?"
-_BUILD = f"{__version__} {schema.FORMAT}"
 
 
-def refresh(database: sqlite3.Connection, memory: Memory, progress: Progress | None) -> None:
-    warn_if_shallow(memory.repository)
-    fingerprint = _fingerprint(memory)
-    if _state(database).get("fingerprint") == fingerprint:
-        _repeat_warnings(database, memory)
-        return
-    _prefer_wal(database)
-    database.execute("PRAGMA synchronous = NORMAL")
-    database.execute("BEGIN IMMEDIATE")
-    state = _state(database)  # Another process may have done the work while we waited.
-    if state.get("fingerprint") != fingerprint:
-        if state.get("build") != _BUILD:
-            _create_tables(database)
-        _update_files(database, memory, progress)
-        _update_standings(database, memory)
-        database.executemany(
-            "REPLACE INTO state VALUES (?, ?)", [("fingerprint", fingerprint), ("build", _BUILD)]
-        )
-    database.execute("COMMIT")
-
-
-def _fingerprint(memory: Memory) -> str:
-    snapshot = memory.snapshot
-    inputs = (_BUILD, signature(memory.repository, memory.layout), snapshot.commit, memory.today)
-    return hashlib.sha256(
-        ascii((inputs, memory.versions, sorted(snapshot.list(BOOKKEEPING).items()))).encode()
-    ).hexdigest()
-
-
-def _state(database: sqlite3.Connection) -> dict[str, str]:
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchall():
-        return {}
-    return dict(database.execute("SELECT key, value FROM state"))
-
-
-def _prefer_wal(database: sqlite3.Connection) -> None:
-    """Lets recalls read during an update. The switch does not wait for a lock, so we do."""
-    for _ in range(50):
-        try:
-            database.execute("PRAGMA journal_mode = WAL").fetchall()
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY":
-                raise
-            time.sleep(0.02)
-        else:
-            return
-
-
-def _repeat_warnings(database: sqlite3.Connection, memory: Memory) -> None:
-    indexed = {path for (path,) in database.execute("SELECT path FROM files")}
-    for document in read_documents(memory.snapshot, memory.layout, memory.versions.keys() - indexed).values():
-        document.problem  # noqa: B018 (parsing is what warns)
-
-
-def _create_tables(database: sqlite3.Connection) -> None:
+def create_tables(database: sqlite3.Connection) -> None:
     for name, definition in reversed(schema.TABLES.items()):
         database.execute(f"DROP {'INDEX' if definition.startswith('INDEX') else 'TABLE'} IF EXISTS {name}")
     for definition in schema.TABLES.values():
         database.execute(f"CREATE {definition}")
 
 
-def _update_files(database: sqlite3.Connection, memory: Memory, progress: Progress | None) -> None:
+def update_files(
+    database: sqlite3.Connection, memory: Memory, watched: Callable[[Sequence[Document]], Iterable[Document]]
+) -> None:
     digests = {
         path: f"{d.kind} {hashlib.sha256(d.file.data).hexdigest()}" for path, d in memory.documents.items()
     }
@@ -105,7 +47,7 @@ def _update_files(database: sqlite3.Connection, memory: Memory, progress: Progre
         database.execute("DELETE FROM entries WHERE row BETWEEN ? AND ?", span)
         database.execute("DELETE FROM files WHERE number = ?", (number,))
     changed = [document for path, document in memory.documents.items() if path not in current]
-    for document in progress(changed, "Indexing") if progress else changed:
+    for document in watched(changed):
         if not document.problem:
             _add_file(database, document, digests[document.path])
     days = [(memory.log_day(p).toordinal(), p) for p, d in memory.documents.items() if d.kind == Kind.LOG]
@@ -113,8 +55,6 @@ def _update_files(database: sqlite3.Connection, memory: Memory, progress: Progre
 
 
 def _add_file(database: sqlite3.Connection, document: Document, digest: str) -> None:
-    from memgit.facts.redaction import redacted_entries  # Only indexing needs the patterns for secrets.
-
     entries = redacted_entries(document)
     words = [terms(entry.text) for entry in entries]
     labels = [found[1] if (found := _LABEL.match(entry.text)) else "" for entry in entries]
@@ -141,9 +81,10 @@ def _add_file(database: sqlite3.Connection, document: Document, digest: str) -> 
 
 
 def _about(document: Document) -> str:
-    """A topic file's name is part of its entries' context."""
+    """A topic file's name and description are part of its entries' context."""
     name = document.path.rpartition("/")[2][:-3]
-    return "" if name.lower() == "memory" else name
+    description = document.frontmatter.field("description")
+    return f"{'' if name.lower() == 'memory' else name} {redact(description)}"
 
 
 @lru_cache(maxsize=64)
@@ -165,7 +106,7 @@ def _section_numbers(entries: Sequence[Entry]) -> bytes:
     return bytes(numbers)
 
 
-def _update_standings(database: sqlite3.Connection, memory: Memory) -> None:
+def update_standings(database: sqlite3.Connection, memory: Memory) -> None:
     wanted = set()
     curated = memory.history.origins
     for entry_id in {*curated, *memory.tally.ids}:

@@ -27,7 +27,7 @@ _ASKING = frozenset(
         stem,
         """tell remind remember recall know think wonder mention say ask kind type sort thing something anything
         hey hi hello thanks thank ok okay quick quickly question actually really maybe anyway btw sure like
-        likely get got go going want need help current currently""".split(),
+        instead rather likely get got go going want need help current currently""".split(),
     )
 )
 
