@@ -49,7 +49,7 @@ def _by_place(nodes: Sequence[Node], kept: dict[Node, Node]) -> dict[Node | None
 def _edits(departed: Sequence[Node], arrived: Sequence[Node]) -> dict[Node, Node]:
     if len(departed) * len(arrived) > _MOST_COMPARISONS:
         return {}
-    words = {node: set(normalise(node.key).split()) for node in (*departed, *arrived)}
+    words = {node: set(normalise(node.key.lstrip("#")).split()) for node in (*departed, *arrived)}
     below = {node: {other.key for other in node.descendants()} for node in words}
     scored = [
         (

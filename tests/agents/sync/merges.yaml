@@ -52,5 +52,5 @@ frontmatter field by field:
   - "---|name: a|description: new|---|Text.|"
   - "---|name: b|description: old|memgit:|  m000000000001: {citations: 2}|---|Text.|"
   - "---|name: b|description: new|memgit:|  m000000000001: {citations: 2}|---|Text.|"
-an entry that both sides moved stays:
-  ["## Old|- up|", "# Ours|- up|", "# Top|## Old|- up|", "# Top|## Old|- up|# Ours|"]
+an entry that both sides moved stays in both places:
+  ["## Old|- a|- b|- c|- up|", "## Ours|- up|", "# Top|## Old|- up|", "## Ours|- up|# Top|## Old|- up|"]
