@@ -70,7 +70,8 @@ def _print(figures: Figures) -> None:
     for arm, label in (("flat", "append-only"), ("dreams", "with dreams")):
         last = figures["arms"][arm]["loaded"][-1]
         click.echo(
-            f"MEMORY.md on day {last['day']}, {label}: {last['characters']:,} characters, "
+            f"MEMORY.md on day {last['day']}, {label}: {last['characters']:,} characters "
+            f"({last['frontmatter']:,} of frontmatter), "
             f"{last['current_lines']} current lines and {last['outdated_lines']} outdated"
         )
 

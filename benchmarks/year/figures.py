@@ -9,7 +9,7 @@ from benchmarks.year.reader import READERS
 from benchmarks.year.simulation import ARMS, MONTH, Answered, Loaded, Run
 
 OUTCOMES = ("correct", "outdated", "unanswered")
-SIZES = ("characters", "current_lines", "outdated_lines")
+SIZES = ("characters", "frontmatter", "current_lines", "outdated_lines")
 _LAST_MONTH = 12
 
 Figures = dict[str, Any]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MultipleLocator, PercentFormatter, StrMethodFormatter
 
 from benchmarks.year.figures import Figures
 from benchmarks.year.simulation import ARMS, MONTH
@@ -37,10 +37,11 @@ def draw(figures: Figures, path: Path) -> None:
             )
     size.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     size.legend(frameon=False, loc="upper left")
-    outdated.legend(frameon=False, loc="upper left")
+    figure.legend(handles=outdated.lines, frameon=False, loc="outside lower center", ncols=len(ARMS))
     for panel, title in zip(panels, _TITLES, strict=True):
         panel.set_title(title, loc="left")
-        panel.set(xlabel="month", ylim=(0, 1 if panel is correct else panel.get_ylim()[1] * 1.25))
+        panel.set(xlabel="month", ylim=(0, 1 if panel is correct else panel.get_ylim()[1] * 1.1))
+        panel.xaxis.set_major_locator(MultipleLocator(2))
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(axis="y", alpha=0.3)
     # A fixed salt and no date give the same file for the same figures.

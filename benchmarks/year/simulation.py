@@ -39,6 +39,8 @@ class Loaded(NamedTuple):
     arm: str
     day: int
     characters: int
+    frontmatter: int
+    """How many of the characters are memgit's records."""
     current_lines: int
     outdated_lines: int
 
@@ -105,7 +107,8 @@ def _loaded(arm: str, story: Story, day: Day, workspace: Workspace) -> Loaded:
         if topic.states[0].day < day.number
         for entry in document.entries
     )
-    return Loaded(arm, day.number, len(document.text), lines["correct"], lines["outdated"])
+    frontmatter = sum(len(line) + 1 for line in document.frontmatter.lines)
+    return Loaded(arm, day.number, len(document.text), frontmatter, lines["correct"], lines["outdated"])
 
 
 def _dream(workspace: Workspace) -> list[str]:
