@@ -17,6 +17,7 @@ _TRIGGERS = re.compile(
     | (?<=/issues/)(?=\d) | (?<=/pull/)(?=\d)
     | (?<=<)(?=[a-z!/?])                            # a tag, or a comment posing as one of our markers
     | (?<=[-*+.)]\ \[)(?=[ x]\])                    # a check box
+    | (?<=\[)(?=(?:skip|no)\ (?:ci|actions)\]|(?:ci|actions)\ skip\])  # an order to run no workflow
     | (?<=\#\#)(?=\[) | (?<=(?<!\S):)(?=:)          # a workflow command, old or new
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -38,7 +39,7 @@ def harmless(text: str) -> str:
 
 
 def defused(text: str) -> str:
-    """`text`, looking the same, but unable to mention anyone or close an issue. For commit messages."""
+    """`text`, looking the same, but unable to mention anyone, close an issue or skip a workflow."""
     return _TRIGGERS.sub(ZERO_WIDTH_SPACE, harmless(text))
 
 

@@ -21,10 +21,10 @@ PIECES = [
         "www.example.com",
         "a@example.com",
     ],
-    *["[a](b)", "[^1]", "[a]: b", "::error::", "##[error]", "    ", "---", "mailto:a@b.c"],
+    *["[a](b)", "[^1]", "[a]: b", "::error::", "##[error]", "[skip ci]", "    ", "---", "mailto:a@b.c"],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=10).map("".join).filter(str.strip)
-LIVE = re.compile(r"@[a-z]|#\d|GH-\d|/issues/\d|<[a-z!/]|- \[[ x]\]|##\[|^\s*::", re.MULTILINE)
+LIVE = re.compile(r"@[a-z]|#\d|GH-\d|/issues/\d|<[a-z!/]|- \[[ x]\]|\[skip ci\]|##\[|^\s*::", re.MULTILINE)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """A plan as commits: one for each kind of change, with the evidence in its message."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from memgit.dream.change import OPS, Change
 from memgit.dream.plan import Plan
 from memgit.dream.refusals import Refusal
+from memgit.markup import defused, one_line
 from memgit.repo.commits import commit_files
 
 BRANCH = "memgit/dream"
@@ -67,8 +67,5 @@ def _message(op: str, changes: Sequence[Change]) -> str:
 
 
 def _inert(text: str) -> str:
-    """On GitHub, a message can mention people, close issues and skip CI. A word joiner stops each."""
-    line = "".join(character for character in " ".join(text.split()) if character.isprintable())
-    return re.sub(
-        r"(?i)@(?=\w)|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)|\[(?=\w+ \w+\])", "\\g<0>\u2060", line
-    )
+    """On GitHub, a message can mention people, close issues and skip CI."""
+    return defused(one_line(text))
