@@ -136,7 +136,7 @@ class Body:
 def _what(change: Change, length: int) -> str:
     if change.op == "count":
         return "**Update** the citation counts"
-    old, new = (markup.code(_BULLET.sub("", text or ""), length) for text in (change.before, change.after))
+    old, new = (_quote(text or "", length) for text in (change.before, change.after))
     order = _WORDS[change.op][0]
     if old and new:
         return f"**{order}** {old} → {new}"
@@ -147,6 +147,14 @@ def _what(change: Change, length: int) -> str:
     return f"**{order}** {old or new}"
 
 
+def _quote(markdown: str, length: int) -> str:
+    """A quote that is cut short says how much it stands for."""
+    text = _BULLET.sub("", markdown)
+    lines = len(text.strip().splitlines())
+    is_cut = lines > 1 and len(markup.one_line(text)) > length
+    return markup.code(text, length) + f" ({lines:,} lines in all)" * is_cut
+
+
 def _tally(changes: Sequence[Change]) -> str:
     counts = Counter(change.op for change in changes)
     parts = [f"{counts[op]:,} {result}" for op, (_, result) in _WORDS.items() if counts[op]]
@@ -154,7 +162,10 @@ def _tally(changes: Sequence[Change]) -> str:
 
 
 def _sizes(before: Sequence[Document], after: Sequence[Document]) -> tuple[str, str]:
-    """Entries and characters, each as "before → after"."""
+    """Entries, and characters outside frontmatter, each as "before → after"."""
     entries = (sum(len(document.entries) for document in side) for side in (before, after))
-    characters = (sum(len(document.text) for document in side) for side in (before, after))
+    characters = (
+        sum(len(line) + 1 for d in side for line in d.lines[len(d.frontmatter.lines) :])
+        for side in (before, after)
+    )
     return "{:,} → {:,}".format(*entries), "{:,} → {:,}".format(*characters)

@@ -154,7 +154,8 @@ class _Round:
         return _without(plan, refused), list(refusals.values())
 
     def _settle(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]) -> Published:
-        has_refused = any(box.refusal.op != "count" for box in refused)
+        # Refusals from earlier pull requests can wait for company; this one's must be able to merge.
+        has_refused = {box.refusal.id for box in refused} & {refusal.id for refusal in refusals}
         if not has_refused and not any(_is_due(change, plan) for change in plan.changes):
             return self._rest(plan)
         if self._wishes.dry_run:
@@ -225,9 +226,7 @@ class _Round:
 
 def _without(plan: Plan, refused: Sequence[Box]) -> Plan:
     """A count's id changes with every citation, so an unticked count stands for any."""
-    names = {box.refusal.id for box in refused} | {
-        box.refusal.op for box in refused if box.refusal.op == "count"
-    }
+    names = {"count" if box.refusal.op == "count" else box.refusal.id for box in refused}
     return replace(plan, changes=tuple(c for c in plan.changes if not {c.id, c.op} & names))
 
 

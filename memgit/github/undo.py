@@ -1,9 +1,10 @@
 """`undo`: reverse a change that was merged although its box was unticked."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import Self
 
 from memgit.dream.archive import Archived, read_archive
 from memgit.dream.change import Change, Evidence
@@ -13,6 +14,7 @@ from memgit.dream.restore import restoring_splice
 from memgit.dream.saved import moved_onto
 from memgit.errors import GitError
 from memgit.github.ballot import Ballot
+from memgit.github.client import PullRequest
 from memgit.github.offer import Offer
 from memgit.github.verdicts import Verdict
 from memgit.memory.document import Document
@@ -25,53 +27,76 @@ logger = logging.getLogger(__name__)
 
 
 def propose_undoing(remote: Remote, verdicts: Iterable[Verdict], night: Night) -> Iterator[Change]:
-    memory = night.memory
-    for verdict in (verdict for verdict in verdicts if verdict.pull.is_merged):
-        refused, number = verdict.refusal.id, verdict.pull.number
-        archived = [item for item in read_archive(memory.snapshot) if item.change == refused]
+    memory, late = night.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
+    archive = read_archive(memory.snapshot) if late else []
+    branches = {pull: _MergedBranch.fetch(remote, pull) for pull in {verdict.pull for verdict in late}}
+    for verdict in late:
+        refused, branch = verdict.refusal.id, branches[verdict.pull]
+        archived = [item for item in archive if item.change == refused]
         # The exact reverse while the lines around it stand; after that, the archive knows the place.
-        splices = _reversal(remote, verdict, memory) or tuple(_restoration(archived, memory))
-        if not splices:
+        splices = (branch and branch.reversal(refused, memory)) or tuple(_restoration(archived, memory))
+        if splices:
+            yield _undoing(verdict, splices, archived, memory)
+        else:
             logger.warning(
                 "Change %s is unticked in merged pull request %d, but its lines have changed since, "
                 "so there is nothing to undo. It will not be proposed again.",
                 refused,
-                number,
+                verdict.pull.number,
             )
-            continue
-        removed = [memory.documents[s.path].markdown(s.line, s.end_line) for s in splices if s.removes]
-        yield Change(
-            op="undo",
-            path=splices[0].path,
-            before="\n".join(removed) or None,
-            after="\n".join(line for splice in splices for line in splice.lines) or None,
-            reason=f"Pull request {number} was merged with this {verdict.refusal.op} in it, though unticked.",
-            evidence=tuple(Evidence(item.file, 1) for item in archived)
-            or (Evidence(splices[0].path, splices[0].line),),
-            subjects=(refused,),
-            splices=splices,
-            deletes=tuple(item.file for item in archived),
+
+
+@dataclass(frozen=True)
+class _MergedBranch:
+    commit: str
+    changes: tuple[Change, ...]
+    base: Memory
+    tip: Memory
+
+    @classmethod
+    def fetch(cls, remote: Remote, pull: PullRequest) -> Self | None:
+        commit = Ballot.of(pull).commit
+        assert commit
+        try:
+            repository = remote.deepen(commit)  # GitHub keeps a pull request's commits when its branch goes.
+        except GitError:
+            return None
+        if not (offer := Offer.read(repository, commit)):
+            return None
+        base, tip = (Memory(Revision(repository, revision)) for revision in (offer.base, commit))
+        return cls(commit, offer.changes, base, tip)
+
+    def reversal(self, change_id: str, memory: Memory) -> tuple[Splice, ...]:
+        """How the branch would have differed without that change, moved onto `memory`."""
+        if not (change := next((c for c in self.changes if c.id == change_id), None)):
+            return ()
+        others = [other for other in self.changes if other != change]
+        without = Memory(Overlay(self.base.snapshot, render(self.base, others)))
+        splices = tuple(
+            splice
+            for path in dict.fromkeys([change.path, *(splice.path for splice in change.splices)])
+            for splice in _differences(_document(self.tip, path), _document(without, path))
         )
+        inverse = replace(change, before=change.after, after=change.before, splices=splices, keeper=None)
+        return next((moved.splices for moved in moved_onto(memory, self.commit, [inverse])), ())
 
 
-def _reversal(remote: Remote, verdict: Verdict, memory: Memory) -> tuple[Splice, ...]:
-    """How the merged branch would have differed without the change, moved onto `memory`."""
-    commit = Ballot.of(verdict.pull).commit
-    assert commit
-    try:
-        repository = remote.deepen(commit)  # GitHub keeps a pull request's commits when its branch goes.
-    except GitError:
-        return ()
-    offer = Offer.read(repository, commit)
-    change = next((c for c in offer.changes if c.id == verdict.refusal.id), None) if offer else None
-    if not offer or not change:
-        return ()
-    base, merged = Revision(repository, offer.base), Memory(Revision(repository, commit))
-    without = Memory(Overlay(base, render(Memory(base), [c for c in offer.changes if c != change])))
-    paths = dict.fromkeys([change.path, *(splice.path for splice in change.splices)])
-    splices = [s for path in paths for s in _differences(_document(merged, path), _document(without, path))]
-    inverse = replace(change, before=change.after, after=change.before, splices=tuple(splices), keeper=None)
-    return next((moved.splices for moved in moved_onto(memory, commit, [inverse])), ())
+def _undoing(
+    verdict: Verdict, splices: tuple[Splice, ...], archived: Sequence[Archived], memory: Memory
+) -> Change:
+    removed = [memory.documents[s.path].markdown(s.line, s.end_line) for s in splices if s.removes]
+    evidence = [Evidence(item.file, 1) for item in archived] or [Evidence(splices[0].path, splices[0].line)]
+    return Change(
+        op="undo",
+        path=splices[0].path,
+        before="\n".join(removed) or None,
+        after="\n".join(line for splice in splices for line in splice.lines) or None,
+        reason=f"Pull request {verdict.pull.number} was merged before this unticked change left its branch.",
+        evidence=tuple(evidence),
+        subjects=(verdict.refusal.id,),
+        splices=splices,
+        deletes=tuple(item.file for item in archived),
+    )
 
 
 def _restoration(archived: Iterable[Archived], memory: Memory) -> Iterator[Splice]:

@@ -58,6 +58,13 @@ def test_memory_text_stays_text(site):
     assert len(site.boxes(" ")) == 1
 
 
+def test_quote_that_is_cut_short_says_how_much_it_stands_for(site):
+    steps = "".join(f"  - [x] Step {number} of the move\n" for number in range(30))
+    site.push("2026-01-01", {"memory/todo.md": f"- [x] Move house\n{steps}"})
+    site.dream("2026-02-01")
+    assert "…` (31 lines in all)" in site.boxes()[0]
+
+
 def test_secret_is_not_copied(site):
     site.push("2026-01-01", {"memory/todo.md": tasks([f"Rotate {FAKE_TOKEN}", "Water the plants"])})
     assert len(site.dream("2026-02-01")["changes"]) == 1

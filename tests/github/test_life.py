@@ -120,6 +120,13 @@ def test_unticking_everything_leaves_only_refusals(opened):
     assert opened.dream("2026-02-03")["status"] == "quiet"
 
 
+def test_refusals_that_reached_main_some_other_way_keep_nothing_open(opened):
+    opened.set_box("")
+    opened.dream("2026-02-02")
+    opened.origin.git("branch", "-f", "main", BRANCH)
+    assert opened.dream("2026-02-03")["status"] == "closed"
+
+
 def test_run_on_edit_removes_and_never_adds(opened, monkeypatch):
     base = opened.github.tip("main")
     opened.push("2026-02-02", NEW_TASK)
