@@ -50,6 +50,7 @@ def test_a_topic_file_takes_what_is_about_it(repo):
     [
         {"memory/drafts/kiln.md": "# Kiln\n\n- The kiln is a marvel.\n"},
         {"memory/tasks.md": "# Kiln\n\n- [ ] Clean the kiln\n"},
+        {"memory/kiln.md": "# Kiln\n\nOur kiln.\n\n## Parts\n\n| a | b |\n|---|---|\n| lid | 1 |\n"},
         {"AGENTS.md": "# Kiln\n\n- Mind the kiln.\n"},
         {"USER.md": "# User\n\n## Current status\n- The kiln is hot.\n"},
         {"USER.md": "# User\n\n## Shipping rules\n- Pack in straw.\n"},
@@ -88,6 +89,7 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
             "- Rule: before a firing, always:\n    - vent\n    - log it",
             "- Before a firing, always:\n  - vent\n  - log it",
         ),
+        ("## Wheel\n- Preference: no emoji in any message", "- No emoji in any message"),
         ("- Rule: pnpm is our only installer.", "- Rule: pnpm is our only installer."),
         ("- Remember: the gate might stick in frost", "- The gate might stick in frost"),
     ],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memgit.memory.identity import CJK
 
-MARKERS = ("lesson", "decision", "rule", "preference", "remember")
+MARKERS = ("preference", "lesson", "decision", "rule", "remember")
 """The lists of titles.toml that say a line is to be kept."""
 
 _IS_CJK = re.compile(f"[{CJK}]")

@@ -78,7 +78,9 @@ def _stands_alone(note: Note) -> bool:
 
 def _lacks_a_subject(note: Note) -> bool:
     claim = Claim(note.entry)
-    if note.is_remembered or not topic_terms(subject_of(note)).isdisjoint(claim.terms):
+    # A preference is about the user, whatever they were working on when they voiced it.
+    is_preference = "preference" in map(names_a_marker, (note.label, *note.titles[:1]))
+    if note.is_remembered or is_preference or not topic_terms(subject_of(note)).isdisjoint(claim.terms):
         return opens_with("pronoun", note)
     has_a_name = "`" in note.text or any(
         word[1:].islower() and word[0].isupper() for word in note.body.split()[1:]

@@ -103,7 +103,7 @@ class _Home:
 
     @cached_property
     def _documents(self) -> list[Document]:
-        """Lists of facts, and a memory bank's core files. Drafts, reports and dated files take nothing."""
+        """Lists of facts, and a memory bank's core files; no draft, report, catalogue or dated file."""
         documents = self._night.memory.documents.values()
         own = [
             d
@@ -111,7 +111,7 @@ class _Home:
             if d.kind == Kind.STABLE and self._placer.index_of(d.path) == self._index.path
         ]
         usable = [d for d in own if is_fact_list(d) or posixpath.basename(d.path).lower() in _BANK_FILES]
-        usable = [d for d in usable if not re.search(r"20\d\d", posixpath.basename(d.path))]
+        usable = [d for d in usable if not re.search(r"(?i)20\d\d|index", posixpath.basename(d.path))]
         return [d for d in usable if not (self._is_claudes and d.path == self._index.path)]
 
     @cached_property

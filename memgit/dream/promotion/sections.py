@@ -15,7 +15,7 @@ from memgit.facts import vocabulary
 from memgit.facts.claims import topic_terms
 from memgit.facts.terms import terms
 from memgit.memory.document import Document
-from memgit.memory.entry import Entry, Heading
+from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import is_index
 
@@ -40,6 +40,11 @@ class Section:
         """A file's first part goes by the file's name if it has no heading."""
         name = self.document.frontmatter.field("name") or posixpath.basename(self.document.path)[:-3]
         return self.heading.title if self.heading else re.sub("[-_]", " ", name)
+
+    @cached_property
+    def items(self) -> list[Entry]:
+        """Those of its own list, as against one that some line introduces."""
+        return [entry for entry in self.entries if entry.shape == Shape.ITEM and not entry.parent]
 
     @cached_property
     def topic(self) -> frozenset[str]:
@@ -80,7 +85,10 @@ def open_sections(document: Document) -> Iterator[Section]:
     for heading, entries in under.items():
         section = Section(document, heading, entries)
         titles = (section.title, *(entries[0].context if entries else ()))
-        if not any(map(_is_passing, titles)) and all(entry.kind == Kind.STABLE for entry in entries):
+        is_lasting = not any(map(_is_passing, titles)) and all(e.kind == Kind.STABLE for e in entries)
+        # Among other sections, one without a list is an introduction, a table or a recipe.
+        is_whole_file = document.is_topic_file or len(document.headings) <= 1
+        if is_lasting and (section.items or is_whole_file or not entries):
             yield section
 
 

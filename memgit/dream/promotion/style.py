@@ -9,7 +9,7 @@ from memgit.dream.promotion.sections import Section
 from memgit.facts.claims import topic_terms
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry, Shape
+from memgit.memory.entry import Entry
 from memgit.memory.identity import CJK
 
 _BULLET = re.compile(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
@@ -42,8 +42,7 @@ def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: in
     if topic_terms(phrase.subject) <= section.trail:
         phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
     text = worded(phrase, document.entries, is_announced=section.collects(marker) or document.is_topic_file)
-    items = [entry for entry in section.entries if entry.shape == Shape.ITEM and not entry.parent]
-    if items:
+    if items := section.items:
         bullet = _next_bullet(document.lines[items[-1].line - 1], earlier)
         return Splice.after(document.path, items[-1].block_end, _item(bullet, text, phrase.nested))
     if section.entries:

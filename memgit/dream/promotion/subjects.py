@@ -20,9 +20,9 @@ _FRAMING = re.compile(
 )
 _PARTS = re.compile(r"\s[-–—|]\s|[:：]\s?")
 _EDGES = re.compile(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
-_DONE = re.compile(r" (?:Created|Added|Built|Installed|Updated|Deployed|Completed?)$")
+_DONE = re.compile(r" (?:Created|Added|Built|Installed|Updated|Deployed|Fixes|Completed?)$")
 _DIARY = re.compile(
-    r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening)\b"
+    r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening|md)\b"
 )
 _OF_THE_DAY = frozenset(
     terms(
@@ -76,7 +76,5 @@ def _general_lists() -> set[str]:
 
 
 def _is_filler(text: str) -> bool:
-    named = {
-        term for term in terms(cues.load("titles").without(text, _general_lists())) if not term.isdigit()
-    }
-    return named <= _OF_THE_DAY | vocabulary.GENERAL_SUBJECTS
+    rest = vocabulary.GENERAL_WORD.sub(" ", cues.load("titles").without(text, _general_lists()))
+    return {term for term in terms(rest) if not term.isdigit()} <= _OF_THE_DAY
