@@ -15,12 +15,8 @@ _SPARE = 20
 
 
 def propose(night: Night) -> Iterator[Change]:
-    if "promote" in night.config.dream.skip or not (
-        found := with_live_paths(night.memory, candidates(night))
-    ):
-        return
     placer, room = Placer(night), night.limit + _SPARE
-    for candidate in _new(night, found):
+    for candidate in worth_promoting(night):
         if placement := placer.place(candidate):
             room -= not night.holds_secret(candidate.entry)
             yield promotion(candidate, placement)
@@ -28,8 +24,12 @@ def propose(night: Night) -> Iterator[Change]:
             return
 
 
-def _new(night: Night, found: list[Candidate]) -> Iterator[Candidate]:
+def worth_promoting(night: Night) -> Iterator[Candidate]:
     """The surest wording of each thing that still holds, and that memory lacks."""
+    if "promote" in night.config.dream.skip or not (
+        found := with_live_paths(night.memory, candidates(night))
+    ):
+        return
     settled, claimed = Settled(night, found), Said[Candidate]()
     for candidate in found:
         claimed.add(candidate.gist, candidate)
