@@ -1,0 +1,121 @@
+"""The page's plots as geometry. Places are percentages, so that text keeps its size on a phone."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memgit.check.finding import counted
+from memgit.health.status.entries import Standing
+from memgit.markup import one_line
+from memgit.memory.config import Config
+from memgit.memory.kinds import Kind
+
+_TICKS = 4
+_CURVE_DAYS = 120
+_AGE_BINS = 60
+_RADII = (3.5, 11)
+_HINT_LENGTH = 90
+
+
+class Tick(NamedTuple):
+    at: float
+    label: str
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    kind: Kind
+    hint: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    across: Sequence[Tick]
+    up: Sequence[Tick]
+    dots: Sequence[Dot] = ()
+    lines: Sequence[tuple[Kind, str]] = ()
+    """Each with its SVG points, as are the areas."""
+    areas: Sequence[tuple[Kind, str]] = ()
+    threshold: Tick | None = None
+
+
+class _Axis:
+    """From 0 to a round number that is `most` or more, in whole steps."""
+
+    def __init__(self, most: float, step: int = 0) -> None:
+        rough = max(1, most / _TICKS)
+        power = 10 ** math.floor(math.log10(rough))
+        self.step: int = step or next(
+            power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= rough
+        )
+        self.end = self.step * max(1, math.ceil(most / self.step))
+
+    def x(self, value: float) -> float:
+        return round(100 * value / self.end, 2)
+
+    def y(self, value: float) -> float:
+        return round(100 - self.x(value), 2)
+
+    def ticks(self, *, upward: bool = False) -> list[Tick]:
+        return [Tick(self.y(n) if upward else self.x(n), f"{n:,}") for n in range(0, self.end + 1, self.step)]
+
+
+def age_against_citations(entries: Iterable[Standing]) -> Plot:
+    """Entries that would overlap share a larger dot. Log lines appear once they are cited."""
+    shown = {
+        e.id: e
+        for e in sorted(entries, key=lambda e: e.kind != Kind.LOG)
+        if e.citations or e.kind != Kind.LOG
+    }
+    ages = _Axis(max((entry.age_days for entry in shown.values()), default=0))
+    citations = _Axis(max([_TICKS, *(entry.citations for entry in shown.values())]))
+    groups: dict[tuple[Kind, int, int], list[Standing]] = {}
+    for entry in shown.values():
+        groups.setdefault((entry.kind, entry.age_days * _AGE_BINS // ages.end, entry.citations), []).append(
+            entry
+        )
+    dots = []
+    for first, *others in sorted(groups.values(), key=len, reverse=True):
+        radius = round(min(_RADII[1], _RADII[0] + math.log2(1 + len(others))), 1)
+        facts = f"{counted(first.age_days, 'day')} old, {counted(first.citations, 'citation')}"
+        hint = (
+            f"{one_line(first.text, _HINT_LENGTH)} ({facts}){f' and {len(others):,} more' if others else ''}"
+        )
+        dots.append(Dot(ages.x(first.age_days), citations.y(first.citations), radius, first.kind, hint))
+    return Plot(ages.ticks(), citations.ticks(upward=True), dots=dots)
+
+
+def decay_curves(config: Config) -> Plot:
+    days, percent = _Axis(_CURVE_DAYS), _Axis(100, step=25)
+    lines = [
+        (
+            kind,
+            _points((days.x(n), percent.y(100 * config.decay.of(kind).at(n))) for n in range(days.end + 1)),
+        )
+        for kind in Kind
+    ]
+    threshold = Tick(percent.y(100 * config.withhold.stale), "withheld as stale")
+    return Plot(days.ticks(), percent.ticks(upward=True), lines=lines, threshold=threshold)
+
+
+def size_over_history(sizes: Mapping[date, Mapping[Kind, int]]) -> Plot:
+    """Stacked, in KB. A size holds until the next change."""
+    first, span = min(sizes), (max(sizes) - min(sizes)).days + 1
+    kilobytes = _Axis(max(sum(by_kind.values()) for by_kind in sizes.values()) / 1000)
+    edges = [round(100 * (day - first).days / span, 2) for day in sizes] + [100]
+    areas, stacked = [], Counter[date]()
+    for kind in Kind:
+        stacked.update({day: by_kind[kind] for day, by_kind in sizes.items()})
+        top = [(x, kilobytes.y(stacked[day] / 1000)) for n, day in enumerate(sizes) for x in edges[n : n + 2]]
+        areas.append((kind, _points([(0, 100), *top, (100, 100)])))
+    across = [Tick(0, str(first)), Tick(50, str(first + timedelta(span // 2))), Tick(100, str(max(sizes)))]
+    return Plot(across if span > 2 else across[::2], kilobytes.ticks(upward=True), areas=areas[::-1])
+
+
+def _points(points: Iterable[tuple[float, float]]) -> str:
+    return " ".join(f"{x:g},{y:g}" for x, y in points)
