@@ -19,7 +19,7 @@ _VALUES = {
         | \b(?:runs?|running|uses?|on|is|requires|pinned\ to)
           \ (?-i:[A-Z])[\w.+#]*\ v?\d{1,2}(?:\.\d+)*\b(?![:%])""",
     "count": rf"""
-        (?<![\w.:/-]) \d[\d,.]*k?\+?\ (?:[a-z]+\ )?(?:{_COUNTED}|left|remaining|passing)\b
+        (?<![\w.:/-]) \d[\d,.]{{0,15}}k?\+?\ (?:[a-z]+\ )?(?:{_COUNTED}|left|remaining|passing)\b
         (?!\ (?:per|a|max)\b)
         | \b(?:count|total|balance|headcount|coverage)\**(?::\**|\ is)\ \W?\d""",
 }

@@ -59,6 +59,7 @@ _STAMP = r"""(?ix)
         | confirmed | verified | checked | decided | week\ of
         | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $"""
 _ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
+_MOST_WEIGHED = 20
 _RECENTLY_DUE = timedelta(days=60)
 
 
@@ -83,8 +84,8 @@ def find_deadline(text: str, written: date) -> Mention | None:
     text = blanked(_ADDRESS, text)
     # A deadline with no year lies ahead, unless it has only just gone by.
     mentions = _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
-    awaited = [mention for mention in mentions if _is_awaited(text, mention, written)]
-    return max(awaited, key=lambda mention: mention.date, default=None)
+    latest = sorted(mentions, key=lambda mention: mention.date, reverse=True)[:_MOST_WEIGHED]
+    return next((mention for mention in latest if _is_awaited(text, mention, written)), None)
 
 
 def is_settled(text: str) -> bool:

@@ -70,7 +70,11 @@ def find_references(text: str) -> list[Reference]:
     prose = blanked(_CODE, text) if "`" in text or "~~~" in text else text
     text = blanked(_TREE_BRANCH, text) if "─" in text or "│" in text else text
     links = list(_links(prose))
-    rest = blanked(f"{_URL}|{_WIKILINK}|\\]\\([^)\n]*\\)", text) if "]" in text or "://" in text else text
+    rest = (
+        blanked(f"{_URL}|{_WIKILINK}|\\]\\([^)\n]{{0,500}}\\)", text)
+        if "]" in text or "://" in text
+        else text
+    )
     taken = {link.start for link in links}
     paths = [path for path in _paths(rest) if path.start not in taken]
     return sorted([*links, *paths, *_commands(text, prose), *_symbols(text)], key=lambda found: found.start)

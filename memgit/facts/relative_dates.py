@@ -71,11 +71,13 @@ def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
     if not any(cue in lowered for cue in _CUES):
         return []
     prose = blanked(_QUOTED, without_asides(text))
+    if not re.search(_RELATIVE, prose) or find_dates(prose, written):
+        return []  # A date in the text says which day is meant.
     found = []
     for match in re.finditer(_RELATIVE, prose):
         before, after = clause_around(prose, *match.span())
         day, wording = _meaning(match, written)
-        if _is_real(f"{before} {after}", match, (day - written).days) and not find_dates(prose, written):
+        if _is_real(f"{before} {after}", match, (day - written).days):
             exact = wording and not match["owns"] and not re.search(r"(?i)\b(?:than|as)\s$", before)
             found.append(RelativeDate(*match.span(), day, _fitted(wording, match, before) if exact else None))
     return found
@@ -87,7 +89,7 @@ def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
     if days_ahead > 0:
         return bool(re.search(_AHEAD, clause)) and not match["owns"]
     if days_ahead < 0:
-        return is_past_tense(clause) or bool(re.search(r"(?i)\bsince\s$", match.string[: match.start()]))
+        return is_past_tense(clause) or match.string[match.start() - 6 : match.start()].lower() == "since "
     # "Today" mostly means "these days", unless something happened on it or falls due.
     if match["owns"] or re.search(r"(?i)\b(?:as of|still|so far|until|used|supported)\b", clause):
         return False

@@ -92,14 +92,15 @@ def _section(entry: Entry) -> tuple[str, ...]:
 
 
 def _kind_of_edit(old: Entry, new: Entry) -> Op:
-    """When in doubt, a changed number, name or "not" is a changed fact."""
+    """When in doubt, a changed number, name or "not", or one word put for another, is a changed fact."""
     if normalise(old.text) == normalise(new.text):
         return "moved"
     was, now = Fact(old), Fact(new)
     relation = compare_facts(was, now).relation
     if relation in (Relation.SAME, Relation.AGREES):
         return "reworded"
-    differs = not was.specifics <= now.terms or was.is_negative != now.is_negative
+    is_swap = len(was.terms - now.terms) == len(now.terms - was.terms) == 1
+    differs = is_swap or not was.specifics <= now.terms or was.is_negative != now.is_negative
     return "replaced" if differs or relation != Relation.UNRELATED else "reworded"
 
 

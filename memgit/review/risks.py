@@ -1,5 +1,6 @@
 """What in a change to memory a reviewer should see first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Literal
 
 from memgit.check.finding import counted, quoted
 from memgit.memory.config import CONFIG_FILE
+from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.review.matching import Match
@@ -54,12 +56,22 @@ def _valued_entries(matches: list[Match], before: Memory, after: Memory) -> Iter
 
 
 def _instructions(matches: list[Match], before: Memory, after: Memory) -> Iterator[Risk]:
+    explained = set()
     for op, old, new in matches:
-        was, now = (entry is not None and entry.file_kind == Kind.INSTRUCTION for entry in (old, new))
-        place = new or old
-        if place and (was or now) and not (op == "moved" and old and new and old.path == new.path):
-            message = f"An instruction was {op}: {quoted(after if new else before, place)}"
-            yield Risk("instruction", place.path, place.line, message)
+        ends = [entry for entry in (new, old) if entry]
+        if any(entry.file_kind == Kind.INSTRUCTION for entry in ends):
+            explained |= {entry.path for entry in ends}
+            message = f"An instruction was {op}: {quoted(after if new else before, ends[0])}"
+            yield Risk("instruction", ends[0].path, ends[0].line, message)
+    # An agent obeys headings and comments too, though they are no entries.
+    for path, document in after.documents.items():
+        is_unexplained = document.kind == Kind.INSTRUCTION and path not in explained
+        if is_unexplained and _words(document) != _words(before.documents.get(path)):
+            yield Risk("instruction", path, 1, "A heading, a comment or the frontmatter changed.")
+
+
+def _words(document: Document | None) -> Counter[str]:
+    return Counter(re.findall(r"[^\W\d_]+", document.text.casefold() if document else ""))
 
 
 def _cuts(matches: list[Match], before: Memory) -> Iterator[Risk]:
