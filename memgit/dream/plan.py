@@ -1,7 +1,7 @@
 """Planning a dream: read, propose, verify, and keep the surest."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
 from memgit.dream.change import OPS, Change
@@ -85,7 +85,7 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
         room = limit + 1
         proposed = list(proposer(night))
         dropped += [item for item in proposed if isinstance(item, Dropped)]
-        for change in _surest_first(item for item in proposed if isinstance(item, Change)):
+        for change in _surest_first(_fused(item for item in proposed if isinstance(item, Change))):
             if problem := objection(night, change):
                 dropped += [Dropped(change.op, change.path, problem)] * change.by_model
                 continue
@@ -95,6 +95,25 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     chosen = sorted(_surest_first(night.accepted)[:limit], key=lambda change: OPS.index(change.op))
     count = propose_count(night.memory, night.uncommitted)
     return Plan(night, (*chosen, *filter(None, [count])), tuple(dropped), len(night.accepted) > limit)
+
+
+def _fused(changes: Iterable[Change]) -> list[Change]:
+    """Copies of an entry in one file share their id, so changing them alike is one change."""
+    by_id: dict[str, Change] = {}
+    for change in changes:
+        first = by_id.setdefault(change.id, change)
+        if (
+            first.before
+            and change.before
+            and not any(a.overlaps(b) for a in first.splices for b in change.splices)
+        ):
+            splices, evidence = (
+                first.splices + change.splices,
+                dict.fromkeys(first.evidence + change.evidence),
+            )
+            before = f"{first.before}\n{change.before}"
+            by_id[change.id] = replace(first, before=before, splices=splices, evidence=tuple(evidence))
+    return list(by_id.values())
 
 
 def _surest_first(changes: Iterable[Change]) -> list[Change]:

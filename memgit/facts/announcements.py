@@ -87,7 +87,7 @@ def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
         return False
     if not switch.old:
         return _fills_the_slot(switch, teller, older)
-    if not _has(older.field.value if older.field else older.body, switch.old) or _is_elsewhere(teller, older):
+    if not _has(older.field.value if older.field else older.body, switch.old) or is_elsewhere(teller, older):
         return False
     if switch.thing:
         unmatched = switch.thing - topic_terms(switch.old) - older.setting
@@ -114,7 +114,7 @@ def removal_outdates(removal: Removal, teller: Claim, older: Claim) -> bool:
         return False
     if len(thing) == 1 and not thing <= teller.specifics:
         return False
-    if older.is_negative or _is_elsewhere(teller, older) or len(older.words) > _LONGEST_TARGET:
+    if older.is_negative or is_elsewhere(teller, older) or len(older.words) > _LONGEST_TARGET:
         return False
     if re.search(r",| and | or ", older.body):
         return False
@@ -128,7 +128,7 @@ def _has(text: str, value: str) -> bool:
     return bool(wanted) and f" {wanted} " in f" {words} "
 
 
-def _is_elsewhere(teller: Claim, older: Claim) -> bool:
+def is_elsewhere(teller: Claim, older: Claim) -> bool:
     """A change under Staging says nothing of an entry under Production."""
     about = older.subject or older.scope
     return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
@@ -137,7 +137,7 @@ def _is_elsewhere(teller: Claim, older: Claim) -> bool:
 def _fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
     """With no old value to go by, the thing must be exactly what the older entry gives a value for."""
     slot = slot_of(older)
-    if not slot or not switch.thing or len(core_value(switch.new)) > 4 or _is_elsewhere(teller, older):
+    if not slot or not switch.thing or len(core_value(switch.new)) > 4 or is_elsewhere(teller, older):
         return False
     label, head = slot
     if head not in vocabulary.ONE_VALUE or not switch.thing <= label | older.subject | older.scope:

@@ -143,7 +143,7 @@ _FILLERS = frozenset(map(stem, ("current", "currently")))
 def _subject_terms(title: str) -> frozenset[str]:
     if not names_a_subject(title) or is_status_heading(title):
         return frozenset()
-    return topic_terms(vocabulary.STAMP.sub(" ", title)) - vocabulary.GENERAL_SUBJECTS
+    return topic_terms(vocabulary.GENERAL_WORD.sub(" ", vocabulary.STAMP.sub(" ", title)))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -108,6 +108,8 @@ def _by_label(older: Fact, newer: Fact) -> Comparison | None:
 
 
 def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
+    if isinstance(older.announcement, Switch) and isinstance(newer.announcement, Switch):
+        return _by_two_switches(older, newer, older.announcement, newer.announcement)
     for teller, other in ((newer, older), (older, newer)):
         if isinstance(teller.announcement, Switch) and announcements.switch_agrees(
             teller.announcement, other
@@ -117,8 +119,7 @@ def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
     if not (told or newer.ended) or not older.is_asserted or older.is_history or tasks.is_open_task(older):
         return None
     if isinstance(older.announcement, Switch):
-        same_thing = isinstance(told, Switch) and bool(told.thing) and told.thing == older.announcement.thing
-        return Comparison(Relation.ECHOES) if same_thing else None
+        return None
     if isinstance(told, Switch) and announcements.switch_outdates(told, newer, older):
         return Comparison(Relation.REPLACES, Ground.SWITCH)
     if (
@@ -130,6 +131,18 @@ def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
     if newer.ended and newer.ended == tuple(terms(older.body)) and not older.is_negative:
         return Comparison(Relation.REPLACES, Ground.REMOVAL)
     return None
+
+
+def _by_two_switches(older: Fact, newer: Fact, earlier: Switch, later: Switch) -> Comparison | None:
+    if later.thing != earlier.thing or announcements.is_elsewhere(newer, older):
+        return None
+    if fields.values_agree(later.new, earlier.new):
+        return Comparison(Relation.AGREES) if later.thing else None
+    if not (earlier.old or later.old):  # Such as "The retro is now on Monday", twice.
+        return None
+    if later.old and fields.values_agree(later.old, earlier.new):
+        return Comparison(Relation.REPLACES, Ground.SWITCH)
+    return Comparison(Relation.ECHOES) if later.thing else None
 
 
 def _by_frame(older: Fact, newer: Fact) -> Comparison | None:

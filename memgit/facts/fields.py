@@ -48,7 +48,8 @@ def same_slot(first: Claim, second: Claim) -> bool:
     if names[0] != names[1] and names[0] | first.scope != names[1] | second.scope:
         return False
     in_logs = first.entry.file_kind == second.entry.file_kind == Kind.LOG
-    return len(names[0]) > 1 or not (in_logs or first.field.head in vocabulary.NEEDS_A_SUBJECT)
+    has_subject = max(map(len, names)) > 1 or bool(first.scope and second.scope)
+    return has_subject or not (in_logs or first.field.head in vocabulary.NEEDS_A_SUBJECT)
 
 
 def fits_without_subject(older: Claim, newer: Claim) -> bool:

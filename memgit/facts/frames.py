@@ -86,7 +86,8 @@ def variation(older: Sentence, newer: Sentence) -> Variation | None:
     frame, old_value, new_value = old[:shared], old[shared : len(old) - tail], new[shared : len(new) - tail]
     if shared < 2 or not (old_value or new_value) or max(len(old_value), len(new_value)) > _LONGEST_VALUE:
         return None
-    if _VERBS.isdisjoint(frame) and (shared < 3 or not _COPULAS.isdisjoint(old[shared:])):
+    may_have_a_verb = (shared > 2 or frame[-1].endswith("s")) and _COPULAS.isdisjoint(old[shared:])
+    if _VERBS.isdisjoint(frame) and not may_have_a_verb:
         return None  # They differ in their subjects.
     if _is_a_condition(frame, old_value, new_value, old[len(old) - tail :]):
         return None

@@ -17,11 +17,11 @@ _SYNONYMS = """default primary main|fallback secondary|database db|production pr
     |repository repo|folder directory dir|url link"""
 SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()}
 
-GENERAL_SUBJECTS = stems(
-    """memory note fact general misc other config configuration setting setup detail overview summary key
-    important critical update change decision made lesson learned learning rule work done completed today
-    session log daily morning afternoon evening night info information quick reference long term md status
-    task todo convention guideline preference context recent new"""
+GENERAL_WORD = pattern(
+    r"""\b(?:memory|note|fact|general|misc|other|config|configuration|setting|setup|detail|overview|summary|key
+    |important|critical|updated?|changed?|decision|made|lesson|learned|learning|rule|work|done|completed|today
+    |session|log|daily|morning|afternoon|evening|night|info|information|quick|reference|long.term|md|status
+    |task|todo|convention|guideline|preference|context|recent|new)s?\b"""
 )
 """Words of a heading that do not say what its entries are about."""
 

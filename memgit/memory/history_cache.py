@@ -15,7 +15,7 @@ from memgit.memory.records import parse_records
 from memgit.repo.repository import Repository
 
 _FILE = "history.json.z"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Cached(NamedTuple):

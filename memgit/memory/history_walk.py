@@ -10,7 +10,7 @@ from memgit.memory.history_cache import Cached, load_cache, save_cache
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Layout, Scope
 from memgit.memory.limits import UnreadableError
-from memgit.memory.records import RECORDS_FILE, parse_records_file
+from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
 from memgit.repo import log
 from memgit.repo.objects import ReadBlob, blob_reader
 from memgit.repo.repository import Repository
@@ -62,15 +62,11 @@ class Walker:
         for step in (*side, commit):
             history.note_logs([c.path for c in step.changes if c.new and self._is_log(c.path)], step.day)
         changed: dict[str, tuple[str, Document] | None] = {}
-        for path, old, new in commit.changes:
+        for path, _, new in commit.changes:
             if path == RECORDS_FILE and new:
                 history.note_records(parse_records_file(self._read(new) or b"")[0])
             elif self._is_log(path):
-                # A log's current records are read from the file; only those it had can be lost.
-                if old and (document := self.document(path, old)):
-                    history.note_records(
-                        {i: r.joined(history.records.get(i, r)) for i, r in document.records.items()}
-                    )
+                history.note_records(self._log_records(path, new))
             elif self._kind_of(path):
                 document = self.document(path, new) if new else None
                 changed[path] = (new, document) if new and document else None
@@ -78,6 +74,10 @@ class Walker:
         if arrived and side:
             origins = self._origins_in(side)
             history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
+
+    def _log_records(self, path: str, blob: str | None) -> dict[str, Record]:
+        document = self.document(path, blob) if blob else None
+        return document.records if document else {}
 
     def _origins_in(self, commits: list[log.Commit]) -> dict[str, Origin]:
         """A merge brings text that was written earlier, on its branch."""

@@ -40,6 +40,10 @@ class Match(NamedTuple):
     coverage: float
     """The share of the question's IDF that it matches."""
     confidence: float
+    is_turn: bool
+    """Whether it is part of a conversation."""
+    in_period: bool
+    """Whether it is from the time that the question names, so that what came later does not outdate it."""
     terms: frozenset[str]
     """The question's terms in its own text or context."""
 
@@ -76,6 +80,8 @@ def _match(index: Index, question: Question, found: Mapping[str, _Term], row: in
         relevance=score * math.sqrt(max(coverage, LEAST_COVERAGE)),
         coverage=coverage,
         confidence=min(1.0, coverage * max(1.0, strength / STRONG)),
+        is_turn=bool(index.files[row >> POSITION_BITS].turns),
+        in_period=_in_period(question, index.files[row >> POSITION_BITS].day),
         terms=frozenset(term for term in found if row in found[term].own),
     )
 

@@ -21,8 +21,10 @@ DEFAULT_HITS = 5
 
 _SPARE_CANDIDATES = 40
 _RIVALS_SOUGHT = 12
-# Once one hit covers enough of the question, others need only this part of that much.
-_SUPPORTING_SHARE = 0.4
+# Once one hit is confident, others need only this share of that confidence. What a conversation tells is
+# spread over many turns, while a note that matches little is about something else.
+_SUPPORTING_NOTE = 0.8
+_SUPPORTING_TURN = 0.4
 _BEHIND_ITS_ECHO = 0.95
 
 
@@ -58,20 +60,18 @@ class _Judge:
         entries = dict(index.entries([match.row for match in matches]))
         self._matches = {entries[match.row]: match for match in matches}
         self._hits = {entry: self._hit(entry, match.relevance) for entry, match in self._matches.items()}
+        self._best_confidence = max((match.confidence for match in matches), default=0)
         rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
         self._relations = Relations([*self._hits, *rivals], lambda entry: self._standing(entry.id).fresh)
 
     def answer(self, query: str) -> Answer:
         self._put_newest_first()
-        weak = self._config.withhold.weak
-        is_answerable = any(hit.confidence >= weak for hit in self._hits.values())
-        least_confidence = weak * _SUPPORTING_SHARE if is_answerable else weak
         kept: dict[Entry, Hit] = {}
         withheld: list[Withheld] = []
         for entry in self._ranked():
             if len(kept) == self._k:
                 break
-            if doubt := self._doubt(entry, least_confidence, kept):
+            if doubt := self._doubt(entry, kept):
                 withheld.append(Withheld(**vars(self._hits[entry]), reason=doubt[0], by=doubt[1]))
             else:
                 kept[entry] = self._hits[entry]
@@ -128,16 +128,21 @@ class _Judge:
                 for other in self._relations.echoes(entry)
                 if other in self._hits and self._matches[other].terms >= self._matches[entry].terms
             ]
-            if newer and hit.score > 0 and (share := _BEHIND_ITS_ECHO * max(newer) / hit.score) < 1:
+            is_outranked = newer and hit.score > 0 and not self._matches[entry].in_period
+            if is_outranked and (share := _BEHIND_ITS_ECHO * max(newer) / hit.score) < 1:
                 self._hits[entry] = replace(hit, relevance=hit.relevance * share, score=hit.score * share)
 
-    def _doubt(
-        self, entry: Entry, least_confidence: float, better: Collection[Entry]
-    ) -> tuple[Reason, str | None] | None:
+    def _is_weak(self, entry: Entry) -> bool:
+        match, weak = self._matches[entry], self._config.withhold.weak
+        share = _SUPPORTING_TURN if match.is_turn else _SUPPORTING_NOTE
+        return self._best_confidence < weak or match.confidence < weak * share
+
+    def _doubt(self, entry: Entry, better: Collection[Entry]) -> tuple[Reason, str | None] | None:
         hit = self._hits[entry]
-        if hit.confidence < least_confidence:
+        if self._is_weak(entry):
             return "weak", None
-        if entry.kind != Kind.INSTRUCTION and (replacement := self._relations.replacement(entry)):
+        may_be_outdated = entry.kind != Kind.INSTRUCTION and not self._matches[entry].in_period
+        if may_be_outdated and (replacement := self._relations.replacement(entry)):
             return "superseded", replacement.newer.id
         if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
             return "stale", None

@@ -1,0 +1,123 @@
+"""Whole-process time and memory: python -m benchmarks.speed {recall,growth} LOCOMO.json
+
+Entries are 14 words drawn from LoCoMo's conversations, 100 to a file and a file to a commit.
+`recall` compares with bm25s at 100,000 entries; `growth` compares 10,000 entries with 100,000.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import date, timedelta
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.scratch import build_repository, print_table
+
+PEER_SETUP = """
+import bm25s, pathlib, sys, Stemmer
+def tokens(texts): return bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"))
+"""
+PEER_INDEX = """
+lines = [line for file in pathlib.Path("memory").iterdir() for line in file.read_text().splitlines()]
+index = bm25s.BM25()
+index.index(tokens(lines))
+index.save("../peer", corpus=lines)
+"""
+PEER_QUERY = (
+    'print(bm25s.BM25.load("../peer", mmap=True, load_corpus=True).retrieve(tokens(sys.argv[1:]), k=10))'
+)
+MEMGIT = ("-m", "memgit")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: int
+
+
+def run(root: Path, *arguments: str) -> Cost:
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *arguments], cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments} failed in {root}")
+    return Cost(
+        time.perf_counter() - start, usage.ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1024)
+    )
+
+
+def build(root: Path, words: list[str], entries: int, *, curated_share: float = 0) -> None:
+    chance, commits = random.Random(0), []
+    for number in range(entries // 100):
+        day = date(2026, 1, 1) + timedelta(days=number)
+        path = f"memory/topic-{number}.md" if chance.random() < curated_share else f"memory/{day}.md"
+        commits.append(
+            (day, {path: "".join(f"- {' '.join(chance.choices(words, k=14))}\n" for _ in range(100))})
+        )
+    build_repository(root, commits)
+
+
+def commit_a_line(root: Path, text: str) -> None:
+    with max(root.glob("memory/*.md")).open("a") as log:
+        log.write(f"- {text}\n")
+    identity = ["-c", "user.name=B", "-c", "user.email=b@example.com"]
+    subprocess.run(["git", *identity, "commit", "--quiet", "--all", "--message=Note"], cwd=root, check=True)
+
+
+def recall(folder: Path, words: list[str], queries: list[str]) -> None:
+    root = folder / "repository"
+    build(root, words, 100_000)
+    costs = {"cold": [(run(root, *MEMGIT, "recall", queries[0]), run(root, "-c", PEER_SETUP + PEER_INDEX))]}
+    for state in ("warm", "after a commit"):
+        for query in queries:
+            if state != "warm":
+                commit_a_line(root, query)
+            ours = run(root, *MEMGIT, "recall", query, "-k", "10")
+            costs.setdefault(state, []).append((ours, run(root, "-c", PEER_SETUP + PEER_QUERY, query)))
+    rows = [
+        [
+            state,
+            median(ours.seconds for ours, _ in pairs),
+            median(theirs.seconds for _, theirs in pairs),
+            median(ours.seconds / theirs.seconds for ours, theirs in pairs),
+            max(ours.megabytes for ours, _ in pairs),
+        ]
+        for state, pairs in costs.items()
+    ]
+    print_table(["index", "memgit, s", "bm25s, s", "ratio", "memgit, MB"], rows)
+
+
+def growth(folder: Path, words: list[str], queries: list[str]) -> None:
+    commands = {"recall, cold": ("recall", queries[0]), "check": ("check",), "dream": ("dream",)}
+    rows: dict[str, list[object]] = {name: [name] for name in commands}
+    for entries in (10_000, 100_000):
+        build(folder / str(entries), words, entries, curated_share=0.1)
+        for name, command in commands.items():
+            rows[name] += run(folder / str(entries), *MEMGIT, *command)
+    print_table(["command", "10,000: s", "MB", "100,000: s", "MB"], rows.values())
+
+
+def main() -> None:
+    measures = {"recall": recall, "growth": growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("locomo", type=Path)
+    arguments = parser.parse_args()
+    samples = json.loads(arguments.locomo.read_text("utf-8"))
+    sessions = [
+        part for sample in samples for part in sample["conversation"].values() if isinstance(part, list)
+    ]
+    words = [word for session in sessions for turn in session for word in turn["text"].split()]
+    with tempfile.TemporaryDirectory() as folder:
+        measures[arguments.measure](Path(folder), words, [qa["question"] for qa in samples[0]["qa"][:9]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""The public Python API: each command as a method. docs/python.md lists what is promised."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
+from memgit.agents.sync.run import Synced, sync
+from memgit.check.command import check_repository
+from memgit.check.finding import Finding, Report
+from memgit.dream.archive import Archived
+from memgit.dream.change import Change
+from memgit.dream.dreamer.dreamer import Dreamer
+from memgit.dream.plan import plan_dream
+from memgit.dream.reading import read_night
+from memgit.dream.refusals import Refusal, list_refusals, withdraw_refusals
+from memgit.dream.restore import list_archive, restore
+from memgit.dream.reviewing import Reviewed, open_review, settle
+from memgit.dream.run import Dream, write_dream
+from memgit.github.rolling import Published, Wishes, publish_dream
+from memgit.health.status.report import Status, status
+from memgit.health.tuning.advice import Tuning, tune
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.recall.answer import Answer, Hit, Withheld
+from memgit.recall.citing import mark
+from memgit.recall.explain import Explanation, why
+from memgit.recall.search import DEFAULT_HITS, open_memory, recall
+from memgit.repo.repository import Repository
+from memgit.review.diff import Diff, diff
+from memgit.sources.ingest import Ingested, ingest
+from memgit.sources.remember import Remembered, remember
+
+__all__ = ["Answer", "Change", "Dream", "Finding", "Hit", "Report", "Withheld", "Workspace"]
+
+
+class Workspace:
+    """The memory in the git repository that holds `directory`. Each call sees the files as they then are."""
+
+    def __init__(self, directory: str | os.PathLike[str] = ".") -> None:
+        self.root: Path = Repository.open(directory).root
+
+    def recall(self, query: str, *, k: int = DEFAULT_HITS) -> Answer:
+        """At most `k` hits, best first, and what was withheld."""
+        return recall(self._repository, query, k)
+
+    def why(self, entry_id: str, *, query: str | None = None) -> Explanation:
+        """An entry's history and each factor of its score."""
+        return why(self._repository, entry_id, query)
+
+    def cite(self, *ids: str) -> None:
+        """Record that entries were used."""
+        mark(self._repository, "cite", ids)
+
+    def confirm(self, *ids: str) -> None:
+        """Say that entries are still true."""
+        mark(self._repository, "confirm", ids)
+
+    def pin(self, *ids: str, undo: bool = False) -> None:
+        """Keep entries from decaying, expiring or being pruned."""
+        mark(self._repository, "unpin" if undo else "pin", ids)
+
+    def remember(self, text: str) -> Remembered:
+        """Add a marked line to today's log."""
+        return remember(self._repository, text)
+
+    def dream(
+        self,
+        *,
+        dry_run: bool = False,
+        limit: int | None = None,
+        model: Callable[[str], str] | None = None,
+        proposals: str | None = None,
+    ) -> Dream:
+        """Build the branch memgit/dream. `model` answers a brief; `proposals` is an answer to `brief()`."""
+        dreamer = Dreamer(model, proposals, is_trial=dry_run and proposals is not None)
+        plan = plan_dream(self._repository, limit=limit, extra=[dreamer])
+        return Dream.of(plan) if dry_run else write_dream(plan)
+
+    def brief(self) -> str:
+        """What a model needs in order to propose changes."""
+        return Dreamer().brief(read_night(self._repository, "HEAD")).text
+
+    def pull_request(
+        self, *, limit: int | None = None, model: Callable[[str], str] | None = None
+    ) -> Published:
+        """Dream, and keep one pull request on GitHub up to date."""
+        return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(model)))
+
+    def review(self, *, accept: Collection[str] = (), refuse: Collection[str] = ()) -> Reviewed:
+        """Commit a dream's accepted changes and remember the refused, each given by its id."""
+        return settle(open_review(self._repository), accept, refuse)
+
+    def refusals(self) -> Sequence[Refusal]:
+        return list_refusals(self._repository)
+
+    def withdraw(self, *ids: str) -> Sequence[Refusal]:
+        """Take refusals back."""
+        return withdraw_refusals(self._repository, ids)
+
+    def archive(self) -> Sequence[Archived]:
+        return list_archive(self._repository)
+
+    def restore(self, *ids: str) -> Sequence[Archived]:
+        """Put archived entries back in the working tree."""
+        return restore(self._repository, ids)
+
+    def check(self, *, staged: bool = False, strict: bool = False, fix: bool = False) -> Report:
+        return check_repository(self._repository, staged=staged, strict=strict, fix=fix)
+
+    def diff(self, base: str, head: str | None = None) -> Diff:
+        """What changed from `base` to `head`, or to the working tree."""
+        return diff(self._repository, base, head)
+
+    def status(self) -> Status:
+        return status(open_memory(self._repository))
+
+    def tune(self, *, apply: bool = False) -> Tuning:
+        return tune(self._repository, apply=apply)
+
+    def ingest(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> Ingested:
+        """Read transcripts: those given, or else this repository's."""
+        return ingest(self._repository, [Path(path) for path in paths], dry_run=dry_run)
+
+    def init(self, *, phase: int = 1, agents: Sequence[str] = (), dry_run: bool = False) -> Setup:
+        """Connect the repository's agent to memgit."""
+        setup = plan_setup(Memory(WorkingTree(self._repository)), phase=phase, agents=agents)
+        if not dry_run:
+            apply_setup(setup)
+        return setup
+
+    def sync(self) -> Synced:
+        """Commit memory and the inbox, pull and push."""
+        return sync(self._repository)
+
+    @property
+    def _repository(self) -> Repository:
+        return Repository.open(self.root)

@@ -1,0 +1,225 @@
+import pytest
+
+from tests.scratch import FAKE_TOKEN, set_day
+
+
+def ops(changes):
+    return [change["op"] for change in changes if change["op"] != "count"]
+
+
+def body(repo, path="MEMORY.md"):
+    return repo.read(path).rpartition("---\n")[2]
+
+
+def filler(count, sections=True):
+    names = [a + b + c for a in "bdfgklmn" for b in "aeiou" for c in ("ra", "ne", "ti", "so", "lu", "vy")]
+    return "".join(
+        (f"\n## Shelf {name}\n" if sections and n % 10 == 0 else "")
+        + f"- The {name} jar sits by the {name[::-1]}.\n"
+        for n, name in enumerate(names[:count])
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "logged", "after"),
+    [
+        (
+            "* **Port:** 25 (legacy) <!-- importance: 7 -->",
+            "- Port: `587`",
+            "* **Port:** `587` <!-- importance: 7 -->",
+        ),
+        ("- **Port**: 25", "- Changed the port from 25 to 587", "- **Port**: 587"),
+        ("- **端口：**25", "- 端口：587", "- **端口：**587"),
+        (
+            "| Setting | Value |\n|-|-|\n| Port | 25 |",
+            "- Port: 587",
+            "| Setting | Value |\n|-|-|\n| Port | 587 |",
+        ),
+        ("- Runtime: Node 18", "- Upgraded Node from 18 to 22", "- Runtime: Node 22"),
+        (
+            "- The queue is hosted on Fly.",
+            "- Moved the queue from Fly to Hetzner.",
+            "- The queue is hosted on Hetzner.",
+        ),
+        (
+            "- The digest is on Friday at 15:00.",
+            "- The digest is now on Monday at 09:00.",
+            "- The digest is on Monday at 09:00.",
+        ),
+        ("- CSV export\n- Bounce handling", "- Removed the CSV export.", "- Bounce handling"),
+    ],
+)
+def test_supersede_writes_the_new_value_in_the_old_style(repo, before, logged, after):
+    repo.commit("2026-01-01", {"MEMORY.md": f"## Mailer\n{before}\n"})
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": f"## Mailer\n{logged}\n"})
+    changes = repo.dream()
+    assert ops(changes) == ["supersede"]
+    assert changes[0]["evidence"][0] == {"path": "memory/2026-03-01.md", "line": 2}
+    assert body(repo) == f"## Mailer\n{after}\n"
+    assert repo.dream() == []
+
+
+def test_supersede_follows_a_chain_of_changes(repo):
+    repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Relay host: alder\n"})
+    logs = {"memory/2026-02-01.md": "alder to birch", "memory/2026-03-01.md": "birch to cedar"}
+    repo.commit("2026-03-01", {path: f"- Moved the relay host from {move}.\n" for path, move in logs.items()})
+    repo.dream()
+    assert body(repo) == "## Mailer\n- Relay host: cedar\n"
+    assert repo.dream() == []
+
+
+def test_an_outdated_second_copy_goes(repo):
+    repo.commit(
+        "2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n", "memory/mailer.md": "- Port: 25\n- TLS: on\n"}
+    )
+    repo.commit("2026-03-01", {"MEMORY.md": "## Mailer\n- Port: 587\n"})
+    assert ops(repo.dream()) == ["supersede"]
+    assert repo.read("memory/mailer.md") == "- TLS: on\n"
+
+
+def test_instructions_reports_and_pinned_entries_are_left_alone(repo):
+    old = "## Mailer\n- Port: 25\n"
+    repo.commit(
+        "2026-01-01", {"AGENTS.md": old, "memory/audit-report.md": old + "- Port: 25\n", "MEMORY.md": old}
+    )
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": "## Mailer\n- Port: 587\n"})
+    repo.run("pin", repo.json("recall", "mailer port 25")["withheld"][0]["id"])
+    assert ops(repo.dream()) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "MEMORY.md": "## Mailer\n- Restart it after each deploy.\n## Importer\n- Restart it after each deploy.\n"
+        },
+        {
+            "MEMORY.md": "## Acme\n- Status: waiting for a reply from HR\n## Halden\n- Status: waiting for a reply from HR\n"
+        },
+        {"MEMORY.md": "1. Rinse the filter well\n2. Soak it in vinegar\n3. Rinse the filter well\n"},
+        {
+            "MEMORY.md": "- See memory/kiln.md\n- The kiln cools overnight.\n",
+            "memory/kiln.md": "- The kiln cools overnight.\n",
+        },
+        {
+            f"memory/{name}.md": "## Related\n- [[glazes]] - all the recipes we use\n"
+            for name in ("kiln", "clay")
+        },
+    ],
+    ids=["subjects", "fields", "steps", "index", "links"],
+)
+def test_repeats_that_serve_a_purpose_are_not_merged(repo, files):
+    repo.commit("2026-03-01", files)
+    assert repo.dream() == []
+
+
+def test_merge_keeps_the_copy_that_is_always_loaded(repo):
+    fact = "- The kiln cools overnight.\n"
+    repo.commit("2026-03-01", {"MEMORY.md": fact * 3, "memory/yard.md": fact + "- Clay is in the shed.\n"})
+    assert ops(repo.dream()) == ["merge", "merge"]
+    assert (repo.read("MEMORY.md"), repo.read("memory/yard.md")) == (fact, "- Clay is in the shed.\n")
+
+
+def test_a_task_expires_a_week_after_it_was_finished_not_written(repo):
+    tasks = "- [ ] Order desks\n  - Ask for oak\n- [x] Move office\n  - [ ] Return keys\n"
+    repo.commit("2026-02-01", {"memory/tasks.md": tasks})
+    repo.commit("2026-03-01", {"memory/tasks.md": tasks.replace("[ ] Order", "[x] Order")})
+    set_day("2026-03-08")
+    assert repo.dream() == []
+    set_day("2026-03-09")
+    assert ops(repo.dream()) == ["expire"]
+    assert repo.read("memory/tasks.md") == "- [x] Move office\n  - [ ] Return keys\n"
+
+
+def test_an_untouched_status_expires_but_rules_and_records_stay(repo):
+    kept = {
+        "memory/tasks.md": "- Never reorder this list.\n",
+        "memory-bank/progress.md": "## What works\n- ✅ Importing prices\n",
+    }
+    repo.commit("2026-01-01", kept | {"MEMORY.md": "## Current status\n- The importer is half done.\n"})
+    set_day("2026-03-01")
+    assert repo.dream() == []
+    set_day("2026-03-02")
+    assert [(change["op"], change["path"]) for change in repo.dream()] == [("expire", "MEMORY.md")]
+
+
+def test_many_finished_tasks_in_a_section_are_one_change(repo):
+    repo.commit(
+        "2026-01-01", {"memory/tasks.md": "## Done\n" + "".join(f"- [x] Paint room {n}\n" for n in range(6))}
+    )
+    set_day("2026-01-20")
+    assert ops(repo.dream()) == ["expire"]
+    assert repo.read("memory/tasks.md") == "## Done\n"
+
+
+@pytest.fixture
+def cited(repo):
+    rules = "- Never prop the door open.\n- Noor prefers tea.\n- The alarm panel is by the stairs.\n"
+    repo.commit(
+        "2026-01-01", {"memory/shed.md": rules + filler(5, False), "MEMORY.md": "- The lift is slow.\n"}
+    )
+    return repo
+
+
+def cite_alarm(repo, day, times):
+    set_day(day)
+    entry = repo.top("alarm panel")["id"]
+    for _ in range(times):
+        repo.run("cite", entry)
+    repo.commit(day)
+
+
+def test_prune_takes_three_a_night_and_never_a_rule(cited):
+    cite_alarm(cited, "2026-03-01", 20)
+    set_day("2026-04-20")
+    assert (ops(cited.dream()), cited.dream()) == (["prune"] * 3, [])
+    set_day("2026-04-21")
+    assert ops(cited.dream()) == ["prune"] * 2
+    assert body(cited, "memory/shed.md").count("\n") == 3
+    assert cited.read("MEMORY.md") == "- The lift is slow.\n"
+
+
+@pytest.mark.parametrize(("day", "times"), [("2026-03-01", 19), ("2026-04-01", 20)])
+def test_prune_waits_until_tracking_has_had_its_chance(cited, day, times):
+    cite_alarm(cited, day, times)
+    set_day("2026-04-20")
+    assert ops(cited.dream()) == []
+
+
+@pytest.mark.parametrize("sections", [True, False])
+def test_demote_brings_an_index_within_budget_and_loses_nothing(repo, sections):
+    index = ".claude/memory/MEMORY.md"
+    repo.commit(
+        "2026-01-01", {index: f"# Memory\n{filler(210, sections)}\n## Corrections\n- Never mail HR.\n"}
+    )
+    repo.run("cite", repo.top("bara jar")["id"])
+    repo.commit("2026-03-01")
+    assert set(ops(repo.dream())) == {"demote"}
+    assert body(repo, index).count("\n") <= 200
+    assert "Never mail HR" in repo.read(index)
+    assert "bara jar" in repo.read(index)
+    assert sum(file.read_text().count(" jar ") for file in repo.root.glob(".claude/memory/*.md")) == 210
+    moved = [
+        repo.top(line[2:]) for line in filler(210, False).splitlines()[::10] if line not in repo.read(index)
+    ]
+    assert {hit["age_days"] for hit in moved} == {59}
+    assert repo.dream() == []
+
+
+def test_an_entry_with_a_secret_stays_with_a_warning(repo):
+    repo.commit("2026-01-01", {"memory/tasks.md": f"- [x] Give the bot {FAKE_TOKEN}\n"})
+    set_day("2026-02-01")
+    result = repo.run("dream")
+    assert "memory/tasks.md:1 holds what looks like a secret" in result.stderr
+    assert "Nothing to change" in result.stdout
+    assert FAKE_TOKEN not in result.output
+
+
+def test_ignored_logs_reach_a_commit_only_if_the_config_allows(repo):
+    log = {"memory/2026-03-01.md": "- Decision: invoices always go out on Mondays.\n"}
+    repo.commit("2026-03-01", {".gitignore": "memory/\n", "MEMORY.md": "# Memory\n", **log})
+    assert "promote_ignored" in repo.run("dream").stderr
+    assert repo.dream() == []
+    repo.commit("2026-03-01", {".memgit.yaml": "promote_ignored: true\n"})
+    assert ops(repo.dream()) == ["promote"]
+    assert "memory/" not in repo.git("ls-files")
