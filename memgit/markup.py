@@ -57,7 +57,7 @@ def prose(text: str, limit: int | None = None) -> str:
 
 
 def code(text: str, limit: int | None = None) -> str:
-    """A code span that shows `text` on one line. In a table, use `code_cell`."""
+    """A code span that shows `text` on one line. A table would split it at a bar."""
     line = defused(one_line(text, limit))
     if not line:
         return ""
@@ -71,11 +71,6 @@ def prose_with_code(text: str, limit: int | None = None) -> str:
     parts = re.split(r"(?<!`)( ?)`([^` ](?:[^`]*[^` ])?)`(?!`)( ?)", one_line(text, limit))
     renderers: Iterable[Callable[[str], str]] = cycle((prose, str, code, str))
     return "".join(render(part) for render, part in zip(renderers, parts, strict=False))
-
-
-def code_cell(text: str, limit: int | None = None) -> str:
-    """A code span for a table cell, where even code has to escape its bars."""
-    return code(text, limit).replace("|", "\\|")
 
 
 def code_block(text: str, language: str = "") -> str:

@@ -36,7 +36,6 @@ LIVE = re.compile(r"@[a-z]|#\d|GH-\d|/issues/\d|<[a-z!/]|- \[[ x]\]|\[skip ci\]|
         (markup.prose, "| {} |\n|---|", ["table", "thead", "tr", "th"]),
         (markup.code, "{}", ["p", "code"]),
         (markup.code, "- [x] {} <!-- marker -->", ["ul", "li", "input", "code"]),
-        (markup.code_cell, "| {} |\n|---|", ["table", "thead", "tr", "th", "code"]),
         (markup.code_block, "{}", ["pre", "code"]),
     ],
 )

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from memgit.github.settings import Settings
@@ -33,7 +32,6 @@ class PullRequest:
     head_commit: str | None
     is_open: bool
     is_merged: bool
-    closed_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -137,5 +135,4 @@ def _pull(item: dict[str, Any]) -> PullRequest:
         head_commit=(item.get("head") or {}).get("sha"),
         is_open=item.get("state", "open") == "open",
         is_merged=bool(item.get("merged_at")),
-        closed_at=datetime.fromisoformat(item["closed_at"]) if item.get("closed_at") else None,
     )
