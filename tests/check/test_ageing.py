@@ -41,6 +41,7 @@ def test_stale_from_the_day_its_time_is_up(repo, found, path, text, days):
         "- The NAS is at 192.168.1.20, port 5000.",
         "- [x] Renew the lease",
         "- [ ] Renew the lease by 2028-05-01",
+        "## Action items\n- Always vet a plugin first",
         "## Blockers\n- None yet.",
         "## Next steps\n- ~~Call the landlord~~",
         "## Interview protocol\n- [ ] Send a note of thanks",

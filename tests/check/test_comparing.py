@@ -79,6 +79,7 @@ def test_the_copy_is_reported_and_not_the_original(repo, found):
     [
         {"MEMORY.md": FACT, "memory/2026-03-01.md": FACT},
         {"AGENTS.md": FACT, "CLAUDE.md": FACT},
+        {"memory/tasks/a.md": FACT, "memory/tasks/b.md": FACT},
         {"MEMORY.md": FACT, "memory/a.md": f"---\nname: a\ndescription: b\n---\n{FACT}"},
         {"MEMORY.md": f"## Clients\n### Acme\n{FACT}### Zenith\n{FACT}"},
         {"MEMORY.md": FACT + FACT.replace("Porto", "Lisbon").replace("Invoices", "Receipts")},

@@ -7,7 +7,7 @@ from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import is_signpost
 from memgit.memory.entry import Entry
-from memgit.memory.kinds import Kind
+from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
 
 _RECORD_LEVEL = 3
@@ -38,6 +38,8 @@ def _is_by_design(entry: Entry, twin: Entry, memory: Memory) -> bool:
         return entry.context[:-1] == twin.context[:-1] and all(
             e.headings and e.headings[-1].level >= _RECORD_LEVEL for e in pair
         )
+    if entry.file_kind == twin.file_kind == Kind.OPERATIONAL and not is_task(entry.text):
+        return True  # Each task's file carries its own terms.
     # Such a file is read without the others: by another agent, or when its line in the index calls for it.
     return any(
         e.file_kind == Kind.INSTRUCTION or "agent-memory/" in e.path or memory.documents[e.path].is_topic_file

@@ -16,6 +16,7 @@ from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
 
 _WORTH_SIFTING = 200
+_STANDING = re.compile(r"(?i)\W*(?:always|never|don't|do not)\b(?! forget)")
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -61,9 +62,9 @@ def _restated(memory: Memory, entries: Iterable[Entry], cutoff: date) -> set[str
 
 
 def _open_matter(entry: Entry, memory: Memory) -> str | None:
-    """None for what is over, what is not due yet, and what only introduces or details another entry."""
+    """None for what is over, not due yet or a standing rule, and for details of another entry."""
     is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
-    if is_detail or states_nothing(entry) or _is_over(entry):
+    if is_detail or _STANDING.match(entry.text) or states_nothing(entry) or _is_over(entry):
         return None
     deadline = find_deadline(entry.text, memory.written(entry))
     if deadline and deadline.date >= memory.today:
