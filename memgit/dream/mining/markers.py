@@ -14,6 +14,7 @@ _FEWEST_UNMARKED_WORDS = 6
 _MOST_CHARACTERS = 500
 _LONGEST_MARKER = 4
 _LONGEST_LIST = 10
+_LONG_LOG = 50
 _QUESTION = re.compile(r"[?？][\s*_)]*$|^\W*¿")
 _WITHDRAWN = re.compile(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|reverted)\W*$")
 _PLACEHOLDER = re.compile(
@@ -80,6 +81,9 @@ def marker(note: Note) -> str | None:
     if named := names_a_marker(note.label) or names_a_marker(_hashtag(note)):
         return None if _is_undecided(named, note) else named
     if is_tentative(note) or note.length < _FEWEST_WORDS or note.label_cues & _NOT_KEPT:
+        return None
+    # A long write-up is full of slogans. In a short log, a few words are there on purpose.
+    if note.log_entries > _LONG_LOG and is_fragment(note):
         return None
     if named := _opening_marker(note):
         return named

@@ -27,6 +27,7 @@ class Note:
     entry: Entry
     neighbours: int = 1
     """How many entries stand under the same heading or parent, itself included."""
+    log_entries: int = 1
 
     @cached_property
     def text(self) -> str:
@@ -83,7 +84,9 @@ def read_notes(log: Document) -> list[Note]:
     """The entries that the log's writer wrote, as against pasted."""
     pasted = pasted_lines(log)
     sizes = Counter((entry.headings, entry.parent) for entry in log.entries)
-    return [Note(e, sizes[e.headings, e.parent]) for e in log.entries if e.line not in pasted]
+    return [
+        Note(e, sizes[e.headings, e.parent], len(log.entries)) for e in log.entries if e.line not in pasted
+    ]
 
 
 def split_label(text: str) -> tuple[str, str]:

@@ -112,6 +112,11 @@ def test_noise_is_never_found(markdown):
     assert finds(markdown) == []
 
 
+def test_a_slogan_in_a_long_write_up_needs_a_label():
+    write_up = "- Swept the floor.\n" * 60 + "- Never cut corners.\n- Rule: never cut tiles.\n"
+    assert [find.note.entry.line for find in finds(write_up)] == [62]
+
+
 def test_notes_go_on_after_a_pasted_exchange():
     found = finds("user: Always say hi.\nassistant: Hi.\n\n## Later\n- Rule: refunds need a receipt.")
     assert [find.note.entry.line for find in found] == [5]
