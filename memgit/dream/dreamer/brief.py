@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from memgit.dream.dreamer.journal import Mark, mark
-from memgit.dream.dreamer.sources import is_settling, readable_entries
+from memgit.dream.dreamer.sources import is_settling, may_be_secret, readable_entries
 from memgit.dream.night import Night
 from memgit.facts.genre import is_fact_list
 from memgit.facts.redaction import secret_lines
@@ -100,5 +100,6 @@ class _Page:
             member = member.parent
 
     def _row(self, document: Document, line: int, opening: str, text: str) -> str:
-        safe = REDACTED if line in secret_lines(document) else " ".join(redact(text).split())
+        is_secret = line in secret_lines(document) or may_be_secret(text)
+        safe = REDACTED if is_secret else " ".join(redact(text).split())
         return f"{line}| {opening}{safe[: self._longest_line]}"

@@ -75,6 +75,10 @@ class Endpoint:
         while True:
             try:
                 response = httpx.post(self._address, json=request, headers=headers, timeout=timeout)
+            except httpx.ReadTimeout:
+                raise ModelError(
+                    f"it took over {TIMEOUT} s. Lower --brief-size, or use a faster one."
+                ) from None
             except httpx.RequestError as error:
                 raise ModelError(
                     f"{self._address.host} did not answer ({type(error).__name__}). "

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 from memgit.dream.dreamer import words
-from memgit.dream.dreamer.passage import Clause, Passage, Word, keys
+from memgit.dream.dreamer.passage import Passage, Word, keys
 
 _MOST_NAMED = 4
 _EDGE = ""
@@ -21,12 +21,8 @@ def unsupported(text: Passage, source: Passage, context: Passage) -> str | None:
         return f"the evidence lacks {invented}"
     if source.vocabulary.isdisjoint(text.content):
         return "the text takes nothing from its evidence"
-    return (
-        _flipped(text, source)
-        or _swapped(text, source)
-        or _misplaced(text, source)
-        or _hardened(text, source)
-    )
+    checks = (_flipped, _swapped, _misplaced, _widened, _hardened)
+    return next(filter(None, (check(text, source) for check in checks)), None)
 
 
 def left_out(old: Passage, new: Passage, context: Passage) -> str | None:
@@ -61,11 +57,9 @@ def _swapped(text: Passage, source: Passage) -> str | None:
     new, old = _neighbours(text), _neighbours(source)
     moved = [key for key in new if key in old and not new[key] <= old[key]]
     for first, second in combinations(moved, 2):
-        fits = (
-            len(new[own] & old[other]) > len(new[own] & old[own])
-            for own, other in ((first, second), (second, first))
-        )
-        if all(fits) and not _are_listed(first, second, source):
+        crossed = len(new[first] & old[second]), len(new[second] & old[first])
+        fit_better = crossed[0] > len(new[first] & old[first]) and crossed[1] > len(new[second] & old[second])
+        if fit_better and max(crossed) > 1 and not _are_listed(first, second, source):
             return f"it swaps {_listing([text.content[first]])} and {_listing([text.content[second]])}"
     return None
 
@@ -100,7 +94,8 @@ def _misplaced(text: Passage, source: Passage) -> str | None:
         for value in (word for word in clause if word.kind and word.key in source.content):
             said = keys(clause) - {value.key}
             own = max((keys(c) for c in source.clauses if value.key in keys(c)), key=lambda c: len(c & said))
-            for rival, other in _rivals(value, said, source):
+            # A value that stands alone is one of a list, and shares the clause that follows.
+            for rival, other in _rivals(value, said, source) if len(own) > 1 else ():
                 if len(said & (rival - own)) > len(said & (own - rival)):
                     return f"it has {_listing([value])} where the evidence has {_listing([other])}"
     return None
@@ -109,14 +104,20 @@ def _misplaced(text: Passage, source: Passage) -> str | None:
 def _rivals(value: Word, said: frozenset[str], source: Passage) -> Iterator[tuple[frozenset[str], Word]]:
     """The source's clauses that have another value of the same kind, with that value."""
     for clause in source.clauses:
-        others = (word for word in _values(clause) if word.kind == value.kind and word.key not in said)
+        others = (word for word in clause if word.kind == value.kind and word.key not in said)
         if value.key not in keys(clause) and (other := next(others, None)):
             yield keys(clause), other
 
 
-def _values(clause: Clause) -> Iterator[Word]:
-    """A capital at the start of a clause does not make a name."""
-    return (word for position, word in enumerate(clause) if position or word.kind != "name")
+def _widened(text: Passage, source: Passage) -> str | None:
+    """Much of a clause, without its "only" or "unless"."""
+    for clause in source.clauses:
+        position = next((n for n, word in enumerate(clause) if word.key in words.LIMITING), None)
+        if position is not None and clause[position].key not in text.content:
+            claim = keys(clause[:position]) or keys(clause[position + 1 :])
+            if 2 * len(claim.intersection(text.content)) > len(claim):
+                return f"it leaves out {_listing([clause[position]])}"
+    return None
 
 
 def _hardened(text: Passage, source: Passage) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memgit.dream.change import Change
 from memgit.dream.dreamer.editing import edit
-from memgit.dream.dreamer.promoting import Promoter
+from memgit.dream.dreamer.promoting import Promoter, require_promotable
 from memgit.dream.dreamer.proposal import Proposal, UnsoundError
 from memgit.dream.dreamer.sources import Located, locate
 from memgit.dream.night import Night
@@ -46,7 +46,10 @@ class Judge:
             proposal = None
             try:
                 proposal = data if isinstance(data, Proposal) else Proposal.from_data(data)
-                yield locate(self._night, proposal)
+                located = locate(self._night, proposal)
+                if located.op == "promote":
+                    require_promotable(self._night, located)
+                yield located
             except UnsoundError as error:
                 if is_new:
                     self._drop(proposal, error)

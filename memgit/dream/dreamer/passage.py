@@ -13,8 +13,11 @@ from memgit.memory.identity import CJK
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
 _CLAUSE_END = re.compile(
-    r"[,;](?!\d)|[，；、（）()|]|\s[-–]\s|—|\s(?:and|but|so|because|while|whereas|pero|porque|y)\s",
-    re.IGNORECASE,
+    r"(?i)[,;](?!\d)|[，；、]|\s[-–]\s|—|\s(?:and|but|so|because|while|whereas|pero|porque|y)\s"
+)
+_BRACKETS = re.compile(r"[(（]([^()（）]*)[)）]")
+_SWITCH = re.compile(
+    r"(?i)(\b(?:switch|mov|migrat|chang|renam|upgrad|updat|rais|lower)\w*\b[^,;]{0,80}?)\bfrom (\S+) (to .*)"
 )
 _LETTER = rf"[^\W{CJK}]"
 _WORD = re.compile(
@@ -53,7 +56,7 @@ class Passage:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        parts = (part for sentence in self.sentences for part in _CLAUSE_END.split(sentence))
+        parts = (part for sentence in self.sentences for part in _CLAUSE_END.split(_spelt_out(sentence)))
         return [clause for part in parts if (clause := _read_clause(part))]
 
     @cached_property
@@ -86,21 +89,19 @@ def keys(some: Iterable[Word]) -> frozenset[str]:
     return frozenset(word.key for word in some if word.is_content)
 
 
+def _spelt_out(sentence: str) -> str:
+    """A switch denies its old value, and a negation in brackets ends with them."""
+    sentence = _BRACKETS.sub(
+        lambda found: f", {found[1]}, " if words.NEGATING.search(found[1]) else found[0], sentence
+    )
+    return _SWITCH.sub(r"\1\3, not \2", sentence)
+
+
 def _read_clause(text: str) -> Clause:
-    negation = words.NEGATING.search(text)
-    if not negation:
-        return _read_words(text, is_denied=False)
-    # "Never deploy without a backup" denies the first part, and the second negation undoes the first.
-    rest, *undone = words.NEGATING.split(text[negation.end() :], maxsplit=1)
-    covered = _read_words(rest, is_denied=True)
+    opening, *rest = words.NEGATING.split(text)
+    covered = _read_words(" ".join(rest), is_denied=True)
     # In "Force-pushing is not allowed", what is denied comes first.
-    opening = _read_words(text[: negation.start()], is_denied=not keys(covered))
-    return (*opening, *covered, *_read_words("".join(undone), is_denied=_continues_denial(text, negation)))
-
-
-def _continues_denial(text: str, first: re.Match[str]) -> bool:
-    second = words.NEGATING.search(text, first.end())
-    return bool(second and second[0].lower() not in ("without", "sin", "sem"))
+    return *_read_words(opening, is_denied=bool(rest) and not keys(covered)), *covered
 
 
 def _read_words(text: str, *, is_denied: bool) -> Clause:
@@ -123,5 +124,6 @@ def _keys_of(written: str) -> list[tuple[str, bool]]:
     pieces = re.split(f"({_NUMBER.pattern})", re.sub(r"(?<=\d),(?=\d)", "", lower))
     found: list[tuple[str, bool]] = []
     for position, piece in enumerate(pieces):
-        found += [(piece, True)] if position % 2 else [(t, t not in words.LINKING) for t in terms(piece)]
+        is_whole = position % 2 or piece in words.QUALIFYING
+        found += [(piece, True)] if is_whole else [(t, t not in words.LINKING) for t in terms(piece)]
     return found or [(lower, False)]

@@ -23,17 +23,24 @@ from memgit.memory.kinds import Kind
 _CONFIDENCE = 0.8
 
 
+def require_promotable(night: Night, proposal: Located) -> None:
+    if proposal.entries or not (proposal.texts and proposal.evidence):
+        raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
+    if proposal.evidence[0].file_kind != Kind.LOG:
+        raise UnsoundError("a promotion's first evidence must be a log line")
+    require_support(night, proposal.texts, proposal.evidence)
+
+
 class Promoter:
+    """For proposals that have passed `require_promotable`."""
+
     def __init__(self, night: Night, proposals: Sequence[Located]) -> None:
         self._night = night
         self._sources = [entry for p in proposals if p.op == "promote" for entry in p.evidence[:1]]
 
     def promote(self, proposal: Located) -> Change:
         night = self._night
-        if not (proposal.texts and proposal.evidence and proposal.evidence[0].file_kind == Kind.LOG):
-            raise UnsoundError("a promotion needs `text`, and a log line as its first evidence")
         source = proposal.evidence[0]
-        require_support(night, proposal.texts, proposal.evidence)
         if night.is_evidence(source):
             raise UnsoundError("the rules use that line already")
         if night.relations.replacement(source):

@@ -1,5 +1,6 @@
 """Which entries a model may see and name, and finding the one that it quotes."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,9 +18,13 @@ from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 
 _SETTLING_DAYS = 30
-_SHORTEST_QUOTE = 3
+_QUOTE_WORDS, _QUOTE_CHARACTERS = 3, 20
 _MOST_PARTS = 30
 _LONGEST_REASON = 200
+_NAMES_A_SECRET = re.compile(
+    r"(?i)(?<![a-z])(?:keys?|tokens?|secrets?|passw\w+|credentials?|cookies?)(?![a-z])"
+)
+_OPAQUE = re.compile(r"(?i)(?<![a-z\d])(?=[a-z]*\d+[a-z]+\d)[a-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,13 @@ def readable_entries(document: Document) -> tuple[Entry, ...]:
         if entry.shape != Shape.CODE
         and entry.line not in pasted
         and not holds_secret(document, entry.line, entry.end_line)
+        and not may_be_secret(entry.text)
     )
+
+
+def may_be_secret(text: str) -> bool:
+    """Warier than the `secret` rule: a false alarm costs only a line, and a miss goes to a third party."""
+    return bool(_NAMES_A_SECRET.search(text) and _OPAQUE.search(text))
 
 
 def is_settling(night: Night, entry: Entry) -> bool:
@@ -85,7 +96,8 @@ def _quoted(night: Night, place: Place) -> Entry:
     if not at_line and len({entry.id for entry in holders}) > 1:
         raise UnsoundError(f"its quote is in several entries of {place.path}, but not at line {place.line}")
     entry = (at_line or holders)[0]
-    if len(quote.split()) < _SHORTEST_QUOTE and quote != normalise(entry.text):
+    is_short = len(quote.split()) < _QUOTE_WORDS and len(quote) < _QUOTE_CHARACTERS
+    if is_short and quote != normalise(entry.text):
         raise UnsoundError("its quote is too short to show anything")
     if entry not in readable_entries(document):
         raise UnsoundError(f"{entry.path}:{entry.line} holds a secret, code or pasted chat")
