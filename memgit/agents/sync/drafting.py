@@ -28,7 +28,9 @@ class Draft(NamedTuple):
 def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft | None:
     """None if memory is as it was committed."""
     repository, head = snapshot.repository, snapshot.commit
-    if not (paths := sorted(filter(contents.covers, set(repository.uncommitted(contents.pathspecs))))):
+    changed = set(filter(contents.covers, repository.uncommitted(contents.pathspecs)))
+    # An ignored one is a file that the user has just taken out of git with `git rm --cached`.
+    if not (paths := sorted(changed - repository.ignored(changed))):
         return None
     start = head or trees.empty_tree(repository)
     before = committed_files(repository, start, contents.pathspecs)

@@ -43,9 +43,10 @@ class Landing:
         """Uncommitted work that the move would overwrite."""
         repository = self._repository
         others = self.files.keys() - self._live.keys()
-        added = [p for p in self.files if p not in self._before and os.path.lexists(repository.root / p)]
+        present = [path for path in self.files if os.path.lexists(repository.root / path)]
+        untracked = {path for path in present if path not in self._before} | repository.ignored(present)
         dirty = others.intersection(repository.uncommitted([])) if others else set()
-        for path in sorted(dirty | repository.ignored(added)):
+        for path in sorted(dirty | untracked):
             yield f"{path}: The remote changes it, and yours is not committed. Commit it, or move it away."
 
     def land(self, branch: str) -> None:

@@ -92,11 +92,19 @@ def test_code_that_both_sides_changed_gets_gits_own_merge(clones, agent):
     assert_stops(agent, "tool.py", "git pull")
 
 
-@pytest.mark.parametrize("path", ["tool.py", "new.py", "ignored.py", "memory/ignored.md"])
+@pytest.mark.parametrize("path", ["tool.py", "new.py", "ignored.py", "memory/ignored.md", "CLAUDE.local.md"])
 def test_it_overwrites_no_uncommitted_file(clones, agent, path):
     clones.push({path: "theirs\n"})
     agent.write({path: "ours\n", ".git/info/exclude": "ignored.*\n", "MEMORY.md": MEMORY + OURS})
     assert_stops(agent, path, "not committed")
+
+
+def test_a_file_that_the_user_is_taking_out_of_git_is_not_put_back(agent):
+    agent.git("rm", "-q", "--cached", "MEMORY.md")
+    agent.write({".gitignore": "MEMORY.md\n", "MEMORY.md": MEMORY + OURS})
+    before = state(agent)
+    agent.run("sync")
+    assert state(agent) == before
 
 
 def test_two_rewrites_of_one_entry_stop_it_until_both_are_kept(clones, agent):
