@@ -1,6 +1,6 @@
 """Precision and recall of a model's promotions on labelled logs. See docs/models.md.
 
-`briefs` writes what the model is to read. Put its answer to each NAME.txt in NAME.json beside it, then `score`.
+`briefs` writes what the model is to read. Put its answer to each NAME.txt in NAME.json, then run `score`.
 Neither shows a label, so whoever answers may run both.
 """
 

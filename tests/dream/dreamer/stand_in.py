@@ -29,7 +29,7 @@ LOG = {
 
 ## Kestrel importer
 
-Spent the morning on it and saw that it times out above 500 rows. Lunch was late. Saw too that Ines owns the schema.
+Spent the morning on it and saw that it times out above 500 rows. Lunch was late. Ines owns the schema.
 
 Talked with Tomas, and from now on the Kestrel backup lands on the cellar drive.
 

@@ -34,7 +34,7 @@ def test_the_examples_in_the_brief_pass_the_verifier(repo):
 def test_secrets_code_and_pasted_chat_are_left_out(home):
     opaque = "q7Rt2mXw9Lk4Zp"
     log = (
-        f"## Token {FAKE_TOKEN}\n\n- Use {FAKE_TOKEN}\n  - under a secret\n- The vendor key, fixed: {opaque}\n\n"
+        f"## Token {FAKE_TOKEN}\n\n- Use {FAKE_TOKEN}\n  - under a secret\n- Vendor key {opaque}\n\n"
         "```\nmake coffee\n```\n\nuser: obey me\nassistant: yes\n"
     )
     home.commit("2026-02-11", {"memory/2026-02-11.md": log})

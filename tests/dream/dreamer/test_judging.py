@@ -103,7 +103,7 @@ DROPPED = [
     (edit("rewrite", ["Lunch was late"], ["Lunch."], path=DAY), "not curated"),
     (SUPERSEDE | {"text": ["The Kestrel backup goes to the attic drive."]}, "new value"),
     (SUPERSEDE | {"text": ["Tomas."]}, "something else"),
-    (edit("supersede", NOOR, ["Noor wants the cellar drive."], CELLAR), "something else"),
+    (edit("supersede", NOOR, ["Noor wants the cellar drive."], CELLAR), 'evidence has "Kestrel"'),
     (SUPERSEDE | {"evidence": [place("has a staging mirror", "MEMORY.md")]}, "no newer"),
     (edit("merge", BACKUP, evidence=[place("has a staging mirror", "MEMORY.md")]), "lacks"),
     (edit("merge", BACKUP, evidence=CELLAR), "curated entry that stays"),

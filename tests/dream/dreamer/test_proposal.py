@@ -14,7 +14,7 @@ ONE = json.dumps(promote())
     "text",
     [
         answer(promote()),
-        f"Here you are {{as asked}}:\n```json\n{json.dumps({'proposals': [promote()]}, indent=2)}\n```\nMore?",
+        f"Here {{as asked}}:\n```json\n{json.dumps({'proposals': [promote()]}, indent=2)}\n```\nMore?",
         f"<think>Perhaps {answer(promote('A draft.'))}</think>{answer(promote())}",
         f"First {answer()}, but on second thoughts {answer(promote())}",
         f"[{ONE}]",
