@@ -20,7 +20,8 @@ def commit_files(repository: Repository, parent: str, files: Mapping[str, bytes 
     """A commit on `parent` that writes `files` (None deletes one). No branch points to it yet."""
     with tempfile.TemporaryDirectory(prefix="memgit-") as folder:
         tree = _write_tree(repository, parent, files, Path(folder))
-    stamp = f"{int(clock.now().timestamp())} +0000"
+    now = clock.now()
+    stamp = f"{int(now.timestamp())} {now:%z}"
     identity = {
         f"GIT_{role}_{part}": value
         for role in ("AUTHOR", "COMMITTER")
@@ -39,11 +40,13 @@ def move_branch(repository: Repository, branch: str, commit: str | None, expecte
 
 
 def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
-    """Whether someone other than memgit made or amended a commit that only `tip` has."""
-    return any(
-        email != AUTHOR_EMAIL
-        for email in _git(repository, "log", "--no-show-signature", "--format=%ce", f"{base}..{tip}").split()
-    )
+    """Whether someone else made or amended `tip`, and `base` lacks it.
+
+    memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
+    under its own would look like such work. So only the tip counts.
+    """
+    committer = _git(repository, "log", "-1", "--no-show-signature", "--format=%ce", f"{base}..{tip}")
+    return committer not in ("", AUTHOR_EMAIL)
 
 
 def fast_forward(repository: Repository, commit: str) -> None:
