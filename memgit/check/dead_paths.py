@@ -5,6 +5,7 @@ shows that it was deleted, and nothing that is here now answers to it.
 """
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from memgit.check.tree import Tree, page_name
 from memgit.facts.references import Target
 from memgit.memory.layout import is_index
 
+_SHELF = re.compile(r"(?i)(?:^|/)[._]?(?:archive[ds]?|attic|old|deprecated|trash|backups?)/")
+
 
 class DeadPath(NamedTuple):
     pointer: Pointer
@@ -24,6 +27,12 @@ class DeadPath(NamedTuple):
     moved_to: str | None = None
     is_exact: bool = True
     """False if the text gives only the end of the path."""
+
+    @property
+    def is_shelved(self) -> bool:
+        """Whether the file was put away rather than moved, so that what mentions it is probably over too."""
+        was_shelved = self.grave and _SHELF.search(self.grave.path)
+        return bool(self.moved_to and _SHELF.search(self.moved_to) and not was_shelved)
 
     @property
     def story(self) -> str:

@@ -58,7 +58,7 @@ def find_repairs(memory: Memory) -> list[Repair]:
 
 def _moved_paths(inspection: Inspection) -> Iterator[tuple[Entry, _Patch]]:
     for dead in find_dead_paths(inspection):
-        if dead.is_exact and (name := _new_name(dead)):
+        if dead.is_exact and not dead.is_shelved and (name := _new_name(dead)):
             entry, _, reference = dead.pointer
             yield entry, _Patch(reference.start, reference.end, name, dead.pointer.line, dead.story)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memgit.check.repairs import find_repairs
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.facts.genre import is_fact_list
 from memgit.memory.edits import Splice
 
 _CONFIDENCE = 0.94
@@ -13,6 +14,9 @@ _CONFIDENCE = 0.94
 def propose(night: Night) -> Iterator[Change]:
     for repair in find_repairs(night.memory):
         entry = repair.entry
+        document = night.memory.documents[entry.path]
+        if document.kind.is_curated and not is_fact_list(document):
+            continue  # Nobody wants to review the paths in an old draft.
         yield Change(
             op="repair",
             path=entry.path,

@@ -143,7 +143,8 @@ _FILLERS = frozenset(map(stem, ("current", "currently")))
 def _subject_terms(title: str) -> frozenset[str]:
     if not names_a_subject(title) or is_status_heading(title):
         return frozenset()
-    return topic_terms(vocabulary.GENERAL_WORD.sub(" ", vocabulary.STAMP.sub(" ", title)))
+    named = topic_terms(vocabulary.GENERAL_WORD.sub(" ", vocabulary.STAMP.sub(" ", title)))
+    return named - vocabulary.KINDS_OF_SUBJECT or named
 
 
 @lru_cache(maxsize=1 << 12)

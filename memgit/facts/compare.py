@@ -104,7 +104,8 @@ def _by_label(older: Fact, newer: Fact) -> Comparison | None:
         return None
     if fields.values_agree(older.setting_field.value, newer.setting_field.value):
         return Comparison(Relation.AGREES)
-    return None if older.is_history else Comparison(Relation.REPLACES, ground)
+    is_rival = not older.is_history and fields.are_alike(older.setting_field.value, newer.setting_field.value)
+    return Comparison(Relation.REPLACES, ground) if is_rival else None
 
 
 def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:

@@ -11,6 +11,7 @@ _LONGEST_VALUE = 8
 _LONGEST_PLAIN_VALUE = 5
 _LONGEST_WITH_REMARK = 120
 _NAMES_CODE = re.compile(r"/|\.[a-z]{1,4}$|\(\)")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d \d\d:")
 _PLURAL = re.compile(r"^\w+[^sui]s$")
 
 
@@ -52,15 +53,28 @@ def same_slot(first: Claim, second: Claim) -> bool:
     return has_subject or not (in_logs or first.field.head in vocabulary.NEEDS_A_SUBJECT)
 
 
-def fits_without_subject(older: Claim, newer: Claim) -> bool:
-    """A log's `Default model: B`, under no subject, may update the one entry that has that label."""
-    assert older.field
-    assert newer.field
-    unplaced = newer.entry.file_kind == Kind.LOG and not newer.subject and older.entry.file_kind != Kind.LOG
-    is_telling = (
-        len(newer.field.label) > 1 or newer.field.head in vocabulary.ONE_VALUE - vocabulary.NEEDS_A_SUBJECT
+def fits_without_subject(first: Claim, second: Claim) -> bool:
+    """`Default model: B`, under no subject, may be about the one curated entry that has that label."""
+    assert first.field
+    assert second.field
+    telling = vocabulary.ONE_VALUE - vocabulary.NEEDS_A_SUBJECT
+    if first.field.label != second.field.label or not (
+        len(first.field.label) > 1 or first.field.head in telling
+    ):
+        return False
+    return any(
+        _is_unplaced(one) and other.entry.file_kind != Kind.LOG
+        for one, other in ((first, second), (second, first))
     )
-    return unplaced and is_telling and older.field.label == newer.field.label
+
+
+def _is_unplaced(claim: Claim) -> bool:
+    return not (claim.subject or claim.scope)
+
+
+def are_alike(first: str, second: str) -> bool:
+    """A timestamp is no rival to a word, whatever their labels."""
+    return bool(_DATED.match(first)) == bool(_DATED.match(second))
 
 
 def values_agree(first: str, second: str) -> bool:

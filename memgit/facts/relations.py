@@ -101,17 +101,17 @@ class Relations:
 
     def _is_unambiguous(self, entry: Entry, rival: Replacement) -> bool:
         """What names no subject must fit only one."""
-        fact, told = self.fact(entry), self.fact(rival.newer).announcement
-        is_vague = rival.ground == Ground.BARE_LABEL or (isinstance(told, Switch) and not told.old)
-        if not is_vague or not fact.field:
+        placed, vague = self.fact(entry), self.fact(rival.newer)
+        if rival.ground == Ground.BARE_LABEL and (vague.subject or vague.scope):
+            placed, vague = vague, placed
+        is_vague = isinstance(vague.announcement, Switch) and not vague.announcement.old
+        if not (is_vague or rival.ground == Ground.BARE_LABEL) or not placed.field:
             return True
-        for other in self._holders.get(("curated", fact.field.head), ())[:_MOST_PER_KEY]:
-            is_another_thing = (
-                self.fact(other).subject != fact.subject or self.fact(other).scope != fact.scope
-            )
-            if is_another_thing and compare_facts(self.fact(other), self.fact(rival.newer)).ground:
-                return False
-        return True
+        others = map(self.fact, self._holders.get(("curated", placed.field.head), ())[:_MOST_PER_KEY])
+        elsewhere = (
+            o for o in others if (o.subject or o.scope) not in (placed.subject or placed.scope, frozenset())
+        )
+        return all(compare_facts(other, vague).relation == Relation.UNRELATED for other in elsewhere)
 
     def _follows(self, other: Entry, entry: Entry, ground: Ground) -> bool:
         """On one day, only wording or the order within a log tells which came later."""
@@ -138,7 +138,7 @@ def _filed_under(fact: Fact) -> set[Hashable]:
     keys = set(_shared_keys(fact))
     in_log = fact.entry.file_kind == Kind.LOG
     if fact.field and not in_log:
-        keys.add(("curated", fact.field.head))
+        keys |= {("curated", fact.field.head), ("label", fact.field.label)}
     if isinstance(told := fact.announcement, Switch):
         keys |= {("told", term) for term in told.thing | topic_terms(told.old)}
     elif isinstance(told, Removal):
@@ -153,7 +153,7 @@ def _filed_under(fact: Fact) -> set[Hashable]:
 def _sought_under(fact: Fact) -> set[Hashable]:
     keys = set(_shared_keys(fact)) | {("told", term) for term in fact.terms}
     if fact.setting_field:
-        keys.add(("slot", fact.setting_field.label))
+        keys |= {("slot", fact.setting_field.label), ("label", fact.setting_field.label)}
     if is_open_task(fact):
         keys |= {("done", term) for term in fact.terms}
     if isinstance(fact.announcement, Switch):

@@ -83,7 +83,8 @@ def is_key(value: str) -> bool:
     """Whether `value`, found after a word like "token", is a machine-made credential."""
     shaped = re.fullmatch(r"(?a)[\w+/=.:~-]{16,}", value)
     public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*|(?:[a-z]+:){2}.*", value)
-    return bool(shaped and not public and _is_random(value) and not _names_something(value))
+    is_uuid = re.fullmatch(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value)
+    return bool(shaped and not public and (is_uuid or _is_random(value)) and not _names_something(value))
 
 
 def _names_something(value: str) -> bool:

@@ -64,9 +64,11 @@ _IS = r"""(?: (?:(?:is|was|has\ been|got)\ )?(?:set|changed|reset|updated|rotate
           | is|was|are|remains|becomes|es|era|é|será|ist|lautet|est )
           (?:\ (?:now|still|currently|just|always|ahora|agora))?"""
 _SIGN = r":=|=>|->|[:：=|→—–]|-\ |(?:[已改设置更新换]{0,3}[是为為成]|は)[:：]?"
+_HANDLED = r"""(?:\ (?:now|was|is))?\ (?:stored|saved|fixed|added|set|updated|rotated|changed|reset|created
+          |generated|configured|obtained|received|renewed|replaced|used|value)"""
 # What stands between a label and its value: "** for the router is ", "\": ", " (admin) = ", "是", " ".
 _LINK = rf"""
-    [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
+    (?:{_HANDLED})?? [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
     (?: (?: \ (?:for|of|to|on|at|de|del|do|da|para|für)\ [^\n:=,;|]{{1,50}}? )?? [*_`"']{{0,3}}
         (?: [ \t]{{0,8}}+ (?:{_SIGN}) (?:\*\*|__)? [ \t]{{0,8}}+ | {_GAP} \b{_IS}\b :? {_GAP} )
       | (?P<space>\ |(?<![ -~])) )

@@ -25,6 +25,9 @@ GENERAL_WORD = pattern(
 )
 """Words of a heading that do not say what its entries are about."""
 
+KINDS_OF_SUBJECT = stems("environment env service project app system")
+"""`Staging environment` is `Staging`."""
+
 ONE_VALUE = stems(
     """port host hostname ip address url endpoint domain version model owner lead manager maintainer timezone
     zone region status state branch path directory folder provider plan tier limit timeout size budget price

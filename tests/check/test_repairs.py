@@ -99,3 +99,16 @@ def test_the_dream_makes_the_same_repairs_and_the_entry_keeps_its_age(repo):
     hit = repo.top("lease signed")
     assert (hit["text"], hit["age_days"]) == ("The lease was signed on 2026-02-28.", 10)
     assert repo.dream() == []
+
+
+def test_a_file_that_was_put_away_is_reported_but_not_followed(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "- Run `bin/a.sh`.\n", "bin/a.sh": CODE})
+    repo.commit("2026-03-02", {"bin/a.sh": None, "archive/a.sh": CODE})
+    report = repo.json("check", "--fix", exit_code=1)
+    assert ([finding["rule"] for finding in report["findings"]], report["fixed"]) == (["dead-reference"], [])
+
+
+def test_a_dream_leaves_the_paths_in_a_draft(repo):
+    repo.commit("2026-03-01", {"memory/launch-draft.md": "- Run `bin/a.sh`.\n", "bin/a.sh": CODE})
+    repo.commit("2026-03-02", {"bin/a.sh": None, "tools/a.sh": CODE})
+    assert repo.dream() == []

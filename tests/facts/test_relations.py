@@ -31,6 +31,7 @@ REPLACED = [
     ("## Mailer\n| Setting | Value |\n|-|-|\n| Port | 2525 |", "## Mailer\n- Port: 587"),
     ("## Search\n- Embedding model: tern-s", "## Changes\n- Embedding model: tern-xl"),
     ("## Search\n- Primary model: tern-s", "## Search\n- Default model: tern-xl"),
+    ("## Staging environment\n- Port: 2525", "## Staging\n- Port: 587"),
     ("## 邮件服务\n- 端口：2525", "## 邮件服务\n- 端口：587"),
     ("## Tooling\n- Package manager: npm", "- Switched from npm to pnpm."),
     ("## Tooling\n- Package manager: npm", "- Replaced npm with pnpm as the package manager."),
@@ -72,6 +73,7 @@ KEPT = [
     ("## Mailer\n- Port: 2525", "## Ideas\n### Mailer\n- Port: 587"),
     ("## Mailer\n- Fix: restart it", "## Mailer\n- Fix: clear the queue"),
     ("## Noor\n- Allergy: peanuts", "## Noor\n- Allergy: kiwi"),
+    ("## Mailer\n- Status: live", "## Mailer\n- Status: 2026-03-01 09:15"),
     ("## Server\n- Disk: 40% used", "## Server\n- Disk: 44% used"),
     ("- `app/mail.py`: sends the digest", "- `app/mail.py`: added retries"),
     ("## Mailer\n- Log level: info\n## Importer\n- Log level: warn", "- Log level: debug"),
@@ -139,6 +141,15 @@ def test_a_value_that_is_restated_later_holds():
 def test_two_values_of_one_date_contradict():
     entries, related = relations({"MEMORY.md": "## Mailer\n- Port: 25", "memory/mailer.md": "- Port: 587"})
     assert related.contradictions(entries[0]) == [entries[1]]
+
+
+def test_a_label_under_no_subject_meets_the_one_that_has_it():
+    entries, related = relations({"MEMORY.md": "- Timezone: UTC+1", "USER.md": "# User\n- Timezone: UTC+9"})
+    assert [related.contradictions(entry) for entry in entries] == [entries[1:], entries[:1]]
+    entries, related = relations(
+        {"MEMORY.md": "- Timezone: UTC\n## Ines\n- Timezone: WET\n## Taro\n- Timezone: JST"}
+    )
+    assert [related.contradictions(entry) for entry in entries] == [[], [], []]
 
 
 def relation(first, second):

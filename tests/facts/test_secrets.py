@@ -136,3 +136,9 @@ def test_a_secret_is_reported_once_without_its_value():
 def test_redacting_keeps_the_lines(pieces):
     text = "".join(pieces)
     assert redact(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("frame", ["Key stored: {}", "**API key fixed:** `{}`", "The token was rotated: {}."])
+@pytest.mark.parametrize("value", ["aaaabbb1-cccc-4ddd-8eee-ffffaaaa1111", f"acme_{HEX[:24]}"])
+def test_a_word_on_what_was_done_does_not_hide_a_key(frame, value):
+    assert redact(frame.format(value)) == frame.format("[secret]")

@@ -26,6 +26,8 @@ def _fault(dead: DeadPath) -> Fault:
 
 
 def _remedy(dead: DeadPath) -> str:
+    if dead.is_shelved:
+        return "Remove the entry or, if the archived file is still meant, point to that."
     if dead.moved_to:
         return "Point to the new path: `memgit check --fix` does it."
     if dead.grave:

@@ -11,6 +11,7 @@ from memgit.memory.kinds import is_task
 
 _FEWEST_WORDS = 3
 _FEWEST_UNMARKED_WORDS = 6
+_FEWEST_IN_A_WRITE_UP = 9
 _MOST_CHARACTERS = 500
 _LONGEST_MARKER = 4
 _LONGEST_LIST = 10
@@ -25,6 +26,7 @@ HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
     r"|always (?:[$€]?\d+|with|on|in|at|the|an?|present|available|empty|true|false|null|zero)"
+    r"|no(?: \w+){1,3} (?:was|were)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
 )
 _IMPORTANT = re.compile(r"(?i)important|(?:key )?insight|importante|重要")
@@ -74,6 +76,11 @@ def is_tentative(note: Note) -> bool:
 def is_fragment(note: Note) -> bool:
     """A few words with no value in them, as on a slide."""
     return note.length < _FEWEST_UNMARKED_WORDS and not re.search(r"[\d`=/@]", note.text)
+
+
+def is_terse(note: Note) -> bool:
+    """A short line of a long write-up leans on the lines around it."""
+    return is_fragment(note) or (note.log_entries > _LONG_LOG and note.length < _FEWEST_IN_A_WRITE_UP)
 
 
 def marker(note: Note) -> str | None:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import is_fragment, is_tentative, is_unfit, names_a_marker
+from memgit.dream.mining.markers import is_tentative, is_terse, is_unfit, names_a_marker
 from memgit.dream.mining.miner import judge
 from memgit.dream.mining.model import shipped_model
 from memgit.dream.mining.notes import Note, read_notes
@@ -91,7 +91,7 @@ def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
         return (
             find.marker,
             f"Marked as {kind}",
-            (1 - find.score) * _MARKED_DOUBT + _TERSE_DOUBT * is_fragment(note),
+            (1 - find.score) * _MARKED_DOUBT + _TERSE_DOUBT * is_terse(note),
         )
     return None, "Worded as a lasting fact", 1 - find.score
 
