@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
-from memgit.repo.changes import deletions, merge_base
+from memgit.repo.changes import deletions
+from memgit.repo.log import merge_base
 from memgit.repo.repository import Repository
 
 _CACHE = "deletions-1.json"

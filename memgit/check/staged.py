@@ -11,7 +11,7 @@ from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE, RULES
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision, Staged
-from memgit.repo.changes import commits_being_merged, is_committing
+from memgit.repo.checkout import commits_being_merged, is_committing
 from memgit.repo.repository import Repository
 
 # Time brings these, not a commit.

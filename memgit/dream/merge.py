@@ -58,7 +58,7 @@ def _is_redundant(night: Night, entry: Entry, keeper: Entry) -> bool:
     # Elsewhere, a nested line or a row is part of its own list.
     if entry.shape != Shape.ITEM or entry.parent or keeper.parent or _belongs_where_it_is(entry):
         return False
-    if entry.path != keeper.path and entry.kind == Kind.OPERATIONAL and not is_task(entry.text):
+    if entry.kind == Kind.OPERATIONAL and not is_task(entry.text):
         return False
     return entry.path == keeper.path or not _repeats_by_design(night, entry, keeper)
 

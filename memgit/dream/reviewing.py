@@ -10,7 +10,7 @@ from memgit.dream.refusals import Refusal
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
 from memgit.errors import InputError
-from memgit.repo.commits import fast_forward, has_foreign_commits, move_branch
+from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
 
 

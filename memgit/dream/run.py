@@ -12,7 +12,7 @@ from memgit.dream.change import Change
 from memgit.dream.plan import Dropped, Plan
 from memgit.dream.saved import save_changes
 from memgit.errors import InputError
-from memgit.repo.commits import has_foreign_commits, move_branch
+from memgit.repo.branches import has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
 
 

@@ -68,7 +68,7 @@ _HANDLED = r"""(?:\ (?:now|was|is))?\ (?:stored|saved|fixed|added|set|updated|ro
           |generated|configured|obtained|received|renewed|replaced|used|value)"""
 # What stands between a label and its value: "** for the router is ", "\": ", " (admin) = ", "是", " ".
 _LINK = rf"""
-    (?:{_HANDLED})?? [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
+    (?:{_HANDLED})? [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
     (?: (?: \ (?:for|of|to|on|at|de|del|do|da|para|für)\ [^\n:=,;|]{{1,50}}? )?? [*_`"']{{0,3}}
         (?: [ \t]{{0,8}}+ (?:{_SIGN}) (?:\*\*|__)? [ \t]{{0,8}}+ | {_GAP} \b{_IS}\b :? {_GAP} )
       | (?P<space>\ |(?<![ -~])) )

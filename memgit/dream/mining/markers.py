@@ -67,6 +67,7 @@ def is_tentative(note: Note) -> bool:
         or "doubt" in _opening(note)
         or _is_planned(note)
         or _NO_ORDER.match(note.body)
+        or _NO_ORDER.match(note.label)
     ):
         return True
     is_resolved = _RESOLVE.match(note.body) and _title_marker(note)
