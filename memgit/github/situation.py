@@ -9,8 +9,10 @@ from memgit.errors import InputError
 from memgit.github.ballot import Ballot
 from memgit.github.client import GitHub, PullRequest
 from memgit.github.offer import Offer
-from memgit.repo.changes import changed_files, merge_base
-from memgit.repo.commits import has_foreign_commits
+from memgit.repo.branches import has_foreign_commits
+from memgit.repo.changes import changed_files
+from memgit.repo.checkout import current_branch
+from memgit.repo.log import contains, merge_base
 from memgit.repo.remote import Remote
 
 logger = logging.getLogger(__name__)
@@ -59,11 +61,11 @@ class Situation:
 def _base(remote: Remote, pull: PullRequest | None) -> tuple[str, str]:
     """The branch to dream on, and its tip on the remote: a local commit must not be published by the way."""
     repository = remote.repository
-    current = remote.current_branch()
+    current = current_branch(repository)
     for branch in (pull and pull.base, current, remote.default_branch()):
         if branch and branch != BRANCH and (tip := remote.fetch(branch)):
             head = repository.find("HEAD")
-            if current == branch and head and merge_base(repository, head, tip) != head:
+            if current == branch and head and not contains(repository, tip, head):
                 logger.warning("The dream leaves out commits on %s that are not pushed.", branch)
             return branch, tip
     raise InputError("origin has no branch to open a pull request against. Push one: git push -u origin HEAD")

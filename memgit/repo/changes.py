@@ -5,17 +5,14 @@ A partial clone lacks some content. Nothing here fetches it, and what cannot be 
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from enum import Enum
 from typing import NamedTuple
 
 from memgit.errors import GitError
 from memgit.repo.log import FileChange, parse_day
-from memgit.repo.objects import blob_reader
-from memgit.repo.repository import Repository
-
-_FAILED = 128
+from memgit.repo.objects import blob_reader, empty_tree
+from memgit.repo.repository import FATAL, Repository
 
 
 class Uncommitted(Enum):
@@ -42,8 +39,8 @@ def changed_files(
     repository: Repository, base: str | None, state: State, *, added: bool = True
 ) -> list[FileChange]:
     """How `state` differs from the commit `base`, or from nothing."""
-    base = base or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-    fields = repository.fields(*_diff(base, state, "--no-renames", f"--diff-filter=DMT{'A' * added}"), "--")
+    wanted = "--diff-filter=ADMT" if added else "--diff-filter=DMT"
+    fields = repository.fields(*_diff(base or empty_tree(repository), state, "--no-renames", wanted), "--")
     changes = []
     for row, path in zip(fields[::2], fields[1::2], strict=True):
         _, _, old, new, status = row.split()
@@ -54,7 +51,7 @@ def changed_files(
 def similar_files(repository: Repository, base: str, state: State, paths: Iterable[str]) -> dict[str, str]:
     """The renames that git sees among `paths` by comparing their content."""
     command = _diff(base, state, "--find-renames", "--diff-filter=R")
-    fields = _offline(repository).fields(*command, "--", *map(literal, paths), ok=(0, _FAILED))
+    fields = _offline(repository).fields(*command, "--", *map(literal, paths), ok=(0, FATAL))
     return dict(zip(fields[1::3], fields[2::3], strict=False))
 
 
@@ -70,25 +67,6 @@ def deletions(repository: Repository, since: str | None, tip: str) -> list[Delet
         elif path := field.removeprefix("\n"):
             found[-1].paths.append(path)
     return found[::-1]
-
-
-def merge_base(repository: Repository, one: str, other: str) -> str | None:
-    return repository.run("merge-base", one, other, ok=(0, 1, _FAILED)).decode().strip() or None
-
-
-def commits_being_merged(repository: Repository) -> list[str]:
-    try:
-        return (repository.git_dir / "MERGE_HEAD").read_text().split()
-    except FileNotFoundError:
-        # A merge with no conflict runs its hook before it writes that file, but names its heads to it.
-        return [
-            name.removeprefix("GITHEAD_") for name in repository.environment if name.startswith("GITHEAD_")
-        ]
-
-
-def is_committing(repository: Repository) -> bool:
-    """Whether `git commit` is running us as a hook: it names its index to them."""
-    return "GIT_INDEX_FILE" in repository.environment
 
 
 def readable_blobs(repository: Repository, blobs: Iterable[str], most: int) -> Iterator[tuple[str, bytes]]:
@@ -123,16 +101,16 @@ def words_in(
 def last_to_change(repository: Repository, text: str, path: str, since: str, tip: str) -> Stamp | None:
     """The last commit after `since` that changed how often `text` stands in `path`."""
     flags = ["-1", "--format=%H %as", "--no-show-signature", "--no-renames", "--no-follow", "--no-textconv"]
-    found = _offline(repository).run(
-        "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal(path), ok=(0, _FAILED)
+    found = _offline(repository).text(
+        "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal(path), ok=(0, FATAL)
     )
-    commit, _, day = found.decode().strip().partition(" ")
+    commit, _, day = found.partition(" ")
     return Stamp(commit, parse_day(day)) if commit else None
 
 
 def tracked_paths(repository: Repository, state: State) -> list[str]:
     command = ["ls-tree", "-r", "--name-only", "-z", state] if isinstance(state, str) else ["ls-files", "-z"]
-    return os.fsdecode(repository.run(*command)).split("\0")[:-1]
+    return repository.fields(*command)
 
 
 def literal(path: str) -> str:
@@ -147,4 +125,4 @@ def _diff(base: str, state: State, *flags: str) -> list[str]:
 
 
 def _offline(repository: Repository) -> Repository:
-    return replace(repository, environment={**repository.environment, "GIT_NO_LAZY_FETCH": "1"})
+    return repository.with_environment(GIT_NO_LAZY_FETCH="1")

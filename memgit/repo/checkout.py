@@ -1,18 +1,15 @@
-"""The checked-out branch: what it follows, and moving it and its index."""
+"""The checked-out branch: what it follows, what state it is in, and moving it and its index."""
 
-import os
 import subprocess
 import tempfile
 import time
-from datetime import datetime
 from typing import NamedTuple
 
 from memgit.errors import GitError
-from memgit.repo.changes import merge_base
-from memgit.repo.repository import Repository
+from memgit.repo.log import contains
+from memgit.repo.repository import HEADS, Repository
 from memgit.repo.trees import Files, index_rows
 
-_HEADS = "refs/heads/"
 _LOCKED_PAUSES = (0.1, 0.4, 1.5)
 
 
@@ -26,38 +23,41 @@ class Upstream(NamedTuple):
 
 def current_branch(repository: Repository) -> str | None:
     """None if HEAD is detached."""
-    return _text(repository, "symbolic-ref", "-q", "HEAD").removeprefix(_HEADS) or None
+    return repository.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix(HEADS) or None
 
 
 def upstream_of(repository: Repository, branch: str) -> Upstream | None:
     """What `branch` follows, or else its namesake on `origin` or on the only remote."""
-    remotes = _text(repository, "remote").split()
-    remote = _text(repository, "config", f"branch.{branch}.remote")
-    followed = _text(repository, "config", f"branch.{branch}.merge")
-    if remote in remotes and followed.startswith(_HEADS):
-        return Upstream(remote, followed.removeprefix(_HEADS))
+    remotes = repository.text("remote").split()
+    remote = repository.text("config", f"branch.{branch}.remote", ok=(0, 1))
+    followed = repository.text("config", f"branch.{branch}.merge", ok=(0, 1))
+    if remote in remotes and followed.startswith(HEADS):
+        return Upstream(remote, followed.removeprefix(HEADS))
     if len(remotes) == 1:
         return Upstream(remotes[0], branch)
     return Upstream("origin", branch) if "origin" in remotes else None
 
 
-def contains(repository: Repository, tip: str, commit: str) -> bool:
-    return merge_base(repository, tip, commit) == commit
-
-
 def holds_withdrawn_commits(repository: Repository, tip: str, upstream: Upstream) -> bool:
     """Whether `tip` has commits that were once upstream, and that a forced push has taken off it."""
     tracking = f"refs/remotes/{upstream}"
-    fork = _text(repository, "merge-base", "--fork-point", tracking, tip)
+    fork = repository.text("merge-base", "--fork-point", tracking, tip, ok=(0, 1))
     return bool(fork) and not contains(repository, tracking, fork)
 
 
-def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
-    """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
-    line = set(_text(repository, "rev-list", "--first-parent", f"{base}..{tip}").split())
-    flags = ("--ancestry-path", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %aI")
-    rows = (row.split() for row in _text(repository, "log", *flags, f"{base}..{tip}", "--").splitlines())
-    return [(commit, datetime.fromisoformat(written)) for commit, written in rows if commit in line]
+def commits_being_merged(repository: Repository) -> list[str]:
+    try:
+        return (repository.git_dir / "MERGE_HEAD").read_text().split()
+    except FileNotFoundError:
+        # A merge with no conflict runs its hook before it writes that file, but names its heads to it.
+        return [
+            name.removeprefix("GITHEAD_") for name in repository.environment if name.startswith("GITHEAD_")
+        ]
+
+
+def is_committing(repository: Repository) -> bool:
+    """Whether `git commit` is running us as a hook: it names its index to them."""
+    return "GIT_INDEX_FILE" in repository.environment
 
 
 def unmerged_paths(repository: Repository) -> list[str]:
@@ -83,7 +83,7 @@ def switch_trees(repository: Repository, old: str, new: str) -> None:
 
 def move_head(repository: Repository, branch: str, commit: str, expected: str | None) -> None:
     """Point `branch` at `commit`, unless someone else has moved it from `expected`."""
-    _run_to_the_end(repository, "update-ref", "-m", "memgit sync", _HEADS + branch, commit, expected or "")
+    _run_to_the_end(repository, "update-ref", "-m", "memgit sync", HEADS + branch, commit, expected or "")
 
 
 def _refresh(repository: Repository) -> None:
@@ -113,7 +113,3 @@ def _run_to_the_end(repository: Repository, *args: str, stdin: bytes = b"") -> N
             if ".lock" not in (message := complaint.read().decode(errors="replace").strip()):
                 break
     raise GitError(f"git {args[0]} failed in {repository.root}: {message}")
-
-
-def _text(repository: Repository, *args: str) -> str:
-    return os.fsdecode(repository.run(*args, ok=(0, 1))).strip()

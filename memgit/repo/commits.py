@@ -1,86 +1,54 @@
-"""Building commits and moving branches, without touching the working tree or the index."""
+"""Building commits. None of this runs a hook, moves a branch, or touches the working tree or the index."""
 
-import os
-import tempfile
-from collections.abc import Mapping
-from pathlib import Path
-
-import git
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from memgit import clock
-from memgit.errors import GitError, InputError
-from memgit.repo.objects import committed_files
-from memgit.repo.repository import Repository
+from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
+from memgit.repo.repository import FATAL, Repository
+from memgit.repo.trees import store_blobs, tree_with
 
 AUTHOR_NAME = "memgit"
 AUTHOR_EMAIL = "memgit@memgit.invalid"
 
-
-def commit_files(repository: Repository, parent: str, files: Mapping[str, bytes | None], message: str) -> str:
-    """A commit on `parent` that writes `files` (None deletes one). No branch points to it yet."""
-    with tempfile.TemporaryDirectory(prefix="memgit-") as folder:
-        tree = _write_tree(repository, parent, files, Path(folder))
-    now = clock.now()
-    stamp = f"{int(now.timestamp())} {now:%z}"
-    identity = {
-        f"GIT_{role}_{part}": value
-        for role in ("AUTHOR", "COMMITTER")
-        for part, value in (("NAME", AUTHOR_NAME), ("EMAIL", AUTHOR_EMAIL), ("DATE", stamp))
-    }
-    return _git(repository, "commit-tree", tree, "-p", parent, stdin=message.encode(), env=identity)
+_ROLES = ("AUTHOR", "COMMITTER")
 
 
-def move_branch(repository: Repository, branch: str, commit: str | None, expected: str | None) -> None:
-    """Point `branch` at `commit` (None deletes it), unless it has moved from `expected` meanwhile."""
-    ref = f"refs/heads/{branch}"
-    if f"branch {ref}" in _git(repository, "worktree", "list", "--porcelain").splitlines():
-        raise InputError(f"Branch {branch} is checked out. Switch to your own branch, then run this again.")
-    move = [ref, commit] if commit else ["-d", ref]
-    _git(repository, "update-ref", "--create-reflog", "-m", "memgit", *move, expected or "")
+def commit_files(
+    repository: Repository, parent: str | None, files: Mapping[str, bytes | None], message: str
+) -> str:
+    """A commit by memgit on `parent` that writes `files` (None deletes one)."""
+    start = parent or empty_tree(repository)
+    modes = {path: blob.mode for path, blob in committed_files(repository, start).items()}
+    written = {path: data for path, data in files.items() if data is not None}
+    ids = store_blobs(repository, *written.values())
+    blobs = {path: Blob(modes.get(path, REGULAR_FILE), blob) for path, blob in zip(written, ids, strict=True)}
+    tree = tree_with(repository, start, {path: blobs.get(path) for path in files})
+    return _commit(repository, tree, [parent] if parent else [], message, clock.now(), memgit_as=_ROLES)
 
 
-def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
-    """Whether someone else made or amended `tip`, and `base` lacks it.
-
-    memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
-    under its own would look like such work. So only the tip counts.
-    """
-    committer = _git(repository, "log", "-1", "--no-show-signature", "--format=%ce", f"{base}..{tip}")
-    return committer not in ("", AUTHOR_EMAIL)
-
-
-def fast_forward(repository: Repository, commit: str) -> None:
-    """Move the checked-out branch and its files to `commit`. Git refuses to overwrite uncommitted work."""
-    _git(repository, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
+def commit_as_user(
+    repository: Repository, tree: str, parents: Sequence[str], message: str, at: datetime
+) -> str:
+    """A commit by the user, or by memgit if git knows of none."""
+    unknown = [
+        role
+        for role in _ROLES
+        if not repository.run("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT", ok=(0, FATAL))
+    ]
+    return _commit(repository, tree, parents, message, at, memgit_as=unknown)
 
 
-def _write_tree(repository: Repository, parent: str, files: Mapping[str, bytes | None], folder: Path) -> str:
-    drafts = {path: folder / str(n) for n, (path, data) in enumerate(files.items()) if data is not None}
-    for path, draft in drafts.items():
-        draft.write_bytes(files[path] or b"")
-    listing = os.fsencode("".join(f"{draft}\n" for draft in drafts.values()))
-    ids = _git(repository, "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
-    modes = {path: blob.mode for path, blob in committed_files(repository, parent).items()}
-    rows = [f"{modes.get(path, '100644')} {blob}\t{path}\0" for path, blob in zip(drafts, ids, strict=True)]
-    rows += [f"0 {'0' * len(parent)}\t{path}\0" for path in files if path not in drafts]
-    index = {"GIT_INDEX_FILE": str(folder / "index")}
-    _git(repository, "read-tree", parent, env=index)
-    _git(repository, "update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=index)
-    return _git(repository, "write-tree", "--missing-ok", env=index)
-
-
-def _git(repository: Repository, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-    location = {"GIT_DIR": str(repository.git_dir), "GIT_WORK_TREE": str(repository.root)}
-    with tempfile.TemporaryFile() as stream:
-        stream.write(stdin)
-        stream.seek(0)
-        status, output, complaint = git.Git(repository.root).execute(
-            ["git", *args],
-            istream=stream,
-            env={**location, **(env or {})},
-            with_extended_output=True,
-            with_exceptions=False,
-        )
-    if status:
-        raise GitError(f"git {args[0]} failed in {repository.root}: {complaint}")
-    return str(output)
+def _commit(
+    repository: Repository,
+    tree: str,
+    parents: Sequence[str],
+    message: str,
+    at: datetime,
+    memgit_as: Sequence[str],
+) -> str:
+    identity = {f"GIT_{role}_DATE": f"@{int(at.timestamp())} {at:%z}" for role in _ROLES}
+    for role in memgit_as:
+        identity |= {f"GIT_{role}_NAME": AUTHOR_NAME, f"GIT_{role}_EMAIL": AUTHOR_EMAIL}
+    links = [flag for parent in parents for flag in ("-p", parent)]
+    return repository.with_environment(**identity).text("commit-tree", tree, *links, stdin=message.encode())

@@ -11,7 +11,7 @@ def with_header(repository: Repository, commit: str, name: str, data: bytes) -> 
     headers, _, message = repository.run("cat-file", "commit", commit).partition(b"\n\n")
     folded = base64.encodebytes(zlib.compress(data)).strip().replace(b"\n", b"\n ")
     copy = b"%s\n%s %s\n\n%s" % (headers, name.encode(), folded, message)
-    return repository.run("hash-object", "-t", "commit", "-w", "--stdin", stdin=copy).decode().strip()
+    return repository.text("hash-object", "-t", "commit", "-w", "--stdin", stdin=copy)
 
 
 def read_header(repository: Repository, commit: str, name: str) -> bytes | None:

@@ -1,11 +1,11 @@
-"""Reading history: which files each commit changed."""
+"""Reading history: which commits descend from which, and which files each changed."""
 
 import os
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
-from memgit.repo.repository import Repository
+from memgit.repo.repository import FATAL, Repository
 
 _COMMIT_MARK = b"\x01"
 
@@ -41,10 +41,27 @@ def only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]
     return _log(repository, ["--no-merges", "--topo-order", f"{other}..{tip}" if other else tip], ())
 
 
+def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
+    """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
+    line = set(repository.text("rev-list", "--first-parent", f"{base}..{tip}").split())
+    flags = ("--ancestry-path", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %aI")
+    rows = (row.split() for row in repository.text("log", *flags, f"{base}..{tip}", "--").splitlines())
+    return [(commit, datetime.fromisoformat(written)) for commit, written in rows if commit in line]
+
+
 def is_on_mainline(repository: Repository, commit: str, tip: str) -> bool:
     """Whether following first parents from `tip` reaches `commit`."""
-    rows = repository.run("rev-list", "--first-parent", "--parents", f"{commit}..{tip}", ok=(0, 128))
-    return commit == tip or b"".join(rows.splitlines()[-1:]).decode().split()[1:2] == [commit]
+    rows = repository.text("rev-list", "--first-parent", "--parents", f"{commit}..{tip}", ok=(0, FATAL))
+    parents_of_oldest = rows.rpartition("\n")[2].split()[1:]
+    return commit == tip or parents_of_oldest[:1] == [commit]
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    return repository.text("merge-base", one, other, ok=(0, 1, FATAL)) or None
+
+
+def contains(repository: Repository, tip: str, commit: str) -> bool:
+    return merge_base(repository, tip, commit) == commit
 
 
 def has_history(repository: Repository, tip: str, pathspecs: Sequence[str]) -> bool:

@@ -11,6 +11,8 @@ from memgit.repo.repository import Repository
 
 ReadBlob = Callable[[str], bytes | None]
 
+REGULAR_FILE = "100644"
+
 
 class Blob(NamedTuple):
     mode: str
@@ -28,10 +30,15 @@ def blob_id(data: bytes, like: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
+def empty_tree(repository: Repository) -> str:
+    """Git knows this tree without storing it."""
+    return repository.text("hash-object", "-t", "tree", "--stdin")
+
+
 def committed_files(repository: Repository, commit: str, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
     # A diff against the empty tree, because ls-tree knows no glob or icase pathspecs.
-    empty_tree = repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
-    fields = repository.fields("diff-tree", "-r", "-z", "--no-renames", empty_tree, commit, "--", *pathspecs)
+    empty = empty_tree(repository)
+    fields = repository.fields("diff-tree", "-r", "-z", "--no-renames", empty, commit, "--", *pathspecs)
     return {path: Blob(*row.split()[1:4:2]) for row, path in zip(fields[::2], fields[1::2], strict=True)}
 
 

@@ -7,15 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-import git
-
 from memgit.errors import GitError, InputError
-from memgit.repo.repository import Repository
+from memgit.repo.gitpython import execute
+from memgit.repo.repository import HEADS, Repository
 
-_HEADS = "refs/heads/"
-# A stalled connection must not hold a scheduled job for ever. GitPython cannot time out on Windows.
-_TIME_LIMIT = None if os.name == "nt" else 900
-_USER_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
+_TIME_LIMIT = 900
+"""Seconds. A stalled connection must not hold a scheduled job for ever."""
 
 
 class BranchMovedError(GitError):
@@ -31,7 +28,7 @@ class Remote:
 
     @classmethod
     def of(cls, repository: Repository, name: str = "origin") -> Self:
-        url = os.fsdecode(repository.run("config", "--get", f"remote.{name}.url", ok=(0, 1))).strip()
+        url = repository.text("config", "--get", f"remote.{name}.url", ok=(0, 1))
         if not url:
             raise InputError(
                 f"{repository.root} has no remote called {name}. Add it: git remote add {name} URL"
@@ -49,26 +46,24 @@ class Remote:
             settings[f"GIT_CONFIG_VALUE_{number}"] = header
         return replace(self, _credentials=settings)
 
-    def tip(self, branch: str) -> str | None:
-        """Where `branch` is on the remote now, if it exists."""
-        rows = (row.split("\t") for row in self._git("ls-remote", self.name, _HEADS + branch).splitlines())
-        return next((commit for commit, ref in rows if ref == _HEADS + branch), None)
-
-    def current_branch(self) -> str | None:
-        """The branch that is checked out here."""
-        return os.fsdecode(self.repository.run("branch", "--show-current")).strip() or None
-
     def default_branch(self) -> str | None:
-        found = re.match(rf"ref: {_HEADS}(\S+)\tHEAD", self._git("ls-remote", "--symref", self.name, "HEAD"))
+        listing = self._git("ls-remote", "--symref", "--", self.name, "HEAD")
+        found = re.match(rf"ref: {HEADS}(\S+)\tHEAD", listing)
         return found[1] if found else None
 
     def fetch(self, branch: str) -> str | None:
         """Bring `branch` here with its whole history, and give its tip, if the remote has it."""
-        if not self.tip(branch):
+        if not self._tip(HEADS + branch):
             return None
         tracking = f"refs/remotes/{self.name}/{branch}"
-        self._fetch(f"+{_HEADS}{branch}:{tracking}")
+        self._fetch(f"+{HEADS}{branch}:{tracking}")
         return self.repository.resolve(tracking)
+
+    def fetch_ref(self, ref: str) -> str | None:
+        """Bring the commit of a ref that is no branch here, and give it, if the remote has the ref."""
+        if commit := self._tip(ref):
+            self._fetch(ref, whole=False)
+        return commit
 
     def deepen(self, *commits: str) -> Repository:
         """The repository, with `commits` and with the history that a shallow clone lacks."""
@@ -79,21 +74,12 @@ class Remote:
 
     def push(self, commit: str, branch: str, expected: str | None, remedy: str = "") -> None:
         """Point `branch` at `commit`, only if it is still at `expected` (None: if it does not exist)."""
-        ref = _HEADS + branch
-        lease = f"--force-with-lease={ref}:{expected or ''}"
+        ref = HEADS + branch
         try:
-            self._git(
-                "push",
-                "--quiet",
-                "--no-follow-tags",
-                "--recurse-submodules=no",
-                lease,
-                self.name,
-                f"{commit}:{ref}",
-            )
+            self._push(f"{commit}:{ref}", f"--force-with-lease={ref}:{expected or ''}")
         except GitError as error:
             # Git words a lost race in several ways, so look instead of parsing.
-            found = self.tip(branch)
+            found = self._tip(ref)
             if found == expected:
                 remedy = remedy or (
                     "Check that the token has `contents: write`, "
@@ -105,24 +91,27 @@ class Remote:
                     f"Someone else pushed to {branch} meanwhile. Run this again."
                 ) from None
 
+    def overwrite_ref(self, ref: str, commit: str) -> None:
+        self._push(f"+{commit}:{ref}")
+
+    def _tip(self, ref: str) -> str | None:
+        rows = (row.split("\t") for row in self._git("ls-remote", "--", self.name, ref).splitlines())
+        return next((commit for commit, name in rows if name == ref), None)
+
     def _is_shallow(self) -> bool:
         return Repository.open(self.repository.root).is_shallow
 
-    def _fetch(self, *wanted: str) -> None:
-        depth = ["--unshallow"] if self._is_shallow() else []
+    def _fetch(self, *wanted: str, whole: bool = True) -> None:
+        depth = ["--unshallow"] if whole and self._is_shallow() else []
         self._git(
             "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *depth, "--", self.name, *wanted
         )
 
-    def _git(self, *args: str) -> str:
-        location = {"GIT_DIR": str(self.repository.git_dir), "GIT_WORK_TREE": str(self.repository.root)}
-        status, output, complaint = git.Git(self.repository.root).execute(
-            ["git", *args],
-            env={**location, "GIT_TERMINAL_PROMPT": "0", **self._credentials},
-            with_extended_output=True,
-            with_exceptions=False,
-            kill_after_timeout=_TIME_LIMIT,
+    def _push(self, refspec: str, *flags: str) -> None:
+        self._git(
+            "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", *flags, "--", self.name, refspec
         )
-        if status:
-            raise GitError(f"git {args[0]} with {self.name} failed: {_USER_IN_URL.sub('', complaint)}")
-        return str(output)
+
+    def _git(self, *args: str) -> str:
+        environment = {"GIT_TERMINAL_PROMPT": "0", **self._credentials}
+        return execute(self.repository, *args, environment=environment, timeout=_TIME_LIMIT)

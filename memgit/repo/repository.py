@@ -1,16 +1,20 @@
 """Finding a repository and running git in it.
 
-Reads go through `subprocess`, because importing GitPython would double the time of a warm recall.
+This runs git through `subprocess`, because importing GitPython would double the time of a warm recall.
 """
 
 import os
 import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from memgit.errors import GitError, InputError
+
+HEADS = "refs/heads/"
+FATAL = 128
+"""Git's exit code when it gives up, as on a name or an object that it does not have."""
 
 # Git sets these for hooks, and they would override the folder that we were asked to work in.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -68,11 +72,18 @@ class Repository:
         """The merge, rebase or the like that git has stopped in the middle of."""
         return next((name for sign, name in _OPERATIONS.items() if (self.git_dir / sign).exists()), None)
 
+    def with_environment(self, **variables: str) -> Self:
+        return replace(self, environment={**self.environment, **variables})
+
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         done = _run(self.root, self.environment, args, stdin)
         if done.returncode not in ok:
             raise GitError(f"git {args[0]} failed in {self.root}: {_complaint(done)}")
         return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
+        """The output of a command, without the white space around it."""
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).strip()
 
     def fields(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
         """The output of a command that separates it with NUL."""
@@ -81,8 +92,7 @@ class Repository:
     def find(self, revision: str) -> str | None:
         """The commit that `revision` names, if any."""
         name = f"{revision}^{{commit}}"
-        found = self.run("rev-parse", "-q", "--verify", "--end-of-options", name, ok=(0, 1, 128))
-        return found.decode().strip() or None
+        return self.text("rev-parse", "-q", "--verify", "--end-of-options", name, ok=(0, 1, FATAL)) or None
 
     def resolve(self, revision: str) -> str:
         if commit := self.find(revision):
@@ -96,7 +106,7 @@ class Repository:
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that are untracked and that git ignores."""
         listing = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
-        found = self.fields("check-ignore", "-z", "--stdin", stdin=listing, ok=(0, 1, 128))
+        found = self.fields("check-ignore", "-z", "--stdin", stdin=listing, ok=(0, 1, FATAL))
         return {path.removeprefix("./") for path in found}
 
     def uncommitted(self, pathspecs: Iterable[str]) -> list[str]:

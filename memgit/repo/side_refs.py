@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from memgit import clock
-from memgit.repo.commits import AUTHOR_EMAIL, AUTHOR_NAME
+from memgit.repo.commits import commit_files
 from memgit.repo.remote import Remote
+from memgit.repo.repository import FATAL
 
 
 @dataclass(frozen=True)
@@ -15,21 +15,11 @@ class SideFile:
 
     def read(self) -> bytes:
         """Empty if the remote has none."""
-        listed = self.remote._git("ls-remote", "origin", self.ref).split()
-        if not listed:
+        if not (commit := self.remote.fetch_ref(self.ref)):
             return b""
-        self.remote._git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", self.ref)
-        return self.remote.repository.run("cat-file", "blob", f"{listed[0]}:{self.name}", ok=(0, 128))
+        return self.remote.repository.run("cat-file", "blob", f"{commit}:{self.name}", ok=(0, FATAL))
 
     def write(self, data: bytes, message: str) -> None:
         """In a commit with no parent, so that nothing piles up."""
-        blob = self._store("hash-object", "-w", "--stdin", data=data)
-        tree = self._store("mktree", data=f"100644 blob {blob}\t{self.name}\n".encode())
-        who = f"{AUTHOR_NAME} <{AUTHOR_EMAIL}> {int(clock.now().timestamp())} +0000"
-        text = f"tree {tree}\nauthor {who}\ncommitter {who}\n\n{message}\n"
-        commit = self._store("hash-object", "-t", "commit", "-w", "--stdin", data=text.encode())
-        flags = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
-        self.remote._git("push", *flags, "origin", f"+{commit}:{self.ref}")
-
-    def _store(self, *args: str, data: bytes) -> str:
-        return self.remote.repository.run(*args, stdin=data).decode().strip()
+        commit = commit_files(self.remote.repository, None, {self.name: data}, f"{message}\n")
+        self.remote.overwrite_ref(self.ref, commit)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memgit.repo.repository import Repository
+from memgit.repo.repository import FATAL, Repository
 
 
 class Checkout(NamedTuple):
@@ -20,5 +20,5 @@ def checkouts(repository: Repository) -> list[Checkout]:
 
 
 def _log(repository: Repository, *flags: str) -> list[Checkout]:
-    rows = repository.run("log", "--no-show-signature", *flags, "HEAD", "--", ok=(0, 128)).decode()
+    rows = repository.run("log", "--no-show-signature", *flags, "HEAD", "--", ok=(0, FATAL)).decode()
     return [Checkout(int(time), commit) for time, commit in re.findall(r"(\d+)\}? (\w+)\n", rows)][::-1]

@@ -14,7 +14,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision, WorkingTree
-from memgit.repo.changes import merge_base
+from memgit.repo.log import merge_base
 from memgit.repo.repository import Repository
 from memgit.review.matching import Match, Op, match_entries
 from memgit.review.risks import Risk, find_risks

@@ -14,7 +14,8 @@ from memgit.memory.layout import Scope
 from memgit.memory.limits import UnreadableError
 from memgit.memory.snapshot import Snapshot
 from memgit.repo import trees
-from memgit.repo.objects import Blob, committed_files
+from memgit.repo.commits import commit_as_user
+from memgit.repo.objects import Blob, committed_files, empty_tree
 
 _MOST_NAMED = 20
 _PERSONAL = "claude.local.md"
@@ -32,7 +33,7 @@ def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft 
     # An ignored one is a file that the user has just taken out of git with `git rm --cached`.
     if not (paths := sorted(changed - repository.ignored(changed))):
         return None
-    start = head or trees.empty_tree(repository)
+    start = head or empty_tree(repository)
     before = committed_files(repository, start, contents.pathspecs)
     # A file caught in the middle of a rewrite would be committed cut short, and its entries born anew.
     wait_for_quiet([repository.root / path for path in paths if contents.is_memory(path)])
@@ -46,7 +47,7 @@ def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft 
     if not (files := {path: after.get(path) for path in paths if after.get(path) != before.get(path)}):
         return None
     parents = [head] if head else []
-    return Draft(trees.commit_tree(repository, tree, parents, _message(files, contents), clock.now()), files)
+    return Draft(commit_as_user(repository, tree, parents, _message(files, contents), clock.now()), files)
 
 
 def _readable(snapshot: Snapshot, paths: list[str], committed: Mapping[str, Blob]) -> dict[str, bytes]:

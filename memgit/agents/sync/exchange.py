@@ -6,9 +6,10 @@ from memgit import clock
 from memgit.agents.sync.contents import Contents, SyncStoppedError
 from memgit.agents.sync.merging import merge_trees
 from memgit.repo import log, trees
-from memgit.repo.changes import changed_files, merge_base
-from memgit.repo.checkout import Upstream, contains, holds_withdrawn_commits, steps_from
-from memgit.repo.objects import committed_files
+from memgit.repo.changes import changed_files
+from memgit.repo.checkout import Upstream, holds_withdrawn_commits
+from memgit.repo.commits import commit_as_user
+from memgit.repo.objects import committed_files, empty_tree
 from memgit.repo.repository import Repository
 
 
@@ -29,7 +30,7 @@ def plan_exchange(
 
     def join(tree: str, ours: str, theirs: str) -> str:
         # Ours is the first parent, as after `git pull`, so each entry keeps the commit that dates it.
-        return trees.commit_tree(
+        return commit_as_user(
             repository, f"{tree}^{{tree}}", [ours, theirs], f"Merge {upstream}\n", clock.now()
         )
 
@@ -41,7 +42,9 @@ def plan_exchange(
         there = remote
     elif base != remote:
         there = join(_with_memory_of(repository, contents, remote, tree) or remote, there, remote)
-    return Exchange(local if contains(repository, local, there) else join(tree, local, there), there, True)
+    return Exchange(
+        local if log.contains(repository, local, there) else join(tree, local, there), there, True
+    )
 
 
 def is_only_memory(
@@ -60,10 +63,10 @@ def _base(repository: Repository, local: str, remote: str, upstream: Upstream) -
                 f"Commit your changes, then run `git rebase --fork-point {upstream}`."
             ]
         )
-    if base := merge_base(repository, local, remote):
+    if base := log.merge_base(repository, local, remote):
         return base
     if repository.find("HEAD") is None:  # A clone of a repository that was still empty.
-        return trees.empty_tree(repository)
+        return empty_tree(repository)
     raise SyncStoppedError.because(
         [f"This branch and {upstream} share no history. Check the address that `git remote -v` shows."]
     )
@@ -72,9 +75,9 @@ def _base(repository: Repository, local: str, remote: str, upstream: Upstream) -
 def _memory_commits(repository: Repository, contents: Contents, base: str, local: str) -> str:
     """The memory of each local commit as a commit of its own on `base`, dated as its original is."""
     tip = base
-    for commit, written in steps_from(repository, base, local):
+    for commit, written in log.steps_from(repository, base, local):
         if tree := _with_memory_of(repository, contents, tip, commit):
-            tip = trees.commit_tree(repository, tree, [tip], "Update memory\n", written)
+            tip = commit_as_user(repository, tree, [tip], "Update memory\n", written)
     return tip
 
 

@@ -15,7 +15,7 @@ from memgit.memory.document import Document
 from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.repo import log
-from memgit.repo.changes import changed_files, merge_base
+from memgit.repo.changes import changed_files
 from memgit.repo.objects import blob_reader
 
 _SECRET, _MARKER = "secret", "conflict-marker"
@@ -41,7 +41,7 @@ class Guard:
         before = self._read((change.path, change.old) for change in net)
         after = self._read((change.path, change.new) for change in net)
         passing = self._read({(c.path, c.new) for c in steps} - {(c.path, c.new) for c in net})
-        pushed = merge_base(repository, head, base) if head and base else None
+        pushed = log.merge_base(repository, head, base) if head and base else None
         undo = f"git reset --soft {pushed[:12]}" if pushed else "git update-ref -d HEAD"
         for fault in self._brought(_SECRET, before, after + passing):
             yield (

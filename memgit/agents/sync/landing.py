@@ -14,7 +14,7 @@ from memgit.agents.sync.markdown import CannotMergeError
 from memgit.errors import ServiceError
 from memgit.files import inside, write_atomically
 from memgit.repo import checkout, trees
-from memgit.repo.objects import committed_files
+from memgit.repo.objects import committed_files, empty_tree
 from memgit.repo.repository import Repository
 
 _JOURNAL = "memgit/sync-journal"
@@ -25,7 +25,7 @@ class Landing:
 
     def __init__(self, repository: Repository, contents: Contents, old: str | None, new: str) -> None:
         self._repository, self._contents, self._old, self._new = repository, contents, old, new
-        self._start = old or trees.empty_tree(repository)
+        self._start = old or empty_tree(repository)
         before, after = committed_files(repository, self._start), committed_files(repository, new)
         self._before, sparse = before, checkout.sparse_paths(repository)
         self.files = {p: after.get(p) for p in sorted({*before, *after}) if before.get(p) != after.get(p)}

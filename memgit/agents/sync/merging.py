@@ -8,7 +8,7 @@ from memgit.agents.sync.markdown import CannotMergeError, changed
 from memgit.memory import limits
 from memgit.repo import trees
 from memgit.repo.changes import similar_files
-from memgit.repo.objects import Blob, ReadBlob, blob_reader, committed_files
+from memgit.repo.objects import REGULAR_FILE, Blob, ReadBlob, blob_reader, committed_files
 from memgit.repo.repository import Repository
 
 _BY_HAND = "Merge it yourself, with `git pull`"
@@ -62,8 +62,8 @@ def _merge_file(
         or (data := trees.merge_lines(repository, old or b"", own, other)) is None
     ):
         raise CannotMergeError(f"Both sides changed it, and it is not memory. {_BY_HAND}")
-    mode = changed(*(blob.mode if blob else "100644" for blob in sides))
-    return None if data is None else Blob(mode, trees.store(repository, data))
+    mode = changed(*(blob.mode if blob else REGULAR_FILE for blob in sides))
+    return None if data is None else Blob(mode, *trees.store_blobs(repository, data))
 
 
 def _content(read: ReadBlob, blob: Blob) -> bytes:

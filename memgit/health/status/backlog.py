@@ -14,7 +14,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
 from memgit.memory.snapshot import Overlay
-from memgit.repo.checkout import contains
+from memgit.repo.log import contains
 from memgit.sources.inbox import private_statements
 
 # Weighing every log takes as long as a dream.
