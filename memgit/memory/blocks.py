@@ -100,7 +100,7 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable("table").disable(unused)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _parse_section(section: str) -> tuple[Block, ...]:
     """Most sections are a heading over one-line bullets, which are read ten times faster without a parser."""
     lines = section.split("\n")

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
@@ -52,6 +51,7 @@ def space_out_cjk(text: str) -> str:
     return text.translate({ord(character): f" {character} " for character in set(text) if is_cjk(character)})
 
 
+@lru_cache(maxsize=1 << 15)
 def stands_alone(text: str) -> bool:
     """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
     words = normalise(text).split()
@@ -72,7 +72,8 @@ def names_a_subject(heading: str) -> bool:
     return any(w not in _GENERAL_WORDS and w[0].isalnum() and not _DATE_OR_TIME.fullmatch(w) for w in words)
 
 
-def entry_id(text: str, subject: Iterable[str] = ()) -> str:
+@lru_cache(maxsize=1 << 15)  # Most entries are in many versions of their file.
+def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
     recipe = "\n".join([*map(normalise, subject), normalise(text)])
     return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
 
