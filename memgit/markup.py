@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import cycle
 
+from memgit.phrases import one_line
+
 BODY_LIMIT = 65_536  # of a pull request's body or a comment
 ZERO_WIDTH_SPACE = "\u200b"
 
@@ -41,12 +43,6 @@ def harmless(text: str) -> str:
 def defused(text: str) -> str:
     """`text`, looking the same, but unable to mention anyone, close an issue or skip a workflow."""
     return _TRIGGERS.sub(ZERO_WIDTH_SPACE, harmless(text))
-
-
-def one_line(text: str, limit: int | None = None) -> str:
-    """`text` with single spaces for its white space, cut to `limit` characters."""
-    line = " ".join(text.split())
-    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def prose(text: str, limit: int | None = None) -> str:

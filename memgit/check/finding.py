@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from memgit.facts.redaction import holds_secret
 from memgit.facts.secrets import REDACTED, redact
-from memgit.markup import one_line
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
+from memgit.phrases import one_line
 
 _EXCERPT = 60
 
@@ -95,7 +95,3 @@ def quoted(memory: Memory, entry: Entry) -> str:
 def cited(memory: Memory, entry: Entry) -> str:
     """Another entry, as evidence."""
     return f"{entry.path}:{entry.line} {quoted(memory, entry)}"
-
-
-def counted(number: int, singular: str, plural: str = "") -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from memgit.check.finding import Finding, counted
-from memgit.markup import annotation, one_line
+from memgit.check.finding import Finding
+from memgit.markup import annotation
+from memgit.phrases import counted, one_line
 
 
 def annotations(findings: Iterable[Finding]) -> Iterator[str]:

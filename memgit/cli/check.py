@@ -11,7 +11,7 @@ from memgit.check.command import check_repository
 from memgit.check.finding import Finding, Report
 from memgit.check.formats import annotations, headline, totals
 from memgit.cli.terminal import json_option, note, print_json, say
-from memgit.markup import one_line
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 _COLOURS = {"error": "red", "warning": "yellow"}

@@ -8,7 +8,7 @@ import click
 from memgit.check.formats import totals
 from memgit.cli.check import print_findings
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.markup import one_line
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 from memgit.review.diff import Diff, diff
 from memgit.review.markdown import as_markdown

@@ -10,6 +10,7 @@ from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.run import Dream, write_dream
 from memgit.github.rolling import Wishes, publish_dream
+from memgit.phrases import counted
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import ingest
 
@@ -74,7 +75,7 @@ def _note_dropped(dream: Dream) -> None:
 def _print(dream: Dream) -> None:
     for change in dream.changes:
         print_change(change)
-    count = f"{len(dream.changes)} change{'s' * (len(dream.changes) != 1)}"
+    count = counted(len(dream.changes), "change")
     if not dream.changes:
         say("Nothing to change.")
     elif dream.commit:

@@ -7,7 +7,7 @@ import click
 
 from memgit.cli.terminal import print_json, say
 from memgit.memory.events import EventType
-from memgit.recall.brief import shorten
+from memgit.phrases import one_line
 from memgit.recall.citing import mark
 from memgit.repo.repository import Repository
 
@@ -22,4 +22,4 @@ def mark_and_print(directory: Path, kind: EventType, ids: Sequence[str], *, as_j
         print_json({"ids": [entry.id for entry in entries]})
         return
     for entry in entries:
-        say(f"{_DONE[kind]} [{entry.id}] {shorten(entry.text, 80)}")
+        say(f"{_DONE[kind]} [{entry.id}] {one_line(entry.text, 80)}")

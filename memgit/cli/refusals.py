@@ -5,7 +5,7 @@ import click
 
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.dream.refusals import list_refusals, withdraw_refusals
-from memgit.recall.brief import shorten
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 
@@ -23,4 +23,4 @@ def command(directory: Path, withdraw: tuple[str, ...], as_json: bool) -> None:
         say("Nothing has been refused.")
     for refusal in [] if as_json else refusals:
         state = "withdrawn" if refusal.withdrawn else f"refused on {refusal.day}"
-        say(f"{refusal.id} {refusal.op}, {state}: {shorten(refusal.summary, 80)}")
+        say(f"{refusal.id} {refusal.op}, {state}: {one_line(refusal.summary, 80)}")

@@ -5,7 +5,7 @@ import click
 
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.dream.restore import list_archive, restore
-from memgit.recall.brief import shorten
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 
@@ -29,4 +29,4 @@ def command(directory: Path, ids: tuple[str, ...], only_list: bool, as_json: boo
         say("The archive is empty.")
     for item in [] if as_json else items:
         lead = f"{item.day} {item.op} from" if only_list else "Restored to"
-        say(f"[{next(iter(item.ids), item.change)}] {lead} {item.path}: {shorten(item.markdown, 80)}")
+        say(f"[{next(iter(item.ids), item.change)}] {lead} {item.path}: {one_line(item.markdown, 80)}")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from memgit.check.finding import counted
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.files import write_atomically
@@ -14,7 +13,7 @@ from memgit.health.status import wording
 from memgit.health.status.entries import Shortlist, Standing
 from memgit.health.status.page import status_page
 from memgit.health.status.report import Status, status
-from memgit.markup import one_line
+from memgit.phrases import counted, one_line
 from memgit.recall.search import open_memory
 from memgit.repo.repository import Repository
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from memgit.agents.sync.run import sync
-from memgit.check.finding import counted
 from memgit.cli.terminal import json_option, print_json, say
+from memgit.phrases import counted
 from memgit.repo.repository import Repository
 
 _MOST_NAMED = 4

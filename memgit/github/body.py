@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from memgit import markup
-from memgit.check.finding import counted
 from memgit.dream.change import Change, Evidence
 from memgit.dream.refusals import Refusal, read_refusals
 from memgit.github.ballot import Box
@@ -16,6 +15,7 @@ from memgit.github.offer import Offer
 from memgit.github.settings import Settings
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
+from memgit.phrases import counted, one_line
 from memgit.repo.changes import literal
 
 TITLE_PREFIX = "memgit: "
@@ -151,7 +151,7 @@ def _quote(markdown: str, length: int) -> str:
     """A quote that is cut short says how much it stands for."""
     text = _BULLET.sub("", markdown)
     lines = len(text.strip().splitlines())
-    is_cut = lines > 1 and len(markup.one_line(text)) > length
+    is_cut = lines > 1 and len(one_line(text)) > length
     return markup.code(text, length) + f" ({lines:,} lines in all)" * is_cut
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import get_args
 
-from memgit.check.finding import Finding, counted
+from memgit.check.finding import Finding
 from memgit.check.run import brought
 from memgit.errors import InputError
 from memgit.facts.secrets import redact
@@ -14,6 +14,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision, WorkingTree
+from memgit.phrases import counted
 from memgit.repo.log import merge_base
 from memgit.repo.repository import Repository
 from memgit.review.matching import Match, Op, match_entries

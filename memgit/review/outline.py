@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from memgit.check.finding import counted
 from memgit.memory.kinds import Kind
+from memgit.phrases import counted
 from memgit.review.diff import Diff, EntryChange
 
 _MOVES_LISTED = 3

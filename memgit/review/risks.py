@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from memgit.check.finding import counted, quoted
+from memgit.check.finding import quoted
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+from memgit.phrases import counted
 from memgit.review.matching import Match
 
 _MUCH_CITED = 3

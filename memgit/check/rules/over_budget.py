@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from memgit.check.finding import Fault, counted, quoted
+from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.memory.memory import Memory
+from memgit.phrases import counted
 
 _NAMED = 3
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from memgit.check.finding import Fault, counted, quoted
+from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
@@ -14,6 +14,7 @@ from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
+from memgit.phrases import counted
 
 _WORTH_SIFTING = 200
 _STANDING = re.compile(r"(?i)\W*(?:always|never|don't|do not)\b(?! forget)")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memgit.check.finding import Finding, counted
+from memgit.check.finding import Finding
 from memgit.health.status.backlog import Backlog
 from memgit.health.status.entries import Shortlist
 from memgit.health.status.tracking import Tracking
 from memgit.memory.layout import is_index
 from memgit.memory.memory import Memory
+from memgit.phrases import counted
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from memgit.check.finding import counted
 from memgit.health.status import plots, wording
 from memgit.health.status.growth import growth
 from memgit.health.status.report import status
-from memgit.markup import harmless, one_line
+from memgit.markup import harmless
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+from memgit.phrases import counted, one_line
 
 _PACKAGE = "memgit.health.status"
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.check.finding import counted
 from memgit.health.status.entries import Standing
-from memgit.markup import one_line
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
+from memgit.phrases import counted, one_line
 
 _TICKS = 4
 _CURVE_DAYS = 120

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from memgit.check.finding import counted
 from memgit.dream.prune import tracking_has_had_its_chance
 from memgit.health.status.entries import Standing
 from memgit.memory.events import INBOX, Event
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
+from memgit.phrases import counted
 
 State = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
 

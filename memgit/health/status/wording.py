@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from memgit.check.finding import counted
 from memgit.health.status.backlog import SAMPLED_LOGS, Backlog
 from memgit.health.status.report import Size
 from memgit.health.status.tracking import State
+from memgit.phrases import counted
 
 AGE_BANDS = {"week": "0–7", "month": "8–30", "quarter": "31–90", "older": "older"}
 TRACKING: dict[State, str] = {

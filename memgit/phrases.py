@@ -1,0 +1,12 @@
+"""Fitting text and numbers into a message."""
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """`text` with single spaces for its white space, cut to `limit` characters."""
+    line = " ".join(text.split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    """Such as "1 file" or "1,200 files"."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
