@@ -1,6 +1,5 @@
 """The work behind each hook: `python -m memgit.agents.hook_worker EVENT DIR`, with the event on stdin."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from memgit.agents.templates import template
 from memgit.errors import InputError, MemgitError
 from memgit.recall.search import open_memory
 from memgit.repo.repository import Repository
+from memgit.sources.transcripts.json_values import json_object
 
 
 def respond(event: str, directory: Path, payload: dict[str, Any]) -> str:
@@ -32,17 +32,9 @@ def respond(event: str, directory: Path, payload: dict[str, Any]) -> str:
     return ""
 
 
-def _payload(data: bytes) -> dict[str, Any]:
-    try:
-        payload = json.loads(data)
-    except ValueError:
-        return {}
-    return payload if isinstance(payload, dict) else {}
-
-
 def main(event: str, directory: str) -> None:
     try:
-        context = respond(event, Path(directory), _payload(sys.stdin.buffer.read()))
+        context = respond(event, Path(directory), json_object(sys.stdin.buffer.read()))
     except (MemgitError, OSError, ValueError) as error:
         sys.exit(f"memgit hook: {error}")
     sys.stdout.buffer.write(context.encode(errors="replace"))

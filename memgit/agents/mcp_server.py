@@ -62,8 +62,7 @@ class _Tools:
     def remember(self, text: str) -> str:
         """Keep one lasting rule, decision or correction. Write it so that it reads on its own. No secrets."""
         with self._repository() as repository:
-            kept = remember(repository, text)
-        return f"Remembered as [{kept.id}] in {kept.path}:{kept.line}"
+            return remember(repository, text).describe()
 
     def why(self, id: str) -> str:
         """Show where an entry came from, when it was written and confirmed, and each factor of its score."""

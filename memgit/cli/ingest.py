@@ -12,7 +12,7 @@ from memgit.errors import InputError
 from memgit.memory.events import INBOX, Event
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import Ingested, ingest
-from memgit.sources.transcripts.records import Advance
+from memgit.sources.transcripts.streaming import Advance
 
 _LONG_READ = 5_000_000
 

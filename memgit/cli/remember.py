@@ -18,4 +18,4 @@ def command(directory: Path, words: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(asdict(remembered))
     else:
-        say(f"Remembered as [{remembered.id}] in {remembered.path}:{remembered.line}")
+        say(remembered.describe())

@@ -15,7 +15,7 @@ from memgit.memory.layout import Scope, is_index
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision
 from memgit.repo.timeline import Checkout, checkouts
-from memgit.sources.transcripts.records import parsed
+from memgit.sources.transcripts.json_values import json_object
 from memgit.sources.usage import Passage, Reading
 
 _WIDEST_PASSAGE = 10
@@ -30,7 +30,7 @@ class Attribution:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._file = memory.repository.cache_dir / "attributions.json"
-        self._known = parsed(self._file.read_bytes()) if self._file.is_file() else {}
+        self._known = json_object(self._file.read_bytes()) if self._file.is_file() else {}
         self._is_saved = True
 
     def memory_path(self, written: str, directory: str) -> str | None:

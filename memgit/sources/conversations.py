@@ -10,7 +10,7 @@ from memgit.sources.usage import Use, uses_in_call, uses_in_reply
 
 
 @dataclass(frozen=True)
-class Finding:
+class Takeaway:
     """What one step of a conversation held."""
 
     time: datetime | None
@@ -21,11 +21,11 @@ class Finding:
 @dataclass
 class Conversation:
     session: Session
-    findings: dict[str, Finding] = field(default_factory=dict)
+    takeaways: dict[str, Takeaway] = field(default_factory=dict)
     """By step id, in order."""
 
     def add_reply(self, text: str) -> None:
-        self.findings["last reply"] = _finding(Reply(self.session, "", None, text), None)
+        self.takeaways["last reply"] = _takeaway(Reply(self.session, "", None, text), None)
 
 
 def conversations(events: Iterable[Event]) -> Iterator[Conversation]:
@@ -33,24 +33,24 @@ def conversations(events: Iterable[Event]) -> Iterator[Conversation]:
     found: dict[str, Conversation] = {}
     time = None
     for event in events:
-        conversation = found.get(event.session.id) or found.setdefault(
-            event.session.id, Conversation(event.session)
-        )
+        if event.session.id not in found:
+            found[event.session.id] = Conversation(event.session)
+        conversation = found[event.session.id]
         if isinstance(event, Retraction):
             for step in event.ids:
-                conversation.findings.pop(step, None)
+                conversation.takeaways.pop(step, None)
             continue
         time = event.time or time
-        finding = _finding(event, time)
-        if finding.statements or finding.uses:
-            conversation.findings[event.id] = finding
+        takeaway = _takeaway(event, time)
+        if takeaway.statements or takeaway.uses:
+            conversation.takeaways[event.id] = takeaway
         else:
-            conversation.findings.pop(event.id, None)
+            conversation.takeaways.pop(event.id, None)
     yield from found.values()
 
 
-def _finding(step: Prompt | Reply | Call, time: datetime | None) -> Finding:
+def _takeaway(step: Prompt | Reply | Call, time: datetime | None) -> Takeaway:
     if isinstance(step, Prompt):
-        return Finding(time, statements=tuple(statements_in(step.text)))
+        return Takeaway(time, statements=tuple(statements_in(step.text)))
     uses = uses_in_reply(step.text) if isinstance(step, Reply) else uses_in_call(step)
-    return Finding(time, uses=tuple(dict.fromkeys(uses)))
+    return Takeaway(time, uses=tuple(dict.fromkeys(uses)))

@@ -17,19 +17,21 @@ from memgit.sources.usage import Counted, Mention, Reading, Use, Writing
 
 
 class Harvest:
+    """The statements and citations of one conversation."""
+
     def __init__(self, memory: Memory, attribution: Attribution, conversation: Conversation) -> None:
         self._memory, self._attribution = memory, attribution
-        self._session, self._findings = conversation.session, conversation.findings.values()
+        self._session, self._takeaways = conversation.session, conversation.takeaways.values()
         self._now = clock.now()
 
     def statements(self) -> Iterator[Event]:
         label = "" if has_secret(self._session.id) else re.sub(r"[^\w-]", "", self._session.id)[:8]
         origin = f"{self._session.agent} {label}".rstrip()
-        for finding in self._findings:
-            for text in finding.statements:
+        for takeaway in self._takeaways:
+            for text in takeaway.statements:
                 key = self._key("said", normalise(text))
                 yield Event(
-                    key, "statement", self._local(finding.time), repeatable=True, text=text, origin=origin
+                    key, "statement", self._local(takeaway.time), repeatable=True, text=text, origin=origin
                 )
 
     def citations(self, recorded: Collection[str]) -> Iterator[Event]:
@@ -53,7 +55,7 @@ class Harvest:
                     yield Event(refund, "cite", time, heir, count=-1, repeatable=True)
 
     def _cited(self) -> Iterator[tuple[Use, str, datetime]]:
-        uses = [(use, self._local(finding.time)) for finding in self._findings for use in finding.uses]
+        uses = [(use, self._local(takeaway.time)) for takeaway in self._takeaways for use in takeaway.uses]
         edited = {self._path(use.path) for use, _ in uses if isinstance(use, Writing)}
         for use, time in uses:
             if isinstance(use, Mention | Counted):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memgit import clock
 from memgit.files import inside, write_atomically
-from memgit.memory.events import Event, EventType, parse_events
+from memgit.memory.events import INBOX, Event, EventType, parse_events
 from memgit.repo.repository import Repository
 
 
@@ -19,6 +19,11 @@ def new_event(kind: EventType, entry_id: str) -> Event:
 def add_events(repository: Repository, events: Iterable[Event]) -> list[Event]:
     """Returns those that were not there yet."""
     return [event for event in events if _write_once(inside(repository.root, event.path), event)]
+
+
+def is_inbox_ignored(repository: Repository) -> bool:
+    """If git ignores it, no citation reaches a dream."""
+    return bool(repository.ignored([f"{INBOX}/event.json"]))
 
 
 def keep_private(repository: Repository, statements: Iterable[Event]) -> list[Event]:

@@ -16,9 +16,9 @@ from memgit.sources.attribution import Attribution
 from memgit.sources.conversations import Conversation, conversations
 from memgit.sources.harvest import Harvest
 from memgit.sources.inbox import add_events, keep_private, private_statements
-from memgit.sources.transcripts.finding import Candidate, find_candidates, named_candidates
+from memgit.sources.transcripts.locating import Candidate, find_candidates, named_candidates
 from memgit.sources.transcripts.reading import UnknownFormatError, sessions
-from memgit.sources.transcripts.records import Advance
+from memgit.sources.transcripts.streaming import Advance
 
 Meter = Callable[[int], AbstractContextManager[Advance | None]]
 """Given the number of bytes to read, shows the progress."""
@@ -61,8 +61,8 @@ def ingest(
             except InputError as error:
                 if candidate.path in paths:
                     unread.append(str(error))
-                elif candidate.path.suffix != ".sqlite" or not isinstance(error, UnknownFormatError):
-                    logger.warning("%s", error)  # OpenClaw's database need not hold transcripts
+                elif not _is_other_database(candidate, error):
+                    logger.warning("%s", error)
     if found and last_reply:
         found[-1].add_reply(last_reply)
     attribution = Attribution(memory)
@@ -80,6 +80,11 @@ def _read(candidate: Candidate, root: Path, advance: Advance | None) -> Iterator
         first = next(events, None)
         if first and candidate.holds(first.session, root):
             yield from conversations(chain([first], events))
+
+
+def _is_other_database(candidate: Candidate, error: InputError) -> bool:
+    """OpenClaw's database need not hold transcripts, and that is no fault."""
+    return candidate.path.suffix == ".sqlite" and isinstance(error, UnknownFormatError)
 
 
 def _new_events(

@@ -14,6 +14,7 @@ from memgit.memory.layout import MEMORY_FOLDERS, date_in_name
 from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 MARKER = "Remember:"
@@ -27,9 +28,12 @@ class Remembered:
     path: str
     line: int
 
+    def describe(self) -> str:
+        return f"Remembered as [{self.id}] in {self.path}:{self.line}"
+
 
 def remember(repository: Repository, text: str) -> Remembered:
-    note = " ".join(text.split()).removeprefix("- ")
+    note = one_line(text).removeprefix("- ")
     if not any(character.isalnum() for character in note) or len(note) > _LONGEST:
         raise InputError(f"Give one fact to remember, in at most {_LONGEST:,} characters.")
     if has_secret(note):
@@ -41,14 +45,13 @@ def remember(repository: Repository, text: str) -> Remembered:
     with FileLock(repository.private_dir / "remember.lock"):
         before = file.read_bytes() if file.exists() else b""
         try:
-            addition = _addition(Document(path, before, Kind.LOG), note, f"# {memory.today}")
-        except (UnreadableError, UnicodeEncodeError) as error:
-            cause = (
-                error
-                if isinstance(error, UnreadableError)
-                else "its encoding lacks a character. Save it as UTF-8"
-            )
-            raise InputError(f"Cannot add to {path}: {cause}.") from None
+            addition = _addition(Document(path, before, Kind.LOG), note, str(memory.today))
+        except UnreadableError as error:
+            raise InputError(f"Cannot add to {path}: {error}.") from None
+        except UnicodeEncodeError:
+            raise InputError(
+                f"Cannot add to {path}: its encoding lacks a character. Save it as UTF-8."
+            ) from None
         append_whole(file, addition)
     entry = Document(path, before + addition, Kind.LOG).entries[-1]
     return Remembered(entry.id, path, entry.line)
@@ -57,8 +60,8 @@ def remember(repository: Repository, text: str) -> Remembered:
 def _addition(log: Document, note: str, title: str) -> bytes:
     lines = [] if log.file.ends_with_newline or not log.text else [""]
     if not log.text.strip():
-        lines += [title, ""]
-    elif log.headings and log.headings[-1].title not in (_SECTION, title[2:]):
+        lines += [f"# {title}", ""]
+    elif log.headings and log.headings[-1].title not in (_SECTION, title):
         # Under the last heading, the note would seem to be about that heading's subject.
         lines += ["", f"## {_SECTION}", ""]
     return log.file.encode([*lines, f"- {MARKER} {note}"])

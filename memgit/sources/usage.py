@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memgit.sources.transcripts.events import Call, text_at
+from memgit.sources.transcripts.events import Call
+from memgit.sources.transcripts.json_values import text_at
 
 _ID = r"\bm[0-9a-f]{12}\b"
 _BRACKETED_IDS = re.compile(rf"\[\^?`?{_ID}(?:`?[,; ]+`?{_ID})*`?\]")
@@ -19,6 +20,9 @@ _CITE_COMMAND = re.compile(
     r"""memgit(?: -C ?(?:\S+|"[^"]*"|'[^']*'))? cite ([^;&|\n]*)"""
 )
 _CITE_TOOL = re.compile(r"(?:.*memgit[\W_]*)?cite")
+_PATCHED_FILE = re.compile(r"(?m)^\*\*\* Update File: (.+\.md)$")
+_PATH_ARGUMENTS = ("file_path", "path", "absolute_path")
+_COMMAND_ARGUMENTS = ("command", "cmd", "input")
 _READ_TOOLS = ("read", "read_file", "memory_get")
 _WRITE_TOOLS = ("edit", "multiedit", "write", "write_file", "replace")
 _PAGERS = ("cat", "head", "nl", "sed", "bat")
@@ -77,21 +81,15 @@ def uses_in_reply(text: str) -> Iterator[Use]:
 
 def uses_in_call(call: Call) -> Iterator[Use]:
     tool = call.tool.lower()
-    path = next(
-        filter(None, (text_at(call.arguments, key) for key in ("file_path", "path", "absolute_path"))), ""
-    )
+    path = next(filter(None, (text_at(call.arguments, key) for key in _PATH_ARGUMENTS)), "")
     if _CITE_TOOL.fullmatch(tool):
         yield from _counted(str(call.arguments))
     elif path.endswith(".md") and tool in (*_READ_TOOLS, *_WRITE_TOOLS):
         yield Reading(path) if tool in _READ_TOOLS else Writing(path)
     elif tool == "apply_patch":
-        yield from map(
-            Writing, re.findall(r"(?m)^\*\*\* Update File: (.+\.md)$", text_at(call.arguments, "input"))
-        )
+        yield from map(Writing, _PATCHED_FILE.findall(text_at(call.arguments, "input")))
     else:
-        yield from _uses_in_command(
-            next(filter(None, map(call.arguments.get, ("command", "cmd", "input"))), "")
-        )
+        yield from _uses_in_command(next(filter(None, map(call.arguments.get, _COMMAND_ARGUMENTS)), ""))
 
 
 def _uses_in_command(command: object) -> Iterator[Use]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memgit.sources.transcripts.finding import claude_code_project
+from memgit.sources.transcripts.locating import claude_code_project
 from tests.scratch import FAKE_TOKEN
 
 EVERYWHERE = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from memgit.sources.transcripts.finding import claude_code_project
+from memgit.sources.transcripts.locating import claude_code_project
 from tests.scratch import FAKE_TOKEN, set_day
 from tests.transcripts import (
     claude,

@@ -11,7 +11,8 @@ from memgit.agents.setup.additions import SERVER
 from memgit.agents.setup.detection import CLAUDE_CODE, OPENCLAW, Agent, is_mostly_memory
 from memgit.memory.events import INBOX
 from memgit.memory.memory import Memory
-from memgit.sources.transcripts.finding import claude_code_project
+from memgit.sources.inbox import is_inbox_ignored
+from memgit.sources.transcripts.locating import claude_code_project
 
 _DREAMING_SIGNS = ("DREAMS.md", "memory/dreaming", "memory/.dreams")
 _STOP_DREAMING = "openclaw config set plugins.entries.memory-core.config.dreaming.enabled false"
@@ -43,7 +44,7 @@ def warnings(memory: Memory, agents: Sequence[Agent]) -> Iterator[str]:
             f"OpenClaw's built-in dreaming {state}. It rewrites MEMORY.md too, without review, "
             f"and can undo a dream. To turn it off: {_STOP_DREAMING}"
         )
-    if memory.repository.ignored([f"{INBOX}/event.json"]):
+    if is_inbox_ignored(memory.repository):
         yield f"git ignores {INBOX}/, so citations would never reach a dream. Take it out of .gitignore."
     if not shutil.which("memgit"):
         yield "`memgit` is not on the PATH, where hooks and MCP clients look for it. Add its folder."

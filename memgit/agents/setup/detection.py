@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.sources.transcripts.finding import agent_home, claude_code_project
+from memgit.sources.transcripts.locating import agent_home, claude_code_project
 
 
 @dataclass(frozen=True)

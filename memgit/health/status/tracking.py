@@ -11,6 +11,7 @@ from memgit.memory.events import INBOX, Event
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
 from memgit.phrases import counted
+from memgit.sources.inbox import is_inbox_ignored
 
 State = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
 
@@ -50,7 +51,7 @@ def tracking(memory: Memory, entries: Sequence[Standing]) -> Tracking:
 def _diagnosis(
     memory: Memory, entries: Sequence[Standing], waiting: Sequence[Event], last: date | None
 ) -> tuple[State, str]:
-    if memory.repository.ignored([f"{INBOX}/event.json"]):
+    if is_inbox_ignored(memory.repository):
         return "ignored", f"git ignores {INBOX}/, so no citation can reach a dream."
     if last is None:
         return "never", "No citation has been recorded yet."

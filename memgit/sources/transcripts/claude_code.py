@@ -2,21 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from memgit.sources.transcripts.events import (
-    Call,
-    Event,
-    Prompt,
-    Record,
-    Reply,
-    Retraction,
-    Session,
-    blocks,
-    moment,
-    object_at,
-    text_at,
-    texts,
-)
-from memgit.sources.transcripts.markup import without_tagged
+from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
+from memgit.sources.transcripts.json_values import Record, blocks, moment, object_at, text_at, texts
+from memgit.sources.transcripts.tags import without_tagged
 
 AGENT = "claude-code"
 

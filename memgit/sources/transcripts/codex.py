@@ -6,26 +6,15 @@ Either copy may be missing, so both are read. What is kept of a conversation is 
 import re
 from collections.abc import Iterable, Iterator
 
-from memgit.sources.transcripts.events import (
-    Call,
-    Event,
-    Prompt,
-    Record,
-    Reply,
-    Retraction,
-    Session,
-    moment,
-    object_at,
-    text_at,
-    texts,
-)
-from memgit.sources.transcripts.markup import without_tagged
-from memgit.sources.transcripts.records import parsed
+from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
+from memgit.sources.transcripts.json_values import Record, json_object, moment, object_at, text_at, texts
+from memgit.sources.transcripts.tags import without_tagged
 
 AGENT = "codex"
 
 _REQUEST = "## My request for Codex:"
-_GENERATED = ("# AGENTS.md instructions", "# Context from my IDE", "Another language model started")
+_INSTRUCTIONS = "# AGENTS.md instructions"
+_GENERATED = (_INSTRUCTIONS, "# Context from my IDE", "Another language model started")
 _FAILED = re.compile(r'(?:exited with code|Exit code:|"exit_code":) ?[1-9]')
 
 
@@ -63,7 +52,7 @@ def _events_of(record: Record, session: Session, step: str) -> Iterator[Event]:
         ):
             yield Reply(session, step, time, "\n".join(texts(content)))
         case {"type": "function_call", "arguments": str(arguments)}:
-            yield Call(session, call, time, text_at(payload, "namespace") + tool, parsed(arguments))
+            yield Call(session, call, time, text_at(payload, "namespace") + tool, json_object(arguments))
         case {"type": "custom_tool_call", "input": str(text)}:
             yield Call(session, call, time, tool, {"input": text})
         case {"type": "local_shell_call"}:
@@ -74,7 +63,7 @@ def _events_of(record: Record, session: Session, step: str) -> Iterator[Event]:
 
 
 def _typed(text: str) -> str:
-    if text.lstrip().startswith(_GENERATED[0]):
+    if text.lstrip().startswith(_INSTRUCTIONS):
         return ""
     request = without_tagged(text).rpartition(_REQUEST)[2].strip()
     return "" if request.startswith(_GENERATED) else request

@@ -1,10 +1,9 @@
 """What happens in a conversation, whichever agent held it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
+from datetime import datetime
 
-Record = dict[str, Any]
+from memgit.sources.transcripts.json_values import Record
 
 
 @dataclass(frozen=True)
@@ -56,47 +55,3 @@ class Retraction:
 
 
 Event = Prompt | Reply | Call | Retraction
-
-
-def moment(value: object) -> datetime | None:
-    """The time that ISO 8601 text or epoch milliseconds give."""
-    try:
-        if isinstance(value, int | float):
-            return datetime.fromtimestamp(value / 1000, UTC)
-        parsed = datetime.fromisoformat(str(value))
-    except (ValueError, OverflowError, OSError):
-        return None
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-
-
-def text_at(record: Record, *keys: str) -> str:
-    """The string under these nested keys, or "". Formats drift, so no field's type is trusted."""
-    value = object_at(record, *keys[:-1]).get(keys[-1])
-    return value if isinstance(value, str) else ""
-
-
-def object_at(record: Record, *keys: str) -> Record:
-    """The object under these nested keys, or an empty one."""
-    for key in keys:
-        value = record.get(key)
-        record = value if isinstance(value, dict) else {}
-    return record
-
-
-def blocks(content: object) -> list[Record]:
-    """A message's content as blocks, whether it is a string, one block or a list of either."""
-    items = content if isinstance(content, list) else [content]
-    return [
-        {"text": item} if isinstance(item, str) else item for item in items if isinstance(item, str | dict)
-    ]
-
-
-def texts(content: object) -> list[str]:
-    """The visible text of each block: no thoughts, tool calls or results."""
-    return [
-        text
-        for block in blocks(content)
-        if (text := text_at(block, "text"))
-        and text_at(block, "type").lower() in ("", "text", "input_text", "output_text")
-        and not block.get("thought")
-    ]

@@ -6,22 +6,18 @@ from pathlib import Path
 
 import ijson
 
-from memgit.sources.transcripts.events import (
-    Call,
-    Event,
-    Prompt,
+from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
+from memgit.sources.transcripts.json_values import (
     Record,
-    Reply,
-    Retraction,
-    Session,
     blocks,
+    json_object,
     moment,
     object_at,
     text_at,
     texts,
 )
-from memgit.sources.transcripts.markup import without_tagged
-from memgit.sources.transcripts.records import LONGEST_RECORD, Advance, opened, parsed
+from memgit.sources.transcripts.streaming import LONGEST_RECORD, Advance, opened
+from memgit.sources.transcripts.tags import without_tagged
 
 AGENT = "gemini"
 
@@ -43,7 +39,7 @@ def recognises(record: Record) -> bool:
 def is_document(path: Path) -> bool:
     """Whether the file is one session object, too long or too spread out to be read as a line."""
     with opened(path) as stream:
-        if b'"messages"' not in stream.peek() or parsed(stream.readline(LONGEST_RECORD)):
+        if b'"messages"' not in stream.peek() or json_object(stream.readline(LONGEST_RECORD)):
             return False
     return isinstance(next(_items(path, "sessionId"), None), str)
 

@@ -12,8 +12,9 @@ from typing import Any
 
 from memgit.errors import InputError
 from memgit.sources.transcripts import openclaw
-from memgit.sources.transcripts.events import Event, Record, object_at, text_at
-from memgit.sources.transcripts.records import LONGEST_RECORD, Advance, parsed, parsed_zstd
+from memgit.sources.transcripts.events import Event
+from memgit.sources.transcripts.json_values import Record, json_object, object_at, text_at
+from memgit.sources.transcripts.streaming import LONGEST_RECORD, Advance, compressed_object
 
 SQLITE_MAGIC = b"SQLite format 3\x00"
 
@@ -51,7 +52,7 @@ def session_key(transcript: Path, session_id: str) -> str:
 
 @lru_cache(maxsize=4)
 def _keys(index: Path, _version: int) -> dict[str, str]:
-    sessions = parsed(index.read_bytes())
+    sessions = json_object(index.read_bytes())
     keys = {}
     for key in sessions:
         session = object_at(sessions, key)
@@ -81,7 +82,9 @@ def _records(database: sqlite3.Connection, path: Path, session_id: object) -> It
     )
     for plain, compressed, created in _rows(database, path, query, session_id):
         record = (
-            parsed_zstd(compressed) if not plain and isinstance(compressed, bytes) else parsed(plain or "")
+            compressed_object(compressed)
+            if not plain and isinstance(compressed, bytes)
+            else json_object(plain or "")
         )
         yield {"timestamp": created} | record
 

@@ -9,7 +9,7 @@ import zstandard
 from memgit.errors import InputError
 from memgit.sources.transcripts import claude_code, codex, gemini, openclaw, openclaw_store
 from memgit.sources.transcripts.events import Event
-from memgit.sources.transcripts.records import Advance, json_lines, opened
+from memgit.sources.transcripts.streaming import Advance, json_lines, opened
 
 _FORMATS = (
     (claude_code.recognises, claude_code.events),

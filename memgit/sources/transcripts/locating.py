@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memgit.sources.transcripts.events import Session, object_at
-from memgit.sources.transcripts.records import parsed
+from memgit.sources.transcripts.events import Session
+from memgit.sources.transcripts.json_values import json_object, object_at
 
 _LONGEST_PROJECT_NAME = 200
 _TRANSCRIPT_NAMES = ("*.jsonl*", "session-*.json", "*.sqlite")
@@ -36,17 +36,14 @@ class Candidate:
         return self.path.stat().st_size if os.path.isfile(self.path) else 0
 
     def holds(self, session: Session, root: Path) -> bool:
-        if self.certain or not session.directory:
-            return self.certain or self.presumed
-        return _is_within(session.directory, root)
+        return self.certain or (_is_within(session.directory, root) if session.directory else self.presumed)
 
 
 def find_candidates(root: Path) -> list[Candidate]:
     """Every agent's files that are worth opening for the repository at `root`."""
     found = (*_claude_code(root), *_openclaw(root), *_codex(), *_gemini(root))
-    return sorted(
-        (candidate for candidate in found if _may_be_a_session(candidate.path)), key=lambda c: c.path
-    )
+    sessions = [candidate for candidate in found if _may_be_a_session(candidate.path)]
+    return sorted(sessions, key=lambda candidate: candidate.path)
 
 
 def named_candidates(paths: Sequence[Path]) -> list[Candidate]:
@@ -114,7 +111,7 @@ def _codex() -> Iterator[Candidate]:
 def _gemini(root: Path) -> Iterator[Candidate]:
     home = agent_home("gemini")
     index = home / "projects.json"
-    listed = parsed(index.read_bytes()) if index.is_file() else {}
+    listed = json_object(index.read_bytes()) if index.is_file() else {}
     projects = object_at(listed, "projects") or listed
     ids = {str(project) for directory, project in projects.items() if _is_within(directory, root)}
     ids.add(hashlib.sha256(os.fsencode(root)).hexdigest())  # what older releases named the folder

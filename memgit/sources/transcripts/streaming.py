@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import zstandard
 
-from memgit.sources.transcripts.events import Record
+from memgit.sources.transcripts.json_values import Record, json_object
 
 Advance = Callable[[int], object]
 """Told how many more bytes of the file have been read."""
@@ -45,7 +45,7 @@ def json_lines(path: Path, advance: Advance | None = None, *, quiet: bool = Fals
     damaged = 0
     try:
         for line in _lines(path, advance):
-            if record := parsed(line):
+            if record := json_object(line):
                 yield record
             elif line.endswith("\n") and line.strip() not in ("", "{}"):
                 damaged += 1
@@ -66,19 +66,10 @@ def _lines(path: Path, advance: Advance | None) -> Iterator[str]:
                 yield line
 
 
-def parsed(text: str | bytes) -> Record:
-    """The JSON object in `text`, or an empty one."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def parsed_zstd(data: bytes) -> Record:
+def compressed_object(data: bytes) -> Record:
     """The JSON object in compressed `data`, or an empty one."""
     try:
-        return parsed(zstandard.ZstdDecompressor().stream_reader(data).read(LONGEST_RECORD))
+        return json_object(zstandard.ZstdDecompressor().stream_reader(data).read(LONGEST_RECORD))
     except zstandard.ZstdError:
         return {}
 
