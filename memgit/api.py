@@ -17,7 +17,8 @@ from memgit.dream.refusals import Refusal, list_refusals, withdraw_refusals
 from memgit.dream.restore import list_archive, restore
 from memgit.dream.reviewing import Reviewed, open_review, settle
 from memgit.dream.run import Dream, write_dream
-from memgit.github.rolling import Published, Wishes, publish_dream
+from memgit.github.published import Published
+from memgit.github.rolling import Wishes, publish_dream
 from memgit.health.status.report import Status, status
 from memgit.health.tuning.advice import Tuning, tune
 from memgit.memory.memory import Memory

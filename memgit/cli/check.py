@@ -1,20 +1,18 @@
 """`memgit check`."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from memgit.check.command import check_repository
-from memgit.check.finding import Finding, Report
+from memgit.check.finding import Report
 from memgit.check.formats import annotations, headline, totals
+from memgit.cli.findings import print_findings
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
-_COLOURS = {"error": "red", "warning": "yellow"}
 _OLDER_SHOWN = 3
 _ALIKE_SHOWN = 5
 
@@ -46,20 +44,6 @@ def command(directory: Path, staged: bool, strict: bool, fix: bool, as_json: boo
         click.get_current_context().exit(1)
 
 
-def print_findings(findings: Sequence[Finding], most_alike: int | None = None) -> None:
-    """Each finding with its remedy. Past `most_alike` warnings of one rule in one file, only a count."""
-    alike, seen = Counter((f.path, f.rule) for f in findings), Counter[tuple[str, str]]()
-    for finding in findings:
-        kind = (finding.path, finding.rule)
-        seen[kind] += 1
-        if most_alike is None or finding.severity == "error" or seen[kind] <= most_alike:
-            say(headline(finding), _COLOURS[finding.severity])
-            say(f"    {finding.remedy}")
-        elif seen[kind] == most_alike + 1:
-            more = alike[kind] - most_alike
-            say(one_line(f"{finding.path}: {more:,} more [{finding.rule}]; --json lists all."), dim=True)
-
-
 def _print_report(report: Report) -> None:
     new = [finding for finding in report.findings if finding.new]
     older = [finding for finding in report.findings if not finding.new]
@@ -72,7 +56,6 @@ def _print_report(report: Report) -> None:
         say("Some older findings, which do not stop a commit. `memgit check` shows all:")
         # One of each rule first, so that a few old errors never hide that memory is going stale.
         firsts = {finding.rule: finding for finding in reversed(older)}
-        for finding in sorted(older, key=lambda f: (f is not firsts[f.rule], f.rule != "stale"))[
-            :_OLDER_SHOWN
-        ]:
+        older.sort(key=lambda finding: (finding is not firsts[finding.rule], finding.rule != "stale"))
+        for finding in older[:_OLDER_SHOWN]:
             say(f"  {one_line(headline(finding), 160)}", dim=True)

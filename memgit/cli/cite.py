@@ -1,3 +1,5 @@
+"""`memgit cite`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`memgit confirm`."""
+
 from pathlib import Path
 
 import click

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from memgit.check.formats import totals
-from memgit.cli.check import print_findings
+from memgit.cli.findings import print_findings
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository

@@ -1,11 +1,12 @@
+"""`memgit dream`."""
+
 from pathlib import Path
 
 import click
 
 from memgit.cli.changes import print_change
 from memgit.cli.dreamer_options import dreamer_options, print_brief
-from memgit.cli.ingest import byte_progress
-from memgit.cli.terminal import json_option, note, print_json, say
+from memgit.cli.terminal import byte_progress, json_option, note, print_json, say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.run import Dream, write_dream
@@ -62,8 +63,9 @@ def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
     if as_json:
         print_json(published.as_json())
         return
-    for change in published.dream.changes if wishes.dry_run else ():
-        print_change(change)
+    if wishes.dry_run:
+        for change in published.dream.changes:
+            print_change(change)
     say(published.news, bold=True)
 
 

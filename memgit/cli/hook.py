@@ -17,7 +17,7 @@ class _NeverRefuses(click.Command):
         return super().parse_args(ctx, ["--", *args[:1]])
 
 
-@click.command(cls=_NeverRefuses)
+@click.command("hook", cls=_NeverRefuses)
 @click.argument("event", default="", metavar="EVENT")
 @click.pass_obj
 def command(directory: Path, event: str) -> None:

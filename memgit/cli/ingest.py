@@ -1,23 +1,18 @@
 """`memgit ingest`."""
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from memgit.cli.terminal import json_option, note, print_json, say
+from memgit.cli.terminal import byte_progress, json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.memory.events import INBOX, Event
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import Ingested, ingest
-from memgit.sources.transcripts.streaming import Advance
-
-_LONG_READ = 5_000_000
 
 
-@click.command()
+@click.command("ingest")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--dry-run", is_flag=True, help="Show exactly what would be written, and stop.")
 @json_option
@@ -38,15 +33,6 @@ def command(directory: Path, paths: tuple[Path, ...], dry_run: bool, as_json: bo
         note("Found no conversation that was held in this repository. To read others, give their paths.")
     if ingested.unread:
         raise InputError("\n".join(ingested.unread))
-
-
-@contextmanager
-def byte_progress(total: int) -> Iterator[Advance]:
-    """A bar on stderr, if there is much to read and a person is watching."""
-    hidden = total < _LONG_READ or not sys.stderr.isatty()
-    with click.progressbar(length=total, label="Reading transcripts", file=sys.stderr, hidden=hidden) as bar:
-        yield bar.update
-        bar.update(max(0, total - bar.pos))
 
 
 def _as_json(ingested: Ingested) -> dict[str, object]:

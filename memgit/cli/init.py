@@ -20,7 +20,7 @@ and pushed, so that the nightly dream on GitHub sees them too, as does anyone wh
 the repository."""
 
 
-@click.command()
+@click.command("init")
 @click.option(
     "--phase",
     type=click.IntRange(0, 1),

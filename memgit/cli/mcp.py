@@ -9,7 +9,7 @@ from memgit.agents.project import project_directory
 from memgit.errors import InputError
 
 
-@click.command()
+@click.command("mcp")
 @click.pass_obj
 def command(directory: Path) -> None:
     """Serve recall, cite, remember and why to an MCP client, on stdin and stdout."""

@@ -1,3 +1,5 @@
+"""`memgit pin`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`memgit recall`."""
+
 import sys
 import time
 from dataclasses import asdict

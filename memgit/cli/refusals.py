@@ -1,3 +1,5 @@
+"""`memgit refusals`."""
+
 from dataclasses import asdict
 from pathlib import Path
 
@@ -19,8 +21,9 @@ def command(directory: Path, withdraw: tuple[str, ...], as_json: bool) -> None:
     refusals = withdraw_refusals(repository, withdraw) if withdraw else list_refusals(repository)
     if as_json:
         print_json({"refusals": [asdict(refusal) for refusal in refusals]})
-    elif not refusals:
+        return
+    if not refusals:
         say("Nothing has been refused.")
-    for refusal in [] if as_json else refusals:
+    for refusal in refusals:
         state = "withdrawn" if refusal.withdrawn else f"refused on {refusal.day}"
         say(f"{refusal.id} {refusal.op}, {state}: {one_line(refusal.summary, 80)}")

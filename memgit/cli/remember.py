@@ -1,3 +1,5 @@
+"""`memgit remember`."""
+
 from dataclasses import asdict
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""`memgit restore`."""
+
 from dataclasses import asdict
 from pathlib import Path
 
@@ -25,8 +27,9 @@ def command(directory: Path, ids: tuple[str, ...], only_list: bool, as_json: boo
     items = list_archive(repository) if only_list else restore(repository, ids)
     if as_json:
         print_json({"archived" if only_list else "restored": [asdict(item) for item in items]})
-    elif not items:
+        return
+    if not items:
         say("The archive is empty.")
-    for item in [] if as_json else items:
+    for item in items:
         lead = f"{item.day} {item.op} from" if only_list else "Restored to"
         say(f"[{next(iter(item.ids), item.change)}] {lead} {item.path}: {one_line(item.markdown, 80)}")

@@ -1,3 +1,5 @@
+"""`memgit review`."""
+
 from pathlib import Path
 
 import click

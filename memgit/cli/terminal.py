@@ -4,15 +4,18 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import click
 
 T = TypeVar("T")
 
+# Wider than markup's: a terminal also acts on the controls that count as white space, such as a return.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONG_WORK = 50
+_LONG_READ = 5_000_000
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -51,6 +54,15 @@ def progress(items: Sequence[T], label: str) -> Iterable[T]:
             yield from bar
 
     return with_bar()
+
+
+@contextmanager
+def byte_progress(total: int) -> Iterator[Callable[[int], object]]:
+    """A bar on stderr, if there is much to read and a person is watching."""
+    hidden = total < _LONG_READ or not sys.stderr.isatty()
+    with click.progressbar(length=total, label="Reading transcripts", file=sys.stderr, hidden=hidden) as bar:
+        yield bar.update
+        bar.update(max(0, total - bar.pos))
 
 
 class WarningPrinter(logging.Handler):

@@ -1,3 +1,5 @@
+"""`memgit why`."""
+
 from dataclasses import asdict
 from pathlib import Path
 

@@ -41,6 +41,7 @@ _GUIDE = (
     "Closing this pull request refuses them all. What is removed goes to `.memgit/archive/`, "
     "and `memgit restore` brings it back."
 )
+_ONLY_REFUSALS_GUIDE = "Merge it or close it: either way the refusals are remembered."
 _REFUSED_GUIDE = "Not on the branch. Tick one again and the next nightly dream takes the refusal back."
 
 
@@ -67,9 +68,7 @@ class Body:
     def _blocks(self, length: int) -> Iterator[str]:
         yield f"**This dream: {_tally(self.offer.changes)}.** {self._total_size()}"
         yield from self._file_sizes()
-        yield (
-            _GUIDE if self.offer.changes else "Merge it or close it: either way the refusals are remembered."
-        )
+        yield _GUIDE if self.offer.changes else _ONLY_REFUSALS_GUIDE
         linkable, withdrawn = self._committed_evidence(), self._withdrawals()
         in_order = sorted(self.offer.changes, key=lambda change: (change.op == "count", change.path))
         for path, changes in groupby(in_order, key=lambda change: change.path):
@@ -151,8 +150,8 @@ def _quote(markdown: str, length: int) -> str:
     """A quote that is cut short says how much it stands for."""
     text = _BULLET.sub("", markdown)
     lines = len(text.strip().splitlines())
-    is_cut = lines > 1 and len(one_line(text)) > length
-    return markup.code(text, length) + f" ({lines:,} lines in all)" * is_cut
+    quote, is_cut = markup.code(text, length), lines > 1 and len(one_line(text)) > length
+    return f"{quote} ({lines:,} lines in all)" if is_cut else quote
 
 
 def _tally(changes: Sequence[Change]) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from memgit.github.settings import Settings
 from memgit.github.transport import (
@@ -48,10 +48,10 @@ class GitHub:
         self.settings = settings
         self._api = Transport(settings)
 
-    def __enter__(self) -> "GitHub":
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self._api.close()
 
     def pulls_from(self, branch: str, state: str = "all") -> list[PullRequest]:

@@ -7,7 +7,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal
 
 from memgit import markup
 from memgit.dream.branch import BRANCH
@@ -25,6 +24,7 @@ from memgit.github.body import TITLE_PREFIX, Body, title
 from memgit.github.client import PullRequest
 from memgit.github.connection import connect
 from memgit.github.offer import Offer
+from memgit.github.published import COUNTS_WAIT_DAYS, Outcome, Published
 from memgit.github.runner import is_pull_event
 from memgit.github.situation import Situation
 from memgit.github.transport import DuplicateError, GitHubError
@@ -36,10 +36,7 @@ from memgit.memory.snapshot import Revision
 from memgit.repo.remote import BranchMovedError
 from memgit.repo.repository import Repository
 
-Status = Literal["opened", "updated", "unchanged", "closed", "paused", "waiting", "quiet", "dry-run"]
-
 _ROUNDS = 4
-_COUNTS_WAIT_DAYS = 7
 _ROOM = markup.BODY_LIMIT - 1_000  # The rest is for the closing mark and a notice of pause.
 _PAUSED = (
     f"**Updates are paused**, because someone other than memgit committed to `{BRANCH}` and memgit never "
@@ -47,16 +44,6 @@ _PAUSED = (
     "request or delete the branch."
 )
 _NOTHING_LEFT = "memgit closed this, because the memory no longer needs these changes. Nothing was refused."
-_NEWS: dict[Status, str] = {
-    "opened": "Opened {url}",
-    "updated": "Updated {url}",
-    "unchanged": "Nothing new for {url}",
-    "closed": "Nothing is left to change, so memgit closed {url}",
-    "paused": f"Left {BRANCH} as it is.",
-    "waiting": f"Only counts have changed. They wait until they are {_COUNTS_WAIT_DAYS} days old.",
-    "quiet": "Nothing to change.",
-    "dry-run": "Nothing was pushed. Run without --dry-run to open or update the pull request.",
-}
 
 logger = logging.getLogger(__name__)
 
@@ -66,24 +53,9 @@ class EditedMeanwhileError(GitHubError):
 
 
 @dataclass(frozen=True)
-class Published:
-    status: Status
-    dream: Dream
-    pull: PullRequest | None = None
-    text: str = ""
-    """memgit's part of the body."""
-
-    @property
-    def news(self) -> str:
-        return _NEWS[self.status].format(url=self.pull.url if self.pull else "")
-
-    def as_json(self) -> dict[str, Any]:
-        pull = self.pull and {"number": self.pull.number, "url": self.pull.url}
-        return self.dream.as_json() | {"status": self.status, "pull_request": pull}
-
-
-@dataclass(frozen=True)
 class Wishes:
+    """The options of `dream --pr`."""
+
     limit: int | None = None
     statements: Sequence[Event] = ()
     dry_run: bool = False
@@ -105,49 +77,51 @@ def publish_dream(repository: Repository, wishes: Wishes) -> Published:
 
 
 class _Round:
-    def __init__(self, now: Situation, wishes: Wishes) -> None:
-        self._now, self._wishes = now, wishes
-        self._github, self._repository, self._pull = now.github, now.remote.repository, now.pull
+    """One try, from one reading of GitHub."""
+
+    def __init__(self, situation: Situation, wishes: Wishes) -> None:
+        self._situation, self._wishes = situation, wishes
+        self._github, self._pull = situation.github, situation.pull
+        self._repository = situation.remote.repository
 
     def run(self) -> Published:
-        now = self._now
-        if now.is_taken_over():
+        situation, ballot, offer = self._situation, self._situation.ballot, self._situation.offer
+        if situation.is_taken_over():
             return self._pause()
         if not is_pull_event():
-            return self._settle(*self._dream(), now.ballot.unticked)
-        if not (self._pull and now.offer):
+            return self._settle(*self._dream(), ballot.unticked)
+        if not (self._pull and offer):
             return Published("quiet", Dream(BRANCH, None, ()))
-        refused = [
-            box for box in now.ballot.boxes if not box.is_ticked or box.refusal.id in now.offer.refusals
-        ]
-        return self._settle(*self._remove_from(now.offer, refused), refused)
+        refused = [box for box in ballot.boxes if not box.is_ticked or box.refusal.id in offer.refusals]
+        return self._settle(*self._remove_from(offer, refused), refused)
 
     def _dream(self) -> tuple[Plan, list[Refusal]]:
-        now, wishes = self._now, self._wishes
-        verdicts = unrecorded(self._github, now.pulls, read_refusals(Revision(self._repository, now.base)))
+        situation, wishes = self._situation, self._wishes
+        stored = read_refusals(Revision(self._repository, situation.base))
+        verdicts = unrecorded(self._github, situation.pulls, stored)
         refusals = [verdict.refusal for verdict in verdicts]
         plan = plan_dream(
             self._repository,
-            now.base,
+            situation.base,
             limit=wishes.limit,
             refusals=refusals,
             statements=wishes.statements,
-            first=[partial(propose_undoing, now.remote, verdicts)],
+            first=[partial(propose_undoing, situation.remote, verdicts)],
             extra=[self._earlier_by_model, wishes.dreamer],
         )
-        return _without(plan, now.ballot.unticked), refusals
+        return _without(plan, situation.ballot.unticked), refusals
 
     def _earlier_by_model(self, night: Night) -> list[Change]:
         """A model may not say the same twice, and what awaits review should not come and go."""
-        offer = self._now.offer
+        offer = self._situation.offer
         if not (self._pull and offer):
             return []
         return [*moved_onto(night.memory, offer.base, [c for c in offer.changes if c.by_model])]
 
     def _remove_from(self, offer: Offer, refused: Sequence[Box]) -> tuple[Plan, list[Refusal]]:
         """The branch as it is, on the base that it has, less the unticked changes."""
-        assert self._now.tip
-        recorded = read_refusals(Revision(self._repository, self._now.tip))
+        assert self._situation.tip
+        recorded = read_refusals(Revision(self._repository, self._situation.tip))
         refusals = {refusal.id: refusal for refusal in recorded if refusal.id in offer.refusals}
         refusals |= {box.refusal.id: box.refusal for box in refused if box.refusal.op != "count"}
         plan = Plan(read_night(self._repository, offer.base), offer.changes, has_more=offer.has_more)
@@ -161,26 +135,27 @@ class _Round:
         if self._wishes.dry_run:
             return Published("dry-run", Dream.of(plan), self._pull)
         offer, tip, text = self._compose(plan, refusals, refused)
-        is_new = tip != self._now.tip
-        if is_new:
-            self._now.remote.push(tip, BRANCH, expected=self._now.tip)
-        status: Status = "updated" if is_new else "unchanged"
+        situation = self._situation
+        status: Outcome = "unchanged"
+        if tip != situation.tip:
+            situation.remote.push(tip, BRANCH, expected=situation.tip)
+            status = "updated"
         pull, heading = self._pull, title(offer.changes)
         if not pull:
             body = signed(text, tip, None, "")
-            pull = self._github.open_pull(title=heading, body=body, head=BRANCH, base=self._now.base_branch)
+            pull = self._github.open_pull(title=heading, body=body, head=BRANCH, base=situation.base_branch)
             status = "opened"
         fields = {"title": heading} if pull.title.startswith(TITLE_PREFIX) else {}
-        self._edit(pull, body=signed(text, tip, pull.author, self._now.ballot.appendix), **fields)
+        self._edit(pull, body=signed(text, tip, pull.author, situation.ballot.appendix), **fields)
         return Published(status, Dream(BRANCH, tip, offer.changes, plan.dropped, offer.has_more), pull, text)
 
     def _compose(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]) -> tuple[Offer, str, str]:
         """The offer, its commit and its text. A change needs its box, so those that do not fit wait."""
-        now, room = self._now, _ROOM - markup.size(self._now.ballot.appendix)
+        situation, room = self._situation, _ROOM - markup.size(self._situation.ballot.appendix)
         while True:
             offer = Offer.of(plan, refusals)
-            if now.offer and now.tip and offer.repeats(now.offer):
-                offer, tip = now.offer, now.tip
+            if situation.offer and situation.tip and offer.repeats(situation.offer):
+                offer, tip = situation.offer, situation.tip
             else:
                 tip = offer.commit(plan, refusals)
             before, after = (Memory(Revision(self._repository, commit)) for commit in (offer.base, tip))
@@ -194,11 +169,12 @@ class _Round:
             plan = replace(plan, changes=tuple(c for c in plan.changes if c in surest), has_more=True)
 
     def _rest(self, plan: Plan) -> Published:
+        """Nothing is worth offering, so close memgit's pull request if one is open."""
         dream = replace(Dream.of(plan), changes=())
-        if not (self._pull and self._now.ballot.commit) or self._wishes.dry_run:
+        if not (self._pull and self._situation.ballot.commit) or self._wishes.dry_run:
             return Published("waiting" if plan.changes else "quiet", dream)
         # The boxes go, so that closing it, perhaps with a person's token, refuses nothing.
-        body = f"{_NOTHING_LEFT}\n\n{self._now.ballot.appendix}".strip()
+        body = f"{_NOTHING_LEFT}\n\n{self._situation.ballot.appendix}".strip()
         self._edit(self._pull, body=body, state="closed")
         return Published("closed", dream, self._pull)
 
@@ -207,7 +183,7 @@ class _Round:
             "The dream is paused: %s has a commit that is not memgit's. Merge it, or delete the branch.",
             BRANCH,
         )
-        pull = self._pull or next(reversed(self._now.pulls), None)
+        pull = self._pull or next(reversed(self._situation.pulls), None)
         if pull and not self._wishes.dry_run:
             self._edit(pull, body=with_notice(pull.body, _PAUSED))
         return Published("paused", Dream(BRANCH, None, ()), self._pull, _PAUSED)
@@ -232,4 +208,4 @@ def _without(plan: Plan, refused: Sequence[Box]) -> Plan:
 
 def _is_due(change: Change, plan: Plan) -> bool:
     today = plan.memory.today
-    return change.op != "count" or (today - (change.evidence_day or today)).days >= _COUNTS_WAIT_DAYS
+    return change.op != "count" or (today - (change.evidence_day or today)).days >= COUNTS_WAIT_DAYS

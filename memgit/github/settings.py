@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from typing import Self
 from urllib.parse import quote, urlsplit
 
 from memgit.errors import InputError
@@ -20,7 +21,7 @@ class Settings:
     token: str = field(repr=False)
 
     @classmethod
-    def from_environment(cls, remote_url: str) -> "Settings":
+    def from_environment(cls, remote_url: str) -> Self:
         """The variables that Actions sets. Elsewhere, a remote on github.com names the repository."""
         api_url = _api_url()
         server_url = os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)

@@ -3,7 +3,7 @@
 from memgit import markup
 from memgit.check.finding import Report
 from memgit.check.formats import totals
-from memgit.github.rolling import Published
+from memgit.github.published import Published
 from memgit.github.runner import SUMMARY_LIMIT
 from memgit.review.markdown import finding_row
 

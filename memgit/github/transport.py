@@ -90,7 +90,7 @@ class Transport:
                 response = self._http.request(method, url, json=body)
             except httpx.RequestError as error:
                 failure: GitHubError = UnavailableError(
-                    f"Could not reach {self._settings.api_url} ({error or type(error).__name__}). "
+                    f"Could not reach {self._settings.api_url} ({str(error) or type(error).__name__}). "
                     "Check the network and GITHUB_API_URL, then try again."
                 )
             else:

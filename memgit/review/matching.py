@@ -132,11 +132,7 @@ def _rewritten(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entr
 
 
 def _likeness(was: Fact, now: Fact) -> float:
-    if (
-        was.field
-        and now.field
-        and was.entry.parents == now.entry.parents
-        and was.field.label == now.field.label
-    ):
+    has_same_label = was.field and now.field and was.field.label == now.field.label
+    if has_same_label and was.entry.parents == now.entry.parents:
         return 1
     return len(was.terms & now.terms) / (len(was.terms | now.terms) or 1)

@@ -26,10 +26,10 @@ def outline(diff: Diff) -> dict[str, list[Item]]:
         count = counts[_group(change)]
         if change.kind != Kind.LOG and (change.op != "moved" or count <= _MOVES_LISTED):
             files[change.path].append(_item(change))
-        elif (item := Item(f"{counted(count, 'entry', 'entries')} {_verb(change)}")) not in files[
-            change.path
-        ]:
-            files[change.path].append(item)
+            continue
+        total = Item(f"{counted(count, 'entry', 'entries')} {_verb(change)}")
+        if total not in files[change.path]:
+            files[change.path].append(total)
     return files
 
 
@@ -39,11 +39,8 @@ def _group(change: EntryChange) -> tuple[str, str]:
 
 def _verb(change: EntryChange) -> str:
     if change.from_path and change.from_path != change.path:
-        return (
-            f"{change.op} from {change.from_path}"
-            if change.op == "moved"
-            else f"{change.op}, from {change.from_path}"
-        )
+        comma = "" if change.op == "moved" else ","
+        return f"{change.op}{comma} from {change.from_path}"
     return f"moved from {change.from_section}" if change.op == "moved" and change.from_section else change.op
 
 

@@ -35,7 +35,7 @@ def with_hooks(text: str, hooks: Mapping[str, object]) -> str:
     """Claude Code's settings, with a hook for each event that does not run memgit yet."""
     settings = _json_object(text)
     events = _member(settings, "hooks", dict)
-    missing = [event for event in hooks if not re.search(r"memgit\b[^\n]* hook ", _lines(events.get(event)))]
+    missing = [event for event in hooks if not _runs_memgit(events.get(event))]
     for event in missing:
         _member(events, event, list).append({"hooks": [hooks[event]]})
     return _json_like(text, settings) if missing else text
@@ -90,8 +90,9 @@ def _ended(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
 
 
-def _lines(value: object) -> str:
-    return json.dumps(value, indent=0)
+def _runs_memgit(hooks: object) -> bool:
+    one_value_a_line = json.dumps(hooks, indent=0)
+    return bool(re.search(r"memgit\b.* hook ", one_value_a_line))
 
 
 def _member(holder: dict[str, Any], key: str, kind: type) -> Any:

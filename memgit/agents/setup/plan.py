@@ -21,7 +21,9 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Change:
+class Edit:
+    """All that `init` adds to one file."""
+
     path: str
     purposes: tuple[str, ...]
     added: str
@@ -34,7 +36,7 @@ class Change:
 class Setup:
     root: Path
     agents: tuple[str, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[Edit, ...]
     next_steps: tuple[str, ...]
 
 
@@ -68,14 +70,14 @@ def apply_setup(setup: Setup) -> None:
         write_atomically(inside(setup.root, change.path), change.after)
 
 
-def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Change, ...]:
-    changes: dict[str, Change] = {}
+def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Edit, ...]:
+    changes: dict[str, Edit] = {}
     for addition in wanted:
         try:
             # CLAUDE.md is often a link to AGENTS.md: both then name one change.
             path = inside(root, addition.path).relative_to(root).as_posix()
             before = _content(root / path)
-            change = changes.get(path, Change(path, (), "", before, before or b""))
+            change = changes.get(path, Edit(path, (), "", before, before or b""))
             after = _merged(change.after, addition)
         except (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError) as error:
             cause = str(error).rstrip(".")
@@ -85,7 +87,7 @@ def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Change, ...]:
             continue
         if after != change.after:
             added = "\n".join(filter(None, (change.added, addition.merge(""))))
-            changes[path] = Change(path, (*change.purposes, addition.purpose), added, before, after)
+            changes[path] = Edit(path, (*change.purposes, addition.purpose), added, before, after)
     return tuple(changes.values())
 
 
@@ -102,7 +104,7 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def _warn_of_budgets(memory: Memory, changes: Sequence[Change]) -> None:
+def _warn_of_budgets(memory: Memory, changes: Sequence[Edit]) -> None:
     for change in changes:
         if change.path in memory.documents:
             usage = memory.usage(Document(change.path, change.after, Kind.INSTRUCTION))

@@ -17,7 +17,7 @@ class EntryMerge:
         """Entries that the two sides rewrote differently. `root` holds both versions."""
         self._moved_in_vain = _moved_in_vain(base, ours, theirs) | _moved_in_vain(base, theirs, ours)
         children = self._children(base.children, ours.children, theirs.children)
-        self.root = Node(gap=_changed(base.gap, ours.gap, theirs.gap), children=children)
+        self.root = Node(gap=_merged_gap(base.gap, ours.gap, theirs.gap), children=children)
 
     def _children(self, base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> list[Node]:
         """Each node of the result has a slot: the base node that it comes from, or itself if it is new."""
@@ -44,7 +44,7 @@ class EntryMerge:
         if not (ours and theirs):
             return self._survivor(old, kept) if (kept := ours or theirs) else []
         children = self._children(old.children, ours.children, theirs.children)
-        gap = _changed(old.gap, ours.gap, theirs.gap)
+        gap = _merged_gap(old.gap, ours.gap, theirs.gap)
         if theirs.key in (old.key, ours.key) and ours.text != old.text:
             return [replace(ours, gap=gap, children=children)]
         if ours.key == old.key:
@@ -73,7 +73,8 @@ class EntryMerge:
         return () if merge.rivals else tuple(node.lines[0] for node in merge.root.children)
 
 
-def _changed(base: tuple[Line, ...], ours: tuple[Line, ...], theirs: tuple[Line, ...]) -> tuple[Line, ...]:
+def _merged_gap(base: tuple[Line, ...], ours: tuple[Line, ...], theirs: tuple[Line, ...]) -> tuple[Line, ...]:
+    """Our blank lines, unless only they changed how many there are."""
     return theirs if len(theirs) != len(base) == len(ours) else ours
 
 

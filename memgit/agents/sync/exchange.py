@@ -14,6 +14,8 @@ from memgit.repo.repository import Repository
 
 
 class Exchange(NamedTuple):
+    """The commits for the checkout, `here`, and for the remote, `there`."""
+
     here: str
     there: str
     holds_back: bool = False
@@ -42,9 +44,8 @@ def plan_exchange(
         there = remote
     elif base != remote:
         there = join(_with_memory_of(repository, contents, remote, tree) or remote, there, remote)
-    return Exchange(
-        local if log.contains(repository, local, there) else join(tree, local, there), there, True
-    )
+    here = local if log.contains(repository, local, there) else join(tree, local, there)
+    return Exchange(here, there, holds_back=True)
 
 
 def is_only_memory(

@@ -62,10 +62,13 @@ class Guard:
         for fault in self._faults(rule, after):
             if known[fault.key] <= 0:
                 yield fault
-            known[fault.key] -= rule == _MARKER  # All markers look alike, so each excuses only one.
+            if rule == _MARKER:  # All markers look alike, so each excuses only one.
+                known[fault.key] -= 1
 
     def _faults(self, rule: str, documents: Sequence[Document]) -> Iterator[Fault]:
-        for document in documents if self._working.config.rules[rule] != "off" else ():
+        if self._working.config.rules[rule] == "off":
+            return
+        for document in documents:
             faults = FINDERS[rule](Inspection(Tree(self._working), Focus([document], [])))
             yield from (fault for fault in faults if not Ignores(document).cover(rule, fault.line))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from memgit.agents.sync.entries import EntryMerge
 from memgit.agents.sync.outline import Line, Node, outline_of
@@ -29,7 +29,7 @@ class _Style(NamedTuple):
     newline: str
 
     @classmethod
-    def of(cls, file: TextFile) -> "_Style":
+    def of(cls, file: TextFile) -> Self:
         return cls(file.mark, file.encoding, file.newline)
 
 
@@ -130,8 +130,10 @@ def _body(root: Node, sides: Sequence[Document]) -> Iterator[Line | str]:
     above = None
     for node in root.descendants():
         yield from node.gap
-        if above and not node.gap and (above.lines[-1].text, node.lines[0].text) not in neighbours:
-            yield from [""] * _would_fuse(above, node)
+        if above and not node.gap:
+            were_apart = (above.lines[-1].text, node.lines[0].text) not in neighbours
+            if were_apart and _would_fuse(above, node):
+                yield ""
         yield from node.lines
         above = node
     yield from root.gap

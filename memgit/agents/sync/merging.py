@@ -40,9 +40,9 @@ def _renames(
     old, mover, stayer = sides
     sources = [path for path in old if path not in mover and stayer.get(path, old[path]) != old[path]]
     targets = [path for path in mover if path not in old and path not in stayer]
-    return (
-        [*similar_files(repository, base, commit, sources + targets).items()] if sources and targets else []
-    )
+    if not (sources and targets):
+        return []
+    return [*similar_files(repository, base, commit, sources + targets).items()]
 
 
 def _merge_file(
@@ -56,14 +56,20 @@ def _merge_file(
     old, own, other = (_content(read, blob) if blob else None for blob in sides)
     if contents.covers(path):
         data = contents.merge(path, old, own, other)
-    elif (
-        own is None
-        or other is None
-        or (data := trees.merge_lines(repository, old or b"", own, other)) is None
-    ):
-        raise CannotMergeError(f"Both sides changed it, and it is not memory. {_BY_HAND}")
+    else:
+        data = _merge_as_git_does(repository, old, own, other)
     mode = changed(*(blob.mode if blob else REGULAR_FILE for blob in sides))
     return None if data is None else Blob(mode, *trees.store_blobs(repository, data))
+
+
+def _merge_as_git_does(
+    repository: Repository, base: bytes | None, ours: bytes | None, theirs: bytes | None
+) -> bytes:
+    is_deleted = ours is None or theirs is None
+    merged = None if is_deleted else trees.merge_lines(repository, base or b"", ours or b"", theirs or b"")
+    if merged is None:
+        raise CannotMergeError(f"Both sides changed it, and it is not memory. {_BY_HAND}")
+    return merged
 
 
 def _content(read: ReadBlob, blob: Blob) -> bytes:

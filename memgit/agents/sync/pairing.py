@@ -51,12 +51,14 @@ def _edits(departed: Sequence[Node], arrived: Sequence[Node]) -> dict[Node, Node
         return {}
     words = {node: set(normalise(node.key.lstrip("#")).split()) for node in (*departed, *arrived)}
     below = {node: {other.key for other in node.descendants()} for node in words}
+
+    def likeness(old: Node, new: Node) -> float:
+        if new.text.startswith(f"{old.text}\n"):  # It only gained lines.
+            return 1
+        return max(_overlap(words[old], words[new]), _overlap(below[old], below[new]))
+
     scored = [
-        (
-            max(_overlap(words[a], words[b]), _overlap(below[a], below[b]), b.text.startswith(f"{a.text}\n")),
-            a,
-            b,
-        )
+        (likeness(a, b), a, b)
         for a in departed
         for b in arrived
         if (a.shape, bool(a.level)) == (b.shape, bool(b.level))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 from memgit.facts.redaction import redacted_entries
 from memgit.facts.tasks import is_finished
@@ -57,7 +58,7 @@ class Shortlist:
     """The first few."""
 
     @classmethod
-    def of(cls, ranked: Iterable[Standing]) -> "Shortlist":
+    def of(cls, ranked: Iterable[Standing]) -> Self:
         """Entries with one id are one fact."""
         distinct: dict[str, Standing] = {}
         for entry in ranked:

@@ -75,16 +75,14 @@ def age_against_citations(entries: Iterable[Standing]) -> Plot:
     citations = _Axis(max([_TICKS, *(entry.citations for entry in shown.values())]))
     groups: dict[tuple[Kind, int, int], list[Standing]] = {}
     for entry in shown.values():
-        groups.setdefault((entry.kind, entry.age_days * _AGE_BINS // ages.end, entry.citations), []).append(
-            entry
-        )
+        place = (entry.kind, entry.age_days * _AGE_BINS // ages.end, entry.citations)
+        groups.setdefault(place, []).append(entry)
     dots = []
     for first, *others in sorted(groups.values(), key=len, reverse=True):
         radius = round(min(_RADII[1], _RADII[0] + math.log2(1 + len(others))), 1)
         facts = f"{counted(first.age_days, 'day')} old, {counted(first.citations, 'citation')}"
-        hint = (
-            f"{one_line(first.text, _HINT_LENGTH)} ({facts}){f' and {len(others):,} more' if others else ''}"
-        )
+        more = f" and {len(others):,} more" if others else ""
+        hint = f"{one_line(first.text, _HINT_LENGTH)} ({facts}){more}"
         dots.append(Dot(ages.x(first.age_days), citations.y(first.citations), radius, first.kind, hint))
     return Plot(ages.ticks(), citations.ticks(upward=True), dots=dots)
 
