@@ -6,3 +6,4 @@
       language: system
       pass_filenames: false
       always_run: true
+      verbose: true # or pre-commit hides the warnings of a check that passes

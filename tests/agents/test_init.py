@@ -154,17 +154,34 @@ def test_the_pre_commit_entry_joins_any_layout(repo, config):
     assert set(config.replace(" []", "").splitlines()) <= set(after.splitlines())
 
 
-def test_the_real_pre_commit_runs_the_entry(repo, monkeypatch):
+@pytest.fixture
+def pre_commit(repo, monkeypatch):
+    """Stages everything, and runs the real pre-commit."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+    def run():
+        repo.git("add", "-A")
+        command = [sys.executable, "-m", "pre_commit", "run"]
+        return subprocess.run(command, cwd=repo.root, capture_output=True, text=True)
+
+    return run
+
+
+def test_the_real_pre_commit_runs_the_entry(repo, pre_commit):
     repo.commit("2026-03-01", {"MEMORY.md": "- A fact.\n"})
     repo.run("init")
     repo.write({"MEMORY.md": f"- The key is {FAKE_TOKEN}\n"})
-    repo.git("add", "-A")
-    done = subprocess.run(
-        [sys.executable, "-m", "pre_commit", "run"], cwd=repo.root, capture_output=True, text=True
-    )
+    done = pre_commit()
     assert done.returncode == 1
     assert "secret" in done.stdout
+
+
+def test_the_entry_shows_staleness_when_it_passes(repo, pre_commit):
+    repo.commit("2026-01-01", {"memory/tasks.md": "- [ ] Reglaze the kiln shelves\n"})
+    repo.commit("2026-03-01")
+    repo.run("init")
+    done = pre_commit()
+    assert (done.returncode, "[stale]" in done.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("config", ["# mine\nfrontmatter: false", "share_statements: false  # for now\n"])

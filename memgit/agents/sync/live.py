@@ -47,7 +47,10 @@ def update_live(file: Path, old: bytes | None, new: bytes | None, merge: Merge) 
         if late != seen:
             update_live(file, seen, late, merge)
         return
-    raise ServiceError(f"{file} is being written without a pause. Run `memgit sync` again.")
+    raise ServiceError(
+        f"{file} is being written without a pause, so it lacks the remote's changes so far. Nothing is lost. "
+        "When the agent is idle, run `memgit sync` again to finish."
+    )
 
 
 def _swap(file: Path, expected: bytes | None, data: bytes | None) -> bool:

@@ -100,6 +100,25 @@ def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
     clones.assert_in_step()
 
 
+def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
+    clones.push({"MEMORY.md": DREAMT})
+    lines, write = [], live.write_atomically
+
+    def outrun(*args):
+        lines.append(f"- Swarm number {len(lines)} was seen\n")
+        append(agent, "MEMORY.md", lines[-1])
+        write(*args)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(live, "write_atomically", outrun)
+        assert "When the agent is idle, run `memgit sync` again" in agent.run("sync", exit_code=3).stderr
+    assert agent.read("MEMORY.md") == MEMORY + "".join(lines)
+
+    agent.run("sync")
+    assert agent.read("MEMORY.md") == DREAMT + "".join(lines)
+    clones.assert_in_step()
+
+
 def test_a_write_to_the_replaced_file_is_carried_over(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
     with (agent.root / "MEMORY.md").open("ab", buffering=0) as stream:
