@@ -74,7 +74,7 @@ def main() -> None:
         # Agents read our output as UTF-8, whatever the locale of the cron job or console.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # Entries are many and form no cycles, so frequent collections only cost time, as would a last one on exit.
+    # Entries are many and form no cycles, so collecting often, or once more on exit, only costs time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     memgit(prog_name="memgit")
