@@ -14,6 +14,7 @@ from memgit.memory.memory import Memory
 from memgit.memory.records import RECORDS_FILE, Record, format_records, latest
 
 _MOST_FORERUNNERS = 8
+_MOST_LOADED_RECORDS = 20
 
 
 class RecordBook:
@@ -113,12 +114,14 @@ class RecordBook:
         return is_allowed and document.path not in self._unwritable and can_hold_records(document)
 
     def _fits(self, path: str, records: Mapping[str, Record]) -> bool:
-        """Bookkeeping must not push memory off the end of an always-loaded file."""
+        """An agent that loads frontmatter pays for it in every conversation, and in room for its memory."""
         document = self._documents[path]
         if not self._memory.usage(document):
             return True
         usage = self._memory.usage(Document(path, with_records(document, records), document.kind))
-        return not usage or usage.unit != "characters" or not usage.is_over
+        if not usage or usage.unit != "characters":
+            return True
+        return not usage.is_over and len(records) <= _MOST_LOADED_RECORDS
 
     def _held(self, path: str) -> Mapping[str, Record]:
         return self._memory.outside_records if path == RECORDS_FILE else self._documents[path].records

@@ -7,7 +7,8 @@ from dataclasses import replace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.merge import keeping_order
 from memgit.dream.night import Night
-from memgit.facts.announcements import Switch, slot_of
+from memgit.facts.announcements import Switch
+from memgit.facts.claims import without_markup
 from memgit.facts.compare import Fact, Ground
 from memgit.facts.fields import core_value
 from memgit.facts.relations import Replacement
@@ -71,29 +72,31 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
     markdown = night.memory.markdown(entry)
     if found.ground == Ground.SWITCH and isinstance(new.announcement, Switch):
         return _switched(markdown, old, new, new.announcement)
-    if old.field or new.field:
-        value = _as_written(new.entry.text, new.field.value) if new.field else None
-        return _with_value(markdown, old, value) if value else None
+    if found.ground != Ground.FRAME:
+        return _with_value(markdown, old, _as_written(new.entry.text, new.slot.value)) if new.slot else None
     bullet = _BULLET.match(markdown)
     sentence = re.sub(r"\b(?i:now) | now\b", "", _as_written(new.entry.text, new.body), count=1)
     return f"{bullet[0] if bullet else ''}{sentence[0].upper() if old.body[0].isupper() else sentence[0]}{sentence[1:]}{_comments(markdown)}"
 
 
 def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None:
-    outdated = switch.old or (old.body.rstrip(".").partition(" is ")[2] if slot_of(old) else "")
     # The old value may be only part of a field, as "18" is of `Runtime: Node 18`.
-    is_part = old.field and set(core_value(switch.old)) < set(core_value(old.field.value)) and switch.old
-    if old.field and not is_part:
+    is_part = old.slot and switch.old and set(core_value(switch.old)) < set(core_value(old.slot.value))
+    if old.slot and not is_part:
         return _with_value(markdown, old, _as_written(new.entry.text, switch.new))
-    pattern = rf"(?<![\w.-]){re.escape(outdated)}(?![\w-]|\.\w)"
-    updated, count = re.subn(pattern, lambda _: switch.new, markdown, flags=re.IGNORECASE)
-    return updated if outdated and count == 1 else None
+    return _swapped(markdown, switch.old, switch.new)
+
+
+def _swapped(markdown: str, old: str, new: str) -> str | None:
+    pattern = rf"(?<![\w.-]){re.escape(old)}(?![\w-]|\.\w)"
+    updated, count = re.subn(pattern, lambda _: new, markdown, flags=re.IGNORECASE)
+    return updated if old and count == 1 else None
 
 
 def _with_value(markdown: str, old: Fact, value: str) -> str | None:
     """A remark on the old value, as in "A (cheapest)", goes with it."""
     if not old.field:
-        return None
+        return _swapped(markdown, old.slot.value, without_markup(value)) if old.slot else None
     if old.entry.shape == Shape.ROW:
         start, cell, end = markdown.rpartition(old.entry.cells[1])
         return start + value.replace("|", "\\|") + end if cell else None

@@ -6,18 +6,19 @@ from typing import NamedTuple
 from memgit.facts import vocabulary
 from memgit.facts.claims import Claim, topic_terms
 from memgit.facts.fields import core_value
-from memgit.facts.terms import stem
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
 
 _CHANGED = (
     "(?:switched|changed|moved|migrated|upgraded|downgraded|updated|bumped|raised|lowered|increased|decreased"
-    "|reduced|renamed|rescheduled|swapped|shortened|extended|set)"
+    "|reduced|renamed|rescheduled|swapped|shortened|extended|set|cut|went|shifted|flipped|reassigned)"
 )
 _REMOVED = (
     "(?:removed|dropped|retired|decommissioned|uninstalled|deleted|discontinued|cancell?ed|shut down|sunset)"
 )
-_CUE = re.compile(rf"\b(?:{_CHANGED}|{_REMOVED}|replaced|now|stopped|longer)\b|→|->|改|换", re.IGNORECASE)
+_CUE = re.compile(
+    rf"\b(?:{_CHANGED}|{_REMOVED}|replace[ds]|now|stopped|longer|took)\b|→|->|改|换", re.IGNORECASE
+)
 _DOER = r"(?:(?:we|i|(?-i:[A-Z]\w+))(?:'ve| have| has)? )?(?:(?:just|finally|also|today) )?"
 _BEEN = r"(?: (?:was|were|is|are|has|have|got))?(?: (?:been|now|just))*"
 _THING, _OLD, _NEW = (f"(?P<{name}>.{{1,60}}?)" for name in ("thing", "old", "new"))
@@ -29,7 +30,11 @@ _SWITCHES = (
     rf"{_THING}:?{_BEEN} {_CHANGED}(?: from {_OLD})?(?: back| over)? to {_NEW}",
     rf"(?:{_CHANGED} )?{_THING}(?: {_CHANGED})?(?::| from) {_OLD} (?:→|->) {_NEW}",
     rf"{_CHANGED} {_THING} (?P<old>\S+) (?:→|->) {_NEW}",
-    rf"{_THING} (?:is|are) now {_NEW}(?: instead of {_OLD})?",
+    rf"{_DOER}(?:dropped|retired) {_OLD} (?:in favou?r of|for) {_NEW}(?: (?:for|as) {_THING})?",
+    rf"{_NEW} (?:replaces|(?:has )?replaced|took over from) {_OLD} (?:for|as) {_THING}",
+    rf"{_THING}(?::| is| are) now {_NEW}(?: instead of {_OLD})?",
+    rf"{_THING} (?:is|are) {_NEW} now(?: instead of {_OLD})?",
+    rf"{_THING} now uses? {_NEW} instead of {_OLD}",
     rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}",
 )
 _REMOVALS = (
@@ -41,6 +46,10 @@ _REMARK = re.compile(
         |for\ good|entirely|completely|permanently|(?:in|on)\ (?:v?\d|the\ \w+\ release))\b.*
     |\s[(—–].*|\s-\s.*|[;,，。]\s?(?!\d).*|\.(?:\s.*)?$|!.*""",
     re.IGNORECASE | re.VERBOSE,
+)
+_CLAUSE_END = re.compile(r"(?:[.;:]|, so|, and| [-–—]) ")
+_FORMERLY = re.compile(
+    r"(?i)(?:,| \(|;) ?(?:was|not|previously|formerly|instead of|(?:up|down) from) ([^,;()]{1,40}?)[.)]*$"
 )
 _KINDS_OF_THING = vocabulary.stems("feature support integration option old legacy entire")
 _QUALIFIERS = vocabulary.stems("default server service setting version")
@@ -63,14 +72,28 @@ class Removal(NamedTuple):
 def read_announcement(claim: Claim) -> Switch | Removal | None:
     if not _CUE.search(claim.body) or claim.entry.shape == Shape.ROW or len(claim.words) > _LONGEST:
         return None
-    if not claim.is_asserted:
+    if not claim.is_asserted or len(re.findall("→|->", claim.body)) > 1:
         return None
-    sentence = _REMARK.sub("", claim.body)
-    if re.search(r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b|(?:→|->).*(?:→|->)", sentence):
+    # The news may follow its cause, or a prefix that names its subject.
+    for start in [0, *(found.end() for found in _CLAUSE_END.finditer(claim.body))][:3]:
+        if told := _read_clause(claim.body[start:]):
+            prefix = claim.body[:start]
+            is_subject = len(prefix.split()) <= 3 and isinstance(told, Switch)
+            return told._replace(thing=told.thing | topic_terms(prefix)) if is_subject else told
+    return None
+
+
+def _read_clause(text: str) -> Switch | Removal | None:
+    sentence = _REMARK.sub("", text)
+    if not _CUE.search(sentence) or re.search(
+        r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b", sentence
+    ):
         return None
     matches = [found for form in _SWITCHES if (found := re.fullmatch(form, sentence, re.IGNORECASE))]
     if found := max(matches, key=lambda match: bool(match["old"]), default=None):
-        return Switch(topic_terms(found["thing"] or ""), (found["old"] or "").strip(), found["new"].strip())
+        formerly = _FORMERLY.match(text, len(sentence))
+        old = found["old"] or (formerly[1] if formerly else "")
+        return Switch(topic_terms(found["thing"] or ""), old.strip(), found["new"].strip())
     for form in _REMOVALS:
         found = re.fullmatch(form, sentence, re.IGNORECASE)
         # "Cancelled orders have no invoice" reports no removal.
@@ -83,7 +106,7 @@ def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
     if len(older.words) > _LONGEST_TARGET or _has(older.body, switch.new) or older.is_negative:
         return False
     # A wide row is part of a catalogue, and an arrow also means "leads to".
-    if not older.field and (older.entry.shape == Shape.ROW or re.search("→|->", teller.body)):
+    if not older.slot and (older.entry.shape == Shape.ROW or re.search("→|->", teller.body)):
         return False
     if not switch.old:
         return _fills_the_slot(switch, teller, older)
@@ -92,9 +115,7 @@ def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
     if switch.thing:
         unmatched = switch.thing - topic_terms(switch.old) - older.setting
         # Labels drift: "the default model" is still `Model: A`, when A is the old value.
-        has_drifted = (
-            older.field is not None and older.field.label <= switch.thing and unmatched <= _QUALIFIERS
-        )
+        has_drifted = older.slot is not None and older.slot.label <= switch.thing and unmatched <= _QUALIFIERS
         return not unmatched or has_drifted
     # "Switched from npm to pnpm" names no thing, so the old value must be all that the entry says.
     is_all = older.field is not None and core_value(older.field.value) == core_value(switch.old)
@@ -136,21 +157,13 @@ def is_elsewhere(teller: Claim, older: Claim) -> bool:
 
 def _fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
     """With no old value to go by, the thing must be exactly what the older entry gives a value for."""
-    slot = slot_of(older)
+    slot = older.slot
     if not slot or not switch.thing or len(core_value(switch.new)) > 4 or is_elsewhere(teller, older):
         return False
-    label, head = slot
+    label, head = slot.label, slot.head
     if head not in vocabulary.ONE_VALUE or not switch.thing <= label | older.subject | older.scope:
         return False
     told = switch.thing | teller.subject
     if len(label) == 1 and head in vocabulary.NEEDS_A_SUBJECT:
         return label <= told and bool(about := older.subject or older.scope) and about <= told
     return label <= told or (len(label) > 1 and label - {head} <= switch.thing)
-
-
-def slot_of(claim: Claim) -> tuple[frozenset[str], str] | None:
-    """The label and its last term, for `Default model: A` or "The default model is A"."""
-    if claim.field:
-        return claim.field.label, claim.field.head
-    found = re.fullmatch(r"(?i)(?:the|our) (.{2,40}?) is \S+(?: \S+)?", claim.body)
-    return (topic_terms(found[1]), stem(found[1].split()[-1].lower())) if found else None

@@ -24,6 +24,11 @@ _MARKER = vocabulary.pattern(
     \s*(?:[:：]|\s[-–—]\s)\s*"""
 )
 _LABELLED = re.compile(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
+_STATED = re.compile(
+    r"(?P<label>(?:[\w'’-]+ ){0,5}?[\w-]+)(?: (?:of|for) (?P<owner>[\w -]{2,30}?))? is (?:set to )?"
+    r"(?P<value>[^\s,;]+(?: [^\s,;]+){0,2})"
+)
+_NOT_A_VALUE = frozenset("not no a an in on at too very still being also now down up for when if".split())
 _LONGEST_LABEL = 5
 
 
@@ -91,6 +96,20 @@ class Claim:
         return Field(topic_terms(label), head, label, value.strip().rstrip(".。"))
 
     @cached_property
+    def slot(self) -> Field | None:
+        """Its field, or the same said as a sentence: "The port of the mailer is 587"."""
+        if self.field or self.entry.shape == Shape.CODE or " is " not in self.body:
+            return self.field
+        if not (found := _STATED.fullmatch(self.body.rstrip("."))):
+            return None
+        head, value = stem(found["label"].split()[-1].lower()), found["value"]
+        is_a_quality = value.isalpha() and value.islower()  # As in "The server is slow".
+        if head not in vocabulary.ONE_VALUE or is_a_quality or _NOT_A_VALUE.intersection(value.split()):
+            return None
+        label = topic_terms(f"{found['label']} {found['owner'] or ''}")
+        return Field(label, vocabulary.SYNONYMS.get(head, head), found["label"], value)
+
+    @cached_property
     def is_asserted(self) -> bool:
         """False for code, questions, plans, pasted chat, examples and what is struck through."""
         entry = self.entry
@@ -104,7 +123,7 @@ class Claim:
     @cached_property
     def is_history(self) -> bool:
         """Whether it tells of one moment, which nothing later makes untrue."""
-        return bool(vocabulary.HISTORY.search(without_markup(self.entry.text)))
+        return bool(vocabulary.HISTORY.search(re.sub(r"\([^()]*\)", "", without_markup(self.entry.text))))
 
     @cached_property
     def is_negative(self) -> bool:

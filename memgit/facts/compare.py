@@ -4,7 +4,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from memgit.facts import announcements, fields, frames, sameness, tasks
+from memgit.facts import announcements, fields, frames, sameness, tasks, vocabulary
 from memgit.facts.announcements import Removal, Switch
 from memgit.facts.claims import Claim, Field
 from memgit.facts.terms import terms
@@ -139,6 +139,8 @@ def _by_two_switches(older: Fact, newer: Fact, earlier: Switch, later: Switch) -
         return None
     if fields.values_agree(later.new, earlier.new):
         return Comparison(Relation.AGREES) if later.thing else None
+    if not later.old and not later.thing.isdisjoint(vocabulary.ONE_VALUE):
+        return Comparison(Relation.REPLACES, Ground.SWITCH)
     if not (earlier.old or later.old):  # Such as "The retro is now on Monday", twice.
         return None
     if later.old and fields.values_agree(later.old, earlier.new):

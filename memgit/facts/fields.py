@@ -17,7 +17,7 @@ _PLURAL = re.compile(r"^\w+[^sui]s$")
 
 def comparable_field(claim: Claim) -> Field | None:
     """Its field, if that holds one short value and is neither a reading nor one of many."""
-    field = claim.field
+    field = claim.slot
     if not field or not claim.is_asserted or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
         return None
     # Under an unfamiliar label, a longer value is a description, and a thing can have many of those.
@@ -39,28 +39,26 @@ def core_value(value: str) -> list[str]:
 
 def same_slot(first: Claim, second: Claim) -> bool:
     """Whether the two fields name one thing: `Staging host` and `Host` under Staging do."""
-    assert first.field
-    assert second.field
-    if first.field.head != second.field.head:
+    assert first.slot
+    assert second.slot
+    if first.slot.head != second.slot.head:
         return False
     if first.scope and second.scope and first.scope != second.scope:
         return False
-    names = [claim.subject | field.label for claim, field in ((first, first.field), (second, second.field))]
+    names = [claim.subject | field.label for claim, field in ((first, first.slot), (second, second.slot))]
     if names[0] != names[1] and names[0] | first.scope != names[1] | second.scope:
         return False
     in_logs = first.entry.file_kind == second.entry.file_kind == Kind.LOG
     has_subject = max(map(len, names)) > 1 or bool(first.scope and second.scope)
-    return has_subject or not (in_logs or first.field.head in vocabulary.NEEDS_A_SUBJECT)
+    return has_subject or not (in_logs or first.slot.head in vocabulary.NEEDS_A_SUBJECT)
 
 
 def fits_without_subject(first: Claim, second: Claim) -> bool:
     """`Default model: B`, under no subject, may be about the one curated entry that has that label."""
-    assert first.field
-    assert second.field
+    assert first.slot
+    assert second.slot
     telling = vocabulary.ONE_VALUE - vocabulary.NEEDS_A_SUBJECT
-    if first.field.label != second.field.label or not (
-        len(first.field.label) > 1 or first.field.head in telling
-    ):
+    if first.slot.label != second.slot.label or not (len(first.slot.label) > 1 or first.slot.head in telling):
         return False
     return any(
         _is_unplaced(one) and other.entry.file_kind != Kind.LOG

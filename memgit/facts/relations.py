@@ -32,7 +32,7 @@ class Relations:
         self.fact = cache(Fact)
         self._compared = cache(self._compare_with_others)
         self._holders: dict[Hashable, list[Entry]] = defaultdict(list)
-        for entry in sorted(entries, key=self._recency, reverse=True):
+        for entry in sorted(entries, key=self.recency, reverse=True):
             for key in _filed_under(self.fact(entry)):
                 self._holders[key].append(entry)
 
@@ -47,7 +47,7 @@ class Relations:
     def echoes(self, entry: Entry) -> list[Entry]:
         """Newer entries in the same sentence frame that may or may not outdate it, newest first."""
         alike = self._with(entry, Relation.ECHOES, Relation.REPLACES)
-        return [other for other in alike if self._recency(other) > self._recency(entry)]
+        return [other for other in alike if self.recency(other) > self.recency(entry)]
 
     def replacement(self, entry: Entry) -> Replacement | None:
         """The newest entry that outdates `entry`, unless something newer still says that it holds."""
@@ -70,7 +70,7 @@ class Relations:
     def _compare_with_others(self, entry: Entry) -> list[tuple[Entry, Comparison]]:
         fact = self.fact(entry)
         others = {o for key in _sought_under(fact) for o in self._holders.get(key, ())[:_MOST_PER_KEY]}
-        ordered = sorted(others - {entry}, key=self._recency, reverse=True)
+        ordered = sorted(others - {entry}, key=self.recency, reverse=True)
         compared = ((other, compare_facts(fact, self.fact(other))) for other in ordered)
         return [pair for pair in compared if pair[1].relation != Relation.UNRELATED]
 
@@ -105,9 +105,9 @@ class Relations:
         if rival.ground == Ground.BARE_LABEL and (vague.subject or vague.scope):
             placed, vague = vague, placed
         is_vague = isinstance(vague.announcement, Switch) and not vague.announcement.old
-        if not (is_vague or rival.ground == Ground.BARE_LABEL) or not placed.field:
+        if not (is_vague or rival.ground == Ground.BARE_LABEL) or not placed.slot:
             return True
-        others = map(self.fact, self._holders.get(("curated", placed.field.head), ())[:_MOST_PER_KEY])
+        others = map(self.fact, self._holders.get(("curated", placed.slot.head), ())[:_MOST_PER_KEY])
         elsewhere = (
             o for o in others if (o.subject or o.scope) not in (placed.subject or placed.scope, frozenset())
         )
@@ -121,7 +121,7 @@ class Relations:
         is_logged = other.file_kind == Kind.LOG
         return is_logged and (ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old)))
 
-    def _recency(self, entry: Entry) -> tuple[date, str, int]:
+    def recency(self, entry: Entry) -> tuple[date, str, int]:
         return self.day(entry), entry.path, entry.line
 
 
@@ -137,8 +137,8 @@ def _shared_keys(fact: Fact) -> Iterator[Hashable]:
 def _filed_under(fact: Fact) -> set[Hashable]:
     keys = set(_shared_keys(fact))
     in_log = fact.entry.file_kind == Kind.LOG
-    if fact.field and not in_log:
-        keys |= {("curated", fact.field.head), ("label", fact.field.label)}
+    if fact.slot and not in_log:
+        keys |= {("curated", fact.slot.head), ("label", fact.slot.label)}
     if isinstance(told := fact.announcement, Switch):
         keys |= {("told", term) for term in told.thing | topic_terms(told.old)}
     elif isinstance(told, Removal):

@@ -94,3 +94,12 @@ READING = pattern(
     |balance|temperature|weather|weight|queue\ (?:depth|length))\b"""
 )
 """A measurement, which is one of a series."""
+
+NEWS = pattern(
+    r"""\b(?:now|no\ longer|any\ ?more|instead|these\ days|going\ forward|from\ (?:today|here|next)|as\ of
+    |new|correction|actually|effective|switch(?:ed|over)?|chang(?:ed?|es)|moved?|migrated|updated?|replace[ds]
+    |(?:up|down)graded|bumped|raised|lowered|cut|reduced|increased|renamed|rescheduled|swapped|dropped|removed
+    |retired|cancell?ed|(?:took|takes|taken|taking|handed)\ over|went\ (?:up|down|from)|used\ to|previously
+    |ahora|agora|cambi[oó]|mudou)\b|\(was\b|→|->|改|现在"""
+)
+"""Something is other than it was."""

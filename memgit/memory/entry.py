@@ -77,7 +77,9 @@ class Entry:
 
     @cached_property
     def kind(self) -> Kind:
-        """Its file's kind, except that tasks and status sections of a stable file are operational."""
+        """Its file's kind, but operational for a log's open tasks, and a stable file's tasks and statuses."""
+        if self.file_kind == Kind.LOG and is_task(self.text) and not self.text.lower().startswith("[x]"):
+            return Kind.OPERATIONAL
         if self.file_kind != Kind.STABLE:
             return self.file_kind
         if any(map(is_status_heading, self.context)):

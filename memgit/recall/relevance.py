@@ -29,7 +29,9 @@ LIGHT_WEIGHT = 0.3
 LENT_COVERAGE = 0.8
 LEAST_COVERAGE = 0.05
 # A score of this many times the rarest word's makes up for some of the question going unmatched.
-STRONG = 2.7
+# A turn scores higher for the same words, through its speaker and its neighbours.
+STRONG_NOTE = 1.5
+STRONG_TURN = 2.7
 # A word in more than this share of entries lends nothing: it would add time and no information.
 COMMON = 0.1
 
@@ -73,14 +75,15 @@ def best_matches(index: Index, question: Question, most: int) -> list[Match]:
 
 def _match(index: Index, question: Question, found: Mapping[str, _Term], row: int, score: float) -> Match:
     coverage = _coverage(index, question, found, row)
+    is_turn = bool(index.files[row >> POSITION_BITS].turns)
     strength = score / _idf(index, 1)
     return Match(
         row,
         # Or decay could put a new entry on half of the question above an old one on all of it.
         relevance=score * math.sqrt(max(coverage, LEAST_COVERAGE)),
         coverage=coverage,
-        confidence=min(1.0, coverage * max(1.0, strength / STRONG)),
-        is_turn=bool(index.files[row >> POSITION_BITS].turns),
+        confidence=min(1.0, coverage * max(1.0, strength / (STRONG_TURN if is_turn else STRONG_NOTE))),
+        is_turn=is_turn,
         in_period=_in_period(question, index.files[row >> POSITION_BITS].day),
         terms=frozenset(term for term in found if row in found[term].own),
     )

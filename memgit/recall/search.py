@@ -1,7 +1,6 @@
 """Skeptical retrieval: rank by relevance × decay × boost, then withhold what is doubtful."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import cache
 
 from memgit.errors import InputError
@@ -15,6 +14,7 @@ from memgit.recall.answer import Answer, Hit, Reason, Withheld
 from memgit.recall.index import Index
 from memgit.recall.question import read_question
 from memgit.recall.relevance import Match, best_matches
+from memgit.recall.succession import later_words
 from memgit.repo.repository import Repository
 
 DEFAULT_HITS = 5
@@ -25,7 +25,8 @@ _RIVALS_SOUGHT = 12
 # spread over many turns, while a note that matches little is about something else.
 _SUPPORTING_NOTE = 0.8
 _SUPPORTING_TURN = 0.4
-_BEHIND_ITS_ECHO = 0.95
+_SPARE_OVERTAKEN = 5
+_AHEAD = 1.01
 
 
 def open_memory(repository: Repository) -> Memory:
@@ -120,17 +121,29 @@ class _Judge:
         return [entry for _, entry in self._index.entries(sorted(rows.difference(known)))]
 
     def _put_newest_first(self) -> None:
-        """Of two hits in one sentence frame that match the question alike, the newer is the better answer."""
-        for entry in sorted(self._ranked()[: self._k + 10], key=lambda e: (self._hits[e].age_days, -e.line)):
-            hit = self._hits[entry]
-            newer = [
-                self._hits[other].score
-                for other in self._relations.echoes(entry)
-                if other in self._hits and self._matches[other].terms >= self._matches[entry].terms
-            ]
-            is_outranked = newer and hit.score > 0 and not self._matches[entry].in_period
-            if is_outranked and (share := _BEHIND_ITS_ECHO * max(newer) / hit.score) < 1:
-                self._hits[entry] = replace(hit, relevance=hit.relevance * share, score=hit.score * share)
+        """What updates a hit takes its place, even if it has fewer of the question's words."""
+        waiting = [
+            entry for entry in self._ranked()[: self._k + _SPARE_OVERTAKEN] if not self._is_weak(entry)
+        ]
+        seen = set(waiting)
+        while waiting:
+            entry = min(waiting, key=self._relations.recency)
+            waiting.remove(entry)
+            later = list(later_words(entry, self._matches, self._relations))
+            for newer in later:
+                self._lift(newer, above=entry)
+            waiting += [newer for newer in dict.fromkeys(later) if newer not in seen]
+            seen.update(later)
+
+    def _lift(self, entry: Entry, above: Entry) -> None:
+        match = self._matches[above]
+        own = self._matches.setdefault(entry, match)
+        self._matches[entry] = own._replace(confidence=max(own.confidence, match.confidence))
+        unit = self._hit(entry, 1.0).score
+        needed = _AHEAD * self._hits[above].score / unit if unit > self._config.withhold.stale else 0
+        self._hits[entry] = self._hit(
+            entry, max(needed, self._hits[entry].relevance if entry in self._hits else 0)
+        )
 
     def _is_weak(self, entry: Entry) -> bool:
         match, weak = self._matches[entry], self._config.withhold.weak

@@ -139,3 +139,12 @@ def test_a_broken_inbox_file_is_left_with_a_warning(repo):
     result = repo.run("dream")
     assert "Skipped .memgit/inbox/torn.json" in result.stderr
     assert "Nothing to change" in result.stdout
+
+
+def test_records_do_not_crowd_an_always_loaded_file(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "".join(f"- Locker {n} holds kiln parts.\n" for n in range(21))})
+    repo.run("cite", *(hit["id"] for hit in repo.json("recall", "kiln", "-k", "21")["hits"]))
+    repo.commit("2026-03-02")
+    repo.dream()
+    assert "memgit" not in repo.read("MEMORY.md")
+    assert repo.read(".memgit/records.yaml").count("citations: 1") == 21

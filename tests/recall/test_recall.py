@@ -92,6 +92,28 @@ def test_an_old_value_is_withheld_even_when_asked_for_by_name(repo):
     repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Relay host: alder\n"})
     repo.commit("2026-03-01", {"memory/2026-03-01.md": "## Mailer\n- Relay host: birch\n"})
     assert withheld(repo, "alder") == {"Relay host: alder": "superseded"}
+    assert repo.top("alder")["text"] == "Relay host: birch"
+
+
+@pytest.mark.parametrize(
+    ("logged", "comes_first"),
+    [
+        ("After a long call about the mailer relay, Noor put us on Birch going forward", True),
+        ("Alder kept bouncing, and the mailer got a new home at Birch", True),
+        ("Looked at graphs of the mailer relay with Noor for most of the morning", False),
+        ("We might move the mailer relay to Birch", False),
+        ("The importer relay is now Birch", False),
+    ],
+)
+def test_loosely_told_news_goes_before_the_old_fact_without_hiding_it(repo, logged, comes_first):
+    repo.commit("2026-01-01", {"MEMORY.md": "- The mailer relay sits with Alder.\n"})
+    repo.commit("2026-03-01", {"memory/2026-01-20.md": f"- {logged}\n"})
+    assert [hit["path"] for hit in repo.hits("mailer relay")].index("MEMORY.md") == comes_first
+
+
+def test_an_open_task_in_a_log_goes_stale(repo):
+    repo.commit("2026-03-01", {"memory/2026-01-01.md": "- [ ] Renew the lease\n- [x] Signed the lease\n"})
+    assert withheld(repo, "lease") == {"[ ] Renew the lease": "stale"}
 
 
 def test_of_two_values_that_may_both_hold_the_newer_comes_first(repo):
