@@ -12,8 +12,9 @@ from memgit.recall.question import LIGHT_TERMS, Question
 from memgit.recall.schema import POSITION_BITS, POSITION_MASK
 
 SATURATION = 1.2
-LENGTH_WEIGHT = 0.2
-CONTEXT_WEIGHT = 0.6
+# A short note is to the point, while a short turn is mostly a greeting.
+NOTE_LENGTH_WEIGHT = 0.5
+TURN_LENGTH_WEIGHT = 0.2
 RELATIVE_WEIGHT = 0.5
 HELPFUL_WEIGHT = 0.5
 FILE_WEIGHT = 0.3
@@ -30,7 +31,7 @@ LENT_COVERAGE = 0.8
 LEAST_COVERAGE = 0.05
 # A score of this many times the rarest word's makes up for some of the question going unmatched.
 # A turn scores higher for the same words, through its speaker and its neighbours.
-STRONG_NOTE = 1.5
+STRONG_NOTE = 1.25
 STRONG_TURN = 2.7
 # A word in more than this share of entries lends nothing: it would add time and no information.
 COMMON = 0.1
@@ -76,7 +77,9 @@ def best_matches(index: Index, question: Question, most: int) -> list[Match]:
 def _match(index: Index, question: Question, found: Mapping[str, _Term], row: int, score: float) -> Match:
     coverage = _coverage(index, question, found, row)
     is_turn = bool(index.files[row >> POSITION_BITS].turns)
-    strength = score / _idf(index, 1)
+    terms = frozenset(term for term in found if row in found[term].own)
+    is_one_word = not is_turn and len(terms.intersection(question.needed) - LIGHT_TERMS) < 2
+    strength = 0 if is_one_word else score / _idf(index, 1)
     return Match(
         row,
         # Or decay could put a new entry on half of the question above an old one on all of it.
@@ -85,7 +88,7 @@ def _match(index: Index, question: Question, found: Mapping[str, _Term], row: in
         confidence=min(1.0, coverage * max(1.0, strength / (STRONG_TURN if is_turn else STRONG_NOTE))),
         is_turn=is_turn,
         in_period=_in_period(question, index.files[row >> POSITION_BITS].day),
-        terms=frozenset(term for term in found if row in found[term].own),
+        terms=terms,
     )
 
 
@@ -105,7 +108,7 @@ def _look_up(index: Index, term: str) -> _Term:
         own[row] = own.get(row, 0) + RELATIVE_WEIGHT
     in_text = set(own)
     for row in postings.context:
-        own[row] = own.get(row, 0) + CONTEXT_WEIGHT
+        own[row] = own.get(row, 0) + 1
     # A heading's word counts as one use in its file, however many entries stand under it.
     holders = len(in_text) + len({row >> POSITION_BITS for row in postings.context if row not in in_text})
     lends = index.has_dialogue and holders <= COMMON * (index.size + 10 * PRIOR_ENTRIES)
@@ -128,14 +131,20 @@ def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> d
 
 
 def _entry_scores(index: Index, question: Question, found: Mapping[str, _Term]) -> dict[int, float]:
-    damping = [SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * n / index.mean_length) for n in range(256)]
+    for_notes, for_turns = (
+        [SATURATION * (1 - weight + weight * length / index.mean_length) for length in range(256)]
+        for weight in (NOTE_LENGTH_WEIGHT, TURN_LENGTH_WEIGHT)
+    )
     factors = _file_factors(index, question, found)
-    files = {number: (file.lengths, factors[number]) for number, file in index.files.items()}
+    files = {
+        number: (file.lengths, for_turns if file.turns else for_notes, factors[number])
+        for number, file in index.files.items()
+    }
     scores: dict[int, float] = defaultdict(float)
     for term, hits in found.items():
         weight = hits.idf * (SATURATION + 1) * (1 if term in question.needed else HELPFUL_WEIGHT)
         for row, frequency in hits.spread.items():
-            lengths, factor = files[row >> POSITION_BITS]
+            lengths, damping, factor = files[row >> POSITION_BITS]
             scores[row] += factor * weight * frequency / (frequency + damping[lengths[row & POSITION_MASK]])
     return scores
 
