@@ -22,8 +22,8 @@ and lines count from 1 in the file as saved.
 | 2 | bad usage, input or config |
 | 3 | git, GitHub, a model or the disk failed |
 
-`MEMGIT_NOW` (ISO 8601) sets the clock, and `NO_COLOR` turns colour off. For shell completion, add this to your
-shell's start-up file, with `zsh` or `fish` in place of `bash` as needed:
+`MEMGIT_NOW` (ISO 8601) sets the clock, and `NO_COLOR` turns colour off. For shell completion, add this to
+your shell's start-up file, with `zsh` or `fish` in place of `bash` as needed:
 
 ```sh
 eval "$(_MEMGIT_COMPLETE=bash_source memgit)"

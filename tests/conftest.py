@@ -10,7 +10,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-OUTSIDE_SETTINGS = ("GIT_", "GITHUB_", "GH_", "MEMGIT_", "CLAUDE", "CODEX_", "OPENCLAW_", "GEMINI_", "OPENAI_")
+OUTSIDE_SETTINGS = (
+    "GIT_",
+    "GITHUB_",
+    "GH_",
+    "MEMGIT_",
+    "CLAUDE",
+    "CODEX_",
+    "OPENCLAW_",
+    "GEMINI_",
+    "OPENAI_",
+)
 
 
 @pytest.fixture(autouse=True)

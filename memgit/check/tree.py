@@ -5,6 +5,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from functools import cached_property
+from pathlib import Path
 
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged, WorkingTree
@@ -15,6 +16,11 @@ from memgit.repo.log import FileChange
 def page_name(path: str) -> str:
     """A file's name as wikilinks match it: without its folder, case or kind of separator."""
     return re.sub("[-_ ]+", "-", posixpath.basename(path).lower().removesuffix(".md"))
+
+
+def _holds_something(place: Path) -> bool:
+    """A folder that lost its last file stays on disk, but no clone will have it."""
+    return any(files for _, _, files in os.walk(place)) if os.path.isdir(place) else os.path.lexists(place)
 
 
 class Tree:
@@ -48,7 +54,7 @@ class Tree:
         ancestors = (path[: slash.start()] for slash in re.finditer("/|$", path))
         if any(self._first_from(place) == place for place in ancestors):
             return True
-        on_disk = self.state is Uncommitted.WORKING_TREE and os.path.lexists(
+        on_disk = self.state is Uncommitted.WORKING_TREE and _holds_something(
             self.memory.repository.root / path
         )
         return on_disk or self._first_from(f"{path}/").startswith(f"{path}/")

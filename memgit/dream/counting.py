@@ -29,7 +29,7 @@ def propose_count(memory: Memory, uncommitted: Collection[str]) -> Change | None
 
 
 def ledger_after(memory: Memory, deleted: Collection[str]) -> dict[str, bytes]:
-    """The ledger with the keys of deleted events that a transcript could bring again; nothing if none is new."""
+    """The ledger with the keys of deleted events that a transcript could bring again, if any is new."""
     keys = {event.key for event in memory.inbox if event.repeatable and event.path in deleted} - memory.folded
     return {LEDGER_FILE: "".join(f"{key}\n" for key in sorted(memory.folded | keys)).encode()} if keys else {}
 

@@ -39,7 +39,7 @@ def propose(night: Night) -> Iterator[Change]:
 
 
 def keeping_order(night: Night, entry: Entry) -> tuple[object, ...]:
-    """First comes the copy that is most worth keeping: pinned, always loaded, and the earliest in its file."""
+    """First comes the copy most worth keeping: pinned, always loaded, and the earliest in its file."""
     is_loaded = night.memory.layout.is_always_loaded(entry.path)
     is_pinned = night.memory.record(entry.id).pinned
     return not is_pinned, not is_loaded, is_index(entry.path), entry.path, not entry.has_children, entry.line

@@ -60,7 +60,8 @@ class Night:
         return self.statements[entry].day if entry in self.statements else self.memory.fresh(entry)
 
     def age(self, entry: Entry) -> int:
-        return (self.today - self.day(entry)).days
+        """A restatement in other words counts too."""
+        return (self.today - max(map(self.day, (entry, *self.relations.duplicates(entry))))).days
 
     def facts(self) -> list[Entry]:
         """The curated entries in lists of facts."""

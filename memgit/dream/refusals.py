@@ -15,12 +15,13 @@ from memgit.memory.document import warn_skipped
 from memgit.memory.layout import Scope
 from memgit.memory.snapshot import Snapshot, WorkingTree
 from memgit.memory.text import TextFile
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 FOLDER = ".memgit/refusals"
 FORMAT = 1
 
-_SUMMARY_LENGTH = 100
+SUMMARY_LENGTH = 100
 # Someone who wants an entry kept does not want it removed under another name.
 _REMOVING = frozenset(("supersede", "expire", "merge", "prune", "rewrite"))
 
@@ -38,7 +39,7 @@ class Refusal:
 
     @classmethod
     def of(cls, change: Change, day: date) -> Self:
-        summary = " ".join((change.before or change.after or "").split())[:_SUMMARY_LENGTH]
+        summary = one_line(change.before or change.after or "", SUMMARY_LENGTH)
         return cls(change.id, change.op, change.subjects, day, summary)
 
     @property
@@ -81,7 +82,7 @@ def save_refusal(repository: Repository, refusal: Refusal) -> None:
 
 def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusal]:
     """Each id may be a change's or an entry's."""
-    standing, today, withdrawn = list_refusals(repository), clock.now().date(), {}
+    standing, today, withdrawn = list_refusals(repository), clock.now().date(), dict[str, Refusal]()
     for wanted in ids:
         if not (found := [refusal for refusal in standing if wanted in (refusal.id, *refusal.subjects)]):
             raise InputError(f"No refusal has the id {wanted}. `memgit refusals` lists them.")

@@ -9,7 +9,6 @@ from memgit.dream.change import Change
 from memgit.dream.counting import ledger_after
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, apply_splices
-from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 
 
@@ -37,11 +36,9 @@ def _edit(memory: Memory, changes: Sequence[Change]) -> tuple[dict[str, Document
     splices = defaultdict(list)
     for splice in (splice for change in changes for splice in change.splices):
         splices[splice.path].append(splice)
-    edited, starts = {}, {}
+    edited, starts = dict[str, Document](), dict[Splice, int]()
     for path, own in splices.items():
-        original = memory.documents.get(path) or Document(
-            path, b"", memory.layout.kind_of(path) or Kind.STABLE
-        )
+        original = memory.document_or_new(path)
         result = apply_splices(original.file.data, own)
         edited[path] = Document(path, result.data, original.kind)
         starts |= result.lines

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from memgit import clock
 from memgit.dream.archive import Archived, read_archive
-from memgit.dream.refusals import Refusal, save_refusal
+from memgit.dream.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
 from memgit.memory.document import Document
@@ -13,6 +13,7 @@ from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Shape
 from memgit.memory.limits import UnreadableError
 from memgit.memory.snapshot import WorkingTree
+from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import add_events, new_event
 
@@ -23,7 +24,7 @@ def list_archive(repository: Repository) -> list[Archived]:
 
 def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
     """Each id may be an entry's or a change's. Edits the working tree, and refuses the removal for good."""
-    archive, wanted = list_archive(repository), {}
+    archive, wanted = list_archive(repository), dict[str, Archived]()
     for written in ids:
         name = written.strip("[]")
         matching = [item for item in archive if name in (item.change, *item.ids)]
@@ -45,7 +46,7 @@ def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
 
 
 def restoring_splice(document: Document, item: Archived) -> Splice:
-    """Where `item` goes in `document` as it is now: in place of what replaced it, or else near its old spot."""
+    """Where `item` goes in `document` now: in place of what replaced it, or else near its old spot."""
     replacement = (item.replaced_by or "").split("\n")
     for entry in document.entries if item.replaced_by else ():
         if document.lines[entry.line - 1 : entry.line - 1 + len(replacement)] == replacement:
@@ -111,7 +112,7 @@ def _put_back(repository: Repository, item: Archived) -> None:
         raise InputError(
             f"Cannot restore to {item.path}: {error}. The text is still in {item.file}."
         ) from None
-    summary = " ".join(item.markdown.split())
+    summary = one_line(item.markdown, SUMMARY_LENGTH)
     save_refusal(repository, Refusal(item.change, item.op, item.ids, clock.now().date(), summary))
     write_atomically(file, data)
     add_events(repository, [new_event("restore", entry_id) for entry_id in item.ids])

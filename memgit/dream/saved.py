@@ -35,7 +35,7 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
 
 
 def replan(repository: Repository, revision: str, base: str, changes: Iterable[Change]) -> Plan:
-    """Changes that were planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
+    """Changes planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
     night = read_night(repository, revision)
     waiting = list(moved_onto(night.memory, base, changes))
     return plan_with(night, [lambda _: waiting], len(waiting))

@@ -12,7 +12,7 @@ from memgit.facts.claims import without_markup
 from memgit.facts.compare import Fact, Ground
 from memgit.facts.fields import core_value
 from memgit.facts.relations import Replacement
-from memgit.memory.edits import Splice
+from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 
 _CONFIDENCE = {
@@ -22,7 +22,6 @@ _CONFIDENCE = {
     Ground.BARE_LABEL: 0.85,
     Ground.REMOVAL: 0.85,
 }
-_BULLET = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 
 
 def propose(night: Night) -> Iterator[Change]:
@@ -74,9 +73,9 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
         return _switched(markdown, old, new, new.announcement)
     if found.ground != Ground.FRAME:
         return _with_value(markdown, old, _as_written(new.entry.text, new.slot.value)) if new.slot else None
-    bullet = _BULLET.match(markdown)
     sentence = re.sub(r"\b(?i:now) | now\b", "", _as_written(new.entry.text, new.body), count=1)
-    return f"{bullet[0] if bullet else ''}{sentence[0].upper() if old.body[0].isupper() else sentence[0]}{sentence[1:]}{_comments(markdown)}"
+    initial = sentence[0].upper() if old.body[0].isupper() else sentence[0]
+    return bullet_of(markdown) + initial + sentence[1:] + _comments(markdown)
 
 
 def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None:

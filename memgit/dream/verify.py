@@ -113,7 +113,7 @@ def _harms_the_file(night: Night, change: Change) -> str | None:
     """Every entry outside the edit must read as it did, and what moves must arrive."""
     lost: Counter[str] = Counter()
     for path in dict.fromkeys(splice.path for splice in change.splices):
-        before = night.memory.documents.get(path) or Document(path, b"")
+        before = night.memory.document_or_new(path)
         splices = [splice for splice in change.splices if splice.path == path]
         try:
             after = Document(path, apply_splices(before.file.data, splices).data, before.kind, quiet=True)

@@ -52,6 +52,7 @@ _FORMERLY = re.compile(
     r"(?i)(?:,| \(|;) ?(?:was|not|previously|formerly|instead of|(?:up|down) from) ([^,;()]{1,40}?)[.)]*$"
 )
 _KINDS_OF_THING = vocabulary.stems("feature support integration option old legacy entire")
+_ANY_PLACE = vocabulary.KINDS_OF_SUBJECT | vocabulary.stems("product codebase repository ui")
 _QUALIFIERS = vocabulary.stems("default server service setting version")
 _LONGEST = 40
 _LONGEST_TARGET = 20
@@ -98,7 +99,9 @@ def _read_clause(text: str) -> Switch | Removal | None:
         found = re.fullmatch(form, sentence, re.IGNORECASE)
         # "Cancelled orders have no invoice" reports no removal.
         if found and not re.search(r"(?i)\b(?:is|are|has|have|no)\b", found["thing"]):
-            return Removal(topic_terms(found["thing"]) - _KINDS_OF_THING, topic_terms(found["place"] or ""))
+            return Removal(
+                topic_terms(found["thing"]) - _KINDS_OF_THING, topic_terms(found["place"] or "") - _ANY_PLACE
+            )
     return None
 
 
@@ -161,7 +164,7 @@ def _fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
     if not slot or not switch.thing or len(core_value(switch.new)) > 4 or is_elsewhere(teller, older):
         return False
     label, head = slot.label, slot.head
-    if head not in vocabulary.ONE_VALUE or not switch.thing <= label | older.subject | older.scope:
+    if head in vocabulary.MANY_VALUES or not switch.thing <= label | older.subject | older.scope:
         return False
     told = switch.thing | teller.subject
     if len(label) == 1 and head in vocabulary.NEEDS_A_SUBJECT:

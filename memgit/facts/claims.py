@@ -10,6 +10,7 @@ from memgit.facts.terms import stem, terms
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import is_cjk, names_a_subject, normalise
 from memgit.memory.kinds import Kind, is_status_heading
+from memgit.memory.layout import is_index
 
 _DECORATION = re.compile(
     r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
@@ -29,6 +30,7 @@ _STATED = re.compile(
     r"(?P<value>[^\s,;]+(?: [^\s,;]+){0,2})"
 )
 _NOT_A_VALUE = frozenset("not no a an in on at too very still being also now down up for when if".split())
+_TITLE_OF_ALL = re.compile(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
 _LONGEST_LABEL = 5
 
 
@@ -65,10 +67,14 @@ class Claim:
         return frozenset().union(*map(_subject_terms, self.entry.subject))
 
     @cached_property
+    def nearest_subject(self) -> frozenset[str]:
+        return next(filter(None, map(_subject_terms, reversed(self.entry.subject))), frozenset())
+
+    @cached_property
     def scope(self) -> frozenset[str]:
         """What its whole file is about, if it is a topic file."""
         entry = self.entry
-        if entry.file_kind == Kind.LOG:
+        if entry.file_kind == Kind.LOG or is_index(entry.path):
             return frozenset()
         titles = [heading.title for heading in entry.headings if heading.level <= 1]
         name = re.sub("[-_]", " ", posixpath.basename(entry.path)[:-3])
@@ -160,7 +166,7 @@ _FILLERS = frozenset(map(stem, ("current", "currently")))
 
 @lru_cache(maxsize=1 << 12)
 def _subject_terms(title: str) -> frozenset[str]:
-    if not names_a_subject(title) or is_status_heading(title):
+    if not names_a_subject(title) or is_status_heading(title) or _TITLE_OF_ALL.search(title):
         return frozenset()
     named = topic_terms(vocabulary.GENERAL_WORD.sub(" ", vocabulary.STAMP.sub(" ", title)))
     return named - vocabulary.KINDS_OF_SUBJECT or named

@@ -8,7 +8,6 @@ from memgit.facts import announcements, fields, frames, sameness, tasks, vocabul
 from memgit.facts.announcements import Removal, Switch
 from memgit.facts.claims import Claim, Field
 from memgit.facts.terms import terms
-from memgit.memory.entry import Entry
 
 
 class Relation(Enum):
@@ -72,10 +71,6 @@ class Fact(Claim):
         return tasks.may_report_done(self)
 
 
-def compare(older: Entry, newer: Entry) -> Relation:
-    return compare_facts(Fact(older), Fact(newer)).relation
-
-
 def compare_facts(older: Fact, newer: Fact) -> Comparison:
     if report := _by_task(older, newer):
         return report
@@ -98,7 +93,7 @@ def _by_label(older: Fact, newer: Fact) -> Comparison | None:
         return None
     if fields.same_slot(older, newer):
         ground = Ground.LABEL
-    elif fields.fits_without_subject(older, newer):
+    elif fields.fits_without_subject(older, newer) or fields.fits_within(older, newer):
         ground = Ground.BARE_LABEL
     else:
         return None

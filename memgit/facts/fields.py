@@ -66,6 +66,20 @@ def fits_without_subject(first: Claim, second: Claim) -> bool:
     )
 
 
+def fits_within(first: Claim, second: Claim) -> bool:
+    """`Owner` under Mailer may be about the one curated `Owner` under Services, Mailer."""
+    vague, placed = sorted((first, second), key=lambda claim: len(claim.subject))
+    assert vague.slot
+    assert placed.slot
+    if (
+        placed.entry.file_kind == Kind.LOG
+        or not placed.nearest_subject
+        or vague.slot.head != placed.slot.head
+    ):
+        return False
+    return vague.slot.label | (vague.subject or vague.scope) == placed.slot.label | placed.nearest_subject
+
+
 def _is_unplaced(claim: Claim) -> bool:
     return not (claim.subject or claim.scope)
 

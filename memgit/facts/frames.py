@@ -27,6 +27,8 @@ _VERBS = _COPULAS | frozenset(
 _ONE_AT_A_TIME = vocabulary.pattern(
     r"""\b(?:lives?\ (?:in|at)|works?\ (?:at|for)|(?:based|located|hosted|headquartered)\ (?:in|on|at)
     |listens?\ on|reports?\ to|defaults?\ to|points?\ (?:to|at)|(?:set|pinned|married)\ to|(?:owned|led)\ by
+    |(?:held|written|billed|priced|paid|handled|managed|run)\ (?:in|at|on|by)
+    |(?:always|only)\ (?:\w+\ ){1,3}(?:in|on|at|to|by|with|through|via|from)
     |vive\ en|mora\ em|trabaja\ en|trabalha\ n[ao])$"""
 )
 _MANY_AT_A_TIME = vocabulary.pattern(
@@ -97,7 +99,7 @@ def variation(older: Sentence, newer: Sentence) -> Variation | None:
 def replaces(older: Sentence, newer: Sentence, differing: Variation) -> bool:
     """Whether both values cannot hold at once. In doubt they can: a person may have two allergies."""
     frame, old, new = differing
-    opening = " ".join(frame)
+    opening = " ".join(frame).removesuffix(" the")
     if (
         not (old and new)
         or _MANY_AT_A_TIME.search(f"{opening} {' '.join(new)}")

@@ -10,6 +10,7 @@ from memgit.facts import vocabulary
 from memgit.facts.announcements import Removal, Switch
 from memgit.facts.claims import topic_terms
 from memgit.facts.compare import Comparison, Fact, Ground, Relation, compare_facts
+from memgit.facts.sameness import same_subject
 from memgit.facts.tasks import is_open_task
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
@@ -38,7 +39,9 @@ class Relations:
 
     def duplicates(self, entry: Entry) -> list[Entry]:
         """The entries that say the same, newest first. `entry` need not be in the collection."""
-        return self._with(entry, Relation.SAME)
+        fact = self.fact(entry)
+        alike = self._holders.get(("wording", fact.wording), ())[:_MOST_PER_KEY]
+        return [other for other in alike if other is not entry and same_subject(fact, self.fact(other))]
 
     def agreeing(self, entry: Entry) -> list[Entry]:
         """Its duplicates, and the entries that give the same value in other words."""
@@ -102,15 +105,14 @@ class Relations:
     def _is_unambiguous(self, entry: Entry, rival: Replacement) -> bool:
         """What names no subject must fit only one."""
         placed, vague = self.fact(entry), self.fact(rival.newer)
-        if rival.ground == Ground.BARE_LABEL and (vague.subject or vague.scope):
+        if rival.ground == Ground.BARE_LABEL and _precision(vague) > _precision(placed):
             placed, vague = vague, placed
         is_vague = isinstance(vague.announcement, Switch) and not vague.announcement.old
         if not (is_vague or rival.ground == Ground.BARE_LABEL) or not placed.slot:
             return True
         others = map(self.fact, self._holders.get(("curated", placed.slot.head), ())[:_MOST_PER_KEY])
-        elsewhere = (
-            o for o in others if (o.subject or o.scope) not in (placed.subject or placed.scope, frozenset())
-        )
+        ours = (placed.subject or placed.scope, vague.subject or vague.scope)
+        elsewhere = (other for other in others if (other.subject or other.scope) not in ours)
         return all(compare_facts(other, vague).relation == Relation.UNRELATED for other in elsewhere)
 
     def _follows(self, other: Entry, entry: Entry, ground: Ground) -> bool:
@@ -125,10 +127,15 @@ class Relations:
         return self.day(entry), entry.path, entry.line
 
 
+def _precision(fact: Fact) -> tuple[int, int]:
+    return len(fact.subject), len(fact.scope)
+
+
 def _shared_keys(fact: Fact) -> Iterator[Hashable]:
     yield "wording", fact.wording
     if field := fact.setting_field:
         yield "slot", field.label | fact.subject
+        yield "slot", field.label | fact.nearest_subject
         yield "slot", field.label | fact.subject | fact.scope
     if fact.sentence:
         yield "frame", fact.sentence.opening

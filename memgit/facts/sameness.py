@@ -5,17 +5,18 @@ in the same order, and only an opening phrase may move to the end.
 """
 
 import re
+from collections.abc import Callable
 
 from memgit.facts.claims import Claim
 from memgit.facts.english import BASE_FORMS
-from memgit.facts.terms import stem
+from memgit.facts.terms import stem, without_accents
 from memgit.facts.vocabulary import pattern
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
 
 Wording = tuple[str, ...]
 
-_UNSAID = frozenset("a an the always please must should that all every each their is are be ✅".split())
+_UNSAID = frozenset("a an the always please must should that all still every each their is are be ✅".split())
 _FRONTED = pattern(
     r"""((?:before|after|when(?:ever)?|while|during|unless|if|because|on|at|in|for|every|each)\ [^,]+(?=,\ )
     |(?:before|after|when|while)\ \w+ing(?=\ (?:always|never)\b)|(?:on|every)\ \w+days?),?\ (.+)"""
@@ -24,6 +25,15 @@ _SAID_ALIKE = {
     "don't": "not", "never": "not", "doesn't": "not", "isn't": "not", "aren't": "not", "mustn't": "not",
     "whenever": "when", "via": "through",
 }  # fmt: skip
+_REPHRASINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"^the (\w+) of (\w+) (is|are)\b", r"\2's \1 \3"),
+    (r"(\w+) (?:that|which) (?:is|are) (\w+)\W*$", r"\2 \1"),
+    (r"(\d) ([ap]m)\b", r"\1\2"),
+    (
+        r"^([\w ]+?) (?:is|are|must be) (?:always )?(\w+ed) by ([\w ]+)\W*$",
+        lambda passive: f"{passive[3]} {stem(passive[2].lower())} {passive[1]}",
+    ),
+)
 _LONGEST_REWORDED = 14
 
 
@@ -34,7 +44,9 @@ def wording(claim: Claim) -> Wording:
     signs = [sign for sign in normalise(claim.entry.text).split()[:1] if sign in "✅❌⏳☐"]
     if len(claim.words) > _LONGEST_REWORDED:
         return (*signs, *claim.words)
-    text = re.sub(r"(?i)^the (\w+) of (\w+) (is|are)\b", r"\2's \1 \3", claim.body)
+    text = without_accents(claim.body)
+    for form, plainer in _REPHRASINGS:
+        text = re.sub(form, plainer, text, flags=re.IGNORECASE)
     if fronted := _FRONTED.fullmatch(text):  # "Before pushing, run the linter"
         text = f"{fronted[2]} {fronted[1]}"
     text = re.sub(r"(?<=\w )A\b", "a.name", text)  # As in "plan A".

@@ -137,6 +137,13 @@ _FORMS = (
     _Form(
         "password", ("use ",), rf"use\ {_VALUE}\ (?:as|for)\ (?:\w+\ ){{0,4}}password", _gives_lone_password
     ),
+    _Form(
+        "password",
+        ("set ", "chang", "updat", "rotat"),
+        rf"""(?:set|chang|updat|rotat)\w{{0,3}}\ (?:[\w'’-]+\ ){{0,4}}(?:{_PASSWORD})
+            (?:\ (?:for|of|on)\ [^\n:=,;|]{{1,50}}?)?\ (?:back\ )?to\ (?:\*\*)?{_VALUE}""",
+        lambda match: (is_quoted_password if match["quoted"] else is_password)(_text(match)),
+    ),
     _Form("password", ("login", "log in", "cred"), rf"{_LOGIN} {_VALUE}", _gives_lone_password),
     _Form(
         "PIN",

@@ -63,9 +63,15 @@ def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     )
 
 
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
+
+
 def _unicode_words(chunk: str) -> list[str]:
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", chunk))
-    folded = unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
+    folded = without_accents(chunk)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
     folded = re.sub(_CJK_FUNCTION_WORDS, " ", folded)

@@ -95,9 +95,7 @@ class Body:
     def _file_sizes(self) -> Iterator[str]:
         rows = []
         for path in sorted({splice.path for change in self.offer.changes for splice in change.splices}):
-            old, new = (
-                memory.documents.get(path) or Document(path, b"") for memory in (self.before, self.after)
-            )
+            old, new = (memory.document_or_new(path) for memory in (self.before, self.after))
             usage = self.after.usage(new)
             budget = f"{usage.used / usage.allowed:.0%} of {usage.allowed:,} {usage.unit}" if usage else ""
             rows.append(f"| {' | '.join([markup.prose(path, 200), *_sizes([old], [new]), budget])} |")

@@ -75,7 +75,7 @@ class _MergedBranch:
         splices = tuple(
             splice
             for path in dict.fromkeys([change.path, *(splice.path for splice in change.splices)])
-            for splice in _differences(_document(self.tip, path), _document(without, path))
+            for splice in _differences(self.tip.document_or_new(path), without.document_or_new(path))
         )
         inverse = replace(change, before=change.after, after=change.before, splices=splices, keeper=None)
         return next((moved.splices for moved in moved_onto(memory, self.commit, [inverse])), ())
@@ -101,7 +101,7 @@ def _undoing(
 
 def _restoration(archived: Iterable[Archived], memory: Memory) -> Iterator[Splice]:
     for item in archived:
-        document = _document(memory, item.path)
+        document = memory.document_or_new(item.path)
         if item.op == "merge" or not set(item.ids) <= {entry.id for entry in document.entries}:
             yield restoring_splice(document, item)
 
@@ -113,7 +113,3 @@ def _differences(old: Document, new: Document) -> Iterator[Splice]:
     for kind, start, end, first, last in matcher.get_opcodes():
         if kind != "equal":
             yield Splice(old.path, skipped + start + 1, skipped + end, tuple(wanted[first:last]))
-
-
-def _document(memory: Memory, path: str) -> Document:
-    return memory.documents.get(path) or Document(path, b"")

@@ -1,5 +1,6 @@
 """Edits to a file's lines that keep every other byte, its encoding and its line ends."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.records import Record
 from memgit.memory.text import TextFile
+
+_BULLET = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 
 
 class EditError(ValueError):
@@ -71,6 +74,11 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
     if old and not file.ends_with_newline and done < len(old):
         body = body.removesuffix(file.encode([""]))
     return Edited(file.mark + body, starts)
+
+
+def bullet_of(markdown: str) -> str:
+    """All that comes before an entry's text: its indent, and its bullet or number if it has one."""
+    return markdown[: len(markdown) - len(_BULLET.sub("", markdown))]
 
 
 def can_hold_records(document: Document) -> bool:

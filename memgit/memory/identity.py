@@ -36,7 +36,7 @@ def normalise(text: str) -> str:
 
 
 def is_cjk(character: str) -> bool:
-    """Kana, Han or Hangul. A pattern with these ranges takes 5 ms to compile, which every recall would pay."""
+    """Kana, Han or Hangul. A pattern with these ranges takes 5 ms to compile at each start."""
     return (
         "\u3040" <= character <= "\u30ff"
         or "\u3400" <= character <= "\u9fff"

@@ -64,6 +64,9 @@ class Memory:
             places[entry.id].append(entry)
         return dict(places)
 
+    def document_or_new(self, path: str) -> Document:
+        return self.documents.get(path) or Document(path, b"", self.layout.kind_of(path) or Kind.STABLE)
+
     def markdown(self, entry: Entry) -> str:
         """The entry as written, without what is nested in it."""
         return self.documents[entry.path].markdown(entry.line, entry.end_line)

@@ -2,16 +2,11 @@
 
 from collections import Counter
 
+from memgit.phrases import one_line
 from memgit.recall.answer import Answer, Hit
 
 _LONGEST_TEXT = 500
 _LONGEST_CONTEXT = 60
-
-
-def shorten(text: str, most: int) -> str:
-    """On one line."""
-    line = " ".join(text.split())
-    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
 
 
 def describe_age(days: int) -> str:
@@ -20,10 +15,10 @@ def describe_age(days: int) -> str:
 
 def describe_hit(hit: Hit) -> str:
     context = "".join(
-        f"{shorten(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
+        f"{one_line(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
     )
     place = f"{hit.path}:{hit.line}, {describe_age(hit.age_days)}"
-    return f"[{hit.id}] {context}{shorten(hit.text, _LONGEST_TEXT)} ({place})"
+    return f"[{hit.id}] {context}{one_line(hit.text, _LONGEST_TEXT)} ({place})"
 
 
 def describe_withheld(answer: Answer) -> str:

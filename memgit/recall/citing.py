@@ -37,8 +37,8 @@ def find_entries(index: Index, written: str) -> list[Entry]:
     rows = index.rows_of(entry_id) or index.rows_of(index.memory.tally.heir(entry_id))
     if not rows:
         raise InputError(
-            f"No entry has the id {entry_id}. Its text may have changed: `memgit recall` gives the current id, "
-            "and `memgit restore --list` shows what is archived."
+            f"No entry has the id {entry_id}. Its text may have changed: `memgit recall` gives the "
+            "current id, and `memgit restore --list` shows what is archived."
         )
     return sorted(
         (entry for _, entry in index.entries(rows)), key=lambda e: (e.file_kind == "log", e.path, e.line)

@@ -10,7 +10,8 @@ PLAIN = 100
 _SIGNS = (
     (r"[a-z] [A-Z][a-z]|\d|\"", 1.25),  # A name, a number or a title.
     (
-        r"(?i)\b(?:yesterday|today|tomorrow|ago|recently|(?:last|next|this) (?:week|month|year|night|\w+day))",
+        r"(?i)\b(?:yesterday|today|tomorrow|ago|recently"
+        r"|(?:last|next|this) (?:week|month|year|night|\w+day))",
         1.2,
     ),
     (r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b", 1.1),

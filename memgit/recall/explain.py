@@ -7,8 +7,9 @@ from datetime import date
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+from memgit.phrases import one_line
 from memgit.recall.answer import Hit, Withheld
-from memgit.recall.brief import describe_age, shorten
+from memgit.recall.brief import describe_age
 from memgit.recall.citing import find_entries
 from memgit.recall.index import Index
 from memgit.recall.search import open_memory, search, shown_context
@@ -55,7 +56,7 @@ class Explanation:
             "",
             *(f"{m.day}  {m.what}{f' ({m.commit[:7]})' if m.commit else ''}" for m in self.history),
             "",
-            f'relevance {self.relevance:6.2f}  for "{shorten(self.query, 60)}"',
+            f'relevance {self.relevance:6.2f}  for "{one_line(self.query, 60)}"',
             f"decay     {self.decay:6.2f}  {'pinned' if self.pinned else curve}",
             f"boost     {self.boost:6.2f}  citations: {self.citations}",
             f"score     {self.score:6.2f}",

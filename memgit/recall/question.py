@@ -25,9 +25,10 @@ _DAYS_BACK = {
 _ASKING = frozenset(
     map(
         stem,
-        """tell remind remember recall know think wonder mention say ask kind type sort thing something anything
-        hey hi hello thanks thank ok okay quick quickly question actually really maybe anyway btw sure like
-        instead rather likely get got go going want need help current currently""".split(),
+        """tell remind remember recall know think wonder mention say ask kind type sort thing
+        something anything hey hi hello thanks thank ok okay quick quickly question actually really maybe
+        anyway btw sure like instead rather likely get got go going want need help
+        current currently""".split(),
     )
 )
 

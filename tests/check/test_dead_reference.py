@@ -137,3 +137,9 @@ def test_a_partial_clone_without_its_remote_carries_on(repo, tmp_path):
     clone.git("remote", "set-url", "origin", str(tmp_path / "gone"))
     set_day("2026-03-03")
     assert [f["rule"] for f in clone.json("check", exit_code=1)["findings"]] == ["dead-reference"]
+
+
+def test_a_folder_left_empty_on_disk_is_gone(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "- Icons live in `art/icons/`.\n", "art/icons/a.svg": "x"})
+    repo.commit("2026-03-02", {"art/icons/a.svg": None})
+    assert [finding["rule"] for finding in repo.json("check", exit_code=1)["findings"]] == ["dead-reference"]

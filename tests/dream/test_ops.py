@@ -90,12 +90,8 @@ def test_instructions_reports_and_pinned_entries_are_left_alone(repo):
 @pytest.mark.parametrize(
     "files",
     [
-        {
-            "MEMORY.md": "## Mailer\n- Restart it after each deploy.\n## Importer\n- Restart it after each deploy.\n"
-        },
-        {
-            "MEMORY.md": "## Acme\n- Status: waiting for a reply from HR\n## Halden\n- Status: waiting for a reply from HR\n"
-        },
+        {"MEMORY.md": "## Mailer\n- Restart it after deploys.\n## Importer\n- Restart it after deploys.\n"},
+        {"MEMORY.md": "## Acme\n- Status: we wait for a reply\n## Halden\n- Status: we wait for a reply\n"},
         {"MEMORY.md": "1. Rinse the filter well\n2. Soak it in vinegar\n3. Rinse the filter well\n"},
         {
             "MEMORY.md": "- See memory/kiln.md\n- The kiln cools overnight.\n",

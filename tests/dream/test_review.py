@@ -2,7 +2,10 @@ import pytest
 
 from tests.scratch import set_day
 
-MEMORY = "# Memory\n\n## Mailer\n- Port: 25\n- Owner: Ines\n\n## Tasks\n- [x] Order desks, fixes #12 @noor\n- [ ] Book a room\n"
+MEMORY = (
+    "# Memory\n\n## Mailer\n- Port: 25\n- Owner: Ines\n\n"
+    "## Tasks\n- [x] Order desks, fixes #12 @noor\n- [ ] Book a room\n"
+)
 LOG = "## Mailer\n- Port: 587\n## Decisions\n- Invoices must always go out on Mondays.\n"
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from memgit.facts.compare import Relation, compare
+from memgit.facts.compare import Fact, Relation, compare_facts
 from memgit.facts.relations import Relations
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
@@ -53,6 +53,11 @@ REPLACED = [
     ("## Mailer\n- Port: 2525 (was 25)", "## Mailer\n- Port: 587"),
     ("## Mailer\n- Provider: Alder", "- Birch replaces Alder as the mailer provider."),
     ("## Mailer\n- Provider: Alder", "- Dropped Alder in favour of Birch for the mailer."),
+    ("## Services\n### Mailer\n- Owner: Ines", "## Mailer\n- Owner: Taro"),
+    ("# Juno's Long-Term Memory\n- Mailer port: 2525", "## Mailer\n- Port: 587"),
+    ("## Speech\n- Narrator voice: Wren", "## Evening\n- Switched the narrator voice to Finch."),
+    ("## Features\n- Photo search", "- Removed photo search from the app."),
+    ("- Retros are always held in the loft.", "- Decision: retros are always held in the canteen."),
     ("- The wiki is hosted on Fly.", "- Migrated the wiki from Fly to Hetzner."),
     ("## 模型\n- 默认模型：tern-s", "- 默认模型从tern-s改为tern-xl"),
     ("- The retro is on Friday at 15:00.", "- The retro is now on Tuesday at 09:30."),
@@ -83,6 +88,7 @@ KEPT = [
     ("## Mailer\n- Fix: restart it", "## Mailer\n- Fix: clear the queue"),
     ("## Noor\n- Allergy: peanuts", "## Noor\n- Allergy: kiwi"),
     ("## Mailer\n- Status: live", "## Mailer\n- Status: 2026-03-01 09:15"),
+    ("## Ghent\n### Mailer\n- Owner: Ines\n## Leeds\n### Mailer\n- Owner: Noor", "## Mailer\n- Owner: Taro"),
     ("## Server\n- Disk: 40% used", "## Server\n- Disk: 44% used"),
     ("- `app/mail.py`: sends the digest", "- `app/mail.py`: added retries"),
     ("## Mailer\n- Log level: info\n## Importer\n- Log level: warn", "- Log level: debug"),
@@ -163,7 +169,9 @@ def test_a_label_under_no_subject_meets_the_one_that_has_it():
 
 
 def relation(first, second):
-    return compare(*Document("MEMORY.md", f"- {first}\n- {second}\n".encode()).entries)
+    return compare_facts(
+        *map(Fact, Document("MEMORY.md", f"- {first}\n- {second}\n".encode()).entries)
+    ).relation
 
 
 @pytest.mark.parametrize(
@@ -177,6 +185,11 @@ def relation(first, second):
         ("The staging database is reset every Sunday.", "Every Sunday, the staging database is reset."),
         ("Releases are cut on Tuesdays.", "On Tuesdays releases are cut."),
         ("Noor's timezone is Europe/Ghent.", "The timezone of Noor is Europe/Ghent."),
+        ("Noor prefers short replies.", "Noor prefers replies that are short"),
+        ("Don't ring Noor before 9am.", "Do not ring Noor before 9 am."),
+        ("Refunds must be approved by the treasurer.", "The treasurer must approve refunds."),
+        ("La reunión es en la sala azul.", "La reunion es en la sala azul"),
+        ("The move is in progress.", "The move is still in progress."),
         ("发票由财务部门审核。", "发票由财务部门审核！"),
     ],
 )
@@ -188,6 +201,7 @@ def test_paraphrases_say_the_same(first, second):
     ("first", "second"),
     [
         ("Noor reports to Pavel.", "Pavel reports to Noor."),
+        ("Noor is managed by Pavel.", "Noor manages Pavel."),
         ("Copy from staging to production.", "Copy from production to staging."),
         ("Deploy on Fridays.", "Never deploy on Fridays."),
         ("Keep 1.5 days of logs.", "Keep 15 days of logs."),

@@ -142,3 +142,11 @@ def test_redacting_keeps_the_lines(pieces):
 @pytest.mark.parametrize("value", ["aaaabbb1-cccc-4ddd-8eee-ffffaaaa1111", f"acme_{HEX[:24]}"])
 def test_a_word_on_what_was_done_does_not_hide_a_key(frame, value):
     assert redact(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    "frame", ["Reset the wifi password to {}", "Changed Noor's password for the NAS to `{}`."]
+)
+def test_a_password_that_was_set_is_found(frame):
+    assert redact(frame.format("Moss-Lantern-47")) == frame.format("[secret]")
+    assert not has_secret("Changed the password to something longer.")

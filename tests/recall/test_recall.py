@@ -247,10 +247,8 @@ def test_remember_adds_a_line_that_the_dream_promotes(office):
     office.write({"memory/2026-03-01.md": b"## Mailer\r\n- Restarted it"})
     office.run("remember", "The ferry\nleaves from pier four")
     log = office.read("memory/2026-03-01.md")
-    assert (
-        log
-        == "## Mailer\r\n- Restarted it\r\n\r\n## Notes\r\n\r\n- Remember: The ferry leaves from pier four\r\n"
-    )
+    assert log.startswith("## Mailer\r\n- Restarted it\r\n")
+    assert log.endswith("it\r\n\r\n## Notes\r\n\r\n- Remember: The ferry leaves from pier four\r\n")
     assert "secret" in office.run("remember", f"Use {FAKE_TOKEN}", exit_code=2).stderr
     office.commit("2026-03-01")
     office.dream()

@@ -1,7 +1,7 @@
 """`stale`: a task, a status or a changeable value that nobody has vouched for in a long while."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 
 from memgit.check.finding import Fault, quoted
@@ -10,6 +10,7 @@ from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
 from memgit.facts.dates import find_deadline
 from memgit.facts.genre import is_fact_list
+from memgit.facts.relations import Relations
 from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
@@ -27,9 +28,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         old = [e for e in inspection.statements if e.kind == kind and memory.vouched(e) <= cutoff]
         passing = {entry: what for entry in old if (what := _what_passes(entry, inspection))}
         restated = _restated(memory, passing, cutoff) if passing else set()
-        yield from (
-            _fault(entry, what, memory) for entry, what in passing.items() if entry.id not in restated
-        )
+        yield from (_fault(entry, what, memory) for entry, what in passing.items() if entry not in restated)
 
 
 def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
@@ -50,16 +49,17 @@ def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
     return Fault.of(entry, message, f"Update or remove it. If it still holds: `memgit confirm {entry.id}`.")
 
 
-def _restated(memory: Memory, entries: Iterable[Entry], cutoff: date) -> set[str]:
-    """The ids in the logs since `cutoff` that may repeat one of `entries`. Parsing them all is slow."""
-    wanted = {tuple(re.findall(r"\w+", entry.text.casefold())) for entry in entries}
-    ids = set()
+def _restated(memory: Memory, entries: Collection[Entry], cutoff: date) -> set[Entry]:
+    """Those of `entries` that a log since `cutoff` repeats. Parsing every log is slow, so words sift them."""
+    wanted = {tuple(re.findall(r"\w{5,}", entry.text.casefold())) for entry in entries}
+    logged: list[Entry] = []
     for path, log in memory.documents.items():
         if log.kind == Kind.LOG and memory.log_day(path) > cutoff:
             has = log.text.casefold().__contains__
             if len(wanted) > _WORTH_SIFTING or any(all(map(has, words)) for words in wanted):
-                ids |= {entry.id for entry in log.entries}
-    return ids
+                logged += log.entries
+    relations = Relations(entries, memory.written)
+    return {entry for line in logged for entry in relations.duplicates(line)}
 
 
 def _open_matter(entry: Entry, memory: Memory) -> str | None:

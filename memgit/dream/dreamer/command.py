@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from memgit.dream.dreamer.model import LONGEST_ANSWER, TIMEOUT, ModelError
 
 _LONGEST_COMPLAINT = 300
+# The brief may hold injected instructions, and an agent that obeyed them must not be able to push.
+_WITHHELD = ("GITHUB_TOKEN", "GH_TOKEN")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Command:
             process = subprocess.Popen(
                 self.line,
                 shell=True,
+                env={name: value for name, value in os.environ.items() if name not in _WITHHELD},
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=errors,

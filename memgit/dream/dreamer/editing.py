@@ -16,14 +16,13 @@ from memgit.facts.dates import is_settled
 from memgit.facts.genre import is_fact_list, is_standing_rule
 from memgit.facts.sameness import same_subject
 from memgit.facts.tasks import is_open_task
-from memgit.memory.edits import Splice
+from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import is_task
 
 # Below what the rules are sure of. Rewording is last, since nothing goes wrong without it.
 _CONFIDENCE = {"supersede": 0.84, "expire": 0.8, "merge": 0.75, "rewrite": 0.65}
-_BULLET = re.compile(r"[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 _LINK = re.compile(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
 _SHARED = 0.5
 _ENOUGH_SHARED = 3
@@ -166,9 +165,9 @@ def _with_texts(night: Night, proposal: Located, change: Change) -> Change:
             o.file_kind.is_curated and o not in proposal.entries for o in night.relations.duplicates(written)
         ):
             raise UnsoundError("memory has its text already")
-    bullet = _BULLET.match(memory.markdown(first))
+    bullet = bullet_of(memory.markdown(first))
     separator = "\n" if first.shape == Shape.ITEM else "\n\n"
-    after = separator.join(f"{bullet[0] if bullet else ''}{text}" for text in proposal.texts)
+    after = separator.join(bullet + text for text in proposal.texts)
     span, *others = change.splices
     end = max(entry.block_end for entry in proposal.entries if entry.line <= span.end_line)
     return replace(

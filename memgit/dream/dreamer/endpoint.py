@@ -10,6 +10,7 @@ from memgit import __version__
 from memgit.dream.dreamer.model import LONGEST_ANSWER, TIMEOUT, ModelError
 from memgit.dream.dreamer.proposal import SCHEMA
 from memgit.errors import InputError
+from memgit.phrases import one_line
 
 _ROUTE = "/chat/completions"
 _PREFERRED = {
@@ -54,7 +55,7 @@ class Endpoint:
         if response.status_code in (400, 422):  # Servers differ in the options that they refuse.
             response = self._post(request)
         if not response.is_success:
-            complaint = " ".join(self._without_key(response.text).split())[:_LONGEST_COMPLAINT]
+            complaint = one_line(self._without_key(response.text), _LONGEST_COMPLAINT)
             remedy = _REMEDIES.get(response.status_code, "Check the address, or try again later.")
             raise ModelError(f"{self._address.host} answered {response.status_code} ({complaint}). {remedy}")
         try:

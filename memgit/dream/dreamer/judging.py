@@ -12,6 +12,7 @@ from memgit.dream.night import Night
 from memgit.dream.plan import Dropped
 from memgit.dream.verify import objection
 from memgit.facts.secrets import redact
+from memgit.phrases import one_line
 
 _LONGEST_SHOWN = 200
 
@@ -95,4 +96,4 @@ class Judge:
 
 
 def _shown(text: str) -> str:
-    return " ".join(redact(text).split())[:_LONGEST_SHOWN]
+    return one_line(redact(text), _LONGEST_SHOWN)

@@ -16,6 +16,7 @@ from memgit.memory.entry import Entry, Shape
 from memgit.memory.history import log_key
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
+from memgit.phrases import one_line
 
 _SETTLING_DAYS = 30
 _QUOTE_WORDS, _QUOTE_CHARACTERS = 3, 20
@@ -57,7 +58,7 @@ def locate(night: Night, proposal: Proposal) -> Located:
     entries = sorted({_quoted(night, place) for place in proposal.entries}, key=lambda e: (e.path, e.line))
     evidence = dict.fromkeys(_quoted(night, place) for place in proposal.evidence)
     texts = dict.fromkeys(plain_entry(night, text) for text in proposal.text)
-    reason = " ".join(redact(proposal.reason).split())[:_LONGEST_REASON] or "A model proposed it."
+    reason = one_line(redact(proposal.reason), _LONGEST_REASON) or "A model proposed it."
     return Located(proposal.op, tuple(entries), tuple(evidence), tuple(texts), reason)
 
 

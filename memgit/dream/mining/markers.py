@@ -20,7 +20,8 @@ _QUESTION = re.compile(r"[?？][\s*_)]*$|^\W*¿")
 _WITHDRAWN = re.compile(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|reverted)\W*$")
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:(?:none|nothing|n/a|nada|ningun[oa]|nenhuma?)(?:\W+\w+){0,4}\W*$|暂无|没有新|特になし"
-    r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b)"
+    r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b"
+    r"|no (?:new|unread|urgent) \w+\W*$)"
 )
 HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
@@ -97,7 +98,8 @@ def marker(note: Note) -> str | None:
         return named
     if _is_narrative(note):
         return None
-    return "remember" if _IMPORTANT.fullmatch(note.label) else _title_marker(note)
+    is_stressed = _IMPORTANT.fullmatch(note.label) and not _is_in_a_report(note)
+    return "remember" if is_stressed else _title_marker(note)
 
 
 def names_a_marker(title: str) -> str | None:
@@ -114,16 +116,19 @@ def _opening(note: Note) -> frozenset[str]:
 def _opening_marker(note: Note) -> str | None:
     """An order addressed to "you" is a prompt, and one in a heartbeat is its boilerplate."""
     opening = _opening(note)
-    in_a_report = note.titles and cues.title_cues(note.titles[0]) == {"status"}
     is_an_errand = _ERRAND.match(note.body) and not note.wording & _LASTING
     is_a_prompt = note.label.lower() in ("system", "assistant") or _PROMPTING.search(
         cues.first_clause(note.body)
     )
-    if in_a_report or is_an_errand or is_a_prompt:
+    if _is_in_a_report(note) or is_an_errand or is_a_prompt:
         return None
     if _PREFERS.match(note.body):
         return "preference"
     return "rule" if "standing_order" in opening else "remember" if "announcement" in opening else None
+
+
+def _is_in_a_report(note: Note) -> bool:
+    return bool(note.titles) and cues.title_cues(note.titles[0]) == {"status"}
 
 
 def _title_marker(note: Note) -> str | None:

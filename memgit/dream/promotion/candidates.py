@@ -81,7 +81,7 @@ def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
     citations = night.memory.record(note.entry.id).citations
     if citations and (find or _is_worth_its_citations(note.in_prose(), citations)):
         times = "once" if citations == 1 else f"{citations} times"
-        return find and find.marker, f"Cited {times}, but written only", _CITED_DOUBT / citations
+        return find.marker if find else None, f"Cited {times}, but written only", _CITED_DOUBT / citations
     if not find:
         return None
     if note.is_remembered:

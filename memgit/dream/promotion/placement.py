@@ -85,7 +85,7 @@ class _Home:
 
     def __init__(self, night: Night, path: str, placer: Placer) -> None:
         self._night, self._placer = night, placer
-        self._index = self._document(path)
+        self._index = night.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)
         self._is_claudes = is_claude_index(self._index, night.memory.documents)
 
@@ -117,9 +117,6 @@ class _Home:
     @cached_property
     def _sections(self) -> Sections:
         return Sections(section for document in self._documents for section in open_sections(document))
-
-    def _document(self, path: str) -> Document:
-        return self._night.memory.documents.get(path) or Document(path, b"")
 
     def _main_file(self, candidate: Candidate) -> Document:
         """A memory bank has no index: its patterns file takes what was learnt, and its tech file the rest."""
@@ -171,7 +168,9 @@ class _Home:
     def _overflow(self, candidate: Candidate) -> tuple[Placement, Section | None]:
         """One file that agents load on demand, linked from the index while there is room for that."""
         is_at_top = self._folder in self._night.memory.layout.roots and not self._is_claudes
-        document = self._document(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
+        document = self._night.memory.document_or_new(
+            posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW)
+        )
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"
         if self._is_claudes:

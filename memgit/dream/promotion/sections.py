@@ -82,8 +82,8 @@ def open_sections(document: Document) -> Iterator[Section]:
     for heading, following in zip(document.headings, [*document.headings[1:], None], strict=False):
         if heading.level > 1 and not (following and following.line <= ends[heading]):
             under.setdefault(heading, [])
-    for heading, entries in under.items():
-        section = Section(document, heading, entries)
+    for above, entries in under.items():
+        section = Section(document, above, entries)
         titles = (section.title, *(entries[0].context if entries else ()))
         is_lasting = not any(map(_is_passing, titles)) and all(e.kind == Kind.STABLE for e in entries)
         # Among other sections, one without a list is an introduction, a table or a recipe.

@@ -123,6 +123,11 @@ def test_a_failed_command_gives_a_warning(home, command, warning):
     assert warning in home.run("dream", "--model-command", command).stderr
 
 
+def test_a_command_is_not_given_the_github_token(monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "invented")
+    assert Command(python("import os; print(os.environ.get('GITHUB_TOKEN'))"))("brief").strip() == "None"
+
+
 def test_a_command_that_hangs_is_stopped():
     with pytest.raises(ModelError, match="took over"):
         Command(python("import time; time.sleep(60)"), timeout=0.2)("brief")
