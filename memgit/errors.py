@@ -19,3 +19,8 @@ class ServiceError(MemgitError):
 
 class GitError(ServiceError):
     """A git command failed."""
+
+    def __str__(self) -> str:
+        message = super().__str__()
+        is_disk = any(sign in message for sign in ("No space left", "unable to write", "Read-only file"))
+        return f"{message}\nCheck the permissions and the free space, then try again." if is_disk else message

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from memgit.errors import InputError, ServiceError
@@ -9,7 +10,7 @@ from memgit.errors import InputError, ServiceError
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Create or replace `path`, keeping its permissions."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.memgit-tmp")
+    draft = path.with_name(f".{os.urandom(6).hex()}.memgit-tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -36,6 +37,9 @@ def append_whole(path: Path, data: bytes) -> None:
                 stream.truncate(stream.tell() - written)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     except OSError as error:
+        with suppress(OSError):
+            if not path.stat().st_size:
+                path.unlink()
         raise _unwritten(path, error) from error
 
 

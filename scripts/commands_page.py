@@ -21,6 +21,7 @@ and lines count from 1 in the file as saved.
 | 1 | findings |
 | 2 | bad usage, input or config |
 | 3 | git, GitHub, a model or the disk failed |
+| 130, 141 | interrupted; the reader of the output went away |
 
 `MEMGIT_NOW` (ISO 8601) sets the clock, and `NO_COLOR` turns colour off. For shell completion, add this to
 your shell's start-up file, with `zsh` or `fish` in place of `bash` as needed:

@@ -100,7 +100,7 @@ class Inspection:
     def relations(self) -> Relations:
         """Logs take part as evidence. A draft or report vouches for nothing."""
         entries = self.focus.entries if self.focus else self.memory.entries()
-        return Relations(filter(self._vouches, entries), self.memory.vouched)
+        return Relations(filter(self._vouches, entries), self.memory.vouched, self.memory.is_imported)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""

@@ -1,14 +1,16 @@
 """`memgit dream`."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
 from memgit.cli.changes import print_change
 from memgit.cli.dreamer_options import dreamer_options, print_brief
-from memgit.cli.terminal import byte_progress, json_option, note, print_json, say
+from memgit.cli.terminal import byte_progress, json_option, note, print_json, progress, say
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.plan import plan_dream
+from memgit.dream.night import Night
+from memgit.dream.plan import Proposer, plan_dream
 from memgit.dream.run import Dream, write_dream
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.phrases import counted
@@ -48,13 +50,19 @@ def command(
     if pr:
         _publish(repository, Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer), as_json)
         return
-    plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer])
+    plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer], watch=_with_progress)
     dream = Dream.of(plan) if dry_run else write_dream(plan)
     _note_dropped(dream)
     if as_json:
         print_json(dream.as_json())
     else:
         _print(dream)
+
+
+def _with_progress(night: Night, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
+    for document in progress(list(night.memory.documents.values()), "Reading"):
+        document.parse()
+    return progress(proposers, "Dreaming", size=len(night.memory.documents))
 
 
 def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:

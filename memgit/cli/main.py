@@ -23,6 +23,8 @@ COMMANDS = (
     "check", "diff", "status", "tune",
     "init", "ingest", "sync", "hook", "mcp", "action",
 )  # fmt: skip
+# As a shell reports them. Click would give 1, which means findings.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 class Commands(click.Group):
@@ -41,8 +43,11 @@ class Commands(click.Group):
         except MemgitError as error:
             note(f"error: {error}", fg="red")
             ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
-            raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the last flush would fail too.
+            ctx.exit(_PIPE_CLOSED)
         except OSError as error:
             note(f"error: {error}. Check the permissions and the free space, then try again.", fg="red")
             ctx.exit(ServiceError.exit_code)

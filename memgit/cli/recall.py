@@ -34,7 +34,7 @@ def command(directory: Path, words: tuple[str, ...], k: int, show_all: bool, as_
     """
     if not "".join(words).strip():
         raise click.UsageError("The query is empty. Ask a question, or give a few words.")
-    queries = (line.strip() for line in sys.stdin) if words == ("-",) else [" ".join(words)]
+    queries = (line.strip() for line in sys.stdin or ()) if words == ("-",) else [" ".join(words)]
     repository, memory, opened = Repository.open(directory), None, 0.0
     for query in queries:
         if not memory or time.monotonic() - opened > _SECONDS_BETWEEN_LOOKS:

@@ -8,6 +8,7 @@ from memgit.cli.changes import print_change
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.dream.plan import Plan
 from memgit.dream.reviewing import Reviewed, open_review, require_committed, settle
+from memgit.errors import InputError
 from memgit.repo.repository import Repository
 
 
@@ -58,7 +59,15 @@ def _ask(plan: Plan) -> tuple[list[str], list[str]]:
     for number, change in enumerate(asked, 1):
         print_change(change, whole=True)
         question = f"[{number}/{len(asked)}] Accept? y = yes, n = never, s = skip, q = stop here"
-        answer = click.prompt(question, type=click.Choice("ynsq", case_sensitive=False), show_choices=False)
+        try:
+            answer = click.prompt(
+                question, type=click.Choice("ynsq", case_sensitive=False), show_choices=False
+            )
+        except click.Abort:
+            raise InputError(
+                "The review was broken off, and nothing was applied. Answer q to keep the answers so far; "
+                "without a terminal, use --all, --accept or --refuse."
+            ) from None
         if answer == "q":
             break
         answers[answer].append(change.id)
@@ -75,4 +84,4 @@ def _print(reviewed: Reviewed, *, as_json: bool) -> None:
         return
     say(", ".join(f"{len(changes)} {name}" for name, changes in outcome.items()) + ".", bold=True)
     if reviewed.commit:
-        say("Committed on your branch. `memgit restore` and `memgit refusals` take a decision back.")
+        say("Committed on your branch. `memgit restore` brings back what was removed.")

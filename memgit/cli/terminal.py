@@ -44,9 +44,9 @@ def print_json(value: object) -> None:
     click.echo(re.sub(f"{_CONTROLS.pattern}|[\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
-def progress(items: Sequence[T], label: str) -> Iterable[T]:
-    """`items`, with a bar on stderr if there are many and a person is watching."""
-    if len(items) < _LONG_WORK or not sys.stderr.isatty():
+def progress(items: Sequence[T], label: str, size: int = 0) -> Iterable[T]:
+    """`items`, with a bar on stderr if a person is watching, and they or the `size` behind them are many."""
+    if max(len(items), size) < _LONG_WORK or not sys.stderr.isatty():
         return items
 
     def with_bar() -> Iterator[T]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.facts.compare import Ground
+from memgit.facts.dates import is_still_ahead
 from memgit.facts.genre import is_standing_rule
 from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
@@ -15,6 +16,7 @@ from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, i
 
 # From this many in one section on, they are one decision for the reviewer.
 _GROUP = 4
+_LARGEST_GROUP = 30
 _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 
@@ -73,6 +75,8 @@ def _is_abandoned(night: Night, block: list[Entry]) -> bool:
         return False
     if entry.shape == Shape.CODE or _is_a_record(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
+    if any(is_still_ahead(part.text, night.day(part), night.today) for part in block):
+        return False
     if is_task(entry.text):
         return True
     # A task file also holds its own instructions and lessons, which do not go out of date.
@@ -92,5 +96,6 @@ def _grouped(night: Night, entries: list[Entry], state: str, confidence: float) 
         # One with a secret goes alone, so that the verifier stops only that one.
         sections[entry.path, entry.headings, night.holds_secret(entry) and entry.line].append(entry)
     for members in sections.values():
-        for group in [members] if len(members) >= _GROUP else [[entry] for entry in members]:
+        size = _LARGEST_GROUP if len(members) >= _GROUP else 1
+        for group in (members[start : start + size] for start in range(0, len(members), size)):
             yield night.removal("expire", group, f"{state} {max(map(night.day, group))}.", confidence)

@@ -71,11 +71,12 @@ def plan_dream(
     statements: Iterable[Event] = (),
     first: Sequence[Proposer] = (),
     extra: Sequence[Proposer] = (),
+    watch: Callable[[Night, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
     night = read_night(repository, revision, refusals, statements)
     proposers = (*first, *BEFORE_MODEL, *extra, *AFTER_MODEL)
-    return plan_with(night, proposers, night.config.dream.limit if limit is None else limit)
+    return plan_with(night, watch(night, proposers), night.config.dream.limit if limit is None else limit)
 
 
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:

@@ -30,7 +30,8 @@ def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
         matching = [item for item in archive if name in (item.change, *item.ids)]
         if not matching:
             raise InputError(
-                f"Nothing in the archive has the id {name}. `memgit restore --list` shows it all."
+                f"Nothing in the archive has the id {name}. `memgit restore --list` shows it all. "
+                "A promotion or a repair removes nothing: to take one back, delete or edit its line."
             )
         latest = matching[-1]
         wanted |= {
@@ -101,9 +102,6 @@ def _put_back(repository: Repository, item: Archived) -> None:
     try:
         document = Document(item.path, file.read_bytes() if file.exists() else b"")
         splice = restoring_splice(document, item)
-        # The text that replaced it stays: removing that is the dream's job, with a review.
-        if splice.removes:
-            splice = Splice(item.path, splice.line, splice.line - 1, splice.lines)
         is_back = (
             item.op != "merge" and item.ids and set(item.ids) <= {entry.id for entry in document.entries}
         )

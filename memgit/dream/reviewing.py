@@ -1,6 +1,7 @@
 """`review`: apply the accepted changes of a dream, and remember the refused."""
 
-from collections.abc import Collection
+import shutil
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from memgit.dream.branch import BRANCH, build_commits
@@ -9,9 +10,12 @@ from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.refusals import Refusal
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
-from memgit.errors import InputError
+from memgit.errors import InputError, ServiceError
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
+
+_BLOCK = 4096
+_SPARE_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,22 @@ def settle(plan: Plan, accept: Collection[str], refuse: Collection[str]) -> Revi
     with dream_branch(repository) as old:
         tip = build_commits(plan, accepted, [Refusal.of(change, plan.memory.today) for change in refused])
         if tip:
+            _require_room(plan, accepted, refused)
             fast_forward(repository, tip)
             if old and not has_foreign_commits(repository, tip, old):
                 move_branch(repository, BRANCH, None, old)
     if tip and undecided:
         write_dream(replan(repository, "HEAD", plan.base, undecided))
     return Reviewed(tip, accepted, refused, undecided)
+
+
+def _require_room(plan: Plan, accepted: Sequence[Change], refused: Sequence[Change]) -> None:
+    """Git writes a checkout file by file, so a disk that filled up would leave it half done."""
+    repository, sizes = plan.memory.repository, [len(data or b"") for data in plan.files(accepted).values()]
+    index = repository.git_dir / "index"
+    needed = sum(sizes) + (len(sizes) + len(refused)) * _BLOCK + index.stat().st_size + _SPARE_BYTES
+    if shutil.disk_usage(repository.root).free < needed:
+        raise ServiceError(
+            f"The disk of {repository.root} is nearly full, so nothing was applied. "
+            f"Free {needed // 1024:,} KB, then review again."
+        )

@@ -9,7 +9,7 @@ from memgit.dream.night import Night
 from memgit.facts.redaction import holds_secret
 from memgit.facts.secrets import has_secret
 from memgit.memory.document import Document
-from memgit.memory.edits import EditError, Splice, apply_splices
+from memgit.memory.edits import EditError, apply_splices
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
@@ -119,12 +119,8 @@ def _harms_the_file(night: Night, change: Change) -> str | None:
             after = Document(path, apply_splices(before.file.data, splices).data, before.kind, quiet=True)
         except (EditError, UnreadableError) as error:
             return str(error)
-        cuts = [splice for splice in splices if splice.removes]
-        kept = [
-            e
-            for e in before.entries
-            if not any(cut.overlaps(Splice(path, e.line, e.end_line)) for cut in cuts)
-        ]
+        cut = {e for s in splices if s.removes for e in before.between(s.line, s.end_line)}
+        kept = [entry for entry in before.entries if entry not in cut]
         name = (lambda e: normalise(e.text)) if change.op == "repair" else (lambda e: e.id)
         if Counter(map(name, kept)) - Counter(map(name, after.entries)):
             return "it would change how a neighbouring entry reads"

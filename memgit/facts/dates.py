@@ -98,6 +98,12 @@ def says_due(text: str) -> bool:
     return bool(re.search(_DUE, text))
 
 
+def is_still_ahead(text: str, written: date, today: date) -> bool:
+    """Whether `text` waits for a date that has not passed. Until then it cannot be stale."""
+    deadline = find_deadline(text, written)
+    return deadline is not None and deadline.date >= today
+
+
 def _is_awaited(text: str, mention: Mention, written: date) -> bool:
     before, after = clause_around(text, mention.start, mention.end)
     if re.search(_RECURS, before + after) or re.search(_STAMP, before):

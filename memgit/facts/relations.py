@@ -26,9 +26,18 @@ class Replacement(NamedTuple):
 
 
 class Relations:
-    """`day` gives the date that an entry speaks from: when it was written, restated or confirmed."""
+    """`day` gives the date that an entry speaks from: when it was written, restated or confirmed.
 
-    def __init__(self, entries: Iterable[Entry], day: Callable[[Entry], date]) -> None:
+    An entry that `is_imported` may be older than its date, so it contradicts a log instead of replacing it.
+    """
+
+    def __init__(
+        self,
+        entries: Iterable[Entry],
+        day: Callable[[Entry], date],
+        is_imported: Callable[[str], bool] = lambda entry_id: False,
+    ) -> None:
+        self._is_imported = is_imported
         self.day = cache(day)
         self.fact = cache(Fact)
         self._compared = cache(self._compare_with_others)
@@ -56,6 +65,8 @@ class Relations:
         """The newest entry that outdates `entry`, unless something newer still says that it holds."""
         held = max(map(self.day, (entry, *self.agreeing(entry))))
         for other, ground in self._rivals(entry):
+            if self._has_no_order(other, entry):
+                continue
             if self.day(other) > held or (self.day(other) == held and self._follows(other, entry, ground)):
                 return Replacement(other, ground)
         return None
@@ -65,7 +76,14 @@ class Relations:
         if self.replacement(entry):
             return []
         rivals = (other for other, ground in self._rivals(entry) if ground.is_mutual)
-        return [o for o in rivals if self.day(o) == self.day(entry) and not self.replacement(o)]
+        unordered = (o for o in rivals if self.day(o) == self.day(entry) or self._has_no_order(entry, o))
+        return [other for other in unordered if not self.replacement(other)]
+
+    def _has_no_order(self, curated: Entry, logged: Entry) -> bool:
+        if logged.file_kind != Kind.LOG or curated.file_kind == Kind.LOG or not self._is_imported(curated.id):
+            return False
+        restated = (other for other in self.agreeing(curated) if other.file_kind == Kind.LOG)
+        return all(self.day(other) <= self.day(logged) for other in restated)
 
     def _with(self, entry: Entry, *relations: Relation) -> list[Entry]:
         return [other for other, comparison in self._compared(entry) if comparison.relation in relations]

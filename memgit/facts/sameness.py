@@ -35,6 +35,7 @@ _REPHRASINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     ),
 )
 _LONGEST_REWORDED = 14
+_MOST_CHARACTERS = 300
 
 
 def wording(claim: Claim) -> Wording:
@@ -42,7 +43,7 @@ def wording(claim: Claim) -> Wording:
     if claim.entry.shape == Shape.CODE:
         return ("```", claim.entry.text)
     signs = [sign for sign in normalise(claim.entry.text).split()[:1] if sign in "✅❌⏳☐"]
-    if len(claim.words) > _LONGEST_REWORDED:
+    if len(claim.words) > _LONGEST_REWORDED or len(claim.body) > _MOST_CHARACTERS:
         return (*signs, *claim.words)
     text = without_accents(claim.body)
     for form, plainer in _REPHRASINGS:

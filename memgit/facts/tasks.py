@@ -17,6 +17,7 @@ _UNFINISHED = pattern(
     r"""\[\ \]|[⏳🚧❌☐]|n't\b
     |\b(?:not|never|todo|start(?:ed|ing)|began|begun|block\w*|partial\w*|partly|half|halfway|pending|waiting
         |awaiting|fail\w*|in\ progress|wip|almost|nearly|postponed|deferred|still|remain\w*|except|but
+        |no\ (?:answer|reply|response|luck)|voicemail|(?:his|her|their)\ own
         |most|some|first\ \w+\ of|\d+\ of)\b"""
 )
 _DONE_HEADING = pattern(

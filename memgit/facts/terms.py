@@ -13,7 +13,7 @@ from memgit.memory.identity import is_cjk
 
 _LONGEST_TERM = 80
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
-_COMPOUND = re.compile(r"[a-z0-9]+(?:[-_./:][a-z0-9]+)+")
+_COMPOUND = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
 _CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _CONTRACTION = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
 _CJK_FUNCTION_WORDS = (

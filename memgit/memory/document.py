@@ -2,6 +2,7 @@
 
 import logging
 import re
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
@@ -85,13 +86,18 @@ class Document:
             unfinished.append(heading)
         return [Section(heading, ends.get(heading, len(self.lines))) for heading in self.headings]
 
+    def parse(self) -> None:
+        """Now, rather than on first use. It warns if the file is past a limit."""
+        self._outline  # noqa: B018
+
     def markdown(self, line: int, end_line: int) -> str:
         """Those lines as written, both included."""
         return "\n".join(self.lines[line - 1 : end_line])
 
     def between(self, line: int, end_line: int) -> list[Entry]:
         """The entries that have a line in that span."""
-        return [entry for entry in self.entries if entry.line <= end_line and entry.end_line >= line]
+        first = bisect_left(self.entries, line, key=lambda entry: entry.end_line)
+        return self.entries[first : bisect_right(self.entries, end_line, key=lambda entry: entry.line)]
 
     @cached_property
     def _outline(self) -> _Outline:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memgit.memory import identity
-from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
+from memgit.memory.kinds import Kind, is_checklist_heading, is_lasting, is_status_heading, is_task
 
 
 class Shape(StrEnum):
@@ -77,13 +77,13 @@ class Entry:
 
     @cached_property
     def kind(self) -> Kind:
-        """Its file's kind, but operational for a log's open tasks, and a stable file's tasks and statuses."""
+        """Its file's kind, except that tasks and statuses are operational, and standing rules never are."""
         if self.file_kind == Kind.LOG and is_task(self.text) and not self.text.lower().startswith("[x]"):
             return Kind.OPERATIONAL
-        if self.file_kind != Kind.STABLE:
+        if not self.file_kind.is_curated:
             return self.file_kind
-        if any(map(is_status_heading, self.context)):
-            return Kind.OPERATIONAL
+        if self.file_kind == Kind.OPERATIONAL or any(map(is_status_heading, self.context)):
+            return Kind.STABLE if is_lasting(self.text) else Kind.OPERATIONAL
         if is_task(self.text) and not any(map(is_checklist_heading, self.context)):
             return Kind.OPERATIONAL
         return Kind.STABLE

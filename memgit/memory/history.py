@@ -57,6 +57,8 @@ class History:
     """By file name, so that archiving a log does not date it anew."""
     first_cited: date | None = None
     """The earliest citation date that any record has had."""
+    import_commit: str | None = None
+    """The first commit of memory, if it brought older logs too. Its other text is of unknown age."""
     _copies: Counter[str] | None = field(default=None, repr=False, compare=False)
 
     def advance(

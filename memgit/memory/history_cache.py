@@ -15,7 +15,7 @@ from memgit.memory.records import parse_records
 from memgit.repo.repository import Repository
 
 _FILE = "history.json.z"
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Cached(NamedTuple):
@@ -46,6 +46,7 @@ def save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
         "successors": history.successors,
         "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
         "log_days": history.log_days,
+        "import_commit": history.import_commit,
         "first_cited": history.first_cited,
     }
     # Compressed for zlib's checksum as much as for the size.
@@ -70,5 +71,6 @@ def _history(stored: dict[str, Any]) -> History:
         successors=stored["successors"],
         records=parse_records(stored["records"]),
         log_days={name: day(when) for name, when in stored["log_days"].items()},
+        import_commit=stored["import_commit"],
         first_cited=stored["first_cited"] and day(stored["first_cited"]),
     )

@@ -54,6 +54,7 @@ class Walker:
         self.document = lru_cache(maxsize=64)(self._document)
 
     def take(self, history: History, commit: log.Commit) -> None:
+        is_first = not (history.files or history.log_days or history.removals)
         side = (
             log.merged_by(self._repository, commit, self._layout.scope.pathspecs)
             if commit.parents[1:]
@@ -61,6 +62,8 @@ class Walker:
         )
         for step in (*side, commit):
             history.note_logs([c.path for c in step.changes if c.new and self._is_log(c.path)], step.day)
+        if is_first and any(day < commit.day for day in history.log_days.values()):
+            history.import_commit = commit.id
         changed: dict[str, tuple[str, Document] | None] = {}
         for path, _, new in commit.changes:
             if path == RECORDS_FILE and new:

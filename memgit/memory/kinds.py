@@ -30,12 +30,19 @@ _STATUS_HEADING = re.compile(
     |現\ 在\ の\ 状\ [況態]|次\ の\ ス\ テ\ ッ\ プ""",
     re.VERBOSE,
 )
+_LASTING = r"""(?ix)^\W*(?:always|never|must\ not|nunca|siempre|sempre)\b(?!\ (?:heard|got|had|\w+ed)\b)
+    |\b(?:prefers|allergic\ to|must\ (?:always|never))\b"""
 _ASIDE = re.compile(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
 _CHECKLIST = re.compile(
     r"check\s?list|template|procedure|protocol|playbook|runbook|criteria|definition of done|清单|模板"
     r"|\b(?:before|after|every|each)\b",
     re.IGNORECASE,
 )
+
+
+def is_lasting(text: str) -> bool:
+    """Whether it is a standing rule or a preference, which is no status wherever it stands."""
+    return bool(re.search(_LASTING, text)) and not is_task(text)
 
 
 def is_task(text: str) -> bool:

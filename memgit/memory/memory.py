@@ -35,6 +35,7 @@ class Memory:
         self.repository = snapshot.repository
         self.today = clock.now().date()
         self.layout, versions = follow_links(snapshot, *find_layout(snapshot))
+        self._fresh: dict[str, date] = {}
         self.config = self.layout.config
         self.versions = {path: versions[path] for path in sorted(versions) if self.layout.kind_of(path)}
         """Each memory file's version, which changes when its content does."""
@@ -146,13 +147,22 @@ class Memory:
         day = record.since if record.since and not came_back else origin.day if origin else self.today
         return min(day, self.today)
 
+    def is_imported(self, entry_id: str) -> bool:
+        """Whether its date is only the day on which existing memory was put under git."""
+        origin, imported_in = self.history.origins.get(entry_id), self.history.import_commit
+        return bool(
+            origin and imported_in and origin.commit == imported_in and not self.record(entry_id).confirmed
+        )
+
     def vouched(self, entry: Entry) -> date:
         """When it was last written or confirmed in this place. Reads no log."""
         return min(self.today, max(self.written(entry), self.record(entry.id).confirmed or date.min))
 
     def fresh(self, entry: Entry) -> date:
         """When it was last written, confirmed or restated anywhere. Its age counts from here."""
-        return max(map(self.vouched, self.by_id.get(entry.id, [entry])))
+        if entry.id not in self._fresh:
+            self._fresh[entry.id] = max(map(self.vouched, self.by_id.get(entry.id, [entry])))
+        return self._fresh[entry.id]
 
     def age(self, entry: Entry) -> int:
         return (self.today - self.fresh(entry)).days

@@ -17,7 +17,7 @@ def describe_hit(hit: Hit) -> str:
     context = "".join(
         f"{one_line(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
     )
-    place = f"{hit.path}:{hit.line}, {describe_age(hit.age_days)}"
+    place = f"{one_line(hit.path)}:{hit.line}, {describe_age(hit.age_days)}"
     return f"[{hit.id}] {context}{one_line(hit.text, _LONGEST_TEXT)} ({place})"
 
 

@@ -73,4 +73,4 @@ def _prefer_wal(database: sqlite3.Connection) -> None:
 def _repeat_warnings(database: sqlite3.Connection, memory: Memory) -> None:
     indexed = {path for (path,) in database.execute("SELECT path FROM files")}
     for document in read_documents(memory.snapshot, memory.layout, memory.versions.keys() - indexed).values():
-        document.problem  # noqa: B018 (parsing is what warns)
+        document.parse()

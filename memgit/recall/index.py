@@ -46,6 +46,7 @@ class Standing(NamedTuple):
     fresh: date
     citations: int
     pinned: bool
+    imported: bool
 
 
 class Index:
@@ -136,12 +137,12 @@ class Index:
             yield row, entry
 
     def standing(self, entry_id: str) -> Standing:
-        vouched, citations, pinned = self._database.execute(
-            "SELECT vouched, citations, pinned FROM standings WHERE id = ?", (entry_id,)
-        ).fetchone() or (0, 0, False)
+        vouched, citations, pinned, imported = self._database.execute(
+            "SELECT vouched, citations, pinned, imported FROM standings WHERE id = ?", (entry_id,)
+        ).fetchone() or (0, 0, False, False)
         logged = [self.files[row >> schema.POSITION_BITS].day for row in self.rows_of(entry_id)]
         fresh = max([vouched, *logged]) or self.memory.today.toordinal()
-        return Standing(date.fromordinal(fresh), citations, bool(pinned))
+        return Standing(date.fromordinal(fresh), citations, bool(pinned), bool(imported))
 
 
 def _is_damage(error: Exception) -> bool:

@@ -113,7 +113,15 @@ def update_standings(database: sqlite3.Connection, memory: Memory) -> None:
         record = memory.record(entry_id)
         days = [memory.curated_since(entry_id) if entry_id in curated else None, record.confirmed]
         vouched = min(memory.today, latest(*days) or date.min)
-        wanted.add((entry_id, vouched.toordinal(), record.citations, int(bool(record.pinned))))
+        wanted.add(
+            (
+                entry_id,
+                vouched.toordinal(),
+                record.citations,
+                bool(record.pinned),
+                memory.is_imported(entry_id),
+            )
+        )
     stored = set(database.execute("SELECT * FROM standings"))
     database.executemany("DELETE FROM standings WHERE id = ?", [row[:1] for row in stored - wanted])
-    database.executemany("INSERT INTO standings VALUES (?, ?, ?, ?)", sorted(wanted - stored))
+    database.executemany("INSERT INTO standings VALUES (?, ?, ?, ?, ?)", sorted(wanted - stored))

@@ -1,7 +1,7 @@
 """The index's tables. Raise FORMAT whenever they or the terms change."""
 
 FILE_NAME = "index.sqlite"
-FORMAT = 5
+FORMAT = 6
 POSITION_BITS = 24
 POSITION_MASK = (1 << POSITION_BITS) - 1
 
@@ -17,6 +17,6 @@ TABLES = {
         tokenize="ascii tokenchars '_'")""",
     "occurrences": "VIRTUAL TABLE occurrences USING fts5vocab(terms, instance)",
     "vocabulary": "VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
-    "standings": """TABLE standings (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER)
-        WITHOUT ROWID""",
+    "standings": """TABLE standings (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER,
+        imported INTEGER) WITHOUT ROWID""",
 }

@@ -63,7 +63,11 @@ class _Judge:
         self._hits = {entry: self._hit(entry, match.relevance) for entry, match in self._matches.items()}
         self._best_confidence = max((match.confidence for match in matches), default=0)
         rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
-        self._relations = Relations([*self._hits, *rivals], lambda entry: self._standing(entry.id).fresh)
+        self._relations = Relations(
+            [*self._hits, *rivals],
+            lambda entry: self._standing(entry.id).fresh,
+            lambda entry_id: self._standing(entry_id).imported,
+        )
 
     def answer(self, query: str) -> Answer:
         self._put_newest_first()
@@ -158,7 +162,10 @@ class _Judge:
         if may_be_outdated and (replacement := self._relations.replacement(entry)):
             return "superseded", replacement.newer.id
         if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
-            return "stale", None
+            from memgit.facts.dates import is_still_ahead  # Seldom needed, and recall must start fast.
+
+            if not is_still_ahead(entry.text, self._standing(entry.id).fresh, self._index.memory.today):
+                return "stale", None
         twins = self._relations.duplicates(entry)
         if twin := next((other for other in better if other in twins), None):
             return "duplicate", twin.id

@@ -121,7 +121,20 @@ def test_restoring_a_replaced_value_makes_it_the_answer_again(rotted):
     rotted.dream()
     rotted.run("restore", change)
     rotted.commit("2026-03-02")
+    assert "## Mailer\n- Port: 25\n- Owner: Ines\n" in rotted.read("MEMORY.md")
     assert rotted.top("mailer port")["text"] == "Port: 25"
+    assert list(waiting(rotted)) == ["count"]
+
+
+def test_a_review_that_is_broken_off_says_that_nothing_was_applied(rotted):
+    assert "nothing was applied" in rotted.run("review", stdin="y\n", exit_code=2).stderr
+    assert rotted.read("MEMORY.md") == MEMORY
+
+
+def test_review_applies_nothing_on_a_nearly_full_disk(rotted, monkeypatch):
+    monkeypatch.setattr("memgit.dream.reviewing._SPARE_BYTES", 1 << 60)
+    assert "nearly full" in rotted.run("review", "--all", exit_code=3).stderr
+    assert (rotted.read("MEMORY.md"), rotted.git("status", "--porcelain")) == (MEMORY, "")
 
 
 def test_restore_writes_a_lost_file_and_its_headings_again(rotted):

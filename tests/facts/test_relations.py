@@ -120,6 +120,8 @@ KEPT = [
     ("- [ ] Migrate the wiki to Outline", "- Reviewed the plan to migrate the wiki to Outline"),
     ("- [ ] Migrate the wiki to Outline", "- Migrated the blog to Outline"),
     ("- [ ] Migrate the wiki to Outline", "- Migrated half of the wiki to Outline"),
+    ("- [ ] Call the landlord", "- Called the landlord, no answer."),
+    ("- [ ] Pay the gas bill", "- Noor paid the gas bill for her own flat."),
     ("- [ ] Add status dots, copy buttons, dark mode", "## Done\n- Added status dots"),
 ]
 

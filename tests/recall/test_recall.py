@@ -253,3 +253,29 @@ def test_remember_adds_a_line_that_the_dream_promotes(office):
     office.commit("2026-03-01")
     office.dream()
     assert "pier four" in office.read("MEMORY.md")
+
+
+def test_an_import_does_not_make_curated_memory_newer_than_its_logs(repo):
+    repo.commit(
+        "2026-03-01",
+        {"MEMORY.md": "## Mailer\n- Port: 25\n", "memory/2026-02-10.md": "## Mailer\n- Port: 587\n"},
+    )
+    assert [hit["text"] for hit in repo.hits("mailer port")] == ["Port: 25", "Port: 587"]
+    assert [finding["rule"] for finding in repo.json("check")["findings"]] == ["contradiction"]
+    assert repo.dream() == []
+    repo.run("confirm", repo.top("mailer port")["id"])
+    assert withheld(repo, "mailer port") == {"Port: 587": "superseded"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[ ] Renew the kiln permit before 2027-06-01",
+        "Never fire the kiln on Fridays.",
+        "Noor is allergic to kiln dust.",
+    ],
+)
+def test_what_is_not_due_yet_or_lasts_neither_goes_stale_nor_expires(repo, line):
+    repo.commit("2026-01-01", {"MEMORY.md": f"## Current status\n- {line}\n"})
+    set_day("2026-05-01")
+    assert (repo.top("kiln")["text"], repo.dream()) == (line, [])

@@ -44,6 +44,8 @@ def _by_layout(memory: Memory, workspace: Path) -> list[Agent]:
         return [OPENCLAW]
     if claude_code_project(workspace).is_dir() or any(document.is_topic_file for document in documents):
         return [CLAUDE_CODE]
+    if (workspace / "memory-bank").is_dir():
+        return [OTHER]
     has_logs = any(document.kind == Kind.LOG for document in documents)
     return [OPENCLAW] if has_logs and (workspace / "MEMORY.md").exists() else []
 

@@ -8,7 +8,7 @@ from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import states_nothing
 from memgit.facts.changeable import changeable_value
-from memgit.facts.dates import find_deadline
+from memgit.facts.dates import is_still_ahead
 from memgit.facts.genre import is_fact_list
 from memgit.facts.relations import Relations
 from memgit.facts.tasks import is_finished, is_under_done_heading
@@ -67,8 +67,7 @@ def _open_matter(entry: Entry, memory: Memory) -> str | None:
     is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
     if is_detail or _STANDING.match(entry.text) or states_nothing(entry) or _is_over(entry):
         return None
-    deadline = find_deadline(entry.text, memory.written(entry))
-    if deadline and deadline.date >= memory.today:
+    if is_still_ahead(entry.text, memory.written(entry), memory.today):
         return None
     return "task" if is_task(entry.text) else "status"
 

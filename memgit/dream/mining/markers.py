@@ -26,7 +26,8 @@ _PLACEHOLDER = re.compile(
 HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
-    r"|always (?:[$€]?\d+|with|on|in|at|the|an?|present|available|empty|true|false|null|zero)"
+    r"|always (?:[$€]?\d+|with|on|in|at|the|an?|present|available|empty|true|false|null|zero"
+    r"|nice|good|great|fun|happy|glad|lovely)"
     r"|no(?: \w+){1,3} (?:was|were)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
 )
