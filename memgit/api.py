@@ -26,7 +26,7 @@ from memgit.memory.snapshot import WorkingTree
 from memgit.recall.answer import Answer, Hit, Withheld
 from memgit.recall.citing import mark
 from memgit.recall.explain import Explanation, why
-from memgit.recall.search import DEFAULT_HITS, open_memory, recall
+from memgit.recall.search import DEFAULT_HITS, open_listing, recall
 from memgit.repo.repository import Repository
 from memgit.review.diff import Diff, diff
 from memgit.sources.ingest import Ingested, ingest
@@ -114,7 +114,7 @@ class Workspace:
         return diff(self._repository, base, head)
 
     def status(self) -> Status:
-        return status(open_memory(self._repository))
+        return status(open_listing(self._repository).memory)
 
     def tune(self, *, apply: bool = False) -> Tuning:
         return tune(self._repository, apply=apply)

@@ -2,7 +2,6 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -30,7 +29,7 @@ def test_the_commands_page_names_every_command_and_option():
 def test_the_configuration_page_shows_the_real_defaults():
     shown = (PROJECT / "docs/configuration.md").read_text().split("```yaml\n")[1].split("```")[0]
     assert parse_config("page", shown.encode()) == Config()
-    assert re.findall(r"(?m)^(\w+):", shown) == [field.name for field in fields(Config)]
+    assert re.findall(r"(?m)^(\w+):", shown) == list(Config._fields)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

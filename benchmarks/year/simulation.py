@@ -14,7 +14,7 @@ from memgit.dream.plan import plan_dream
 from memgit.dream.run import write_dream
 from memgit.recall.citing import mark
 from memgit.recall.index import Index
-from memgit.recall.search import DEFAULT_HITS, open_memory, search
+from memgit.recall.search import DEFAULT_HITS, open_listing, search
 
 ARMS = {
     "flat": "flat TF-IDF",
@@ -73,7 +73,7 @@ def simulate(seed: int, days: int, dream_every: int, folder: Path) -> Run:
 
 
 def _ask(day: Day, growing: Workspace, dreaming: Workspace) -> Iterator[tuple[str, list[list[Result]]]]:
-    tf_idf = TfIdf(open_memory(growing.repository))
+    tf_idf = TfIdf(open_listing(growing.repository).memory)
     for arm in ("flat", "decay"):
         yield arm, [tf_idf.search(query, DEFAULT_HITS, decay=arm == "decay") for _, query in day.questions]
     yield "recall", _recall_and_cite(day, growing)
@@ -82,8 +82,8 @@ def _ask(day: Day, growing: Workspace, dreaming: Workspace) -> Iterator[tuple[st
 
 def _recall_and_cite(day: Day, workspace: Workspace) -> list[list[Result]]:
     """The agent cites what it answered from, true or not."""
-    memory = open_memory(workspace.repository)
-    answers = Index.use(memory, lambda index: [search(index, query) for _, query in day.questions])
+    memory = open_listing(workspace.repository).memory
+    answers = Index.use(memory.listing, lambda index: [search(index, query) for _, query in day.questions])
     results = [[Result(h.id, h.text, h.context, h.age_days) for h in answer.hits] for answer in answers]
     readings = (read(topic, found, "first") for (topic, _), found in zip(day.questions, results, strict=True))
     if cited := [reading.result.id for reading in readings if reading]:
@@ -100,7 +100,7 @@ def _grade(arm: str, day: Day, results: Sequence[Sequence[Result]]) -> Iterator[
 
 
 def _loaded(arm: str, story: Story, day: Day, workspace: Workspace) -> Loaded:
-    document = open_memory(workspace.repository).documents[INDEX]
+    document = open_listing(workspace.repository).memory.documents[INDEX]
     lines = Counter(
         outcome(topic, day.number, value_in(topic, Result(entry.id, entry.text, entry.context, 0)))
         for topic in (*story.facts, *story.tasks)

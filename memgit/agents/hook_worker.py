@@ -8,7 +8,7 @@ from memgit.agents.notes import notes_for
 from memgit.agents.project import project_directory
 from memgit.agents.templates import template
 from memgit.errors import InputError, MemgitError
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 from memgit.sources.transcripts.json_values import json_object
 
@@ -20,7 +20,7 @@ def respond(event: str, directory: Path, payload: dict[str, Any]) -> str:
     if event == "UserPromptSubmit":
         return notes_for(repository, fields.get("prompt", ""))
     # A hook in the user's own settings fires in every repository, also in those without memory.
-    open_memory(repository)
+    open_listing(repository)
     if event == "SessionStart":
         return f"{template('discipline.md')}\n{template('citing.md')}"
     if transcript := fields.get("transcript_path"):

@@ -27,5 +27,5 @@ def check_repository(
         return replace(report, fixed=apply_repairs(repository, brought)) if fix and brought else report
     fixed = apply_repairs(repository) if fix else ()
     memory = Memory(WorkingTree(repository))
-    memory.require_files()
+    memory.listing.require_files()
     return replace(check(memory, strict=strict), fixed=fixed)

@@ -1,6 +1,5 @@
 """Writing the safe repairs to the working tree."""
 
-import logging
 from collections.abc import Collection
 from itertools import groupby
 
@@ -10,9 +9,8 @@ from memgit.files import inside, write_atomically
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
+from memgit.notices import warn
 from memgit.repo.repository import Repository
-
-logger = logging.getLogger(__name__)
 
 
 def apply_repairs(repository: Repository, only: Collection[str | None] | None = None) -> tuple[Fixed, ...]:
@@ -27,7 +25,7 @@ def apply_repairs(repository: Repository, only: Collection[str | None] | None = 
             if file.read_bytes() != data:
                 raise EditError("it changed meanwhile")
         except EditError as error:
-            logger.warning("Did not repair %s: %s. Edit it by hand, or run this again.", path, error)
+            warn("Did not repair %s: %s. Edit it by hand, or run this again.", path, error)
             continue
         write_atomically(file, edited.data)
         fixed += [Fixed(path, r.entry.line, memory.markdown(r.entry), r.markdown, r.reason) for r in repairs]

@@ -1,13 +1,11 @@
 """Comments that silence rules: `<!-- memgit: ignore stale -->` and `<!-- memgit: ignore-file stale -->`."""
 
-import logging
 import re
 
 from memgit.facts.prose import blanked
 from memgit.memory.config import RULES
 from memgit.memory.document import Document
-
-logger = logging.getLogger(__name__)
+from memgit.notices import warn
 
 _COMMENT = re.compile(r"<!--\s*memgit:\s*ignore(?P<file>-file)?\b(?P<rules>[a-z, -]*?)\s*(?::.*?)?-->")
 # A blanket comment, written to quiet some warning, must not let a later credential through.
@@ -34,7 +32,7 @@ class Ignores:
 def _rules(names: str, place: str) -> frozenset[str]:
     named = frozenset(names.replace(",", " ").split())
     if not named <= RULES.keys():
-        logger.warning("The comment at %s names an unknown rule. The rules are %s.", place, ", ".join(RULES))
+        warn("The comment at %s names an unknown rule. The rules are %s.", place, ", ".join(RULES))
     return named or frozenset(RULES.keys() - _UNLESS_NAMED)
 
 

@@ -1,6 +1,5 @@
 """`memgit action`: what action.yml runs. All that it prints is a workflow command with escaped text."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ import click
 from memgit import markup
 from memgit.check.command import check_repository
 from memgit.check.formats import annotations
-from memgit.cli.terminal import WarningPrinter, say
+from memgit.cli.terminal import say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.settings import choose_brief_size, choose_model
 from memgit.errors import MemgitError
@@ -19,6 +18,7 @@ from memgit.github.connection import connect
 from memgit.github.review import review_pull
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.github.summaries import check_summary, dream_summary
+from memgit.notices import warnings_shown_by
 from memgit.repo.repository import Repository
 from memgit.review.markdown import as_markdown
 
@@ -81,21 +81,17 @@ def _check(repository: Repository, strict: bool) -> None:
         click.get_current_context().exit(1)
 
 
-class _Annotator(WarningPrinter):
-    def show(self, message: str) -> None:
-        say(markup.annotation("warning", message, title="memgit"))
+def _annotate(message: str) -> None:
+    say(markup.annotation("warning", message, title="memgit"))
 
 
 @contextmanager
 def _annotated() -> Iterator[None]:
     """Show warnings and errors on the run's page. Printed raw, a file's name could act as a command."""
-    logger = logging.getLogger("memgit")
-    printers, logger.handlers = logger.handlers, [_Annotator()]
     try:
-        yield
+        with warnings_shown_by(_annotate):
+            yield
     except MemgitError as error:
         say(markup.annotation("error", str(error), title="memgit"))
         runner.add_summary(f"**memgit failed.** {markup.prose(str(error))}")
         click.get_current_context().exit(error.exit_code)
-    finally:
-        logger.handlers = printers

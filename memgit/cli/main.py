@@ -1,20 +1,16 @@
 """The `memgit` command: finds a subcommand, and turns failures into messages and exit codes."""
 
-import atexit
-import gc
 import importlib
-import io
-import logging
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from memgit import __version__
-from memgit.cli.terminal import WarningPrinter, note
+from memgit.cli.terminal import note, print_warning
 from memgit.errors import MemgitError, ServiceError
+from memgit.notices import warnings_shown_by
 
 # Each is `command` in the module of its name, imported on use: recall runs before every prompt.
 COMMANDS = (
@@ -46,7 +42,6 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the last flush would fail too.
             ctx.exit(_PIPE_CLOSED)
         except OSError as error:
             note(f"error: {error}. Check the permissions and the free space, then try again.", fg="red")
@@ -69,17 +64,4 @@ def memgit(ctx: click.Context, directory: Path) -> None:
     ctx.obj = directory
     if os.environ.get("NO_COLOR"):
         ctx.color = False
-    logger, printer = logging.getLogger("memgit"), WarningPrinter()
-    logger.addHandler(printer)
-    ctx.call_on_close(lambda: logger.removeHandler(printer))
-
-
-def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        # Agents read our output as UTF-8, whatever the locale of the cron job or console.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    # Entries are many and form no cycles, so collecting often, or once more on exit, only costs time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    memgit(prog_name="memgit")
+    ctx.with_resource(warnings_shown_by(print_warning))

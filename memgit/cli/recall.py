@@ -2,7 +2,6 @@
 
 import sys
 import time
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from memgit.cli.terminal import json_option, print_json, progress, say
 from memgit.recall.answer import Answer
 from memgit.recall.brief import describe_hit, describe_withheld
 from memgit.recall.index import Index
-from memgit.recall.search import DEFAULT_HITS, open_memory, search
+from memgit.recall.search import DEFAULT_HITS, open_listing, search
 from memgit.repo.repository import Repository
 
 # A long-lived pipe must see edits, while a batch should not list the files again for each query.
@@ -35,13 +34,13 @@ def command(directory: Path, words: tuple[str, ...], k: int, show_all: bool, as_
     if not "".join(words).strip():
         raise click.UsageError("The query is empty. Ask a question, or give a few words.")
     queries = (line.strip() for line in sys.stdin or ()) if words == ("-",) else [" ".join(words)]
-    repository, memory, opened = Repository.open(directory), None, 0.0
+    repository, listing, opened = Repository.open(directory), None, 0.0
     for query in queries:
-        if not memory or time.monotonic() - opened > _SECONDS_BETWEEN_LOOKS:
-            memory, opened = open_memory(repository), time.monotonic()
-        answer = Index.use(memory, partial(search, query=query, k=k), progress)
+        if not listing or time.monotonic() - opened > _SECONDS_BETWEEN_LOOKS:
+            listing, opened = open_listing(repository), time.monotonic()
+        answer = Index.use(listing, partial(search, query=query, k=k), progress)
         if as_json:
-            print_json(asdict(answer))
+            print_json(answer.as_json())
         else:
             _print(answer, show_all=show_all)
 

@@ -14,7 +14,7 @@ from memgit.health.status.entries import Shortlist, Standing
 from memgit.health.status.page import status_page
 from memgit.health.status.report import Status, status
 from memgit.phrases import counted, one_line
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
 _BAR = 20
@@ -37,7 +37,7 @@ def command(directory: Path, as_json: bool, html: str | None) -> None:
         raise click.UsageError("Give --json or --html, not both.")
     if html and html != "-" and not html.lower().endswith((".html", ".htm")):
         raise InputError(f"{html} is not the name of a page, and might hold something else. End it in .html.")
-    memory = open_memory(Repository.open(directory))
+    memory = open_listing(Repository.open(directory)).memory
     if html == "-":
         say(status_page(memory))
     elif html:

@@ -1,7 +1,6 @@
 """Printing. All output passes through here, so that memory text cannot drive the terminal."""
 
 import json
-import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -65,18 +64,5 @@ def byte_progress(total: int) -> Iterator[Callable[[int], object]]:
         bar.update(max(0, total - bar.pos))
 
 
-class WarningPrinter(logging.Handler):
-    """Prints each distinct warning of the `memgit` logger once."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self._printed: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
-        if message not in self._printed:
-            self._printed.add(message)
-            self.show(message)
-
-    def show(self, message: str) -> None:
-        note(f"warning: {message}", fg="yellow")
+def print_warning(message: str) -> None:
+    note(f"warning: {message}", fg="yellow")

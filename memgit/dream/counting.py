@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from memgit.dream.change import Change, Evidence
-from memgit.memory.events import INBOX, LEDGER_FILE, Event
+from memgit.memory.events import Event
+from memgit.memory.listing import INBOX, LEDGER_FILE
 from memgit.memory.memory import Memory
 
 _STATEMENT_DAYS = 60

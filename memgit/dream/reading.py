@@ -1,6 +1,5 @@
 """What a dream reads: a commit, plus the few uncommitted things that must already bind it."""
 
-import logging
 from collections.abc import Iterable
 
 from memgit.dream.night import Night
@@ -8,15 +7,15 @@ from memgit.dream.refusals import Refusal, Refusals, read_refusals
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.discovery import no_memory
-from memgit.memory.events import INBOX, Event
+from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Scope
-from memgit.memory.memory import BOOKKEEPING, Memory
+from memgit.memory.listing import BOOKKEEPING, INBOX
+from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
+from memgit.notices import warn
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import private_statements
-
-logger = logging.getLogger(__name__)
 
 _MOST_NAMED = 5
 
@@ -56,12 +55,12 @@ def _name_unseen(working: Memory) -> None:
     pathspecs = [*working.layout.scope.pathspecs, INBOX]
     changed = repository.uncommitted(pathspecs)
     if unseen := [path for path in changed if path in working.versions]:
-        logger.warning("A dream reads only what is committed, so it missed changes to %s.", _listing(unseen))
+        warn("A dream reads only what is committed, so it missed changes to %s.", _listing(unseen))
     if any(path.startswith(INBOX) for path in changed):
-        logger.warning("Commit %s too, or its citations wait for a later dream.", INBOX)
+        warn("Commit %s too, or its citations wait for a later dream.", INBOX)
     logs = [path for path in working.versions if working.layout.kind_of(path) == Kind.LOG]
     if not working.config.promote_ignored and (ignored := sorted(repository.ignored(logs))):
-        logger.warning(
+        warn(
             "The dream left out logs that git ignores: %s. To let their lines into commits, set "
             "`promote_ignored: true` in %s.",
             _listing(ignored),

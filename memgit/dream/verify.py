@@ -1,6 +1,5 @@
 """The verifier. Every change passes it, whether a rule or a model proposed it."""
 
-import logging
 from collections import Counter
 from dataclasses import replace
 
@@ -14,8 +13,7 @@ from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.memory.limits import UnreadableError
-
-logger = logging.getLogger(__name__)
+from memgit.notices import warn
 
 
 def objection(night: Night, change: Change) -> str | None:
@@ -85,9 +83,7 @@ def _copies_a_secret(night: Night, change: Change) -> str | None:
     spans += [(place.path, place.line, place.line) for place in change.evidence]
     for path, line, end_line in spans:
         if (document := documents.get(path)) and holds_secret(document, line, end_line):
-            logger.warning(
-                "%s:%d holds what looks like a secret, so the dream left it. Remove the secret.", path, line
-            )
+            warn("%s:%d holds what looks like a secret, so the dream left it. Remove the secret.", path, line)
             return "it would copy a secret"
     written = ["\n".join((*splice.openings, *splice.lines)) for splice in change.splices]
     # The archive names the headings above what it holds.

@@ -1,6 +1,7 @@
 """Entries that report a change in prose: "Switched X from A to B", "Removed X"."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memgit.facts import vocabulary
@@ -22,24 +23,35 @@ _CUE = re.compile(
 _DOER = r"(?:(?:we|i|(?-i:[A-Z]\w+))(?:'ve| have| has)? )?(?:(?:just|finally|also|today) )?"
 _BEEN = r"(?: (?:was|were|is|are|has|have|got))?(?: (?:been|now|just))*"
 _THING, _OLD, _NEW = (f"(?P<{name}>.{{1,60}}?)" for name in ("thing", "old", "new"))
+_AS_THING = f"(?: (?:for|as) {_THING})?"
+_PLACE = "(?: from (?P<place>.{1,40}))?"
 _SWITCHES = (
-    rf"{_DOER}{_CHANGED}(?: over)? from {_OLD} to {_NEW}(?: (?:for|as) {_THING})?",
-    rf"{_DOER}{_CHANGED} {_THING}(?: from {_OLD})?(?: back| over)? to {_NEW}",
-    rf"{_DOER}{_CHANGED} {_THING} to {_NEW} from {_OLD}",
-    rf"{_DOER}(?:replaced|swapped) {_OLD} (?:with|by|for) {_NEW}(?: (?:for|as) {_THING})?",
-    rf"{_THING}:?{_BEEN} {_CHANGED}(?: from {_OLD})?(?: back| over)? to {_NEW}",
-    rf"(?:{_CHANGED} )?{_THING}(?: {_CHANGED})?(?::| from) {_OLD} (?:→|->) {_NEW}",
-    rf"{_CHANGED} {_THING} (?P<old>\S+) (?:→|->) {_NEW}",
-    rf"{_DOER}(?:dropped|retired) {_OLD} (?:in favou?r of|for) {_NEW}(?: (?:for|as) {_THING})?",
-    rf"{_NEW} (?:replaces|(?:has )?replaced|took over from) {_OLD} (?:for|as) {_THING}",
-    rf"{_THING}(?::| is| are) now {_NEW}(?: instead of {_OLD})?",
-    rf"{_THING} (?:is|are) {_NEW} now(?: instead of {_OLD})?",
-    rf"{_THING} now uses? {_NEW} instead of {_OLD}",
-    rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}",
+    (_CHANGED, rf"{_DOER}{_CHANGED}(?: over)? from {_OLD} to {_NEW}{_AS_THING}"),
+    (_CHANGED, rf"{_DOER}{_CHANGED} {_THING}(?: from {_OLD})?(?: back| over)? to {_NEW}"),
+    (_CHANGED, rf"{_DOER}{_CHANGED} {_THING} to {_NEW} from {_OLD}"),
+    (
+        "replaced|swapped",
+        rf"{_DOER}(?:replaced|swapped) {_OLD} (?:with|by|for) {_NEW}{_AS_THING}",
+    ),
+    (_CHANGED, rf"{_THING}:?{_BEEN} {_CHANGED}(?: from {_OLD})?(?: back| over)? to {_NEW}"),
+    ("→|->", rf"(?:{_CHANGED} )?{_THING}(?: {_CHANGED})?(?::| from) {_OLD} (?:→|->) {_NEW}"),
+    ("→|->", rf"{_CHANGED} {_THING} (?P<old>\S+) (?:→|->) {_NEW}"),
+    (
+        "dropped|retired",
+        rf"{_DOER}(?:dropped|retired) {_OLD} (?:in favou?r of|for) {_NEW}{_AS_THING}",
+    ),
+    ("replace|took", rf"{_NEW} (?:replaces|(?:has )?replaced|took over from) {_OLD} (?:for|as) {_THING}"),
+    (" now", rf"{_THING}(?::| is| are) now {_NEW}(?: instead of {_OLD})?"),
+    (" now", rf"{_THING} (?:is|are) {_NEW} now(?: instead of {_OLD})?"),
+    (" now", rf"{_THING} now uses? {_NEW} instead of {_OLD}"),
+    ("改|换", rf"(?:已?[把将])?{_THING}已?(?:[从由]{_OLD})?(?:改为|改成|切换[到为]|换成|更换为){_NEW}"),
 )
 _REMOVALS = (
-    rf"{_DOER}(?:{_REMOVED}|stopped using|no longer use) (?!from ){_THING}(?: from (?P<place>.{{1,40}}))?",
-    rf"{_THING}:?{_BEEN} {_REMOVED}(?: from (?P<place>.{{1,40}}))?",
+    (
+        f"{_REMOVED}|stopped|longer",
+        rf"{_DOER}(?:{_REMOVED}|stopped using|no longer use) (?!from ){_THING}{_PLACE}",
+    ),
+    (_REMOVED, rf"{_THING}:?{_BEEN} {_REMOVED}{_PLACE}"),
 )
 _REMARK = re.compile(
     r"""\s(?:because|since|so|after|due\ to|today|yesterday|this\ (?:morning|week)|last\ \w+|as\ it|as\ of
@@ -90,19 +102,25 @@ def _read_clause(text: str) -> Switch | Removal | None:
         r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b", sentence
     ):
         return None
-    matches = [found for form in _SWITCHES if (found := re.fullmatch(form, sentence, re.IGNORECASE))]
+    matches = list(_matching(_SWITCHES, sentence))
     if found := max(matches, key=lambda match: bool(match["old"]), default=None):
         formerly = _FORMERLY.match(text, len(sentence))
         old = found["old"] or (formerly[1] if formerly else "")
         return Switch(topic_terms(found["thing"] or ""), old.strip(), found["new"].strip())
-    for form in _REMOVALS:
-        found = re.fullmatch(form, sentence, re.IGNORECASE)
+    for found in _matching(_REMOVALS, sentence):
         # "Cancelled orders have no invoice" reports no removal.
-        if found and not re.search(r"(?i)\b(?:is|are|has|have|no)\b", found["thing"]):
+        if not re.search(r"(?i)\b(?:is|are|has|have|no)\b", found["thing"]):
             return Removal(
                 topic_terms(found["thing"]) - _KINDS_OF_THING, topic_terms(found["place"] or "") - _ANY_PLACE
             )
     return None
+
+
+def _matching(forms: Sequence[tuple[str, str]], sentence: str) -> Iterator[re.Match[str]]:
+    """A form is compiled only for a sentence that has its cue, since most recalls need none."""
+    for cue, form in forms:
+        if re.search(cue, sentence, re.IGNORECASE) and (found := re.fullmatch(form, sentence, re.IGNORECASE)):
+            yield found
 
 
 def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:

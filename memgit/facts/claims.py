@@ -109,7 +109,7 @@ class Claim:
         if not (found := _STATED.fullmatch(self.body.rstrip("."))):
             return None
         head, value = stem(found["label"].split()[-1].lower()), found["value"]
-        is_a_quality = value.isalpha() and value.islower()  # As in "The server is slow".
+        is_a_quality = value.replace(" ", "").isalpha() and value.islower()  # As in "The server is slow".
         if head not in vocabulary.ONE_VALUE or is_a_quality or _NOT_A_VALUE.intersection(value.split()):
             return None
         label = topic_terms(f"{found['label']} {found['owner'] or ''}")

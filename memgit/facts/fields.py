@@ -71,6 +71,8 @@ def fits_within(first: Claim, second: Claim) -> bool:
     vague, placed = sorted((first, second), key=lambda claim: len(claim.subject))
     assert vague.slot
     assert placed.slot
+    if vague.scope and placed.scope and vague.scope != placed.scope:
+        return False
     if (
         placed.entry.file_kind == Kind.LOG
         or not placed.nearest_subject

@@ -1,18 +1,15 @@
 """One comment on a pull request, saying what it does to memory."""
 
-import logging
-
 from memgit import markup
 from memgit.github.client import GitHub
 from memgit.github.runner import PullEvent
 from memgit.github.transport import ForbiddenError
+from memgit.notices import warn
 from memgit.repo.remote import Remote
 from memgit.review.diff import Diff, diff
 from memgit.review.markdown import as_markdown
 
 MARKER = "<!-- memgit:review -->"
-
-logger = logging.getLogger(__name__)
 
 
 def review_pull(remote: Remote, github: GitHub, pull: PullEvent) -> Diff:
@@ -24,7 +21,7 @@ def review_pull(remote: Remote, github: GitHub, pull: PullEvent) -> Diff:
         if result or github.own_comment(pull.number, MARKER):
             github.put_comment(pull.number, MARKER, as_markdown(result, markup.BODY_LIMIT - len(MARKER) - 1))
     except ForbiddenError:
-        logger.warning(
+        warn(
             "The token may not comment, so the review is only in this run's summary. "
             "That is usual for a fork; otherwise grant `pull-requests: write`."
         )

@@ -3,7 +3,6 @@
 A run keeps no state of its own. One that is killed, or loses a race, is made good by starting again.
 """
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -33,6 +32,7 @@ from memgit.github.verdicts import unrecorded
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision
+from memgit.notices import warn
 from memgit.repo.remote import BranchMovedError
 from memgit.repo.repository import Repository
 
@@ -44,8 +44,6 @@ _PAUSED = (
     "request or delete the branch."
 )
 _NOTHING_LEFT = "memgit closed this, because the memory no longer needs these changes. Nothing was refused."
-
-logger = logging.getLogger(__name__)
 
 
 class EditedMeanwhileError(GitHubError):
@@ -72,7 +70,7 @@ def publish_dream(repository: Repository, wishes: Wishes) -> Published:
             try:
                 return _Round(Situation.read(remote, github), wishes).run()
             except (BranchMovedError, DuplicateError, EditedMeanwhileError):
-                logger.warning("The branch or its pull request changed during this run, so it starts again.")
+                warn("The branch or its pull request changed during this run, so it starts again.")
         return _Round(Situation.read(remote, github), wishes).run()
 
 
@@ -179,7 +177,7 @@ class _Round:
         return Published("closed", dream, self._pull)
 
     def _pause(self) -> Published:
-        logger.warning(
+        warn(
             "The dream is paused: %s has a commit that is not memgit's. Merge it, or delete the branch.",
             BRANCH,
         )

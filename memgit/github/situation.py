@@ -1,6 +1,5 @@
 """What the remote and GitHub hold at the start of a run."""
 
-import logging
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,13 +8,12 @@ from memgit.errors import InputError
 from memgit.github.ballot import Ballot
 from memgit.github.client import GitHub, PullRequest
 from memgit.github.offer import Offer
+from memgit.notices import warn
 from memgit.repo.branches import has_foreign_commits
 from memgit.repo.changes import changed_files
 from memgit.repo.checkout import current_branch
 from memgit.repo.log import contains, merge_base
 from memgit.repo.remote import Remote
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,6 @@ def _base(remote: Remote, pull: PullRequest | None) -> tuple[str, str]:
         if branch and branch != BRANCH and (tip := remote.fetch(branch)):
             head = repository.find("HEAD")
             if current == branch and head and not contains(repository, tip, head):
-                logger.warning("The dream leaves out commits on %s that are not pushed.", branch)
+                warn("The dream leaves out commits on %s that are not pushed.", branch)
             return branch, tip
     raise InputError("origin has no branch to open a pull request against. Push one: git push -u origin HEAD")

@@ -1,6 +1,5 @@
 """HTTP to GitHub's REST API: pages, rate limits, bounded retries and named failures."""
 
-import logging
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,12 +9,11 @@ import httpx
 from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.github.settings import Settings
+from memgit.notices import warn
 
 ATTEMPTS = 5
 _LONGEST_WAIT = 300
 _PAGE_SIZE = "100"
-
-logger = logging.getLogger(__name__)
 
 
 class GitHubError(ServiceError):
@@ -105,7 +103,7 @@ class Transport:
                 raise failure
             if attempt == ATTEMPTS or wait > _LONGEST_WAIT:
                 raise failure
-            logger.warning("GitHub is busy or out of reach; trying again in %.0f s.", wait)
+            warn("GitHub is busy or out of reach; trying again in %.0f s.", wait)
             time.sleep(wait)
 
     def _failure(self, response: httpx.Response) -> GitHubError:

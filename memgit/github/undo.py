@@ -1,6 +1,5 @@
 """`undo`: reverse a change that was merged although its box was unticked."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -21,9 +20,8 @@ from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision
+from memgit.notices import warn
 from memgit.repo.remote import Remote
-
-logger = logging.getLogger(__name__)
 
 
 def propose_undoing(remote: Remote, verdicts: Iterable[Verdict], night: Night) -> Iterator[Change]:
@@ -38,7 +36,7 @@ def propose_undoing(remote: Remote, verdicts: Iterable[Verdict], night: Night) -
         if splices:
             yield _undoing(verdict, splices, archived, memory)
         else:
-            logger.warning(
+            warn(
                 "Change %s is unticked in merged pull request %d, but its lines have changed since, "
                 "so there is nothing to undo. It will not be proposed again.",
                 refused,

@@ -1,9 +1,13 @@
-"""The settings in .memgit.yaml, with their defaults. docs/configuration.md explains each."""
+"""The settings in .memgit.yaml, with their defaults. docs/configuration.md explains each.
+
+The sections are named tuples, which take a quarter of a dataclass's time to define at each start.
+"""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Annotated, Literal, NamedTuple
 
 from memgit.memory.kinds import Kind
 
@@ -17,8 +21,15 @@ _WARNINGS = ("stale", "superseded", "contradiction", "duplicate", "past-due", "r
 RULES: dict[str, Severity] = {rule: "error" if rule in _ERRORS else "warning" for rule in _ERRORS + _WARNINGS}
 
 
-@dataclass(frozen=True)
-class Paths:
+class Bounds(NamedTuple):
+    least: float
+    most: float
+
+
+Share = Annotated[float, Bounds(0, 1)]
+
+
+class Paths(NamedTuple):
     """Patterns as in .gitignore. They add files to a kind, and beat the defaults."""
 
     ignore: tuple[str, ...] = ()
@@ -31,14 +42,13 @@ class Paths:
 @dataclass(frozen=True)
 class Curve:
     rate: float
-    floor: float = field(metadata={"most": 1})
+    floor: Share
 
     def at(self, age_days: float) -> float:
         return self.floor + (1 - self.floor) * math.exp(-self.rate * age_days)
 
 
-@dataclass(frozen=True)
-class Decay:
+class Decay(NamedTuple):
     instruction: Curve = Curve(0.0, 1.0)
     stable: Curve = Curve(0.02, 0.8)
     operational: Curve = Curve(0.08, 0.0)
@@ -49,23 +59,20 @@ class Decay:
         return curve
 
 
-@dataclass(frozen=True)
-class Boost:
+class Boost(NamedTuple):
     weight: float = 0.15
-    cap: float = field(default=1.5, metadata={"least": 1})
+    cap: Annotated[float, Bounds(1, math.inf)] = 1.5
 
     def at(self, citations: int) -> float:
         return min(self.cap, 1 + self.weight * math.log1p(citations))
 
 
-@dataclass(frozen=True)
-class Withhold:
-    weak: float = field(default=0.5, metadata={"most": 1})
-    stale: float = field(default=0.09, metadata={"most": 1})
+class Withhold(NamedTuple):
+    weak: Share = 0.5
+    stale: Share = 0.09
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     """0 is no limit."""
 
     characters: int = 0
@@ -73,8 +80,7 @@ class Budget:
     bytes: int = 0
 
 
-@dataclass(frozen=True)
-class Days:
+class Days(NamedTuple):
     stale_operational: int = 30
     stale_stable: int = 180
     expire_finished: int = 7
@@ -82,15 +88,13 @@ class Days:
     prune: int = 90
 
 
-@dataclass(frozen=True)
-class Dreaming:
+class Dreaming(NamedTuple):
     limit: int = 20
     prune_limit: int = 3
     skip: tuple[Op, ...] = ()
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     root: str = ""
     paths: Paths = Paths()
     decay: Decay = Decay()
@@ -98,8 +102,8 @@ class Config:
     withhold: Withhold = Withhold()
     days: Days = Days()
     dream: Dreaming = Dreaming()
-    budgets: Mapping[str, Budget] = field(default_factory=dict)
-    rules: Mapping[str, Severity] = field(default_factory=lambda: dict(RULES))
+    budgets: Mapping[str, Budget] = MappingProxyType({})
+    rules: Mapping[str, Severity] = MappingProxyType(RULES)
     frontmatter: bool = True
     share_statements: bool = False
     promote_ignored: bool = False

@@ -1,13 +1,12 @@
-"""Reading and validating .memgit.yaml against the dataclasses in `config`."""
+"""Reading and validating .memgit.yaml against the types in `config`."""
 
 import difflib
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import fields, is_dataclass, replace
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from memgit.errors import InputError
-from memgit.memory.config import Budget, Config
+from memgit.memory.config import Bounds, Budget, Config
 from memgit.memory.limits import UnreadableError
 from memgit.memory.safe_yaml import YamlError, load_yaml
 from memgit.memory.text import TextFile
@@ -33,7 +32,9 @@ def parse_config(path: str, data: bytes) -> Config:
 def _convert(value: object, wanted: Any, default: Any, key: str) -> Any:
     if value is None:
         return default
-    if is_dataclass(wanted):
+    if get_origin(wanted) is Annotated:
+        return _bounded(_scalar(value, float, key), get_args(wanted)[1], key)
+    if isinstance(wanted, type) and wanted.__module__ == Config.__module__:
         return _section(value, default, key)
     if get_origin(wanted) is Mapping:
         return _mapping(value, get_args(wanted)[1], default, key)
@@ -51,16 +52,19 @@ def _convert(value: object, wanted: Any, default: Any, key: str) -> Any:
 def _section(value: object, default: Any, key: str) -> Any:
     if isinstance(default, Budget) and not isinstance(value, dict):
         value = {"characters": value}
-    known = {field.name: field for field in fields(default)}
-    changes = {}
+    known = type(default).__annotations__
+    values = {name: getattr(default, name) for name in known}
     for name, item in _items(value, known, key):
-        field, place = known[name], f"{key}.{name}".lstrip(".")
-        changes[name] = _convert(item, field.type, getattr(default, name), place)
-        if "most" in field.metadata and changes[name] > field.metadata["most"]:
-            raise _SettingError(f"`{place}` must be at most {field.metadata['most']}")
-        if "least" in field.metadata and changes[name] < field.metadata["least"]:
-            raise _SettingError(f"`{place}` must be at least {field.metadata['least']}")
-    return replace(default, **changes)
+        values[name] = _convert(item, known[name], values[name], f"{key}.{name}".lstrip("."))
+    return type(default)(**values)
+
+
+def _bounded(number: float, bounds: Bounds, key: str) -> float:
+    if number > bounds.most:
+        raise _SettingError(f"`{key}` must be at most {bounds.most}")
+    if number < bounds.least:
+        raise _SettingError(f"`{key}` must be at least {bounds.least}")
+    return number
 
 
 def _mapping(value: object, wanted: Any, default: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -81,7 +85,7 @@ def _items(value: object, known: Collection[str], key: str) -> list[tuple[str, o
     return [(str(name), item) for name, item in value.items()]
 
 
-def _scalar(value: object, wanted: type, key: str) -> object:
+def _scalar(value: object, wanted: type, key: str) -> Any:
     if wanted in (int, float):
         try:
             number = float(str(value))
@@ -97,7 +101,7 @@ def _scalar(value: object, wanted: type, key: str) -> object:
 
 
 def _require_inside(config: Config) -> None:
-    patterns = [pattern for field in fields(config.paths) for pattern in getattr(config.paths, field.name)]
+    patterns = [pattern for kind in config.paths for pattern in kind]
     for path in (config.root, *patterns):
         is_absolute = path.startswith("~") or path[1:2] == ":" or (path == config.root and path[:1] == "/")
         if is_absolute or {"..", ".git"} & set(path.split("/")):

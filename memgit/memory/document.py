@@ -1,6 +1,5 @@
 """One memory file: its text, frontmatter, headings and entries."""
 
-import logging
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
@@ -14,8 +13,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.limits import UnreadableError
 from memgit.memory.records import KEY, Record
 from memgit.memory.text import TextFile
-
-logger = logging.getLogger(__name__)
+from memgit.notices import warn
 
 _HAS_A_WORD = re.compile(r"[^\W_]")
 _INTRODUCES = re.compile(r"[:：][*_]*$|^\*\*[^*]+\*\*$")
@@ -147,4 +145,4 @@ class _Nesting:
 
 
 def warn_skipped(path: str, cause: object) -> None:
-    logger.warning("Skipped %s: %s.", path, cause)
+    warn("Skipped %s: %s.", path, cause)

@@ -9,11 +9,10 @@ from datetime import date, datetime
 from typing import Literal, get_args
 
 from memgit.memory.document import warn_skipped
+from memgit.memory.listing import INBOX
 from memgit.memory.records import ENTRY_ID, Record, latest
 from memgit.memory.text import TextFile
 
-INBOX = ".memgit/inbox"
-LEDGER_FILE = ".memgit/folded.txt"
 FORMAT = 1
 
 EventType = Literal["cite", "confirm", "pin", "unpin", "restore", "statement"]

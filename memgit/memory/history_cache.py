@@ -6,16 +6,15 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
-from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
 from memgit.memory.history import History, Origin, Removal, Version
 from memgit.memory.layout import Layout
+from memgit.memory.listing import history_signature
 from memgit.memory.records import parse_records
 from memgit.repo.repository import Repository
 
 _FILE = "history.json.z"
-_FORMAT = 3
 
 
 class Cached(NamedTuple):
@@ -27,7 +26,7 @@ class Cached(NamedTuple):
 def load_cache(repository: Repository, layout: Layout) -> Cached | None:
     try:
         stored = json.loads(zlib.decompress((repository.cache_dir / _FILE).read_bytes()))
-        if stored["for"] != signature(repository, layout):
+        if stored["for"] != history_signature(repository, layout):
             return None
         return Cached(stored["tip"], tuple(stored["linked"]), _history(stored))
     except (OSError, zlib.error, ValueError, LookupError, TypeError):
@@ -37,7 +36,7 @@ def load_cache(repository: Repository, layout: Layout) -> Cached | None:
 def save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
     history = cached.history
     stored = {
-        "for": signature(repository, layout),
+        "for": history_signature(repository, layout),
         "tip": cached.tip,
         "linked": cached.linked,
         "files": history.files,
@@ -54,12 +53,6 @@ def save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
         write_atomically(
             repository.cache_dir / _FILE, zlib.compress(json.dumps(stored, default=str).encode(), 1)
         )
-
-
-def signature(repository: Repository, layout: Layout) -> str:
-    """All that a history depends on besides its commits and linked files."""
-    boundary = (repository.common_dir / "shallow").read_text() if repository.is_shallow else ""
-    return repr((__version__, _FORMAT, layout.roots, layout.config.paths, boundary))
 
 
 def _history(stored: dict[str, Any]) -> History:

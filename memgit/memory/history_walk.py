@@ -1,6 +1,5 @@
 """Building the history in one pass over git's log, and extending it as commits arrive."""
 
-import logging
 from functools import lru_cache
 
 from memgit.memory import limits
@@ -10,20 +9,11 @@ from memgit.memory.history_cache import Cached, load_cache, save_cache
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Layout, Scope
 from memgit.memory.limits import UnreadableError
+from memgit.memory.listing import warn_if_shallow
 from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
 from memgit.repo import log
 from memgit.repo.objects import ReadBlob, blob_reader
 from memgit.repo.repository import Repository
-
-logger = logging.getLogger(__name__)
-
-
-def warn_if_shallow(repository: Repository) -> None:
-    if repository.is_shallow:
-        logger.warning(
-            "This clone is shallow, so entries look younger than they are. Run `git fetch --unshallow` "
-            "(in a workflow, check out with `fetch-depth: 0`)."
-        )
 
 
 def history_at(repository: Repository, layout: Layout, tip: str | None) -> History:

@@ -1,6 +1,5 @@
 """Entry ids. They are stored, so this recipe is a format (docs/formats.md) and must never change."""
 
-import hashlib
 import re
 import unicodedata
 from functools import lru_cache
@@ -74,6 +73,8 @@ def names_a_subject(heading: str) -> bool:
 
 @lru_cache(maxsize=1 << 15)  # Most entries are in many versions of their file.
 def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
+    import hashlib  # Loading OpenSSL would slow a warm recall, which makes no id.
+
     recipe = "\n".join([*map(normalise, subject), normalise(text)])
     return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
 

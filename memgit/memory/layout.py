@@ -19,16 +19,16 @@ INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity
 _IN_MEMORY_FOLDER = tuple(f"{folder}/" for folder in MEMORY_FOLDERS)
 _OTHER_INSTRUCTIONS = (".claude/claude.md", "claude.local.md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATED = re.compile(
-    r"(?<!\d)(?P<year>20\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)[^/]*$"
-    rf"|(?P<named>{'|'.join(_MONTHS)})[a-z]*[-_ ](?P<nth>\d\d?)[-_ ,]+(?P<of>20\d\d)[^/]*$",
-    re.IGNORECASE,
+_DATED = (
+    r"(?i)(?<!\d)(?P<year>20\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)[^/]*$"
+    rf"|(?P<named>{'|'.join(_MONTHS)})[a-z]*[-_ ](?P<nth>\d\d?)[-_ ,]+(?P<of>20\d\d)[^/]*$"
 )
-_OPERATIONAL = re.compile(
+_PLAIN_LOG = re.compile(r"memory/20\d\d-\d\d-\d\d\.md")
+_OPERATIONAL = (
     r"(?:^|[/_. -])(?:tasks?|to-?dos?|progress|active[-_ ]?context|backlog|next[-_ ]steps)(?:/|\.md$)"
     r"|(?:^|/)(?:tasks|todo)[-_ ][^/]*$"
 )
-_NOT_MEMORY = re.compile(
+_NOT_MEMORY = (
     r"(?:^|/)(?:dreams\.md$|\.?dreaming/|\.dreams/|\.?backups?/|node_modules/|\.memgit/|\.trash/)"
     r"|[._](?:bak|orig)(?:[._-][^/]*)?\.md$|\.(?:backup|old)(?:[._-][^/]*)?\.md$"
     r"|(?:^|/)(?:memory|user|tools|agents|soul)[-_. ]+(?:md[-_.])?(?:backup|bak|old|copy)"
@@ -91,13 +91,15 @@ class Layout:
         lower = path.lower()
         if not lower.endswith(".md") or lower.startswith(".memgit/"):
             return None
-        for name, patterns in vars(self.config.paths).items():
+        if _PLAIN_LOG.fullmatch(path) and not any(self.config.paths):  # Most files are.
+            return Kind.LOG
+        for name, patterns in self.config.paths._asdict().items():
             if patterns and _matcher(patterns)(path):
                 return None if name == "ignore" else Kind(name)
         within = next(
             lower[len(r) :].lstrip("/") for r in self.roots[::-1] if not r or path.startswith(f"{r}/")
         )
-        if _NOT_MEMORY.search(within):
+        if re.search(_NOT_MEMORY, within):
             return None
         if within in INSTRUCTION_NAMES or within in _OTHER_INSTRUCTIONS:
             return Kind.INSTRUCTION
@@ -122,7 +124,7 @@ def is_index(path: str) -> bool:
 
 
 def date_in_name(path: str) -> date | None:
-    if not (found := _DATED.search(path)):
+    if not (found := re.search(_DATED, path)):
         return None
     try:
         if found["named"]:
@@ -135,11 +137,11 @@ def date_in_name(path: str) -> date | None:
 def _kind_by_name(path: str) -> Kind:
     if posixpath.basename(path) in INSTRUCTION_NAMES:
         return Kind.INSTRUCTION
-    if _DATED.search(path):
+    if re.search(_DATED, path):
         return Kind.LOG
     # Claude Code's `project_tasks.md` is a note on a project of that name.
     is_topic = posixpath.basename(path).startswith(("project_", "feedback_", "reference_", "user_"))
-    return Kind.OPERATIONAL if _OPERATIONAL.search(path) and not is_topic else Kind.STABLE
+    return Kind.OPERATIONAL if re.search(_OPERATIONAL, path) and not is_topic else Kind.STABLE
 
 
 def _fixed_part(pattern: str) -> str:

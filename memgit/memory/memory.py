@@ -1,48 +1,39 @@
 """An agent's memory in one snapshot: its documents, and each entry's age and record."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
-from memgit import clock
 from memgit.memory import limits
 from memgit.memory.budget import Usage, budget_of, measure
-from memgit.memory.discovery import find_layout, follow_links, no_memory, read_documents
+from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.events import INBOX, LEDGER_FILE, Event, parse_events
+from memgit.memory.events import Event, parse_events
 from memgit.memory.history import History, Origin, log_key
 from memgit.memory.history_walk import Walker, history_at
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import Scope
+from memgit.memory.listing import BOOKKEEPING, LEDGER_FILE, Listing
 from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.tally import Tally
+from memgit.notices import warn
 from memgit.repo.objects import blob_id, blob_reader
-
-logger = logging.getLogger(__name__)
-
-BOOKKEEPING = Scope(deep=(INBOX,), files=(RECORDS_FILE, LEDGER_FILE))
 
 
 class Memory:
     """Everything is read on first use, so a caller pays only for what it asks."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self.repository = snapshot.repository
-        self.today = clock.now().date()
-        self.layout, versions = follow_links(snapshot, *find_layout(snapshot))
+    def __init__(self, snapshot: Snapshot, listing: Listing | None = None) -> None:
+        self.listing = listing or Listing(snapshot)
+        self.snapshot, self.repository, self.today = snapshot, snapshot.repository, self.listing.today
+        self.layout, self.config, self.versions = (
+            self.listing.layout,
+            self.listing.config,
+            self.listing.versions,
+        )
         self._fresh: dict[str, date] = {}
-        self.config = self.layout.config
-        self.versions = {path: versions[path] for path in sorted(versions) if self.layout.kind_of(path)}
-        """Each memory file's version, which changes when its content does."""
-
-    def require_files(self) -> None:
-        if not self.versions:
-            raise no_memory(self.snapshot)
 
     @cached_property
     def documents(self) -> dict[str, Document]:
@@ -120,7 +111,7 @@ class Memory:
         """The records that are kept outside frontmatter."""
         records, problem = parse_records_file(self.bookkeeping.get(RECORDS_FILE, b""))
         if problem:
-            logger.warning("Skipped %s: %s. Restore it from git's history.", RECORDS_FILE, problem)
+            warn("Skipped %s: %s. Restore it from git's history.", RECORDS_FILE, problem)
         return records
 
     @cached_property

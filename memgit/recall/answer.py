@@ -44,3 +44,6 @@ class Answer:
     query: str
     hits: tuple[Hit, ...]
     withheld: tuple[Withheld, ...]
+
+    def as_json(self) -> dict[str, object]:
+        return {"query": self.query, "hits": [*map(vars, self.hits)], "withheld": [*map(vars, self.withheld)]}

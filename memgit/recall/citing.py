@@ -7,7 +7,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.events import EventType
 from memgit.memory.records import ENTRY_ID
 from memgit.recall.index import Index
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import add_events, new_event
 
@@ -15,7 +15,7 @@ from memgit.sources.inbox import add_events, new_event
 def mark(repository: Repository, kind: EventType, ids: Iterable[str]) -> list[Entry]:
     """Record one event for each entry, or none at all if an id is unknown. Returns the entries."""
     wanted = list(ids)
-    found = Index.use(open_memory(repository), lambda index: [find_entries(index, i)[0] for i in wanted])
+    found = Index.use(open_listing(repository), lambda index: [find_entries(index, i)[0] for i in wanted])
     entries = list({entry.id: entry for entry in found}.values())
     add_events(repository, [new_event(kind, entry.id) for entry in entries])
     return entries
@@ -34,7 +34,7 @@ def clean_id(written: str) -> str:
 def find_entries(index: Index, written: str) -> list[Entry]:
     """Every place of the entry, curated ones first. An id from before a light edit still finds it."""
     entry_id = clean_id(written)
-    rows = index.rows_of(entry_id) or index.rows_of(index.memory.tally.heir(entry_id))
+    rows = index.rows_of(entry_id) or index.rows_of(index.listing.memory.tally.heir(entry_id))
     if not rows:
         raise InputError(
             f"No entry has the id {entry_id}. Its text may have changed: `memgit recall` gives the "

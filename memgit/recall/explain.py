@@ -12,7 +12,7 @@ from memgit.recall.answer import Hit, Withheld
 from memgit.recall.brief import describe_age
 from memgit.recall.citing import find_entries
 from memgit.recall.index import Index
-from memgit.recall.search import open_memory, search, shown_context
+from memgit.recall.search import open_listing, search, shown_context
 from memgit.repo.repository import Repository
 
 _DEPTH = 50
@@ -69,11 +69,11 @@ class Explanation:
 
 
 def why(repository: Repository, entry_id: str, query: str | None = None) -> Explanation:
-    return Index.use(open_memory(repository), lambda index: _explain(index, entry_id, query))
+    return Index.use(open_listing(repository), lambda index: _explain(index, entry_id, query))
 
 
 def _explain(index: Index, entry_id: str, query: str | None) -> Explanation:
-    places, memory = find_entries(index, entry_id), index.memory
+    places, memory = find_entries(index, entry_id), index.listing.memory
     entry, standing = places[0], index.standing(places[0].id)
     query = query or " ".join([*entry.subject[-1:], entry.text])
     answer = search(index, query, _DEPTH)

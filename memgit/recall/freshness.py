@@ -1,6 +1,6 @@
 """Whether the index is up to date. This is all that a warm recall runs, so it imports little."""
 
-import hashlib
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from memgit import __version__
 from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
-from memgit.memory.history_cache import signature
-from memgit.memory.history_walk import warn_if_shallow
-from memgit.memory.memory import BOOKKEEPING, Memory
+from memgit.memory.listing import BOOKKEEPING, Listing, history_signature, warn_if_shallow
 from memgit.recall import schema
 
 Progress = Callable[[Sequence[Document], str], Iterable[Document]]
@@ -18,11 +16,11 @@ Progress = Callable[[Sequence[Document], str], Iterable[Document]]
 _BUILD = f"{__version__} {schema.FORMAT}"
 
 
-def refresh(database: sqlite3.Connection, memory: Memory, progress: Progress | None) -> None:
-    warn_if_shallow(memory.repository)
-    fingerprint = _fingerprint(memory)
+def refresh(database: sqlite3.Connection, listing: Listing, progress: Progress | None) -> None:
+    warn_if_shallow(listing.repository)
+    fingerprint = _fingerprint(listing)
     if _state(database).get("fingerprint") == fingerprint:
-        _repeat_warnings(database, memory)
+        _repeat_warnings(database, listing)
         return
     _prefer_wal(database)
     database.execute("PRAGMA synchronous = NORMAL")
@@ -34,21 +32,19 @@ def refresh(database: sqlite3.Connection, memory: Memory, progress: Progress | N
         if state.get("build") != _BUILD:
             indexing.create_tables(database)
         indexing.update_files(
-            database, memory, lambda files: progress(files, "Indexing") if progress else files
+            database, listing.memory, lambda files: progress(files, "Indexing") if progress else files
         )
-        indexing.update_standings(database, memory)
+        indexing.update_standings(database, listing.memory)
         database.executemany(
             "REPLACE INTO state VALUES (?, ?)", [("fingerprint", fingerprint), ("build", _BUILD)]
         )
     database.execute("COMMIT")
 
 
-def _fingerprint(memory: Memory) -> str:
-    snapshot = memory.snapshot
-    inputs = (_BUILD, signature(memory.repository, memory.layout), snapshot.commit, memory.today)
-    return hashlib.sha256(
-        ascii((inputs, memory.versions, sorted(snapshot.list(BOOKKEEPING).items()))).encode()
-    ).hexdigest()
+def _fingerprint(listing: Listing) -> str:
+    snapshot = listing.snapshot
+    inputs = (_BUILD, history_signature(listing.repository, listing.layout), snapshot.commit, listing.today)
+    return json.dumps([inputs, listing.versions, snapshot.list(BOOKKEEPING)], default=str)
 
 
 def _state(database: sqlite3.Connection) -> dict[str, str]:
@@ -70,7 +66,9 @@ def _prefer_wal(database: sqlite3.Connection) -> None:
             return
 
 
-def _repeat_warnings(database: sqlite3.Connection, memory: Memory) -> None:
+def _repeat_warnings(database: sqlite3.Connection, listing: Listing) -> None:
     indexed = {path for (path,) in database.execute("SELECT path FROM files")}
-    for document in read_documents(memory.snapshot, memory.layout, memory.versions.keys() - indexed).values():
+    for document in read_documents(
+        listing.snapshot, listing.layout, listing.versions.keys() - indexed
+    ).values():
         document.parse()

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
-from memgit.memory.memory import Memory
+from memgit.memory.listing import Listing
 from memgit.recall import schema
 from memgit.recall.freshness import Progress, refresh
 
@@ -23,7 +23,7 @@ _LONGEST_ENDING = 4
 
 class IndexedFile(NamedTuple):
     path: str
-    kind: Kind
+    kind: str
     day: int
     """A log's date as an ordinal; 0 for other files."""
     lengths: bytes
@@ -52,38 +52,39 @@ class Standing(NamedTuple):
 class Index:
     """A row number names an entry: its file's number, then its position in that file."""
 
-    def __init__(self, memory: Memory, database: sqlite3.Connection) -> None:
-        self.memory = memory
+    def __init__(self, listing: Listing, database: sqlite3.Connection) -> None:
+        self.listing = listing
         self._database = database
         rows = database.execute("SELECT number, path, kind, day, lengths, sections, turns FROM files")
-        self.files = {n: IndexedFile(path, Kind(kind), *rest) for n, path, kind, *rest in rows}
+        self.files = {n: IndexedFile._make(rest) for n, *rest in rows}
         self.has_dialogue = any(file.turns for file in self.files.values())
-        self.size = sum(len(file.lengths) for file in self.files.values())
-        self.mean_length = sum(sum(file.lengths) for file in self.files.values()) / (self.size or 1) or 1
+        lengths = b"".join(file.lengths for file in self.files.values())
+        self.size = len(lengths)
+        self.mean_length = sum(lengths) / (self.size or 1) or 1
 
     @classmethod
-    def use(cls, memory: Memory, work: Callable[[Self], T], progress: Progress | None = None) -> T:
+    def use(cls, listing: Listing, work: Callable[[Self], T], progress: Progress | None = None) -> T:
         """Run `work` on the index. A damaged one is rebuilt, and one that cannot be saved lives in RAM."""
-        file = memory.repository.cache_dir / schema.FILE_NAME
+        file = listing.repository.cache_dir / schema.FILE_NAME
         for _ in range(2):
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                return cls._use(str(file), memory, work, progress)
+                return cls._use(str(file), listing, work, progress)
             except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
                 if isinstance(error, BrokenPipeError):
                     raise
                 if not _is_damage(error):
                     break
                 _discard(file)
-        return cls._use(":memory:", memory, work, progress)
+        return cls._use(":memory:", listing, work, progress)
 
     @classmethod
-    def _use(cls, place: str, memory: Memory, work: Callable[[Self], T], progress: Progress | None) -> T:
+    def _use(cls, place: str, listing: Listing, work: Callable[[Self], T], progress: Progress | None) -> T:
         database = sqlite3.connect(place, timeout=_WAIT_SECONDS, isolation_level=None)
         try:
-            refresh(database, memory, progress)
+            refresh(database, listing, progress)
             database.execute("BEGIN")  # One view throughout, whatever other processes write.
-            return work(cls(memory, database))
+            return work(cls(listing, database))
         finally:
             database.close()
 
@@ -93,6 +94,10 @@ class Index:
         )
         found = self._database.execute(f"SELECT {columns} FROM occurrences WHERE term = ?", (term,))
         return Postings(*map(json.loads, found.fetchone()))
+
+    def uses(self, term: str) -> int:
+        found = self._database.execute("SELECT cnt FROM vocabulary WHERE term = ?", (term,)).fetchone()
+        return int(found[0]) if found else 0
 
     def relatives(self, term: str) -> list[str]:
         """Indexed terms that `term` starts with or that start with it: `citizen` and `citizenship`."""
@@ -131,7 +136,7 @@ class Index:
             for parent_text in parents:
                 parent = Entry(file.path, line, line, parent_text, parent=parent)
             trail = tuple(Heading(*heading) for heading in headings)
-            entry = Entry(file.path, line, end_line, text, Shape(shape), file.kind, trail, parent)
+            entry = Entry(file.path, line, end_line, text, Shape(shape), Kind(file.kind), trail, parent)
             entry.header, entry.cells, entry.last_child_line = tuple(header), tuple(cells), child_line
             entry.id = entry_id
             yield row, entry
@@ -141,7 +146,7 @@ class Index:
             "SELECT vouched, citations, pinned, imported FROM standings WHERE id = ?", (entry_id,)
         ).fetchone() or (0, 0, False, False)
         logged = [self.files[row >> schema.POSITION_BITS].day for row in self.rows_of(entry_id)]
-        fresh = max([vouched, *logged]) or self.memory.today.toordinal()
+        fresh = max([vouched, *logged]) or self.listing.today.toordinal()
         return Standing(date.fromordinal(fresh), citations, bool(pinned), bool(imported))
 
 

@@ -2,8 +2,8 @@
 
 import calendar
 import re
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from memgit.facts.english import MONTHS
 from memgit.facts.terms import extra_terms, stem, terms
@@ -43,8 +43,7 @@ LIGHT_TERMS = frozenset(
 """Everyday words. A small memory lacks most of them, which must not make a question look unanswered."""
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(NamedTuple):
     first: date
     last: date
     every_year: bool = False
@@ -55,8 +54,7 @@ class Period:
         return self.first <= day - shift <= self.last + slack
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     needed: tuple[str, ...]
     """The terms that say what is asked. A hit is judged by how much of them it covers."""
     helpful: tuple[str, ...]

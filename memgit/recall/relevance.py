@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit.memory.identity import length
 from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index
 from memgit.recall.question import LIGHT_TERMS, Question
@@ -35,6 +36,8 @@ STRONG_NOTE = 1.25
 STRONG_TURN = 2.7
 # A word in more than this share of entries lends nothing: it would add time and no information.
 COMMON = 0.1
+# In a large memory, a word with more uses only adds to the entries that rarer words have found.
+MANY = 2000
 
 
 class Match(NamedTuple):
@@ -60,9 +63,10 @@ class _Term(NamedTuple):
 
 
 def best_matches(index: Index, question: Question, most: int) -> list[Match]:
-    found = {term: _look_up(index, term) for term in (*question.needed, *question.helpful)}
+    helpful = [term for term in question.helpful if index.uses(term) <= MANY]
+    found = {term: _look_up(index, term) for term in (*question.needed, *helpful)}
     scores = _entry_scores(index, question, found)
-    for row in frozenset().union(*(found[term].labelled for term in question.needed)):
+    for row in frozenset().union(*(found[term].labelled for term in question.needed)) & scores.keys():
         scores[row] *= 1 + (SPEAKER_BONUS if index.files[row >> POSITION_BITS].turns else LABEL_BONUS)
     for row in scores if index.has_dialogue else ():
         if turns := index.files[row >> POSITION_BITS].turns:
@@ -78,7 +82,7 @@ def _match(index: Index, question: Question, found: Mapping[str, _Term], row: in
     coverage = _coverage(index, question, found, row)
     is_turn = bool(index.files[row >> POSITION_BITS].turns)
     terms = frozenset(term for term in found if row in found[term].own)
-    is_one_word = not is_turn and len(terms.intersection(question.needed) - LIGHT_TERMS) < 2
+    is_one_word = not is_turn and length(list(terms.intersection(question.needed) - LIGHT_TERMS)) < 2
     strength = 0 if is_one_word else score / _idf(index, 1)
     return Match(
         row,
@@ -141,9 +145,11 @@ def _entry_scores(index: Index, question: Question, found: Mapping[str, _Term]) 
         for number, file in index.files.items()
     }
     scores: dict[int, float] = defaultdict(float)
-    for term, hits in found.items():
+    for term, hits in sorted(found.items(), key=lambda item: len(item[1].spread)):
         weight = hits.idf * (SATURATION + 1) * (1 if term in question.needed else HELPFUL_WEIGHT)
-        for row, frequency in hits.spread.items():
+        only_adds = len(hits.spread) > MANY and len(scores) > MANY // 4
+        for row in scores.keys() & hits.spread.keys() if only_adds else hits.spread:
+            frequency = hits.spread[row]
             lengths, damping, factor = files[row >> POSITION_BITS]
             scores[row] += factor * weight * frequency / (frequency + damping[lengths[row & POSITION_MASK]])
     return scores

@@ -8,7 +8,7 @@ from memgit.facts.compare import Fact
 from memgit.facts.relations import Relations
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
-from memgit.memory.memory import Memory
+from memgit.memory.listing import Listing
 from memgit.memory.snapshot import WorkingTree
 from memgit.recall.answer import Answer, Hit, Reason, Withheld
 from memgit.recall.index import Index
@@ -19,7 +19,7 @@ from memgit.repo.repository import Repository
 
 DEFAULT_HITS = 5
 
-_SPARE_CANDIDATES = 40
+_SPARE_CANDIDATES = 35
 _RIVALS_SOUGHT = 12
 # Once one hit is confident, others need only this share of that confidence. What a conversation tells is
 # spread over many turns, while a note that matches little is about something else.
@@ -29,24 +29,24 @@ _SPARE_OVERTAKEN = 5
 _AHEAD = 1.01
 
 
-def open_memory(repository: Repository) -> Memory:
+def open_listing(repository: Repository) -> Listing:
     """The working tree's memory, which must have a file."""
-    memory = Memory(WorkingTree(repository))
-    memory.require_files()
-    return memory
+    listing = Listing(WorkingTree(repository))
+    listing.require_files()
+    return listing
 
 
 def recall(repository: Repository, query: str, k: int = DEFAULT_HITS) -> Answer:
     if not query.strip():
         raise InputError("The query is empty. Ask a question, or give a few words.")
-    return Index.use(open_memory(repository), lambda index: search(index, query, k))
+    return Index.use(open_listing(repository), lambda index: search(index, query, k))
 
 
 def search(index: Index, query: str, k: int = DEFAULT_HITS) -> Answer:
     """At most `k` hits, and at most `k` of the withheld entries that would have stood among them."""
     if k < 1:
         raise InputError("The number of hits must be 1 or more.")
-    matches = best_matches(index, read_question(query, index.memory.today), 2 * k + _SPARE_CANDIDATES)
+    matches = best_matches(index, read_question(query, index.listing.today), k + _SPARE_CANDIDATES)
     return _Judge(index, matches, k).answer(query)
 
 
@@ -56,7 +56,7 @@ def shown_context(entry: Entry) -> tuple[str, ...]:
 
 class _Judge:
     def __init__(self, index: Index, matches: Sequence[Match], k: int) -> None:
-        self._index, self._k, self._config = index, k, index.memory.config
+        self._index, self._k, self._config = index, k, index.listing.config
         self._standing = cache(index.standing)
         entries = dict(index.entries([match.row for match in matches]))
         self._matches = {entries[match.row]: match for match in matches}
@@ -90,7 +90,7 @@ class _Judge:
 
     def _hit(self, entry: Entry, relevance: float) -> Hit:
         standing = self._standing(entry.id)
-        age = (self._index.memory.today - standing.fresh).days
+        age = (self._index.listing.today - standing.fresh).days
         decay = 1.0 if standing.pinned else self._config.decay.of(entry.kind).at(age)
         boost = self._config.boost.at(standing.citations)
         return Hit(
@@ -164,7 +164,7 @@ class _Judge:
         if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
             from memgit.facts.dates import is_still_ahead  # Seldom needed, and recall must start fast.
 
-            if not is_still_ahead(entry.text, self._standing(entry.id).fresh, self._index.memory.today):
+            if not is_still_ahead(entry.text, self._standing(entry.id).fresh, self._index.listing.today):
                 return "stale", None
         twins = self._relations.duplicates(entry)
         if twin := next((other for other in better if other in twins), None):

@@ -29,17 +29,19 @@ def later_words(entry: Entry, matches: Mapping[Entry, Match], relations: Relatio
 
 def _updates(newer: Fact, its: Match, older: Fact, match: Match) -> bool:
     """Whether `newer` is news about the same part of the question, however loosely it is told."""
+    if its.is_turn or match.terms.isdisjoint(its.terms):
+        return False
     asked = (match.terms - LIGHT_TERMS) & older.setting
-    if its.is_turn or not asked & its.terms or not newer.is_asserted or is_elsewhere(newer, older):
+    if is_open_task(older):
+        is_update = newer.may_report_done or _is_news(newer)
+    else:
+        is_update = _is_news(newer) or bool(newer.setting_field and newer.setting_field.head in asked)
+    if not is_update or not asked & its.terms or not newer.is_asserted or is_elsewhere(newer, older):
         return False
     old_value = (older.specifics | _value_terms(older)) - match.terms - older.subject
-    names_old_value = not old_value.isdisjoint(newer.terms)
-    is_on_the_point = asked <= its.terms or (names_old_value and len(asked - its.terms) == 1)
-    if not is_on_the_point or not (len(asked) > 1 or names_old_value):
-        return False
-    if is_open_task(older):
-        return newer.may_report_done or _is_news(newer)
-    return _is_news(newer) or bool(newer.setting_field and newer.setting_field.head in asked)
+    if old_value.isdisjoint(newer.terms):
+        return len(asked) > 1 and asked <= its.terms
+    return len(asked - its.terms) <= 1
 
 
 def _is_news(fact: Fact) -> bool:

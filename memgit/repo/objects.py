@@ -1,6 +1,5 @@
 """Listing and reading files in commits and in the index."""
 
-import hashlib
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +25,8 @@ class Blob(NamedTuple):
 
 def blob_id(data: bytes, like: str) -> str:
     """The id that git gives `data`, in the hash function that made the id `like`."""
+    import hashlib  # Loading OpenSSL would slow a warm recall.
+
     algorithm = "sha256" if len(like) == 64 else "sha1"
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 

@@ -1,6 +1,5 @@
 """`ingest`: from transcripts to citations in the inbox, and statements for the dream."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from memgit.errors import InputError
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
+from memgit.notices import warn
 from memgit.repo.repository import Repository
 from memgit.sources.attribution import Attribution
 from memgit.sources.conversations import Conversation, conversations
@@ -22,8 +22,6 @@ from memgit.sources.transcripts.streaming import Advance
 
 Meter = Callable[[int], AbstractContextManager[Advance | None]]
 """Given the number of bytes to read, shows the progress."""
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def ingest(
                 if candidate.path in paths:
                     unread.append(str(error))
                 elif not _is_other_database(candidate, error):
-                    logger.warning("%s", error)
+                    warn("%s", error)
     if found and last_reply:
         found[-1].add_reply(last_reply)
     attribution = Attribution(memory)

@@ -6,7 +6,7 @@ import sys
 
 PATIENT_MEMGIT = """
 from memgit.agents.hooks import PATIENCE
-from memgit.cli.main import main
+from memgit.__main__ import main
 PATIENCE.update(dict.fromkeys(PATIENCE, 60))
 main()
 """

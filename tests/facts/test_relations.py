@@ -170,6 +170,21 @@ def test_a_label_under_no_subject_meets_the_one_that_has_it():
     assert [related.contradictions(entry) for entry in entries] == [[], [], []]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "memory/ines.md": "# Ines\n## Contact\n- City: Ghent",
+            "memory/taro.md": "# Taro\n## Contact\n- City: Kobe",
+        },
+        {"MEMORY.md": "- Backup server: alder\n- The backup server is patched monthly."},
+    ],
+)
+def test_look_alike_fields_do_not_contradict(files):
+    entries, related = relations(files)
+    assert related.contradictions(entries[0]) == []
+
+
 def relation(first, second):
     return compare_facts(
         *map(Fact, Document("MEMORY.md", f"- {first}\n- {second}\n".encode()).entries)

@@ -10,7 +10,7 @@ from memgit.health.status.growth import growth
 from memgit.health.status.report import status
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 from tests.rendering import Page
 
@@ -33,7 +33,7 @@ def parsed(html):
 
 
 def memory_of(repo):
-    return open_memory(Repository.open(repo.root))
+    return open_listing(Repository.open(repo.root)).memory
 
 
 def test_hostile_text_stays_text(repo):

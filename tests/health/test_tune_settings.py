@@ -4,7 +4,7 @@ from memgit.errors import InputError
 from memgit.health.tuning.settings import with_curves, write_curves
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
 CURVES = {Kind.LOG: Curve(0.25, 0.5)}
@@ -44,5 +44,5 @@ def test_refuses_an_edit_that_would_change_another_setting():
 
 def test_writes_to_the_config_of_a_workspace_in_a_subfolder(repo):
     repo.commit("2026-01-01", {"agent/MEMORY.md": "- Lunch is at noon\n", "agent/.memgit.yaml": "# Ours\n"})
-    assert write_curves(open_memory(Repository.open(repo.root)), CURVES) == "agent/.memgit.yaml"
+    assert write_curves(open_listing(Repository.open(repo.root)).memory, CURVES) == "agent/.memgit.yaml"
     assert repo.read("agent/.memgit.yaml") == f"# Ours\ndecay:\n  {LOG}\n"

@@ -55,7 +55,15 @@ def test_a_question_finds_its_entry(office, query, expected):
 
 
 @pytest.mark.parametrize(
-    "query", ["best port wine for a winter dessert", "the", "?!", 'a" OR * NEAR(', "'; DROP TABLE terms"]
+    "query",
+    [
+        "best port wine for a winter dessert",
+        "仓库的保险何时到期",
+        "the",
+        "?!",
+        'a" OR * NEAR(',
+        "'; DROP TABLE terms",
+    ],
 )
 def test_no_answer_is_an_answer(office, query):
     assert office.hits(query) == []

@@ -1,6 +1,5 @@
 """Working out what `init` would write, and writing it."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +15,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.memory.text import TextFile
-
-logger = logging.getLogger(__name__)
+from memgit.notices import warn
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def plan_setup(
     if phase:
         wanted += additions.tracking(memory, chosen)
         for warning in advice.warnings(memory, chosen):
-            logger.warning("%s", warning)
+            warn("%s", warning)
     if share_statements:
         wanted.append(additions.sharing(memory))
     changes = _changes(memory.repository.root, wanted)
@@ -81,9 +79,7 @@ def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Edit, ...]:
             after = _merged(change.after, addition)
         except (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError) as error:
             cause = str(error).rstrip(".")
-            logger.warning(
-                "Left %s alone: %s. Add this yourself:\n%s", addition.path, cause, addition.merge("")
-            )
+            warn("Left %s alone: %s. Add this yourself:\n%s", addition.path, cause, addition.merge(""))
             continue
         if after != change.after:
             added = "\n".join(filter(None, (change.added, addition.merge(""))))
@@ -109,7 +105,7 @@ def _warn_of_budgets(memory: Memory, changes: Sequence[Edit]) -> None:
         if change.path in memory.documents:
             usage = memory.usage(Document(change.path, change.after, Kind.INSTRUCTION))
             if usage and usage.is_over:
-                logger.warning(
+                warn(
                     "%s is over its budget, so the agent may never reach memgit's lines. Shorten it.",
                     change.path,
                 )

@@ -1,6 +1,5 @@
 """`sync`: commit memory, merge what the remote has, and push."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -15,12 +14,11 @@ from memgit.dream.branch import BRANCH
 from memgit.errors import GitError, InputError, ServiceError
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
+from memgit.notices import warn
 from memgit.repo import checkout
 from memgit.repo.checkout import Upstream
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
-
-logger = logging.getLogger(__name__)
 
 LOCK_SECONDS = 60
 _ROUNDS = 3
@@ -81,9 +79,9 @@ class _Round:
         if self._upstream:
             self._exchange(self._upstream)
         else:
-            self._working.require_files()
+            self._working.listing.require_files()
             self._commit(self._draft())
-            logger.warning("There is no remote, so memory stays here. Add one: git remote add origin URL")
+            warn("There is no remote, so memory stays here. Add one: git remote add origin URL")
 
     def _exchange(self, upstream: Upstream) -> None:
         remote = Remote.of(self._repository, upstream.remote)
@@ -125,7 +123,7 @@ class _Round:
             exchange = Exchange(local, local)
         else:
             push = f"git push -u {upstream.remote} {self.branch}"
-            logger.warning("%s does not exist, and sync publishes only memory. Create it: %s", upstream, push)
+            warn("%s does not exist, and sync publishes only memory. Create it: %s", upstream, push)
             return None
         if exchange.there != tip:
             _stop_for(self._guard.outgoing(tip, exchange.there))

@@ -1,6 +1,5 @@
 """The proposer that stands for a model: it asks, judges the answer, and keeps the journal."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -13,8 +12,7 @@ from memgit.dream.dreamer.proposal import find_proposals
 from memgit.dream.night import Night
 from memgit.dream.plan import Dropped
 from memgit.facts.secrets import redact
-
-logger = logging.getLogger(__name__)
+from memgit.notices import warn
 
 _MOST_PROPOSALS = 300
 
@@ -45,7 +43,7 @@ class Dreamer:
         if not (answered or read or journal.waiting):
             return
         if len(answered) > _MOST_PROPOSALS:
-            logger.warning("Only the first %d of the model's proposals were read.", _MOST_PROPOSALS)
+            warn("Only the first %d of the model's proposals were read.", _MOST_PROPOSALS)
         judge = Judge(night, journal.waiting, answered[:_MOST_PROPOSALS])
         present = set(map(mark, night.memory.entries()))
         if not self.is_trial:
@@ -67,7 +65,7 @@ class Dreamer:
                 # Some commands print the prompt before the answer, and the prompt has examples.
                 return _proposals_in(self.model(brief.text).replace(brief.text.strip(), "")), brief.unread
         except ModelError as error:
-            logger.warning("The dream went on without the model: %s", redact(str(error)))
+            warn("The dream went on without the model: %s", redact(str(error)))
         return [], frozenset()
 
 

@@ -1,7 +1,6 @@
 """What a model has read, and which of its proposals still wait. With it, nothing is sent twice."""
 
 import json
-import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -12,12 +11,12 @@ from memgit.dream.dreamer.proposal import Proposal, UnsoundError
 from memgit.files import write_atomically
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
+from memgit.notices import warn
 from memgit.repo.repository import Repository
 
 FILE = "dreamer.json"
 FORMAT = 1
 
-logger = logging.getLogger(__name__)
 
 Mark = tuple[str, str]
 """A file and the id of an entry in it."""
@@ -50,7 +49,7 @@ class Journal:
             waiting = tuple(map(Proposal.from_data, stored["waiting"]))
             return cls(_marks(stored["read"]), _marks(stored["offered"]), waiting)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, UnsoundError):
-            logger.warning("The record of what the model has read is damaged, so it starts again.")
+            warn("The record of what the model has read is damaged, so it starts again.")
             return cls()
 
     def joined(self, other: "Journal") -> "Journal":

@@ -4,19 +4,17 @@ It has a ref of its own. On the dream's branch it would be lost with a closed pu
 with nothing to propose would have nowhere to say what was read.
 """
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from memgit.dream.dreamer.journal import FILE, Journal
 from memgit.errors import GitError
+from memgit.notices import warn
 from memgit.repo.remote import Remote
 from memgit.repo.side_refs import SideFile
 
 REF = "refs/memgit/dreamer"
-
-logger = logging.getLogger(__name__)
 
 
 def take_journal(remote: Remote) -> Journal:
@@ -44,4 +42,4 @@ def _give(remote: Remote, journal: Journal) -> None:
     try:
         SideFile(remote, REF, FILE).write(journal.as_bytes(), "Note what the model has read")
     except GitError as error:
-        logger.warning("Could not push %s, so a fresh clone will send the same logs again: %s", REF, error)
+        warn("Could not push %s, so a fresh clone will send the same logs again: %s", REF, error)

@@ -12,7 +12,7 @@ from memgit.health.tuning.samples import Citations, Lifetimes, Sample, Source
 from memgit.health.tuning.settings import write_curves
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
-from memgit.recall.search import open_memory
+from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
 Verdict = Literal["change", "keep", "conflict", "lingering", "too-little-data"]
@@ -53,7 +53,7 @@ class Tuning:
 
 
 def tune(repository: Repository, *, apply: bool = False) -> Tuning:
-    memory = open_memory(repository)
+    memory = open_listing(repository).memory
     past, citations = read_past(memory), read_citations(memory)
     lives = [*past.lives, *(log_lives(memory) if citations else ())]
     cited = cited_lives(citations, lives)

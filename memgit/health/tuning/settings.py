@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import yaml
 
@@ -32,7 +32,7 @@ def write_curves(memory: Memory, curves: Mapping[Kind, Curve]) -> str:
 def with_curves(path: str, data: bytes, curves: Mapping[Kind, Curve]) -> bytes:
     """Raises InputError unless the result holds exactly the old settings and these curves."""
     config = parse_config(path, data)
-    wanted = replace(config, decay=replace(config.decay, **{kind.value: c for kind, c in curves.items()}))
+    wanted = config._replace(decay=config.decay._replace(**{kind.value: c for kind, c in curves.items()}))
     with suppress(InputError, yaml.YAMLError):
         for kind, curve in curves.items():
             for name, value in asdict(curve).items():

@@ -1,11 +1,11 @@
 """Gemini CLI: a journal whose later lines replace and rewind messages, or in older releases one object."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import ijson
 
+from memgit.notices import warn
 from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
 from memgit.sources.transcripts.json_values import (
     Record,
@@ -24,8 +24,6 @@ AGENT = "gemini"
 _GENERATED = ("/", "?", "<session_context>", "<hook_context>", "This is the Gemini CLI.", "System: ")
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _BOM = b"\xef\xbb\xbf"
-
-logger = logging.getLogger(__name__)
 
 
 def recognises(record: Record) -> bool:
@@ -119,4 +117,4 @@ def _items(path: Path, prefix: str, advance: Advance | None = None) -> Iterator[
             yield from ijson.items(stream, prefix, use_float=True)
         except (ijson.JSONError, UnicodeError):
             if prefix.startswith("messages"):
-                logger.warning("%s is cut short or damaged. The messages before that were read.", path)
+                warn("%s is cut short or damaged. The messages before that were read.", path)

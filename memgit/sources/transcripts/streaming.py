@@ -2,7 +2,6 @@
 
 import io
 import json
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO, Any
 
 import zstandard
 
+from memgit.notices import warn
 from memgit.sources.transcripts.json_values import Record, json_object
 
 Advance = Callable[[int], object]
@@ -17,8 +17,6 @@ Advance = Callable[[int], object]
 
 LONGEST_RECORD = 8_000_000
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-
-logger = logging.getLogger(__name__)
 
 
 class _Metered(io.FileIO):
@@ -52,7 +50,7 @@ def json_lines(path: Path, advance: Advance | None = None, *, quiet: bool = Fals
     except zstandard.ZstdError:
         damaged += 1
     if damaged and not quiet:
-        logger.warning("%s has damaged lines (%d). The rest was read.", path, damaged)
+        warn("%s has damaged lines (%d). The rest was read.", path, damaged)
 
 
 def _lines(path: Path, advance: Advance | None) -> Iterator[str]:
