@@ -40,18 +40,20 @@ class _Patch(NamedTuple):
     reason: str
 
 
-def find_repairs(memory: Memory) -> list[Repair]:
+def find_repairs(memory: Memory, entries: list[Entry] | None = None) -> list[Repair]:
     """Instruction files only get moved paths. What is ignored, or holds a secret, stays as it is."""
     inspection = Inspection(Tree(memory))
+    if entries is not None:
+        inspection.entries = entries
     patches: dict[Entry, list[_Patch]] = defaultdict(list)
     for rule, find in (("dead-reference", _moved_paths), ("relative-date", _relative_dates)):
         for entry, patch in find(inspection):
             if not inspection.ignores(rule, entry.path, patch.line):
                 patches[entry].append(patch)
-    entries = sorted(patches, key=lambda entry: (entry.path, entry.line))
+    patched = sorted(patches, key=lambda entry: (entry.path, entry.line))
     return [
         _repair(entry, memory.markdown(entry), sorted(patches[entry]))
-        for entry in entries
+        for entry in patched
         if not holds_secret(memory.documents[entry.path], entry.line, entry.end_line)
     ]
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from memgit.memory.memory import Memory
@@ -73,7 +74,7 @@ class Tree:
     @cached_property
     def _files(self) -> list[str]:
         tracked = tracked_paths(self.memory.repository, self.state)
-        return sorted([*(path for path in tracked if path not in self.deleted), *self.memory.versions])
+        return sorted([*filterfalse(self.deleted.__contains__, tracked), *self.memory.versions])
 
     @cached_property
     def _listing(self) -> str:

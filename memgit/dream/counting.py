@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memgit.dream.change import Change, Evidence
 from memgit.memory.events import Event
-from memgit.memory.listing import INBOX, LEDGER_FILE
+from memgit.memory.layout import INBOX, LEDGER_FILE
 from memgit.memory.memory import Memory
 
 _STATEMENT_DAYS = 60

@@ -15,6 +15,7 @@ from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
+from memgit.memory.layout import Scope
 from memgit.memory.memory import Memory
 from memgit.sources.inbox import private_folder
 
@@ -38,6 +39,7 @@ class Night:
         self._splices: dict[str, list[Splice]] = defaultdict(list)
         self._evidence: set[Evidence] = set()
         self._ids: set[str] = set()
+        self._tracked: dict[str, set[str]] = {}
         self._free_paths: dict[str, bool] = {}
         folder = os.path.relpath(private_folder(memory.repository), memory.repository.root)
         found = {f"{folder}/{event.key}.json": event for event in private_statements}
@@ -86,13 +88,17 @@ class Night:
         if path not in self._free_paths:
             parts = path.split("/")
             is_plain = path.isprintable() and not {"", ".", "..", ".git"} & {part.lower() for part in parts}
-            blocked = any("/".join(parts[:n]).lower() in self._tracked for n in range(1, len(parts) + 1))
+            tracked = self._tracked_under(parts[0]) if is_plain else set()
+            blocked = any("/".join(parts[:n]).lower() in tracked for n in range(1, len(parts) + 1))
             self._free_paths[path] = is_plain and not blocked and not self.memory.repository.ignored([path])
         return self._free_paths[path]
 
-    @cached_property
-    def _tracked(self) -> set[str]:
-        return {path.lower() for path in self.memory.snapshot.tracked()}
+    def _tracked_under(self, top: str) -> set[str]:
+        if top not in self._tracked:
+            self._tracked[top] = set(
+                map(str.lower, self.memory.snapshot.tracked(Scope(deep=(top,)).pathspecs))
+            )
+        return self._tracked[top]
 
     def may_remove(self, op: str, entry: Entry, evidence_day: date | None = None) -> bool:
         """Whether it is neither pinned, refused nor spoken for."""

@@ -9,8 +9,7 @@ from memgit.memory.config import CONFIG_FILE
 from memgit.memory.discovery import no_memory
 from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import Scope
-from memgit.memory.listing import BOOKKEEPING, INBOX
+from memgit.memory.layout import BOOKKEEPING, INBOX, Scope
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
 from memgit.notices import warn

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from memgit.check.repairs import find_repairs
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.facts.genre import is_fact_list
 from memgit.memory.edits import Splice
+from memgit.memory.kinds import Kind
 
 _CONFIDENCE = 0.94
 
 
 def propose(night: Night) -> Iterator[Change]:
-    for repair in find_repairs(night.memory):
+    # Nobody wants to review the paths in an old draft.
+    for repair in find_repairs(night.memory, [*night.memory.entries(Kind.INSTRUCTION), *night.facts()]):
         entry = repair.entry
-        document = night.memory.documents[entry.path]
-        if document.kind.is_curated and not is_fact_list(document):
-            continue  # Nobody wants to review the paths in an old draft.
         yield Change(
             op="repair",
             path=entry.path,

@@ -147,7 +147,8 @@ class Claim:
 
 
 def without_markup(text: str) -> str:
-    return re.sub(r"[*`]|(?<!\w)__|__(?!\w)", "", text)
+    text = text.replace("*", "").replace("`", "")
+    return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
 
 
 def plain(text: str) -> str:

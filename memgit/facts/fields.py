@@ -18,7 +18,7 @@ _PLURAL = re.compile(r"^\w+[^sui]s$")
 def comparable_field(claim: Claim) -> Field | None:
     """Its field, if that holds one short value and is neither a reading nor one of many."""
     field = claim.slot
-    if not field or not claim.is_asserted or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
+    if not field or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
         return None
     # Under an unfamiliar label, a longer value is a description, and a thing can have many of those.
     longest = _LONGEST_VALUE if field.head in vocabulary.ONE_VALUE else _LONGEST_PLAIN_VALUE
@@ -28,7 +28,7 @@ def comparable_field(claim: Claim) -> Field | None:
         return None
     if claim.entry.file_kind == Kind.LOG and _is_reading(claim, field):
         return None
-    return field
+    return field if claim.is_asserted else None
 
 
 def core_value(value: str) -> list[str]:

@@ -34,6 +34,7 @@ _REPHRASINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
         lambda passive: f"{passive[3]} {stem(passive[2].lower())} {passive[1]}",
     ),
 )
+_MAY_REPHRASE = re.compile(r" (?:is|are|be|[apAP][mM])\b")
 _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
 
@@ -46,7 +47,7 @@ def wording(claim: Claim) -> Wording:
     if len(claim.words) > _LONGEST_REWORDED or len(claim.body) > _MOST_CHARACTERS:
         return (*signs, *claim.words)
     text = without_accents(claim.body)
-    for form, plainer in _REPHRASINGS:
+    for form, plainer in _REPHRASINGS if _MAY_REPHRASE.search(text) else ():
         text = re.sub(form, plainer, text, flags=re.IGNORECASE)
     if fronted := _FRONTED.fullmatch(text):  # "Before pushing, run the linter"
         text = f"{fronted[2]} {fronted[1]}"

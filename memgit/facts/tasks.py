@@ -56,7 +56,7 @@ def may_report_done(claim: Claim) -> bool:
         any(map(_is_past, (*claim.words[:2], claim.words[-1])))
         or any(map(_DONE_HEADING.search, entry.context[-1:]))
     )
-    return (is_told or is_finished(entry)) and claim.is_asserted and not _UNFINISHED.search(entry.text)
+    return (is_told or is_finished(entry)) and not _UNFINISHED.search(entry.text) and claim.is_asserted
 
 
 def reports_done(report: Claim, task: Claim) -> bool:

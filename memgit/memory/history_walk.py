@@ -28,9 +28,12 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
         return cached.history
     history = cached.history if cached else History()
     pathspecs = [*layout.scope.pathspecs, RECORDS_FILE]
+    commits = log.mainline(repository, cached.tip if cached else None, tip, pathspecs)
+    if cached and not commits:
+        return history  # Saving it again would take longer than asking git again.
     with blob_reader(repository, limits.FILE_BYTES + 1) as read:
         walker = Walker(repository, layout, read)
-        for commit in log.mainline(repository, cached.tip if cached else None, tip, pathspecs):
+        for commit in commits:
             walker.take(history, commit)
     if tip == repository.find("HEAD"):
         save_cache(repository, layout, Cached(tip, layout.linked, history))

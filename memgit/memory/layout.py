@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
+from memgit.memory.records import RECORDS_FILE
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
+INBOX = ".memgit/inbox"
+LEDGER_FILE = ".memgit/folded.txt"
 INDEX_NAME = "memory.md"
 STABLE_NAMES = (INDEX_NAME, "user.md", "tools.md")
 INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity.md")
@@ -53,6 +56,9 @@ class Scope(NamedTuple):
             *(f":(literal,icase){folder}" if folder else ":(glob,icase)**/*.md" for folder in self.deep),
             *(f":(literal){path}" for path in self.files),
         ]
+
+
+BOOKKEEPING = Scope(deep=(INBOX,), files=(RECORDS_FILE, LEDGER_FILE))
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,13 @@ from typing import TYPE_CHECKING
 
 from memgit import __version__, clock
 from memgit.memory.discovery import find_layout, follow_links, no_memory
-from memgit.memory.layout import Layout, Scope
-from memgit.memory.records import RECORDS_FILE
+from memgit.memory.layout import Layout
 from memgit.memory.snapshot import Snapshot
 from memgit.notices import warn
 from memgit.repo.repository import Repository
 
 if TYPE_CHECKING:
     from memgit.memory.memory import Memory
-
-INBOX = ".memgit/inbox"
-LEDGER_FILE = ".memgit/folded.txt"
-BOOKKEEPING = Scope(deep=(INBOX,), files=(RECORDS_FILE, LEDGER_FILE))
 
 _HISTORY_FORMAT = 3
 

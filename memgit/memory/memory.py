@@ -14,7 +14,8 @@ from memgit.memory.events import Event, parse_events
 from memgit.memory.history import History, Origin, log_key
 from memgit.memory.history_walk import Walker, history_at
 from memgit.memory.kinds import Kind
-from memgit.memory.listing import BOOKKEEPING, LEDGER_FILE, Listing
+from memgit.memory.layout import BOOKKEEPING, LEDGER_FILE
+from memgit.memory.listing import Listing
 from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.tally import Tally

@@ -9,11 +9,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from memgit.memory import limits
+from memgit.memory.config import CONFIG_FILE
 from memgit.memory.document import warn_skipped
-from memgit.memory.layout import Scope
-from memgit.repo.objects import Blob, blob_id, blob_reader, committed_files, staged_files
+from memgit.memory.layout import BOOKKEEPING, MEMORY_FOLDERS, Scope
+from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
+_USUAL = Scope(
+    shallow=("", ".claude"),
+    deep=(*MEMORY_FOLDERS, *BOOKKEEPING.deep),
+    files=(CONFIG_FILE, *BOOKKEEPING.files),
+)
 _UNSEARCHED = (".git", "node_modules", ".venv")
 # File times tick coarsely, so a file this young could change again and keep its time.
 _SETTLING_NS = 50_000_000
@@ -46,8 +52,16 @@ class _InGit(Snapshot):
         super().__init__(repository, commit)
         self._blobs: dict[str, str] = {}
 
+    @cached_property
+    def _usual(self) -> dict[str, Blob]:
+        """One listing serves the usual scopes, since each costs a pass over a large index or tree."""
+        return self.tracked(_USUAL.pathspecs)
+
     def list(self, scope: Scope) -> dict[str, str]:
-        files = self.tracked(scope.pathspecs) if scope.pathspecs else {}
+        if all(set(part) <= set(usual) for part, usual in zip(scope, _USUAL, strict=True)):
+            files = {path: blob for path, blob in self._usual.items() if _in_scope(path, scope)}
+        else:
+            files = self.tracked(scope.pathspecs)
         found = {path: blob.id for path, blob in files.items() if blob.is_file}
         self._blobs |= found
         return found
@@ -56,12 +70,12 @@ class _InGit(Snapshot):
         contents: dict[str, bytes] = {}
         if not (wanted := [*paths]):
             return contents
-        with blob_reader(self.repository, limits.FILE_BYTES + 1) as read:
-            for path in wanted:
-                if (data := read(self._blobs[path])) is None:
-                    warn_skipped(path, "this clone lacks its content. Run `git fetch --refetch`")
-                else:
-                    contents[path] = data
+        blobs = [self._blobs[path] for path in wanted]
+        for path, data in zip(wanted, read_blobs(self.repository, blobs, limits.FILE_BYTES + 1), strict=True):
+            if data is None:
+                warn_skipped(path, "this clone lacks its content. Run `git fetch --refetch`")
+            else:
+                contents[path] = data
         return contents
 
 
@@ -180,8 +194,9 @@ class WorkingTree(Snapshot):
 
 
 def _in_scope(path: str, scope: Scope) -> bool:
+    lower = path.lower()
     return (
         path in scope.files
-        or (posixpath.dirname(path) in scope.shallow and path.lower().endswith(".md"))
-        or any(not folder or f"{path}/".startswith(f"{folder}/") for folder in scope.deep)
+        or (lower.endswith(".md") and posixpath.dirname(lower) in map(str.lower, scope.shallow))
+        or any(not folder or f"{lower}/".startswith(f"{folder.lower()}/") for folder in scope.deep)
     )

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from memgit import __version__
 from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
-from memgit.memory.listing import BOOKKEEPING, Listing, history_signature, warn_if_shallow
+from memgit.memory.layout import BOOKKEEPING
+from memgit.memory.listing import Listing, history_signature, warn_if_shallow
 from memgit.recall import schema
 
 Progress = Callable[[Sequence[Document], str], Iterable[Document]]

@@ -12,6 +12,9 @@ ReadBlob = Callable[[str], bytes | None]
 
 REGULAR_FILE = "100644"
 
+# This many ids fit in the smallest pipe, so asking never blocks while git waits for us to read.
+_PIPEFUL = 60
+
 
 class Blob(NamedTuple):
     mode: str
@@ -56,31 +59,53 @@ def staged_files(repository: Repository, pathspecs: Sequence[str] = ()) -> dict[
 @contextmanager
 def blob_reader(repository: Repository, most: int) -> Iterator[ReadBlob]:
     """Gives a function from a blob's id to its first `most` bytes, or None if the clone lacks it."""
-    with subprocess.Popen(
+    with _cat_file(repository) as process:
+
+        def read(blob: str) -> bytes | None:
+            _ask(process, [blob])
+            return _answer(process, blob, most)
+
+        yield read
+
+
+def read_blobs(repository: Repository, blobs: Sequence[str], most: int) -> list[bytes | None]:
+    """As `blob_reader`, but asking for many at once, which spares a wait for each."""
+    contents = []
+    with _cat_file(repository) as process:
+        for start in range(0, len(blobs), _PIPEFUL):
+            batch = blobs[start : start + _PIPEFUL]
+            _ask(process, batch)
+            contents += [_answer(process, blob, most) for blob in batch]
+    return contents
+
+
+def _ask(process: "subprocess.Popen[bytes]", blobs: Sequence[str]) -> None:
+    assert process.stdin
+    process.stdin.write("".join(f"{blob}\n" for blob in blobs).encode())
+    process.stdin.flush()
+
+
+def _cat_file(repository: Repository) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
         ["git", "cat-file", "--batch"],
         cwd=repository.root,
         env=repository.environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-    ) as process:
-        requests, answers = process.stdin, process.stdout
-        assert requests is not None
-        assert answers is not None
+    )
 
-        def read(blob: str) -> bytes | None:
-            requests.write(blob.encode() + b"\n")
-            requests.flush()
-            header = answers.readline().split()
-            if not header:
-                raise GitError(f"git could not read object {blob}. Run `git fsck`, or fetch again.")
-            if len(header) != 3:
-                return None
-            size = int(header[2])
-            data = answers.read(min(size, most))
-            unread = size - len(data) + 1
-            while unread and (skipped := answers.read(min(unread, most))):
-                unread -= len(skipped)
-            return data
 
-        yield read
+def _answer(process: "subprocess.Popen[bytes]", blob: str, most: int) -> bytes | None:
+    assert process.stdout
+    header = process.stdout.readline().split()
+    if not header:
+        raise GitError(f"git could not read object {blob}. Run `git fsck`, or fetch again.")
+    if len(header) != 3:
+        return None
+    size = int(header[2])
+    data = process.stdout.read(min(size, most))
+    unread = size - len(data) + 1
+    while unread and (skipped := process.stdout.read(min(unread, most))):
+        unread -= len(skipped)
+    return data

@@ -87,7 +87,7 @@ class Repository:
 
     def fields(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
         """The output of a command that separates it with NUL."""
-        return [os.fsdecode(part) for part in self.run(*args, stdin=stdin, ok=ok).split(b"\0") if part]
+        return [*filter(None, os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0"))]
 
     def find(self, revision: str) -> str | None:
         """The commit that `revision` names, if any."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from memgit import clock
 from memgit.files import inside, write_atomically
 from memgit.memory.events import Event, EventType, parse_events
-from memgit.memory.listing import INBOX
+from memgit.memory.layout import INBOX
 from memgit.repo.repository import Repository
 
 

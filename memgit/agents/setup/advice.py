@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memgit.agents.setup.additions import SERVER
 from memgit.agents.setup.detection import CLAUDE_CODE, OPENCLAW, Agent, is_mostly_memory
-from memgit.memory.listing import INBOX
+from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.transcripts.locating import claude_code_project

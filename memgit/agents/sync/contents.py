@@ -8,8 +8,7 @@ from typing import Self
 from memgit.agents.sync.markdown import CannotMergeError, adds_text, merge_markdown, merge_records
 from memgit.dream import archive, refusals
 from memgit.errors import InputError, MemgitError
-from memgit.memory.layout import Layout, Scope
-from memgit.memory.listing import INBOX, LEDGER_FILE
+from memgit.memory.layout import INBOX, LEDGER_FILE, Layout, Scope
 from memgit.memory.memory import Memory
 from memgit.memory.records import RECORDS_FILE, format_records, parse_records_file
 from memgit.memory.snapshot import Revision

@@ -22,7 +22,13 @@ def with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candida
     inspection.entries = [entry for entry in by_entry if entry.path in memory.documents]
     for dead in find_dead_paths(inspection):
         entry, name = dead.pointer.entry, dead.pointer.reference.name
-        if entry in by_entry and dead.moved_to and dead.grave and dead.grave.path == name:
+        if (
+            entry in by_entry
+            and dead.moved_to
+            and not dead.is_shelved
+            and dead.grave
+            and dead.grave.path == name
+        ):
             by_entry[entry] = replace(
                 by_entry[entry], phrase=by_entry[entry].phrase.replacing(name, dead.moved_to)
             )

@@ -8,7 +8,7 @@ from typing import Literal
 from memgit.dream.prune import tracking_has_had_its_chance
 from memgit.health.status.entries import Standing
 from memgit.memory.events import Event
-from memgit.memory.listing import INBOX
+from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
 from memgit.phrases import counted

@@ -9,7 +9,7 @@ from memgit.health.tuning.lives import Life
 from memgit.memory import limits
 from memgit.memory.events import parse_events
 from memgit.memory.kinds import Kind
-from memgit.memory.listing import INBOX
+from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.repo import log
 from memgit.repo.objects import blob_reader
