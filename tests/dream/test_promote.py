@@ -78,6 +78,7 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
             "## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest an hour.",
             "- **Glaze mixer**: It must rest an hour.",
         ),
+        ("## 14:05 Lisbon - Wheel\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
