@@ -75,6 +75,9 @@ class Scratch:
     def top(self, query):
         return self.hits(query)[0]
 
+    def withheld(self, query):
+        return {hit["text"]: hit["reason"] for hit in self.json("recall", query)["withheld"]}
+
     def dream(self, *args):
         """Dream, squash-merge the result, and return its changes."""
         dream = self.json("dream", *args)

@@ -100,7 +100,8 @@ def _with_value(markdown: str, old: Fact, value: str) -> str | None:
         start, cell, end = markdown.rpartition(old.entry.cells[1])
         return start + value.replace("|", "\\|") + end if cell else None
     label = re.search(
-        rf"{re.escape(old.field.name.split()[-1])}[*_`]*(?:：|:| =)(?:\*\*(?=\s)|(?<=：)\*\*)?\s*", markdown
+        rf"{re.escape(old.field.name.split()[-1])}[*_`]*(?:：|:| [-=–—])(?:\*\*(?=\s)|(?<=：)\*\*)?\s*",
+        markdown,
     )
     if not label or markdown[: label.end()].count("**") % 2:
         return None

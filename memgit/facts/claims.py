@@ -25,10 +25,12 @@ _MARKER = vocabulary.pattern(
     \s*(?:[:：]|\s[-–—]\s)\s*"""
 )
 _LABELLED = re.compile(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
+_DASHED = re.compile(r"((?:[\w:'’]+ ){0,2}\w+) [-–—] (\S.*)")
 _STATED = re.compile(
     r"(?P<label>(?:[\w'’-]+ ){0,5}?[\w-]+)(?: (?:of|for) (?P<owner>[\w -]{2,30}?))? is (?:set to )?"
     r"(?P<value>[^\s,;]+(?: [^\s,;]+){0,2})"
 )
+_STRUCK_VALUE = re.compile(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
 _NOT_A_VALUE = frozenset("not no a an in on at too very still being also now down up for when if".split())
 _TITLE_OF_ALL = re.compile(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
 _LONGEST_LABEL = 5
@@ -50,8 +52,9 @@ class Claim:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.body = plain(entry.text)
-        """The text without markup, status signs or a marker such as `Decision:`."""
+        self._text = _STRUCK_VALUE.sub("", entry.text) if "~~" in entry.text else entry.text
+        self.body = plain(self._text)
+        """The text without markup, status signs, a struck-out old value or a marker such as `Decision:`."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -91,7 +94,7 @@ class Claim:
         if entry.shape == Shape.ROW and len(entry.cells) == 2:
             label, value = plain(entry.cells[0]), without_markup(entry.cells[1])
             label += "" if _subject_terms(entry.header[1]) <= {"valu"} else f" {entry.header[1]}"
-        elif entry.shape not in (Shape.ROW, Shape.CODE) and (found := _LABELLED.fullmatch(self.body)):
+        elif entry.shape not in (Shape.ROW, Shape.CODE) and (found := _labelled(self.body)):
             label, value = found.groups()
         else:
             return None
@@ -99,7 +102,11 @@ class Claim:
         if not named or not normalise(value) or len(label.split()) > _LONGEST_LABEL:
             return None
         head = "".join(named[-2:]) if is_cjk(named[-1][0]) else vocabulary.SYNONYMS.get(named[-1], named[-1])
-        return Field(topic_terms(label), head, label, value.strip().rstrip(".。"))
+        # `New port` is the port, while `New client rate` may be the rate for new clients.
+        is_renewed = len(named) == 2 and named[0] == "new"
+        return Field(
+            frozenset([head]) if is_renewed else topic_terms(label), head, label, value.strip().rstrip(".。")
+        )
 
     @cached_property
     def slot(self) -> Field | None:
@@ -121,7 +128,7 @@ class Claim:
         entry = self.entry
         return not (
             entry.shape == Shape.CODE
-            or "~~" in entry.text
+            or "~~" in self._text
             or vocabulary.TENTATIVE.search(self.body)
             or any(map(_is_aside, entry.context))
         )
@@ -144,6 +151,14 @@ class Claim:
             if re.search(r"\d|.[A-Z]" if not n else r"[\dA-Z]", word)
         ]
         return topic_terms(" ".join(marked))
+
+
+def _labelled(body: str) -> re.Match[str] | None:
+    """A dash mostly brings a description, so it counts only after a label that has one value."""
+    if (found := _LABELLED.fullmatch(body)) or not (found := _DASHED.fullmatch(body)):
+        return found
+    head = stem(found[1].split()[-1].lower())
+    return found if vocabulary.SYNONYMS.get(head, head) in vocabulary.ONE_VALUE else None
 
 
 def without_markup(text: str) -> str:

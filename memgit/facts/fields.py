@@ -12,6 +12,10 @@ _LONGEST_PLAIN_VALUE = 5
 _LONGEST_WITH_REMARK = 120
 _NAMES_CODE = re.compile(r"/|\.[a-z]{1,4}$|\(\)")
 _DATED = re.compile(r"\d{4}-\d\d-\d\d \d\d:")
+_REMARK = vocabulary.pattern(
+    r"""\s[(（]|\s[-–—]\s|[;；（]|\.\s|,\ (?:not|was|per)\ |\ these\ days|\ from\ (?:today|now)\b
+    |,?\ (?:replac(?:es|ing)|previously|formerly|instead\ of|(?:up|down)\ from|as\ of)\b"""
+)
 _PLURAL = re.compile(r"^\w+[^sui]s$")
 
 
@@ -33,7 +37,7 @@ def comparable_field(claim: Claim) -> Field | None:
 
 def core_value(value: str) -> list[str]:
     """A value's words, without the remark that follows it."""
-    words = normalise(re.split(r"\s[(（]|\s[-–—]\s|[;；（]|\.\s", value)[0]).split()
+    words = normalise(_REMARK.split(value)[0]).split()
     return [re.sub(r"^v(?=\d)", "", word) for word in words if word not in ("now", "the", "a", "✅")]
 
 

@@ -25,6 +25,15 @@ _DONE_HEADING = pattern(
 )
 _REMARK = re.compile(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
 _SAYS_DONE = stems("finished completed successfully finally today")
+_INTENT = pattern(
+    r"""^(?:(?:\w+\ ){0,2}?(?:needs?|ha(?:ve|s)|promised|remember|forget|asked(?:\ \w+)?|want(?:s|ed)?)\ to
+        |(?:don['’]t|do\ not)\ forget\ to|remind\ \w+\ to
+        |next:|(?:still\ )?(?:owes?|waiting\ (?:on|for)))\ """
+)
+_NOT_YET = pattern(r"\b(?:not\ (?:yet\ )?(?:started|done)|not\ yet|pending|outstanding|in\ progress)\W*$")
+_CLOSED = pattern(
+    r"\b(?:done|finished|completed?|resolved|sorted|cross(?:ed)?\ off|closed\ out|wrapped\ up)\b"
+)
 
 
 def is_finished(entry: Entry) -> bool:
@@ -42,10 +51,27 @@ def is_open_task(claim: Claim) -> bool:
     entry = claim.entry
     if entry.kind != Kind.OPERATIONAL or entry.shape != Shape.ITEM or is_finished(entry):
         return False
-    if is_task(entry.text):
+    if is_task(entry.text) or _INTENT.match(claim.body):
         return True
     is_listed = not entry.context[1:] or is_status_heading(entry.context[-1])
     return is_listed and not (claim.field or is_under_done_heading(entry) or entry.text[0] in "[`")
+
+
+def is_pending(claim: Claim) -> bool:
+    """An open task, or prose that reads like one. "Need to pass --force" may be a lasting fact instead."""
+    is_worded = _INTENT.match(claim.body) or _NOT_YET.search(claim.body)
+    return is_open_task(claim) or (bool(is_worded) and not is_finished(claim.entry))
+
+
+def hints_at_done(claim: Claim) -> bool:
+    """Looser than `may_report_done`: a deed or a word such as "finished", anywhere in the entry."""
+    if is_pending(claim) or _is_unfinished(claim) or not claim.is_asserted:
+        return False
+    return may_report_done(claim) or says_done(claim) or any(map(_is_past, claim.words))
+
+
+def says_done(claim: Claim) -> bool:
+    return is_finished(claim.entry) or bool(_CLOSED.search(claim.body))
 
 
 def may_report_done(claim: Claim) -> bool:
@@ -56,7 +82,7 @@ def may_report_done(claim: Claim) -> bool:
         any(map(_is_past, (*claim.words[:2], claim.words[-1])))
         or any(map(_DONE_HEADING.search, entry.context[-1:]))
     )
-    return (is_told or is_finished(entry)) and not _UNFINISHED.search(entry.text) and claim.is_asserted
+    return (is_told or is_finished(entry)) and not _is_unfinished(claim) and claim.is_asserted
 
 
 def reports_done(report: Claim, task: Claim) -> bool:
@@ -71,9 +97,13 @@ def reports_done(report: Claim, task: Claim) -> bool:
     return len(told - wanted) <= max(2, len(wanted) // 2)
 
 
+def _is_unfinished(claim: Claim) -> bool:
+    return bool(_UNFINISHED.search(claim.entry.text) or _INTENT.match(claim.body))
+
+
 def _is_past(word: str) -> bool:
     return word.endswith("ed") or word in BASE_FORMS or word in ("done", "complete")
 
 
 def _gist(claim: Claim) -> frozenset[str]:
-    return topic_terms(_REMARK.split(claim.body)[0]) - _SAYS_DONE
+    return topic_terms(_REMARK.split(_INTENT.sub("", claim.body))[0]) - _SAYS_DONE

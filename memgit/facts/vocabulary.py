@@ -14,7 +14,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 _SYNONYMS = """default primary main|fallback secondary|database db|production prod|host hostname
-    |repository repo|folder directory dir|url link"""
+    |model llm|repository repo|folder directory dir|url link"""
 SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()}
 
 GENERAL_WORD = pattern(
@@ -34,7 +34,7 @@ ONE_VALUE = stems(
     cost rate quota deadline schedule time day frequency interval retention editor shell database db engine
     runtime framework server city location employer role title default primary fallback threshold count bucket
     channel room vendor supplier carrier contact phone email password language theme currency window
-    retries workers replicas threads connections ttl concurrency level
+    retries workers replicas threads connections ttl concurrency level os distro licence license release
     puerto porta modelo versao estado 端口 版本 地址 模型 状态 时区 路径"""
 )
 """Labels that have one value at a time."""
@@ -65,6 +65,7 @@ TENTATIVE = pattern(
         |(?:we|i)\ should|should\ (?:we|i|be\ \w+ed)|let's|may\ (?:be|switch|move|change)|tomorrow
         |next\ (?:week|month|quarter|year|sprint)|temporar\w+|for\ (?:today|this\ (?:run|session|test))
         |this\ (?:week|time)|just\ (?:this|for)|propos(?:ed|es)|suggest(?:ed|s)|evaluating|reverted
+        |floated|wondering|debating|mulling|talk(?:ed)?\ (?:of|about\ \w+ing)|decided\ against
         |rolled\ back|switched\ back\ after|quiz[aá]s?|tal\ ?vez)\b
     |可能|考虑|计划|也许"""
 )
@@ -100,6 +101,7 @@ NEWS = pattern(
     |new|correction|actually|effective|switch(?:ed|over)?|chang(?:ed?|es)|moved?|migrated|updated?|replace[ds]
     |(?:up|down)graded|bumped|raised|lowered|cut|reduced|increased|renamed|rescheduled|swapped|dropped|removed
     |retired|cancell?ed|(?:took|takes|taken|taking|handed)\ over|went\ (?:up|down|from)|used\ to|previously
+    |replacing|quit|joined|has\ left|shut\ down|redirected|relocated|out\ of\ date|outdated|corrected
     |ahora|agora|cambi[oó]|mudou)\b|\(was\b|→|->|改|现在"""
 )
 """Something is other than it was."""

@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memgit.memory import identity
-from memgit.memory.kinds import Kind, is_checklist_heading, is_lasting, is_status_heading, is_task
+from memgit.memory.kinds import (
+    Kind,
+    is_checklist_heading,
+    is_lasting,
+    is_status_heading,
+    is_task,
+    is_to_do_heading,
+)
 
 
 class Shape(StrEnum):
@@ -78,7 +85,7 @@ class Entry:
     @cached_property
     def kind(self) -> Kind:
         """Its file's kind, except that tasks and statuses are operational, and standing rules never are."""
-        if self.file_kind == Kind.LOG and is_task(self.text) and not self.text.lower().startswith("[x]"):
+        if self.file_kind == Kind.LOG and self._is_left_to_do:
             return Kind.OPERATIONAL
         if not self.file_kind.is_curated:
             return self.file_kind
@@ -87,3 +94,10 @@ class Entry:
         if is_task(self.text) and not any(map(is_checklist_heading, self.context)):
             return Kind.OPERATIONAL
         return Kind.STABLE
+
+    @property
+    def _is_left_to_do(self) -> bool:
+        if self.text.lower().startswith(("[x]", "✅")):
+            return False
+        is_listed = self.shape == Shape.ITEM and any(map(is_to_do_heading, self.context[-1:]))
+        return is_task(self.text) or (is_listed and not is_lasting(self.text))

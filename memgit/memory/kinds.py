@@ -19,15 +19,20 @@ class Kind(StrEnum):
 
 
 _TASK = re.compile(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
-_STATUS_HEADING = re.compile(
+_TO_DO_HEADING = re.compile(
     r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
-        (?:status|state|focus|work|work\ focus|tasks?|priorities|items|blockers|sprint|to-?dos?|next\ steps)
-    |status|next\ steps?|next\ actions?|next\ up|up\ next|(?:work\ )?in[\ -]progress|to[\ -]?dos?(?:\ list)?
-    |tasks|pending|blockers|blocked|action\ items|follow-ups?|waiting\ on
-    |estado\ a[ct]+ual|status\ atual|pr[oó]ximos\ pass?os|pend[ie]+ntes|pend[eê]ncias|tare[f]?as
-    |en\ curso|em\ andamento
-    |当\ 前\ (?:状\ 态|任\ 务)|待\ 办(?:\ 事\ 项)?|下\ 一\ 步(?:\ 计\ 划|\ 行\ 动)?|进\ 行\ 中
-    |現\ 在\ の\ 状\ [況態]|次\ の\ ス\ テ\ ッ\ プ""",
+        (?:tasks?|priorities|items|to-?dos?|next\ steps)
+    |next\ steps?|next\ actions?|next\ up|up\ next|to[\ -]?dos?(?:\ list)?
+    |pending|action\ items|follow-ups?|waiting\ on|pr[oó]ximos\ pass?os|pend[ie]+ntes|pend[eê]ncias
+    |待\ 办(?:\ 事\ 项)?|下\ 一\ 步(?:\ 计\ 划|\ 行\ 动)?|次\ の\ ス\ テ\ ッ\ プ""",
+    re.VERBOSE,
+)
+_STATE_HEADING = re.compile(
+    r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
+        (?:status|state|focus|work|work\ focus|blockers|sprint)
+    |status|(?:work\ )?in[\ -]progress|tasks|blockers|blocked
+    |estado\ a[ct]+ual|status\ atual|tare[f]?as|en\ curso|em\ andamento
+    |当\ 前\ (?:状\ 态|任\ 务)|进\ 行\ 中|現\ 在\ の\ 状\ [況態]""",
     re.VERBOSE,
 )
 _LASTING = r"""(?ix)^\W*(?:always|never|must\ not|nunca|siempre|sempre)\b(?!\ (?:heard|got|had|\w+ed)\b)
@@ -52,7 +57,16 @@ def is_task(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def is_status_heading(title: str) -> bool:
-    return len(title) < 100 and bool(_STATUS_HEADING.fullmatch(normalise(_ASIDE.sub("", title))))
+    return is_to_do_heading(title) or _is_titled(_STATE_HEADING, title)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_to_do_heading(title: str) -> bool:
+    return _is_titled(_TO_DO_HEADING, title)
+
+
+def _is_titled(wording: re.Pattern[str], title: str) -> bool:
+    return len(title) < 100 and bool(wording.fullmatch(normalise(_ASIDE.sub("", title))))
 
 
 @lru_cache(maxsize=1 << 12)

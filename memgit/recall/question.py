@@ -62,6 +62,8 @@ class Question(NamedTuple):
     clauses: tuple[frozenset[str], ...]
     """The needed terms of each sentence, when there are several."""
     period: Period | None
+    names: frozenset[str]
+    """The terms that are capitalised inside a sentence."""
 
 
 def read_question(query: str, today: date) -> Question:
@@ -73,7 +75,8 @@ def read_question(query: str, today: date) -> Question:
     breaks = _CLAUSE_BREAK if len(needed) >= _LONG_PROMPT else _SENTENCE_BREAK
     parts = [frozenset(terms(part)) & needed.keys() for part in re.split(breaks, undated)]
     clauses = tuple(frozenset(part) for part in parts if part)
-    return Question(tuple(needed), tuple(helpful), clauses if len(clauses) > 1 else (), period)
+    names = frozenset(terms(" ".join(re.findall(r"(?<=[\w,] )[A-Z][a-z]\w*", undated))))
+    return Question(tuple(needed), tuple(helpful), clauses if len(clauses) > 1 else (), period, names)
 
 
 def _find_period(query: str, today: date) -> tuple[Period | None, str]:

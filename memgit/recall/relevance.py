@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit.facts.vocabulary import GENERAL_WORD
 from memgit.memory.identity import length
 from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index
 from memgit.recall.question import LIGHT_TERMS, Question
 from memgit.recall.schema import POSITION_BITS, POSITION_MASK
+from memgit.recall.thesaurus import synonyms
 
 SATURATION = 1.2
 # A short note is to the point, while a short turn is mostly a greeting.
@@ -28,6 +30,7 @@ NEIGHBOURS = {-2: 0.2, -1: 0.3, 1: 0.6, 2: 0.3}
 # Added to the number of entries, or a word in both of two entries would count for nothing.
 PRIOR_ENTRIES = 20
 LIGHT_WEIGHT = 0.3
+OTHER_SUBJECT_WEIGHT = 0.4
 LENT_COVERAGE = 0.8
 LEAST_COVERAGE = 0.05
 # A score of this many times the rarest word's makes up for some of the question going unmatched.
@@ -52,6 +55,8 @@ class Match(NamedTuple):
     """Whether it is from the time that the question names, so that what came later does not outdate it."""
     terms: frozenset[str]
     """The question's terms in its own text or context."""
+    names: frozenset[str]
+    """Those of them that say whom or what the question is about."""
 
 
 class _Term(NamedTuple):
@@ -60,6 +65,8 @@ class _Term(NamedTuple):
     spread: Mapping[int, float]
     """Its frequency in each row, with what neighbours lend."""
     labelled: frozenset[int]
+    is_a_subject: bool
+    """Whether some heading has it."""
 
 
 def best_matches(index: Index, question: Question, most: int) -> list[Match]:
@@ -75,7 +82,19 @@ def best_matches(index: Index, question: Question, most: int) -> list[Match]:
     # Ties at the cut go to the newest, whatever order the files were indexed in.
     rows = [row for row, score in scores.items() if score >= cut]
     rows.sort(key=lambda row: (scores[row], *_recency(index, row)), reverse=True)
-    return [_match(index, question, found, row, scores[row]) for row in rows[:most]]
+    return _own_subject_first([_match(index, question, found, row, scores[row]) for row in rows[:most]])
+
+
+def _own_subject_first(matches: list[Match]) -> list[Match]:
+    """A much-used name has a low IDF, but a note on the same point about someone else is no answer."""
+    on_the_point = (m for m in matches if m.names and m.terms - m.names - LIGHT_TERMS and not m.is_turn)
+    names = next((match.names for match in on_the_point), None)
+    return [
+        match._replace(relevance=match.relevance * OTHER_SUBJECT_WEIGHT)
+        if names and not match.is_turn and names.isdisjoint(match.terms)
+        else match
+        for match in matches
+    ]
 
 
 def _match(index: Index, question: Question, found: Mapping[str, _Term], row: int, score: float) -> Match:
@@ -87,12 +106,13 @@ def _match(index: Index, question: Question, found: Mapping[str, _Term], row: in
     return Match(
         row,
         # Or decay could put a new entry on half of the question above an old one on all of it.
-        relevance=score * math.sqrt(max(coverage, LEAST_COVERAGE)),
+        relevance=score * max(coverage, LEAST_COVERAGE) ** (0.5 if is_turn else 1),
         coverage=coverage,
         confidence=min(1.0, coverage * max(1.0, strength / (STRONG_TURN if is_turn else STRONG_NOTE))),
         is_turn=is_turn,
         in_period=_in_period(question, index.files[row >> POSITION_BITS].day),
         terms=terms,
+        names=frozenset(t for t in terms - LIGHT_TERMS if t in question.names or found[t].is_a_subject),
     )
 
 
@@ -115,9 +135,13 @@ def _look_up(index: Index, term: str) -> _Term:
         own[row] = own.get(row, 0) + 1
     # A heading's word counts as one use in its file, however many entries stand under it.
     holders = len(in_text) + len({row >> POSITION_BITS for row in postings.context if row not in in_text})
+    stand_ins = {row for word in synonyms(term) for row in index.postings(word).text} - own.keys()
+    own |= dict.fromkeys(sorted(stand_ins), RELATIVE_WEIGHT)
+    holders = holders or len(stand_ins)
     lends = index.has_dialogue and holders <= COMMON * (index.size + 10 * PRIOR_ENTRIES)
     spread = _spread(index, own, in_text.difference(postings.label)) if lends else own
-    return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(postings.label))
+    is_a_subject = bool(postings.context) and not GENERAL_WORD.fullmatch(term)
+    return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(postings.label), is_a_subject)
 
 
 def _spread(index: Index, own: Mapping[int, float], lenders: Iterable[int]) -> dict[int, float]:

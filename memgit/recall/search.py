@@ -14,7 +14,7 @@ from memgit.recall.answer import Answer, Hit, Reason, Withheld
 from memgit.recall.index import Index
 from memgit.recall.question import read_question
 from memgit.recall.relevance import Match, best_matches
-from memgit.recall.succession import later_words
+from memgit.recall.succession import later_words, leads
 from memgit.repo.repository import Repository
 
 DEFAULT_HITS = 5
@@ -62,9 +62,9 @@ class _Judge:
         self._matches = {entries[match.row]: match for match in matches}
         self._hits = {entry: self._hit(entry, match.relevance) for entry, match in self._matches.items()}
         self._best_confidence = max((match.confidence for match in matches), default=0)
-        rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
+        self._rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
         self._relations = Relations(
-            [*self._hits, *rivals],
+            [*self._hits, *self._rivals],
             lambda entry: self._standing(entry.id).fresh,
             lambda entry_id: self._standing(entry_id).imported,
         )
@@ -114,14 +114,8 @@ class _Judge:
 
     def _rivals_outside(self, best: Sequence[Entry], known: Collection[int]) -> list[Entry]:
         """What replaces a hit need not match the query, as when the query names the old value."""
-        rows = set()
-        for fact in map(Fact, best):
-            if fact.setting_field:
-                rows.update(
-                    self._index.rows_with(
-                        [fact.setting_field.head, *sorted(fact.subject)[:1]], _RIVALS_SOUGHT
-                    )
-                )
+        sought = {terms for entry in best for terms in leads(Fact(entry), self._matches[entry])}
+        rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
         return [entry for _, entry in self._index.entries(sorted(rows.difference(known)))]
 
     def _put_newest_first(self) -> None:
@@ -133,7 +127,7 @@ class _Judge:
         while waiting:
             entry = min(waiting, key=self._relations.recency)
             waiting.remove(entry)
-            later = list(later_words(entry, self._matches, self._relations))
+            later = list(later_words(entry, self._matches, self._rivals, self._relations))
             for newer in later:
                 self._lift(newer, above=entry)
             waiting += [newer for newer in dict.fromkeys(later) if newer not in seen]

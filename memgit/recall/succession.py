@@ -1,52 +1,107 @@
 """Which hit has the later word. Being unsure is cheap here: the older one stays, one place down."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 
-from memgit.facts import vocabulary
-from memgit.facts.announcements import is_elsewhere
+from memgit.facts.announcements import Switch, is_elsewhere
+from memgit.facts.claims import topic_terms
 from memgit.facts.compare import Fact
+from memgit.facts.fields import core_value
 from memgit.facts.relations import Relations
-from memgit.facts.tasks import is_open_task
+from memgit.facts.tasks import hints_at_done, is_pending, says_done
+from memgit.facts.vocabulary import NEWS, ONE_VALUE
 from memgit.memory.entry import Entry
 from memgit.recall.question import LIGHT_TERMS
 from memgit.recall.relevance import Match
+from memgit.recall.thesaurus import synonyms
+
+_WHOLE_QUESTION = 0.9
+_LONGEST_VALUE = 4
+_VALUE_SHAPES = (
+    r"(?P<address>\b\d+(?:\.\d+){3}\b)|(?P<version>\bv\d+\.\d)|(?P<time>\b\d\d?:\d\d\b)"
+    r"|(?P<money>[$€£]\d)|(?P<channel>(?<!\S)#[a-z])"
+)
 
 
-def later_words(entry: Entry, matches: Mapping[Entry, Match], relations: Relations) -> Iterator[Entry]:
-    """The newer entries that should be read before `entry`."""
+def leads(fact: Fact, match: Match) -> Iterator[frozenset[str]]:
+    """Terms by which to seek what updates a hit. That need not have the question's words."""
+    if field := fact.setting_field:
+        yield frozenset([field.head, *sorted(fact.subject)[:1]])
+    if not match.is_turn and match.names and 0 < len(value := _answer(fact, match)) <= _LONGEST_VALUE:
+        yield match.names | value
+
+
+def later_words(
+    entry: Entry, matches: Mapping[Entry, Match], others: Collection[Entry], relations: Relations
+) -> Iterator[Entry]:
+    """The newer entries that should be read before `entry`, among the matches and some `others`."""
     match = matches[entry]
     if match.in_period:
         return
     if replacement := relations.replacement(entry):
         yield replacement.newer
     yield from (e for e in relations.echoes(entry) if e in matches and matches[e].terms >= match.terms)
-    if not match.is_turn:
-        older, day = relations.fact(entry), relations.day(entry)
-        for other, its in matches.items():
-            if relations.day(other) > day and _updates(relations.fact(other), its, older, match):
+    if match.is_turn:
+        return
+    for other in dict.fromkeys([*matches, *others]):
+        its = matches.get(other)
+        if relations.day(other) > relations.day(entry) and not (its and its.is_turn):
+            newer = relations.fact(other)
+            if _updates(newer, newer.setting | (its.terms if its else set()), relations.fact(entry), match):
                 yield other
 
 
-def _updates(newer: Fact, its: Match, older: Fact, match: Match) -> bool:
-    """Whether `newer` is news about the same part of the question, however loosely it is told."""
-    if its.is_turn or match.terms.isdisjoint(its.terms):
+def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bool:
+    """Whether `newer`, which has the terms `told`, is news on the same point, however loosely it is put."""
+    asked, named = match.terms - LIGHT_TERMS, match.names & older.terms
+    point = asked - match.names
+    if asked.isdisjoint(told) or not named <= told or not newer.is_asserted:
         return False
-    asked = (match.terms - LIGHT_TERMS) & older.setting
-    if is_open_task(older):
-        is_update = newer.may_report_done or _is_news(newer)
-    else:
-        is_update = _is_news(newer) or bool(newer.setting_field and newer.setting_field.head in asked)
-    if not is_update or not asked & its.terms or not newer.is_asserted or is_elsewhere(newer, older):
+    if is_pending(older) and hints_at_done(newer):
+        return bool(point & told) and (says_done(newer) or len(point & told) * 2 >= len(point))
+    if is_elsewhere(newer, older) and not named & newer.terms:
         return False
-    old_value = (older.specifics | _value_terms(older)) - match.terms - older.subject
-    if old_value.isdisjoint(newer.terms):
-        return len(asked) > 1 and asked <= its.terms
-    return len(asked - its.terms) <= 1
+    has_its_subject = bool(match.names) and match.names <= told
+    if _gives_the_value(newer, older, match):
+        return has_its_subject or (len(asked) > 1 and asked <= told)
+    if not _is_news(newer):
+        return False
+    if not (answer := _answer(older, match)).isdisjoint(newer.terms):
+        return len(asked - told) <= 1 or (has_its_subject and answer <= newer.terms)
+    if has_its_subject and _value_shapes(older) & _value_shapes(newer):
+        return True
+    # With only the subject in common, any news about it would pass.
+    is_on_a_point = bool(point) or match.coverage >= _WHOLE_QUESTION
+    return len(asked) > 1 and asked <= told and is_on_a_point
+
+
+def _gives_the_value(newer: Fact, older: Fact, match: Match) -> bool:
+    """Whether its label is what the question asks for, or what the older entry speaks of."""
+    field = newer.setting_field
+    # In "Mailer: no news", what looks like a label is the subject.
+    if not field or field.head in match.names - ONE_VALUE:
+        return False
+    labels = {older.slot.head} if older.slot else older.terms & ONE_VALUE
+    return not (match.terms - LIGHT_TERMS | labels).isdisjoint([field.head, *synonyms(field.head)])
+
+
+def _value_shapes(fact: Fact) -> set[str | None]:
+    return {found.lastgroup for found in re.finditer(_VALUE_SHAPES, fact.body)}
 
 
 def _is_news(fact: Fact) -> bool:
-    return bool(fact.announcement or vocabulary.NEWS.search(fact.entry.text))
+    return bool(fact.announcement or NEWS.search(fact.entry.text))
 
 
-def _value_terms(fact: Fact) -> frozenset[str]:
-    return fact.terms - fact.slot.label if fact.slot else frozenset()
+def _answer(fact: Fact, match: Match) -> frozenset[str]:
+    """What a hit adds to the question: its value, else its names and numbers, else its first word."""
+    if isinstance(fact.announcement, Switch):
+        value = fact.announcement.new
+    else:
+        value = fact.slot.value if fact.slot else ""
+    readings = (
+        topic_terms(" ".join(core_value(value))),
+        fact.specifics,
+        topic_terms(" ".join(fact.words[:1])),
+    )
+    return next(filter(None, (terms - match.terms - fact.subject for terms in readings)), frozenset())

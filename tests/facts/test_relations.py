@@ -76,9 +76,21 @@ REPLACED = [
     ("- [ ] Write the onboarding guide", "- Finished writing the onboarding guide"),
     ("- TODO: set up the status page", "## Done\n- Set up the status page"),
     ("- [ ] Order new badges", "- [x] Order new badges"),
+    ("## Next steps\n- Need to renew the studio lease", "- Renewed the studio lease."),
+    ("## Mailer\n- Port — 2525", "## Mailer\n- Port: 587"),
+    ("## Mailer\n- Port: 2525", "## Mailer\n- New port: 587"),
+    ("## Mailer\n- Port: 2525", "## Mailer\n- **Port:** ~~2525~~ 587"),
+    ("## Mailer\n- Port: 2525", "## Mailer\n- Port: 587, replacing 2525"),
+    ("## Mailer\n- Port: 2525", "## Mailer\n- Port: 587, not 2525"),
+    ("## Digest\n- Model: tern-s", "## Digest\n- LLM: tern-xl"),
 ]
 
 KEPT = [
+    ("## Prices\n- Client rate: 90 euros", "## Prices\n- New client rate: 120 euros"),
+    ("## Tools\n- Kiln — fires the pots", "## Tools\n- Kiln — very hot"),
+    ("## Mailer\n- Port: 587", "## Mailer\n- Port: ~~2525~~ 587"),
+    ("## Mailer\n- Port: 2525", "## Mailer\n- Port: ~~587~~"),
+    ("- [ ] Renew the studio lease", "- Promised to renew the studio lease"),
     ("## Mailer\n- Port: 2525", "## Importer\n- Port: 587"),
     ("## Mailer\n- Port: 2525", "- Port: 587"),
     ("## Mailer\n- Port: 2525", "## Mailer\n- Admin port: 587"),

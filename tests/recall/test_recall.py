@@ -18,6 +18,7 @@ MEMORY = """# Memory
 - La facturación se envía el último día.
 - 周五下午整理仓库库存清单。
 - 倉庫の鍵は受付にあります。
+- Taro's birthday is 4 June.
 - Parking permits renew in August.
 """
 
@@ -28,10 +29,6 @@ def office(repo):
     return repo
 
 
-def withheld(repo, query):
-    return {hit["text"]: hit["reason"] for hit in repo.json("recall", query)["withheld"]}
-
-
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
@@ -39,6 +36,7 @@ def withheld(repo, query):
         ("when is the kiln cooling", "overnight"),
         ("is Noor a citizen", "Belgian"),
         ("max_batch_rows", "capped"),
+        ("when was Taro born?", "4 June"),
         ("row limiter", "capped"),
         ("facturacion", "último"),
         ("什么时候整理库存？", "周五"),
@@ -88,49 +86,24 @@ def test_each_reason_for_withholding(repo):
         "2026-01-01", {"MEMORY.md": old, "memory/net.md": "- The mailer port is checked by the firewall\n"}
     )
     repo.commit("2026-03-01", {"memory/2026-03-01.md": "## Mailer\n- Port: 587\n"})
-    assert sorted(withheld(repo, "mailer port").values()) == ["duplicate", "stale", "superseded"]
-    assert set(withheld(repo, "firewall vendor contract renewal").values()) == {"weak"}
+    assert sorted(repo.withheld("mailer port").values()) == ["duplicate", "stale", "superseded"]
+    assert set(repo.withheld("firewall vendor contract renewal").values()) == {"weak"}
     plain = repo.run("recall", "mailer port").stdout
     assert "Mailer › Port: 587 (memory/2026-03-01.md:2, today)" in plain
     assert "Port: 25" not in plain
     assert "Withheld (superseded" in repo.run("recall", "mailer port", "--all").stdout
 
 
-def test_an_old_value_is_withheld_even_when_asked_for_by_name(repo):
-    repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Relay host: alder\n"})
-    repo.commit("2026-03-01", {"memory/2026-03-01.md": "## Mailer\n- Relay host: birch\n"})
-    assert withheld(repo, "alder") == {"Relay host: alder": "superseded"}
-    assert repo.top("alder")["text"] == "Relay host: birch"
+def test_a_much_used_name_still_decides_whose_entry_comes_first(repo):
+    chatter = "".join(f"- Lunch with Noor at table {n}\n" for n in range(6))
+    notes = "- Taro's key code is 4471.\n- The code that Noor types at the door is 9020.\n"
+    repo.commit("2026-03-01", {"MEMORY.md": notes, "memory/2026-02-01.md": chatter})
+    assert "9020" in repo.top("what is Noor's key code")["text"]
 
 
-@pytest.mark.parametrize(
-    ("logged", "comes_first"),
-    [
-        ("After a long call about the mailer relay, Noor put us on Birch going forward", True),
-        ("Alder kept bouncing, and the mailer got a new home at Birch", True),
-        ("Looked at graphs of the mailer relay with Noor for most of the morning", False),
-        ("We might move the mailer relay to Birch", False),
-        ("The importer relay is now Birch", False),
-    ],
-)
-def test_loosely_told_news_goes_before_the_old_fact_without_hiding_it(repo, logged, comes_first):
-    repo.commit("2026-01-01", {"MEMORY.md": "- The mailer relay sits with Alder.\n"})
-    repo.commit("2026-03-01", {"memory/2026-01-20.md": f"- {logged}\n"})
-    assert [hit["path"] for hit in repo.hits("mailer relay")].index("MEMORY.md") == comes_first
-
-
-def test_an_open_task_in_a_log_goes_stale(repo):
-    repo.commit("2026-03-01", {"memory/2026-01-01.md": "- [ ] Renew the lease\n- [x] Signed the lease\n"})
-    assert withheld(repo, "lease") == {"[ ] Renew the lease": "stale"}
-
-
-def test_of_two_values_that_may_both_hold_the_newer_comes_first(repo):
-    logs = {
-        "memory/2025-01-01.md": "- Noor speaks Dutch.\n",
-        "memory/2025-01-03.md": "- Noor speaks Modern Standard Arabic.\n",
-    }
-    repo.commit("2026-03-01", logs)
-    assert [hit["path"] for hit in repo.hits("what does Noor speak")] == sorted(logs, reverse=True)
+def test_a_word_itself_outranks_its_synonym(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "- The vendor closes in May.\n- The supplier closes in June.\n"})
+    assert [hit["line"] for hit in repo.hits("supplier")] == [2, 1]
 
 
 def test_a_pinned_task_does_not_decay(repo):
@@ -272,7 +245,7 @@ def test_an_import_does_not_make_curated_memory_newer_than_its_logs(repo):
     assert [finding["rule"] for finding in repo.json("check")["findings"]] == ["contradiction"]
     assert repo.dream() == []
     repo.run("confirm", repo.top("mailer port")["id"])
-    assert withheld(repo, "mailer port") == {"Port: 587": "superseded"}
+    assert repo.withheld("mailer port") == {"Port: 587": "superseded"}
 
 
 @pytest.mark.parametrize(
