@@ -19,6 +19,7 @@ _CONFIDENCE = {
     Ground.SWITCH: 0.95,
     Ground.LABEL: 0.93,
     Ground.FRAME: 0.9,
+    Ground.RESET: 0.9,
     Ground.BARE_LABEL: 0.85,
     Ground.REMOVAL: 0.85,
 }
@@ -71,6 +72,8 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
     markdown = night.memory.markdown(entry)
     if found.ground == Ground.SWITCH and isinstance(new.announcement, Switch):
         return _switched(markdown, old, new, new.announcement)
+    if isinstance(old.announcement, Switch) and new.slot:
+        return _reset(markdown, old.announcement, new.slot.value)
     if found.ground != Ground.FRAME:
         return _with_value(markdown, old, _as_written(new.entry.text, new.slot.value)) if new.slot else None
     sentence = re.sub(r"\b(?i:now) | now\b", "", _as_written(new.entry.text, new.body), count=1)
@@ -84,6 +87,12 @@ def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None
     if old.slot and not is_part:
         return _with_value(markdown, old, _as_written(new.entry.text, switch.new))
     return _swapped(markdown, switch.old, switch.new)
+
+
+def _reset(markdown: str, switch: Switch, value: str) -> str | None:
+    """ "From A to B" must not become "from A to C", which never happened."""
+    markdown, cuts = re.subn(rf" from `?{re.escape(switch.old)}`?(?= to )", "", markdown)
+    return _swapped(markdown, switch.new, value) if cuts or not switch.old else None
 
 
 def _swapped(markdown: str, old: str, new: str) -> str | None:

@@ -130,7 +130,7 @@ def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
     if not older.slot and (older.entry.shape == Shape.ROW or re.search("→|->", teller.body)):
         return False
     if not switch.old:
-        return _fills_the_slot(switch, teller, older)
+        return fills_the_slot(switch, teller, older)
     if not _has(older.field.value if older.field else older.body, switch.old) or is_elsewhere(teller, older):
         return False
     if switch.thing:
@@ -176,7 +176,7 @@ def is_elsewhere(teller: Claim, older: Claim) -> bool:
     return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
 
 
-def _fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
+def fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
     """With no old value to go by, the thing must be exactly what the older entry gives a value for."""
     slot = older.slot
     if not slot or not switch.thing or len(core_value(switch.new)) > 4 or is_elsewhere(teller, older):

@@ -29,6 +29,8 @@ class Ground(Enum):
     BARE_LABEL = auto()
     FRAME = auto()
     SWITCH = auto()
+    RESET = auto()
+    """A field gives a later value to what a switch had changed."""
     REMOVAL = auto()
     DONE = auto()
 
@@ -111,6 +113,9 @@ def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
             teller.announcement, other
         ):
             return Comparison(Relation.AGREES)
+    if isinstance(older.announcement, Switch) and newer.setting_field:
+        is_reset = announcements.fills_the_slot(older.announcement, older, newer)
+        return Comparison(Relation.REPLACES, Ground.RESET) if is_reset else None
     told = newer.announcement
     if not (told or newer.ended) or not older.is_asserted or older.is_history or tasks.is_open_task(older):
         return None

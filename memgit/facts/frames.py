@@ -12,6 +12,7 @@ from memgit.memory.identity import space_out_cjk
 
 _LONGEST_SENTENCE = 28
 _LONGEST_VALUE = 8
+_LONGEST_NAME = 4
 _CHANGED = vocabulary.pattern(
     r""",?\ ?\b(?:now|nowadays|these\ days|from\ now\ on|going\ forward|as\ of\ today|instead|ahora|agora)\b
     (?!\ of),?|现在"""
@@ -114,9 +115,9 @@ def replaces(older: Sentence, newer: Sentence, differing: Variation) -> bool:
         return False
     is_named = not (older.names.isdisjoint(old) or newer.names.isdisjoint(new))
     is_definite = older.words[0] in ("the", "our", "my") or any(word.endswith("'s") for word in frame[:2])
-    fills_a_role = (
-        is_definite and frame[-1] in _COPULAS and (is_named or stem(frame[-2]) in vocabulary.ONE_VALUE)
-    )
+    # A longer phrase after "is" describes the thing, and many descriptions can hold.
+    is_a_title = is_definite and frame[-1] in _COPULAS and max(len(old), len(new)) <= _LONGEST_NAME
+    fills_a_role = is_a_title and (is_named or stem(frame[-2]) in vocabulary.ONE_VALUE)
     is_parallel = is_named or frame[-1] not in _COPULAS
     return fills_a_role or bool(_ONE_AT_A_TIME.search(opening)) or (newer.tells_of_change and is_parallel)
 

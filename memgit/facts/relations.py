@@ -183,4 +183,5 @@ def _sought_under(fact: Fact) -> set[Hashable]:
         keys |= {("done", term) for term in fact.terms}
     if isinstance(fact.announcement, Switch):
         keys |= {("curated", term) for term in fact.announcement.thing}
+        keys |= {("slot", fact.announcement.thing | fact.subject)}
     return keys

@@ -46,6 +46,9 @@ def filler(count, sections=True):
             "- The digest is now on Monday at 09:00.",
             "- The digest is on Monday at 09:00.",
         ),
+        ("- The owner is now Ines.", "- Owner: Taro", "- The owner is now Taro."),
+        ("- Changed the port from 25 to 465", "- Port: 587", "- Changed the port to 587"),
+        ("- Port — 25", "- Port: ~~25~~ 587", "- Port — 587"),
         ("- CSV export\n- Bounce handling", "- Removed the CSV export.", "- Bounce handling"),
     ],
 )

@@ -79,6 +79,7 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
             "- **Glaze mixer**: It must rest an hour.",
         ),
         ("## 14:05 Lisbon - Wheel\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
+        ("## Worth remembering\n- Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
@@ -174,6 +175,22 @@ def test_a_cited_line_is_promoted_with_its_count_but_a_cited_reading_is_not(repo
     repo.run("cite", repo.top("spare fuse")["id"], repo.top("disk")["id"])
     assert promoted(repo) == [("MEMORY.md", "- The spare fuse is behind the blue cabinet.")]
     assert repo.top("spare fuse")["citations"] == 1
+
+
+@pytest.mark.parametrize(
+    ("log", "is_promoted"),
+    [
+        ("- [x] Send Ibis the revised quote", False),
+        ("## Done\n- Finally sent Ibis the revised quote.", False),
+        ("- The revised quote for Ibis: not started", False),
+        ("## Done\n- Every revised quote for Ibis is filed in `quotes/ibis`", True),
+    ],
+)
+def test_a_cited_chore_stays_in_its_log(repo, log, is_promoted):
+    repo.commit("2026-03-01", {LOG: f"{log}\n"})
+    for _ in range(3):
+        repo.run("cite", repo.top("Ibis quote")["id"])
+    assert bool(promoted(repo)) == is_promoted
 
 
 def test_a_remembered_line_is_promoted(repo):

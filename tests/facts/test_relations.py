@@ -86,6 +86,12 @@ REPLACED = [
 ]
 
 KEPT = [
+    (
+        "- The digest is configured with Tern Small as its model.",
+        "- The digest is just `mail.py` in the tools folder.",
+    ),
+    ("## Mailer\n- The port is now 2525", "## Importer\n- Port: 587"),
+    ("## Mailer\n- The port is now 2525", "## Mailer\n- Port: 2525"),
     ("## Prices\n- Client rate: 90 euros", "## Prices\n- New client rate: 120 euros"),
     ("## Tools\n- Kiln — fires the pots", "## Tools\n- Kiln — very hot"),
     ("## Mailer\n- Port: 587", "## Mailer\n- Port: ~~2525~~ 587"),

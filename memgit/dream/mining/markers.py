@@ -21,7 +21,7 @@ _WITHDRAWN = re.compile(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|rev
 _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:(?:none|nothing|n/a|nada|ningun[oa]|nenhuma?)(?:\W+\w+){0,4}\W*$|暂无|没有新|特になし"
     r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b"
-    r"|no (?:new|unread|urgent) \w+\W*$)"
+    r"|no (?:new|unread|urgent) \w+\W*$|nothing new\b)"
 )
 HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
 _NO_ORDER = re.compile(
@@ -78,7 +78,12 @@ def is_tentative(note: Note) -> bool:
 
 def is_fragment(note: Note) -> bool:
     """A few words with no value in them, as on a slide."""
-    return note.length < _FEWEST_UNMARKED_WORDS and not re.search(r"[\d`=/@]", note.text)
+    return note.length < _FEWEST_UNMARKED_WORDS and not has_a_value(note)
+
+
+def has_a_value(note: Note) -> bool:
+    """A number, path, address or piece of code."""
+    return bool(re.search(r"[\d`=/@]", note.text))
 
 
 def is_terse(note: Note) -> bool:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import is_tentative, is_terse, is_unfit, names_a_marker
+from memgit.dream.mining.markers import has_a_value, is_tentative, is_terse, is_unfit, names_a_marker
 from memgit.dream.mining.miner import judge
 from memgit.dream.mining.model import shipped_model
 from memgit.dream.mining.notes import Note, read_notes
@@ -15,6 +15,7 @@ from memgit.dream.night import Night
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.dream.promotion.repeats import Gist
 from memgit.facts.claims import Claim
+from memgit.facts.tasks import is_finished, is_pending, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
@@ -107,7 +108,8 @@ def _kind(note: Note, marker: str | None) -> str | None:
 
 def _is_worth_its_citations(note: Note, citations: int) -> bool:
     """An agent also cites a reading or an errand, on the day that it is asked about one."""
-    if is_unfit(note) or is_tentative(note):
+    is_a_chore = (is_finished(note.entry) or is_under_done_heading(note.entry)) and not has_a_value(note)
+    if is_unfit(note) or is_tentative(note) or is_pending(Claim(note.entry)) or is_a_chore:
         return False
     return citations >= _CITED_OFTEN or shipped_model().score(features(note)) >= _LEAST_CITED_SCORE
 

@@ -29,8 +29,8 @@ _OF_THE_DAY = frozenset(
         """checkpoint standup meeting call chat conversation entry journal diary late overnight continued
         additional monday tuesday wednesday thursday friday saturday sunday week final main major initial
         full found applied established captured logged identified confirmed finalized complete events
-        highlights accomplishments operating durable standing user purpose content hoy dia diario sesion
-        memoria hoje sessao 会话 记忆 日志 工作 今日 记录 日記 作業"""
+        reminders highlights accomplishments operating durable standing user purpose content hoy dia diario
+        sesion memoria hoje sessao 会话 记忆 日志 工作 今日 记录 日記 作業"""
     )
 )
 _ABOUT_THE_NOTES = {*MARKERS, "emphasis", "note", "fix", "problem"}
