@@ -80,6 +80,12 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
         ),
         ("## 14:05 Lisbon - Wheel\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Worth remembering\n- Never oil the belt.", "- Never oil the belt."),
+        ("## Session: 10:14 PM - 11:27 PM Lisbon (late)\n- Never oil the belt.", "- Never oil the belt."),
+        (
+            "- Decision: always glaze by dipping\n- **Why**: spraying wastes half",
+            "- Always glaze by dipping\n  - **Why**: spraying wastes half",
+        ),
+        (f"- Decision: always glaze by dipping\n- Why: {FAKE_TOKEN} leaked", "- Always glaze by dipping"),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),

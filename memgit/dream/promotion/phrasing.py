@@ -1,4 +1,4 @@
-"""A log line in words that stand on their own. Nothing is added but its subject and its date."""
+"""A log line in words that stand on their own. Nothing is added but its subject, reason and date."""
 
 import re
 import textwrap
@@ -13,14 +13,18 @@ from memgit.dream.mining.notes import Note
 from memgit.dream.promotion.subjects import subject_of
 from memgit.facts.claims import Claim, topic_terms
 from memgit.facts.english import STOP_WORDS
+from memgit.facts.redaction import holds_secret
 from memgit.facts.relative_dates import find_relative_dates
 from memgit.memory.document import Document
 from memgit.memory.identity import stands_alone
 
 _MOST_NESTED_LINES = 8
+_NEEDS_NO_REASON = 12
+_LONGEST_REASON = 200
 _DECORATION = re.compile(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅❌⚠⭐✓✔]\ufe0f?|\s)+")
 _NUMBERED = re.compile(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
-_CONTINUES = re.compile(r"(?i)why|reason|rationale|effect|before|after|context|how to apply")
+_REASON = re.compile(r"(?i)why|reason|rationale|motivo|原因|理由")
+_CONTINUES = re.compile(rf"{_REASON.pattern}|effect|before|after|context|how to apply")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _OPENERS = STOP_WORDS | {"always", "never", "use", "keep", "avoid", "run", "every"}
 
@@ -33,7 +37,7 @@ class Phrase:
     subject: str = ""
     """Empty if the text names its own."""
     nested: tuple[str, ...] = ()
-    """The lines of a list that the text introduces."""
+    """The lines of a list that the text introduces, or its reason."""
 
     def attributed(self) -> Self:
         """In an agent's memory, "I" is the agent."""
@@ -92,10 +96,20 @@ def _nested(note: Note, log: Document | None) -> tuple[str, ...] | None:
     """None if it introduces something that cannot come along."""
     entry = note.entry
     if not note.text.rstrip("*").endswith((":", "：")):
-        return ()
+        return _reason_beside(note, log) if log and note.length < _NEEDS_NO_REASON else ()
     if not log or not entry.has_children or entry.block_end - entry.end_line > _MOST_NESTED_LINES:
         return None
     return tuple(textwrap.dedent(log.markdown(entry.end_line + 1, entry.block_end)).strip("\n").split("\n"))
+
+
+def _reason_beside(note: Note, log: Document) -> tuple[str, ...]:
+    """A decision record gives a few words, and then `Rationale:` on the next line."""
+    line = note.entry.block_end + 1
+    for entry in log.between(line, line):
+        is_brief = entry.line == entry.block_end and len(entry.text) <= _LONGEST_REASON
+        if is_brief and _REASON.fullmatch(Note(entry).label) and not holds_secret(log, line, line):
+            return (f"- {entry.text}",)
+    return ()
 
 
 def _tidy(text: str, written: date) -> str:

@@ -15,7 +15,7 @@ _LONGEST = 6
 _FRAMING = re.compile(
     r"(?i)[(（\[].*?(?:[)）\]]|$)"
     r"|^\W*(?:session|phase|step|part|fix|issue|bug|gap|journal(?: entry)?)\W*[\d+]*[a-z]?:(?!\d)"
-    r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+$|\d\d?:\d\d(?: ?[ap]m)? \w+(?= [-–—] )"
+    r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+(?= \(|$)|\d\d?:\d\d(?: ?[ap]m)? \w+(?= [-–—] )"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?\b(?:, \d{4})?"
 )
 _PARTS = re.compile(r"\s[-–—|]\s|[:：]\s?")
