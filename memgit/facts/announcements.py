@@ -17,9 +17,7 @@ _CHANGED = (
 _REMOVED = (
     "(?:removed|dropped|retired|decommissioned|uninstalled|deleted|discontinued|cancell?ed|shut down|sunset)"
 )
-_CUE = re.compile(
-    rf"\b(?:{_CHANGED}|{_REMOVED}|replace[ds]|now|stopped|longer|took)\b|→|->|改|换", re.IGNORECASE
-)
+_CUE = re.compile(rf"\b(?:{_CHANGED}|{_REMOVED}|replace[ds]|now|stopped|longer|took)\b|→|->|改|换")
 _DOER = r"(?:(?:we|i|(?-i:[A-Z]\w+))(?:'ve| have| has)? )?(?:(?:just|finally|also|today) )?"
 _BEEN = r"(?: (?:was|were|is|are|has|have|got))?(?: (?:been|now|just))*"
 _THING, _OLD, _NEW = (f"(?P<{name}>.{{1,60}}?)" for name in ("thing", "old", "new"))
@@ -83,7 +81,7 @@ class Removal(NamedTuple):
 
 
 def read_announcement(claim: Claim) -> Switch | Removal | None:
-    if not _CUE.search(claim.body) or claim.entry.shape == Shape.ROW or len(claim.words) > _LONGEST:
+    if claim.entry.shape == Shape.ROW or len(claim.words) > _LONGEST or not _CUE.search(claim.body.lower()):
         return None
     if not claim.is_asserted or len(re.findall("→|->", claim.body)) > 1:
         return None
@@ -98,7 +96,7 @@ def read_announcement(claim: Claim) -> Switch | Removal | None:
 
 def _read_clause(text: str) -> Switch | Removal | None:
     sentence = _REMARK.sub("", text)
-    if not _CUE.search(sentence) or re.search(
+    if not _CUE.search(sentence.lower()) or re.search(
         r"(?i)\b(?:not|never|nothing|almost|nearly|partly)\b|n't\b", sentence
     ):
         return None
@@ -166,8 +164,7 @@ def removal_outdates(removal: Removal, teller: Claim, older: Claim) -> bool:
 
 def _has(text: str, value: str) -> bool:
     wanted = " ".join(core_value(value))
-    words = " ".join(re.sub(r"^v(?=\d)", "", word) for word in normalise(text).split())
-    return bool(wanted) and f" {wanted} " in f" {words} "
+    return bool(wanted) and f" {wanted} " in re.sub(r" v(?=\d)", " ", f" {normalise(text)} ")
 
 
 def is_elsewhere(teller: Claim, older: Claim) -> bool:

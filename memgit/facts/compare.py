@@ -8,6 +8,7 @@ from memgit.facts import announcements, fields, frames, sameness, tasks, vocabul
 from memgit.facts.announcements import Removal, Switch
 from memgit.facts.claims import Claim, Field
 from memgit.facts.terms import terms
+from memgit.memory.kinds import Kind
 
 
 class Relation(Enum):
@@ -66,7 +67,7 @@ class Fact(Claim):
 
     @cached_property
     def ended(self) -> tuple[str, ...] | None:
-        return frames.ended_statement(self) if self.is_asserted else None
+        return frames.ended_statement(self)
 
     @cached_property
     def may_report_done(self) -> bool:
@@ -114,7 +115,9 @@ def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
         ):
             return Comparison(Relation.AGREES)
     if isinstance(older.announcement, Switch) and newer.setting_field:
-        is_reset = announcements.fills_the_slot(older.announcement, older, newer)
+        # "Set X to Y" in another curated file may be a step of some recipe.
+        is_sequel = newer.entry.file_kind == Kind.LOG or newer.entry.path == older.entry.path
+        is_reset = is_sequel and announcements.fills_the_slot(older.announcement, older, newer)
         return Comparison(Relation.REPLACES, Ground.RESET) if is_reset else None
     told = newer.announcement
     if not (told or newer.ended) or not older.is_asserted or older.is_history or tasks.is_open_task(older):

@@ -1,6 +1,7 @@
 """Two `label: value` entries that give one thing different values."""
 
 import re
+from functools import lru_cache
 
 from memgit.facts import vocabulary
 from memgit.facts.claims import Claim, Field
@@ -35,10 +36,11 @@ def comparable_field(claim: Claim) -> Field | None:
     return field if claim.is_asserted else None
 
 
-def core_value(value: str) -> list[str]:
+@lru_cache(maxsize=1 << 12)
+def core_value(value: str) -> tuple[str, ...]:
     """A value's words, without the remark that follows it."""
     words = normalise(_REMARK.split(value)[0]).split()
-    return [re.sub(r"^v(?=\d)", "", word) for word in words if word not in ("now", "the", "a", "✅")]
+    return tuple(re.sub(r"^v(?=\d)", "", word) for word in words if word not in ("now", "the", "a", "✅"))
 
 
 def same_slot(first: Claim, second: Claim) -> bool:

@@ -75,9 +75,8 @@ def read_sentence(claim: Claim) -> Sentence | None:
         return None
     text, changes = _CHANGED.subn("", claim.body)
     written = re.findall(r"[$€£%]|\w+(?:[-.:/'@]\w+)*", space_out_cjk(text))
-    names = frozenset(
-        word.lower() for word in written[1:] if word != word.lower() or re.search(r"[\d./]", word)
-    )
+    unusual = (word for word in written[1:] if not (word.isalpha() and word.islower()))
+    names = frozenset(word.lower() for word in unusual if word != word.lower() or re.search(r"[\d./]", word))
     return Sentence([word.lower() for word in written], names, bool(changes)) if len(written) > 2 else None
 
 
@@ -124,7 +123,7 @@ def replaces(older: Sentence, newer: Sentence, differing: Variation) -> bool:
 
 def ended_statement(claim: Claim) -> tuple[str, ...] | None:
     """For "Mara no longer works at Northwind", the stems of what has stopped being true."""
-    if not re.search("(?i)no longer|any ?more", claim.body):
+    if not re.search("no longer|any ?more", claim.body.lower()) or not claim.is_asserted:
         return None
     return tuple(terms(_ENDED.sub("", claim.body)))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memgit.memory import identity
@@ -70,9 +70,7 @@ class Entry:
     @property
     def subject(self) -> tuple[str, ...]:
         """The part of its context that says what it is about. A file's title counts only when alone."""
-        named = [heading for heading in self.headings if identity.names_a_subject(heading.title)]
-        titles = [heading for heading in named if heading.level > 1] or named[-1:]
-        return (*(heading.title for heading in titles), *self.parents)
+        return (*_subject_titles(self.headings), *self.parents)
 
     @cached_property
     def stands_alone(self) -> bool:
@@ -101,3 +99,9 @@ class Entry:
             return False
         is_listed = self.shape == Shape.ITEM and any(map(is_to_do_heading, self.context[-1:]))
         return is_task(self.text) or (is_listed and not is_lasting(self.text))
+
+
+@lru_cache(maxsize=1 << 12)
+def _subject_titles(headings: tuple[Heading, ...]) -> tuple[str, ...]:
+    named = [heading for heading in headings if identity.names_a_subject(heading.title)]
+    return tuple(heading.title for heading in [h for h in named if h.level > 1] or named[-1:])

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
@@ -31,7 +32,13 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_SAME_SIGNS)
         text = space_out_cjk(text)
-    return " ".join(_TOKEN.findall(_MARKUP.sub("", text.casefold())))
+    chunks = _MARKUP.sub("", text.casefold()).split()
+    return " ".join(filter(None, [chunk if chunk.isalnum() else _tokens(chunk) for chunk in chunks]))
+
+
+@lru_cache(maxsize=1 << 15)
+def _tokens(chunk: str) -> str:
+    return " ".join(_TOKEN.findall(chunk))
 
 
 def is_cjk(character: str) -> bool:
@@ -79,6 +86,6 @@ def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
     return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
 
 
-def length(words: list[str]) -> float:
+def length(words: Sequence[str]) -> float:
     """In words, of which a Chinese, Japanese or Korean character is half."""
-    return sum(0.5 if is_cjk(word[0]) else 1 for word in words)
+    return len(words) - sum(is_cjk(word[0]) for word in words if not word.isascii()) / 2

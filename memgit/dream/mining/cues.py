@@ -9,12 +9,12 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from memgit.memory import identity
 from memgit.memory.identity import CJK
 
 MARKERS = ("preference", "lesson", "decision", "rule", "remember")
 """The lists of titles.toml that say a line is to be kept."""
 
-_IS_CJK = re.compile(f"[{CJK}]")
 _LITERAL = re.compile(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+|['’*]")
 _CLAUSE_BREAK = re.compile(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+\s")
@@ -63,20 +63,20 @@ class Cues:
                     yield phrase.name, range(at, at + len(phrase.words))
 
 
-def clauses(text: str) -> Iterator[list[str]]:
+@lru_cache(maxsize=64)  # Several rules read one note in turn.
+def clauses(text: str) -> tuple[list[str], ...]:
     """The words of each clause, without case or accents. A Chinese or Japanese character is a word."""
-    for clause in _CLAUSE_BREAK.split(_fold(_LITERAL.sub(" _ ", text))):
-        if words := _WORD.findall(clause):
-            yield words
+    return tuple(filter(None, map(_WORD.findall, _CLAUSE_BREAK.split(_fold(_LITERAL.sub(" _ ", text))))))
 
 
+@lru_cache(maxsize=64)
 def first_clause(text: str) -> str:
     return next((part for part in _CLAUSE_BREAK.split(_LITERAL.sub(" _ ", text)) if _WORD.search(part)), "")
 
 
 def length(text: str) -> float:
     """In words, of which a Chinese or Japanese character is half."""
-    return sum(0.5 if _IS_CJK.match(word) else 1 for clause in clauses(text) for word in clause)
+    return sum(map(identity.length, clauses(text)))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -92,6 +92,7 @@ def title_length(title: str) -> float:
     return length(re.split("[(（]", title)[0])
 
 
+@lru_cache(maxsize=64)
 def wording_cues(text: str) -> frozenset[str]:
     return load("wording").find(text)
 
@@ -102,5 +103,7 @@ def load(name: str) -> Cues:
 
 
 def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace("'", "").replace("*", "")
     folded = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
     return unicodedata.normalize("NFC", folded)
