@@ -32,7 +32,7 @@ def read_night(
             raise InputError("A dream reads what is committed, and no memory file is. Commit them first.")
         raise no_memory(committed)
     if is_checked_out:
-        _name_unseen(working)
+        _name_unseen(working, memory)
     known = Refusals([*read_refusals(committed), *read_refusals(working.snapshot), *refusals])
     return Night(memory, known, [*private_statements(repository), *statements], frozenset(local))
 
@@ -49,7 +49,7 @@ def _binding_files(working: Memory, committed: Revision) -> dict[str, bytes]:
     return working.snapshot.read(paths) | working.snapshot.read_scope(Scope(files=(CONFIG_FILE,)))
 
 
-def _name_unseen(working: Memory) -> None:
+def _name_unseen(working: Memory, seen: Memory) -> None:
     repository = working.repository
     pathspecs = [*working.layout.scope.pathspecs, INBOX]
     changed = repository.uncommitted(pathspecs)
@@ -57,8 +57,8 @@ def _name_unseen(working: Memory) -> None:
         warn("A dream reads only what is committed, so it missed changes to %s.", _listing(unseen))
     if any(path.startswith(INBOX) for path in changed):
         warn("Commit %s too, or its citations wait for a later dream.", INBOX)
-    logs = [path for path in working.versions if working.layout.kind_of(path) == Kind.LOG]
-    if not working.config.promote_ignored and (ignored := sorted(repository.ignored(logs))):
+    logs = [p for p in working.versions.keys() - seen.versions if working.layout.kind_of(p) == Kind.LOG]
+    if logs and (ignored := sorted(repository.ignored(logs))):
         warn(
             "The dream left out logs that git ignores: %s. To let their lines into commits, set "
             "`promote_ignored: true` in %s.",

@@ -27,11 +27,11 @@ _CONFIDENCE = {
 
 def propose(night: Night) -> Iterator[Change]:
     restated: set[Entry] = set()
-    for entry in sorted(night.facts(), key=lambda entry: keeping_order(night, entry)):
-        found = night.relations.replacement(entry)
-        if not found or found.ground == Ground.DONE or entry.has_children:
+    replaced = {entry: found for entry in night.facts() if (found := night.relations.replacement(entry))}
+    for entry in sorted(replaced, key=lambda entry: keeping_order(night, entry)):
+        if replaced[entry].ground == Ground.DONE or entry.has_children:
             continue
-        found = _latest(night, found)
+        found = _latest(night, replaced[entry])
         if not night.may_remove("supersede", entry, night.day(found.newer)):
             continue
         if found.ground == Ground.REMOVAL or found.newer in restated or _is_curated(night, found.newer):

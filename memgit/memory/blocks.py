@@ -17,6 +17,7 @@ _FENCE = re.compile(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\
 _ODD_BULLET = re.compile(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
 _HEADING = re.compile(r"#{1,6} ")
+_PLAIN_HEADING = re.compile(r"(#{1,6}) (?!\s)([^#<\\\0\r]{1,200})(?<!\s)")
 _PLAIN_BULLET = re.compile(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
 _OPENS_A_FACT = re.compile(
     r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): "
@@ -103,13 +104,13 @@ def _parser() -> "MarkdownIt":
 @lru_cache(maxsize=4096)
 def _parse_section(section: str) -> tuple[Block, ...]:
     """Most sections are a heading over one-line bullets, which are read ten times faster without a parser."""
-    lines = section.split("\n")
-    start = 1 if _HEADING.match(section) else 0
-    if not all(map(_PLAIN_BULLET.match, filter(None, lines[start:]))):
+    lines = re.sub(r"\n\n---\n*$", "", section).split("\n")
+    heading = _PLAIN_HEADING.fullmatch(lines[0])
+    bullets = [(number, line) for number, line in enumerate(lines) if line][bool(heading) :]
+    if not all(_PLAIN_BULLET.match(line) for _, line in bullets):
         return parse_markdown(section)
-    bullets = ((number, line[2:].strip()) for number, line in enumerate(lines) if line and number >= start)
-    items = (Block(number, number + 1, _without_comments(text), Shape.ITEM, 1) for number, text in bullets)
-    return (*(parse_markdown(lines[0]) if start else ()), *items)
+    items = (Block(n, n + 1, _without_comments(line[2:]), Shape.ITEM, 1) for n, line in bullets)
+    return (*([Block(0, 1, heading[2], level=len(heading[1]))] if heading else ()), *items)
 
 
 def parse_markdown(section: str) -> tuple[Block, ...]:
@@ -180,4 +181,4 @@ def _rows(tokens: Sequence["Token"], table: int, depth: int) -> Iterator[Block]:
 
 
 def _without_comments(text: str) -> str:
-    return re.sub(r"\s?<!--(?:(?!<!--).)*?-->", "", text).strip() if "<!--" in text else text
+    return (re.sub(r"\s?<!--(?:(?!<!--).)*?-->", "", text) if "<!--" in text else text).strip()
