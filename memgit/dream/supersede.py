@@ -11,6 +11,7 @@ from memgit.facts.announcements import Switch
 from memgit.facts.claims import without_markup
 from memgit.facts.compare import Fact, Ground
 from memgit.facts.fields import core_value
+from memgit.facts.frames import without_denial
 from memgit.facts.relations import Replacement
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
@@ -76,7 +77,9 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
         return _reset(markdown, old.announcement, new.slot.value)
     if found.ground != Ground.FRAME:
         return _with_value(markdown, old, _as_written(new.entry.text, new.slot.value)) if new.slot else None
-    sentence = re.sub(r"\b(?i:now) | now\b", "", _as_written(new.entry.text, new.body), count=1)
+    sentence = re.sub(
+        r"\b(?i:now) | now\b", "", _as_written(new.entry.text, without_denial(new.body)), count=1
+    )
     initial = sentence[0].upper() if old.body[0].isupper() else sentence[0]
     return bullet_of(markdown) + initial + sentence[1:] + _comments(markdown)
 

@@ -17,6 +17,7 @@ _REMARK = vocabulary.pattern(
     r"""\s[(（]|\s[-–—]\s|[;；（]|\.\s|,\ (?:not|was|per)\ |\ these\ days|\ from\ (?:today|now)\b
     |,?\ (?:replac(?:es|ing)|previously|formerly|instead\ of|(?:up|down)\ from|as\ of)\b"""
 )
+_BOUNDS = vocabulary.stems("threshold limit timeout interval retention tier")
 _PLURAL = re.compile(r"^\w+[^sui]s$")
 
 
@@ -105,7 +106,9 @@ def values_agree(first: str, second: str) -> bool:
 
 
 def _is_reading(claim: Claim, field: Field) -> bool:
-    if any(vocabulary.READING.search(text) for text in (claim.body, *claim.entry.context[-1:])):
+    # "Free delivery threshold" and "Alert threshold: 80%" only look like measurements.
+    texts = claim.entry.context[-1:] if field.head in _BOUNDS else (claim.body, *claim.entry.context[-1:])
+    if any(map(vocabulary.READING.search, texts)):
         return True
     return field.head not in vocabulary.ONE_VALUE and bool(
         re.match(r"[~$€£]?\d[\d.,]*(?:$|[ °/])", field.value)

@@ -17,7 +17,9 @@ _CHANGED = vocabulary.pattern(
     r""",?\ ?\b(?:now|nowadays|these\ days|from\ now\ on|going\ forward|as\ of\ today|instead|ahora|agora)\b
     (?!\ of),?|现在"""
 )
+_DENIAL = vocabulary.pattern(r"(?:,?\ instead\ of|,?\ rather\ than|,\ not|\ \(not)\ ([^,;()]+?)\)?(?=\.?$)")
 _ENDED = vocabulary.pattern(r"\b(?:no\ longer|any\ ?more|(?:does|do)(?:\ not|n't))\b")
+_WORD = re.compile(r"[$€£%]|\w+(?:[-.:/'@]\w+)*")
 _COPULAS = frozenset("is are es son é são está 是 为".split())
 _VERBS = _COPULAS | frozenset(
     """was were has have uses use runs run lives live works work listens costs takes starts ends opens closes
@@ -50,6 +52,8 @@ class Sentence(NamedTuple):
     names: frozenset[str]
     """Those that are capitalised or have a digit."""
     tells_of_change: bool
+    denied: frozenset[str]
+    """The words after a closing "not" or "instead of", which `words` leaves out."""
 
     @property
     def opening(self) -> tuple[str, ...]:
@@ -73,11 +77,19 @@ def read_sentence(claim: Claim) -> Sentence | None:
         or not 3 <= len(claim.words) <= _LONGEST_SENTENCE
     ):
         return None
-    text, changes = _CHANGED.subn("", claim.body)
-    written = re.findall(r"[$€£%]|\w+(?:[-.:/'@]\w+)*", space_out_cjk(text))
+    text, changes = _CHANGED.subn("", without_denial(claim.body))
+    written = _WORD.findall(space_out_cjk(text))
+    denial = _DENIAL.search(claim.body)
+    denied = frozenset(_WORD.findall(denial[1].lower()) if denial else ())
     unusual = (word for word in written[1:] if not (word.isalpha() and word.islower()))
     names = frozenset(word.lower() for word in unusual if word != word.lower() or re.search(r"[\d./]", word))
-    return Sentence([word.lower() for word in written], names, bool(changes)) if len(written) > 2 else None
+    words = [word.lower() for word in written]
+    return Sentence(words, names, bool(changes), denied) if len(words) > 2 else None
+
+
+def without_denial(text: str) -> str:
+    """`text` without a closing ", not X" or "instead of X"."""
+    return _DENIAL.sub("", text)
 
 
 def variation(older: Sentence, newer: Sentence) -> Variation | None:
@@ -99,6 +111,8 @@ def variation(older: Sentence, newer: Sentence) -> Variation | None:
 def replaces(older: Sentence, newer: Sentence, differing: Variation) -> bool:
     """Whether both values cannot hold at once. In doubt they can: a person may have two allergies."""
     frame, old, new = differing
+    if old and new and newer.denied.issuperset(old):
+        return True
     opening = " ".join(frame).removesuffix(" the")
     if (
         not (old and new)

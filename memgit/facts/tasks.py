@@ -1,6 +1,7 @@
 """Tasks: whether one is open or finished, and whether another entry reports it done."""
 
 import re
+from itertools import chain, pairwise
 
 from memgit.facts.claims import Claim, topic_terms, without_markup
 from memgit.facts.english import BASE_FORMS
@@ -79,8 +80,7 @@ def may_report_done(claim: Claim) -> bool:
     if not claim.words or entry.shape == Shape.CODE or (is_task(entry.text) and not is_finished(entry)):
         return False
     is_told = entry.file_kind == Kind.LOG and (
-        any(map(_is_past, (*claim.words[:2], claim.words[-1])))
-        or any(map(_DONE_HEADING.search, entry.context[-1:]))
+        bool(_deed(claim)) or _is_past(claim.words[-1]) or any(map(_DONE_HEADING.search, entry.context[-1:]))
     )
     return (is_told or is_finished(entry)) and not _is_unfinished(claim) and claim.is_asserted
 
@@ -91,7 +91,7 @@ def reports_done(report: Claim, task: Claim) -> bool:
     if len(wanted) < 2 or not wanted <= report.terms or report.entry.parent is task.entry:
         return False
     # "Reviewed the plan to migrate the wiki" has the words of "Migrate the wiki", under another verb.
-    deed = next((stem(word) for word in report.words[:2] if _is_past(word)), None)
+    deed = _deed(report)
     if deed and deed not in wanted | _SAYS_DONE | {"do"}:
         return False
     return len(told - wanted) <= max(2, len(wanted) // 2)
@@ -99,6 +99,12 @@ def reports_done(report: Claim, task: Claim) -> bool:
 
 def _is_unfinished(claim: Claim) -> bool:
     return bool(_UNFINISHED.search(claim.entry.text) or _INTENT.match(claim.body))
+
+
+def _deed(claim: Claim) -> str | None:
+    """The stem of the past verb that opens it, or of its passive: "The screens have been translated"."""
+    passives = (verb for helper, verb in pairwise(claim.words) if helper in ("been", "was", "were", "got"))
+    return next((stem(word) for word in chain(claim.words[:2], passives) if _is_past(word)), None)
 
 
 def _is_past(word: str) -> bool:

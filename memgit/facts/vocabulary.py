@@ -98,7 +98,7 @@ READING = pattern(
 
 NEWS = pattern(
     r"""\b(?:now|no\ longer|any\ ?more|instead|these\ days|going\ forward|from\ (?:today|here|next)|as\ of
-    |new|correction|actually|effective|switch(?:ed|over)?|chang(?:ed?|es)|moved?|migrated|updated?|replace[ds]
+    |correction|actually|effective|switch(?:ed|over)?|chang(?:ed?|es)|moved?|migrated|updated?|replace[ds]
     |(?:up|down)graded|bumped|raised|lowered|cut|reduced|increased|renamed|rescheduled|swapped|dropped|removed
     |retired|cancell?ed|(?:took|takes|taken|taking|handed)\ over|went\ (?:up|down|from)|used\ to|previously
     |replacing|quit|joined|has\ left|shut\ down|redirected|relocated|out\ of\ date|outdated|corrected

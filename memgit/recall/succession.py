@@ -9,7 +9,7 @@ from memgit.facts.compare import Fact
 from memgit.facts.fields import core_value
 from memgit.facts.relations import Relations
 from memgit.facts.tasks import hints_at_done, is_pending, says_done
-from memgit.facts.vocabulary import NEWS, ONE_VALUE
+from memgit.facts.vocabulary import NEWS, ONE_VALUE, stems
 from memgit.memory.entry import Entry
 from memgit.recall.question import LIGHT_TERMS
 from memgit.recall.relevance import Match
@@ -17,6 +17,11 @@ from memgit.recall.thesaurus import synonyms
 
 _WHOLE_QUESTION = 0.9
 _LONGEST_VALUE = 4
+_CALLED_NEW = r"(?i)\bnew (\w+(?: \w+)?)"
+_RELATIVES = stems(
+    """brother sister mother father mum mom dad parent son daughter child kid wife husband partner cousin aunt
+    uncle friend colleague neighbour neighbor assistant"""
+)
 _VALUE_SHAPES = (
     r"(?P<address>\b\d+(?:\.\d+){3}\b)|(?P<version>\bv\d+\.\d)|(?P<time>\b\d\d?:\d\d\b)"
     r"|(?P<money>[$€£]\d)|(?P<channel>(?<!\S)#[a-z])"
@@ -55,7 +60,9 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
     """Whether `newer`, which has the terms `told`, is news on the same point, however loosely it is put."""
     asked, named = match.terms - LIGHT_TERMS, match.names & older.terms
     point = asked - match.names
-    if asked.isdisjoint(told) or not named <= told or not newer.is_asserted:
+    if asked.isdisjoint(told) or not named <= told or not newer.is_asserted or is_pending(newer):
+        return False
+    if _is_about_a_relative(newer, older):
         return False
     if is_pending(older) and hints_at_done(newer):
         return bool(point & told) and (says_done(newer) or len(point & told) * 2 >= len(point))
@@ -64,10 +71,12 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
     has_its_subject = bool(match.names) and match.names <= told
     if _gives_the_value(newer, older, match):
         return has_its_subject or (len(asked) > 1 and asked <= told)
-    if not _is_news(newer):
-        return False
-    if not (answer := _answer(older, match)).isdisjoint(newer.terms):
+    answer = _answer(older, match)
+    names_the_old = (answer & older.specifics or answer) & newer.terms  # More than its unit, that is.
+    if names_the_old and (_is_news(newer) or "new" in newer.words):
         return len(asked - told) <= 1 or (has_its_subject and answer <= newer.terms)
+    if not (_is_news(newer) or asked & topic_terms(" ".join(re.findall(_CALLED_NEW, newer.body)))):
+        return False
     if has_its_subject and _value_shapes(older) & _value_shapes(newer):
         return True
     # With only the subject in common, any news about it would pass.
@@ -83,6 +92,13 @@ def _gives_the_value(newer: Fact, older: Fact, match: Match) -> bool:
         return False
     labels = {older.slot.head} if older.slot else older.terms & ONE_VALUE
     return not (match.terms - LIGHT_TERMS | labels).isdisjoint([field.head, *synonyms(field.head)])
+
+
+def _is_about_a_relative(newer: Fact, older: Fact) -> bool:
+    """Where Noor's brother lives says nothing of where Noor does."""
+    return any(
+        topic_terms(word) & _RELATIVES - older.terms for word in re.findall(r"['’]s (\w+)", newer.body)
+    )
 
 
 def _value_shapes(fact: Fact) -> set[str | None]:

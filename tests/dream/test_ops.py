@@ -49,6 +49,11 @@ def filler(count, sections=True):
         ("- The owner is now Ines.", "- Owner: Taro", "- The owner is now Taro."),
         ("- Changed the port from 25 to 465", "- Port: 587", "- Changed the port to 587"),
         ("- Port — 25", "- Port: ~~25~~ 587", "- Port — 587"),
+        (
+            "- We use Alder for bounces.",
+            "- We now use Birch for bounces instead of Alder.",
+            "- We use Birch for bounces.",
+        ),
         ("- CSV export\n- Bounce handling", "- Removed the CSV export.", "- Bounce handling"),
     ],
 )

@@ -77,6 +77,12 @@ REPLACED = [
     ("- TODO: set up the status page", "## Done\n- Set up the status page"),
     ("- [ ] Order new badges", "- [x] Order new badges"),
     ("## Next steps\n- Need to renew the studio lease", "- Renewed the studio lease."),
+    ("- We use Alder for invoices.", "- We now use Birch for invoices instead of Alder."),
+    ("- The kiln room is on Mill Lane.", "- Correction: the kiln room is on Quay Lane, not Mill Lane."),
+    ("- Noor is allergic to peanuts.", "- Noor is allergic to kiwi, not peanuts."),
+    ("- [ ] Translate the menu into Dutch", "- The menu has been translated into Dutch."),
+    ("## Shop\n- Free postage threshold: 40 euros", "## Shop\n- Free postage threshold: 55 euros"),
+    ("## Disk\n- Alert threshold: 80%", "## Disk\n- Alert threshold: 90%"),
     ("## Mailer\n- Port — 2525", "## Mailer\n- Port: 587"),
     ("## Mailer\n- Port: 2525", "## Mailer\n- New port: 587"),
     ("## Mailer\n- Port: 2525", "## Mailer\n- **Port:** ~~2525~~ 587"),
@@ -86,6 +92,11 @@ REPLACED = [
 ]
 
 KEPT = [
+    ("- The importer uses Redis.", "- The importer uses Postgres, not MySQL."),
+    (
+        "- [ ] Translate the menu into Dutch",
+        "- The plan to translate the menu into Dutch was discussed at lunch.",
+    ),
     (
         "- The digest is configured with Tern Small as its model.",
         "- The digest is just `mail.py` in the tools folder.",

@@ -53,6 +53,31 @@ def test_of_two_values_that_may_both_hold_the_newer_comes_first(repo):
     [
         ("## Noor\n- Employer: Halden Labs", "- Noor quit Halden Labs for Ibis", "Noor's employer", "newer"),
         ("## Noor\n- Employer: Halden Labs", "## Noor\n- Company: Ibis", "Noor's employer", "newer"),
+        ("- Noor lives in Ghent.", "- Noor's sister now lives in Leeds.", "where does Noor live", "older"),
+        (
+            "## Kiosk\n- Browser: Alder",
+            "## Kiosk\n- [ ] Switch the browser to Birch",
+            "kiosk browser",
+            "older",
+        ),
+        (
+            "- The kiln timeout is an hour.",
+            "- Explained the kiln timeout to the new helper",
+            "kiln timeout",
+            "older",
+        ),
+        (
+            "- The kiln timeout is an hour.",
+            "- Noor picked a new kiln timeout of 90 minutes",
+            "kiln timeout",
+            "newer",
+        ),
+        (
+            "- Kiln timeout: 35 minutes",
+            "- Spent 10 minutes on the kiln timeout with the new helper",
+            "kiln timeout",
+            "older",
+        ),
         ("## Noor\n- Employer: Halden Labs", "- Taro quit Halden Labs", "Noor's employer", "older"),
         (
             "- Ines looks after the Kiln.",
