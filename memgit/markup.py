@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import cycle
 
+from memgit.patterns import regex
 from memgit.phrases import one_line
 
 BODY_LIMIT = 65_536  # of a pull request's body or a comment
 ZERO_WIDTH_SPACE = "\u200b"
 
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = regex("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub finds mentions and references after rendering, so a backslash does not stop them, and it may
 # copy a body's source into a squash commit, where a code span does not either. Each match is a gap.
-_TRIGGERS = re.compile(
+_TRIGGERS = regex(
     r"""
       (?<=@)(?=[a-z0-9])                            # a mention
     | (?<=\#)(?=\d) | (?<=GH-)(?=\d)                # an issue, which "fixes" would close
@@ -24,7 +25,7 @@ _TRIGGERS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_SYNTAX = re.compile(
+_SYNTAX = regex(
     r"""
       [\\`*\[\]<>&|~$]
     | (?<![^\W_])_ | _(?![^\W_])                    # inside a word it is only an underscore

@@ -5,7 +5,6 @@ shows that it was deleted, and nothing that is here now answers to it.
 """
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -16,8 +15,9 @@ from memgit.check.moves import Moves
 from memgit.check.tree import Tree, page_name
 from memgit.facts.references import Target
 from memgit.memory.layout import is_index
+from memgit.patterns import regex
 
-_SHELF = re.compile(r"(?i)(?:^|/)[._]?(?:archive[ds]?|attic|old|deprecated|trash|backups?)/")
+_SHELF = regex(r"(?i)(?:^|/)[._]?(?:archive[ds]?|attic|old|deprecated|trash|backups?)/")
 
 
 class DeadPath(NamedTuple):

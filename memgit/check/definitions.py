@@ -2,11 +2,11 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from memgit.facts.references import Target
+from memgit.patterns import regex
 from memgit.repo.changes import readable_blobs
 from memgit.repo.repository import Repository
 
@@ -21,15 +21,15 @@ _MANIFESTS = ("package.json", "composer.json", "deno.json", "pyproject.toml")
 _VENDORED = ("node_modules", "vendor", "site-packages", "dist", ".venv", "venv", ".next")
 _LARGEST = 500_000
 
-_SYMBOL = r"""(?mx)
+_SYMBOL = regex(r"""(?mx)
     \b(?: def | defp | class | function\*? | fn | func(?:\ \([^)\n]*\))? | fun | sub | type
         | struct | enum | trait | interface | module | model | message | record | const | let | var | val
         | static | define | (?i:table(?:\ if\ not\ exists)?) ) \ +(?:self\.)? (\w+)
   | ^[ \t]*+ (?:export\ )? (\w+) \ ?(?: =(?!=) | :(?!:) )
   | ^[ \t]*+ (?:[\w<>\[\],*&?]++\ ){0,5} \*?(\w+) \([^()\n]*\) [^\n;(){}]{0,80} \s{0,20}\{
-  | (?i:\b(?:get)?env(?:iron)?(?:\.get)?) (?:\.|[(\[]["']) ([A-Z]\w+)"""
-_MAKE_RULE = r"(?m)^([\w./ -]+):(?![:]?=)"
-_RECIPE = r"(?m)^(?:@|alias |  | *task :?)?([\w:-]*\w)(?:(?: [^:\n]*)?:| do\b| =>)"
+  | (?i:\b(?:get)?env(?:iron)?(?:\.get)?) (?:\.|[(\[]["']) ([A-Z]\w+)""")
+_MAKE_RULE = regex(r"(?m)^([\w./ -]+):(?![:]?=)")
+_RECIPE = regex(r"(?m)^(?:@|alias |  | *task :?)?([\w:-]*\w)(?:(?: [^:\n]*)?:| do\b| =>)")
 _SCRIPT_TABLES = ("scripts", "tasks")
 
 
@@ -73,10 +73,10 @@ class Definitions:
 def _defined(path: str, text: str) -> Iterator[Name]:
     name = posixpath.basename(path)
     if name in _MAKEFILES or name.endswith(".mk"):
-        rules = (rule.split() for rule in re.findall(_MAKE_RULE, text))
+        rules = (rule.split() for rule in _MAKE_RULE.findall(text))
         yield from ((Target.MAKE_TARGET, target) for targets in rules for target in targets)
     elif name in _RECIPE_FILES:
-        yield from ((Target.RECIPE, recipe) for recipe in re.findall(_RECIPE, text))
+        yield from ((Target.RECIPE, recipe) for recipe in _RECIPE.findall(text))
     elif name in _MANIFESTS:
         with suppress(ValueError, RecursionError):
             import tomllib  # Few commits change a manifest, and the hook runs on all.
@@ -84,7 +84,7 @@ def _defined(path: str, text: str) -> Iterator[Name]:
             data = tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
             yield from ((Target.SCRIPT, script) for script in _scripts(data))
     else:
-        yield from ((Target.SYMBOL, "".join(groups)) for groups in re.findall(_SYMBOL, text))
+        yield from ((Target.SYMBOL, "".join(groups)) for groups in _SYMBOL.findall(text))
 
 
 def _scripts(data: object) -> Iterator[str]:

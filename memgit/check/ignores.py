@@ -1,13 +1,12 @@
 """Comments that silence rules: `<!-- memgit: ignore stale -->` and `<!-- memgit: ignore-file stale -->`."""
 
-import re
-
 from memgit.facts.prose import blanked
 from memgit.memory.config import RULES
 from memgit.memory.document import Document
 from memgit.notices import warn
+from memgit.patterns import regex
 
-_COMMENT = re.compile(r"<!--\s*memgit:\s*ignore(?P<file>-file)?\b(?P<rules>[a-z, -]*?)\s*(?::.*?)?-->")
+_COMMENT = regex(r"<!--\s*memgit:\s*ignore(?P<file>-file)?\b(?P<rules>[a-z, -]*?)\s*(?::.*?)?-->")
 # A blanket comment, written to quiet some warning, must not let a later credential through.
 _UNLESS_NAMED = {"secret"}
 

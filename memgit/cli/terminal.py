@@ -9,10 +9,12 @@ from typing import TypeVar
 
 import click
 
+from memgit.patterns import regex
+
 T = TypeVar("T")
 
 # Wider than markup's: a terminal also acts on the controls that count as white space, such as a return.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONG_WORK = 50
 _LONG_READ = 5_000_000
 
@@ -21,7 +23,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def styled(text: str, fg: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
     """`text` with its control characters made harmless, then coloured."""
-    harmless = _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    harmless = text if text.isprintable() else _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
     if fg or bold or dim:
         return click.style(harmless, fg=fg, bold=bold or None, dim=dim or None)
     return harmless
@@ -40,7 +42,9 @@ def note(text: str, fg: str | None = None) -> None:
 def print_json(value: object) -> None:
     """Print `value` on one line."""
     text = json.dumps(value, ensure_ascii=False, default=str)
-    click.echo(re.sub(f"{_CONTROLS.pattern}|[\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text))
+    if not text.isprintable():
+        text = re.sub(f"{_CONTROLS.pattern}|[\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    click.echo(text)
 
 
 def progress(items: Sequence[T], label: str, size: int = 0) -> Iterable[T]:

@@ -17,13 +17,14 @@ from memgit.memory.edits import Splice, apply_splices
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
+from memgit.patterns import regex
 
 _CONFIDENCE = 0.94
 # Below the limit, so that the next few notes do not bring the file straight back over it.
 _TARGET = 0.95
 _LEAST_ENTRIES = 3
 _RUN = 25
-_RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:|[#/])")
+_RELATIVE_LINK = regex(r"\]\((?![a-z]+:|[#/])")
 
 
 class _Part(NamedTuple):

@@ -9,6 +9,7 @@ from memgit.facts.claims import Claim, topic_terms
 from memgit.facts.fields import core_value
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
+from memgit.patterns import regex
 
 _CHANGED = (
     "(?:switched|changed|moved|migrated|upgraded|downgraded|updated|bumped|raised|lowered|increased|decreased"
@@ -17,7 +18,7 @@ _CHANGED = (
 _REMOVED = (
     "(?:removed|dropped|retired|decommissioned|uninstalled|deleted|discontinued|cancell?ed|shut down|sunset)"
 )
-_CUE = re.compile(rf"\b(?:{_CHANGED}|{_REMOVED}|replace[ds]|now|stopped|longer|took)\b|→|->|改|换")
+_CUE = regex(rf"\b(?:{_CHANGED}|{_REMOVED}|replace[ds]|now|stopped|longer|took)\b|→|->|改|换")
 _DOER = r"(?:(?:we|i|(?-i:[A-Z]\w+))(?:'ve| have| has)? )?(?:(?:just|finally|also|today) )?"
 _BEEN = r"(?: (?:was|were|is|are|has|have|got))?(?: (?:been|now|just))*"
 _THING, _OLD, _NEW = (f"(?P<{name}>.{{1,60}}?)" for name in ("thing", "old", "new"))
@@ -51,14 +52,14 @@ _REMOVALS = (
     ),
     (_REMOVED, rf"{_THING}:?{_BEEN} {_REMOVED}{_PLACE}"),
 )
-_REMARK = re.compile(
+_REMARK = regex(
     r"""\s(?:because|since|so|after|due\ to|today|yesterday|this\ (?:morning|week)|last\ \w+|as\ it|as\ of
         |for\ good|entirely|completely|permanently|(?:in|on)\ (?:v?\d|the\ \w+\ release))\b.*
     |\s[(—–].*|\s-\s.*|[;,，。]\s?(?!\d).*|\.(?:\s.*)?$|!.*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CLAUSE_END = re.compile(r"(?:[.;:]|, so|, and| [-–—]) ")
-_FORMERLY = re.compile(
+_CLAUSE_END = regex(r"(?:[.;:]|, so|, and| [-–—]) ")
+_FORMERLY = regex(
     r"(?i)(?:,| \(|;) ?(?:was|not|previously|formerly|instead of|(?:up|down) from) ([^,;()]{1,40}?)[.)]*$"
 )
 _KINDS_OF_THING = vocabulary.stems("feature support integration option old legacy entire")

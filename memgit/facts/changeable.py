@@ -3,6 +3,7 @@
 import re
 
 from memgit.facts.prose import clause_around, is_past_tense, without_asides
+from memgit.patterns import regex
 
 _COUNTED = r"""tests?|users?|customers?|clients?|employees?|people|staff|members?|engineers?|subscribers?
     |followers?|stars?|issues?|tickets?|bugs?|files?|records?|rows?|credits?|nodes?|servers?|seats?|repos?
@@ -23,10 +24,10 @@ _VALUES = {
         (?!\ (?:per|a|max)\b)
         | \b(?:count|total|balance|headcount|coverage)\**(?::\**|\ is)\ \W?\d""",
 }
-_FIXED = r"""(?ix)
+_FIXED = regex(r"""(?ix)
     \b(?: never | always | must | at\ most | at\ least | up\ to | max(?:imum)? | limit | if | when | every
         | since | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)?
-        | sep(?:tember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)? )\b"""
+        | sep(?:tember)? | oct(?:ober)? | nov(?:ember)? | dec(?:ember)? )\b""")
 
 
 def changeable_value(text: str) -> str | None:
@@ -35,8 +36,6 @@ def changeable_value(text: str) -> str | None:
     for kind, pattern in _VALUES.items():
         for match in re.finditer(pattern, text, re.IGNORECASE | re.VERBOSE):
             before, _ = clause_around(text, *match.span())
-            if not re.search(_FIXED, f"{before} {match[0]}") and (
-                kind == "status" or not is_past_tense(before)
-            ):
+            if not _FIXED.search(f"{before} {match[0]}") and (kind == "status" or not is_past_tense(before)):
                 return kind
     return None

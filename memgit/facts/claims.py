@@ -11,8 +11,9 @@ from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import is_cjk, names_a_subject, normalise
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import is_index
+from memgit.patterns import regex
 
-_DECORATION = re.compile(
+_DECORATION = regex(
     r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
 )
 _MARKER = vocabulary.pattern(
@@ -24,15 +25,15 @@ _MARKER = vocabulary.pattern(
         (?:\ \([^)]*\))?|\d{4}-\d\d-\d\d)
     \s*(?:[:：]|\s[-–—]\s)\s*"""
 )
-_LABELLED = re.compile(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
-_DASHED = re.compile(r"((?:[\w:'’]+ ){0,2}\w+) [-–—] (\S.*)")
-_STATED = re.compile(
+_LABELLED = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
+_DASHED = regex(r"((?:[\w:'’]+ ){0,2}\w+) [-–—] (\S.*)")
+_STATED = regex(
     r"(?P<label>(?:[\w'’-]+ ){0,5}?[\w-]+)(?: (?:of|for) (?P<owner>[\w -]{2,30}?))? is (?:set to )?"
     r"(?P<value>[^\s,;]+(?: [^\s,;]+){0,2})"
 )
-_STRUCK_VALUE = re.compile(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
+_STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
 _NOT_A_VALUE = frozenset("not no a an in on at too very still being also now down up for when if".split())
-_TITLE_OF_ALL = re.compile(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
+_TITLE_OF_ALL = regex(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
 _LONGEST_LABEL = 5
 
 

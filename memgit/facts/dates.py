@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from memgit.facts.prose import blanked, clause_around, is_past_tense, without_asides
+from memgit.patterns import regex
 
 _MONTH_NAMES = (
     "january|jan|enero|ene|janeiro|januar|janvier",
@@ -39,25 +40,25 @@ _DAY_FORMS = (
 )
 _PERIOD_FORMS = (rf"{_MONTH} ,?\s (?:de\s)? {_YEAR} {_END}", rf"Q(?P<quarter>[1-4])\s{_YEAR} {_END}")
 
-_DUE = r"""(?ix)
+_DUE = regex(r"""(?ix)
     \b(?: due(?!\ to\b) | deadline | expires? | expiry | expiration | expiring | eta | no\ later\ than
         | scheduled\ for | planned\ for | prazo | vence | vencimento | fecha\ l[ií]mite | plazo | frist )\b
-    | 截止 | 到期 | 締め?切 | 期限"""
-_DUE_IN_PERIOD = r"(?i)\b(?:by|until|before|target|planned|will)\b"
-_SETTLED = r"""(?ix)
+    | 截止 | 到期 | 締め?切 | 期限""")
+_DUE_IN_PERIOD = regex(r"(?i)\b(?:by|until|before|target|planned|will)\b")
+_SETTLED = regex(r"""(?ix)
     ✅ | ✔ | ☑ | \[x\] | 已完成 | 已提交 | 已取消 | 完了
     | (?<!be\ )(?<!not\ )(?<!yet\ )(?<!get\ )
       \b(?: done | completed | finished | submitted | delivered | paid | filed | renewed | resolved | missed
           | cancell?ed | expired | passed | concluíd[oa] | completad[oa] | entregue | entregad[oa] )\b
-      (?! \ (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b) [a-z]{4} )"""
-_RECURS = r"""(?ix)
+      (?! \ (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b) [a-z]{4} )""")
+_RECURS = regex(r"""(?ix)
     \b(?: every | each\ year | annual(?:ly)?\ on | annually | yearly | birthday | born | anniversary
-        | cumpleaños | anivers[aá]rio | cada\ año | todo\ ano )\b | 每年 | 毎年 | 生日 | 誕生日"""
+        | cumpleaños | anivers[aá]rio | cada\ año | todo\ ano )\b | 每年 | 毎年 | 生日 | 誕生日""")
 # Such a date stamps the entry, or starts something that goes on.
-_STAMP = r"""(?ix)
+_STAMP = regex(r"""(?ix)
     \b(?: since | as\ of | effective | starting | from | after | updated | added | created | noted | learned
         | confirmed | verified | checked | decided | week\ of
-        | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $"""
+        | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $""")
 _ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
 _MOST_WEIGHED = 20
 _RECENTLY_DUE = timedelta(days=60)
@@ -90,12 +91,12 @@ def find_deadline(text: str, written: date) -> Mention | None:
 
 def is_settled(text: str) -> bool:
     """Whether `text` says that its matter is over."""
-    return bool(re.search(_SETTLED, text))
+    return bool(_SETTLED.search(text))
 
 
 def says_due(text: str) -> bool:
     """Whether `text` names a deadline as such."""
-    return bool(re.search(_DUE, text))
+    return bool(_DUE.search(text))
 
 
 def is_still_ahead(text: str, written: date, today: date) -> bool:
@@ -106,12 +107,12 @@ def is_still_ahead(text: str, written: date, today: date) -> bool:
 
 def _is_awaited(text: str, mention: Mention, written: date) -> bool:
     before, after = clause_around(text, mention.start, mention.end)
-    if re.search(_RECURS, before + after) or re.search(_STAMP, before):
+    if _RECURS.search(before + after) or _STAMP.search(before):
         return False
-    if re.search(_DUE, before[-40:]) or re.match(_DUE, after.lstrip(" *")):
+    if _DUE.search(before[-40:]) or _DUE.match(after.lstrip(" *")):
         return not re.search(r"(?i)\b(?:was|were|had)\s(?:\w+\s)?(?:due|scheduled|planned|$)", before)
     if not find_dates(text[mention.start : mention.end], written):
-        return mention.date > written and bool(re.search(_DUE_IN_PERIOD, before[-30:]))
+        return mention.date > written and bool(_DUE_IN_PERIOD.search(before[-30:]))
     postponed = re.search(r"(?i)\b(?:to|for|until|by)\W*$", before)
     # One day's lead may be no more than the writer's time zone.
     return (mention.date - written).days > 1 and bool(postponed or not is_past_tense(before + after))

@@ -7,18 +7,19 @@ from memgit.facts import vocabulary
 from memgit.facts.claims import Claim, Field
 from memgit.memory.identity import length, normalise
 from memgit.memory.kinds import Kind
+from memgit.patterns import regex
 
 _LONGEST_VALUE = 8
 _LONGEST_PLAIN_VALUE = 5
 _LONGEST_WITH_REMARK = 120
-_NAMES_CODE = re.compile(r"/|\.[a-z]{1,4}$|\(\)")
-_DATED = re.compile(r"\d{4}-\d\d-\d\d \d\d:")
+_NAMES_CODE = regex(r"/|\.[a-z]{1,4}$|\(\)")
+_DATED = regex(r"\d{4}-\d\d-\d\d \d\d:")
 _REMARK = vocabulary.pattern(
     r"""\s[(（]|\s[-–—]\s|[;；（]|\.\s|,\ (?:not|was|per)\ |\ these\ days|\ from\ (?:today|now)\b
     |,?\ (?:replac(?:es|ing)|previously|formerly|instead\ of|(?:up|down)\ from|as\ of)\b"""
 )
 _BOUNDS = vocabulary.stems("threshold limit timeout interval retention tier")
-_PLURAL = re.compile(r"^\w+[^sui]s$")
+_PLURAL = regex(r"^\w+[^sui]s$")
 
 
 def comparable_field(claim: Claim) -> Field | None:

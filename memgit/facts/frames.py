@@ -9,6 +9,7 @@ from memgit.facts.english import MONTHS, STOP_WORDS, WEEKDAYS
 from memgit.facts.terms import stem, terms
 from memgit.memory.entry import Shape
 from memgit.memory.identity import space_out_cjk
+from memgit.patterns import regex
 
 _LONGEST_SENTENCE = 28
 _LONGEST_VALUE = 8
@@ -19,7 +20,7 @@ _CHANGED = vocabulary.pattern(
 )
 _DENIAL = vocabulary.pattern(r"(?:,?\ instead\ of|,?\ rather\ than|,\ not|\ \(not)\ ([^,;()]+?)\)?(?=\.?$)")
 _ENDED = vocabulary.pattern(r"\b(?:no\ longer|any\ ?more|(?:does|do)(?:\ not|n't))\b")
-_WORD = re.compile(r"[$€£%]|\w+(?:[-.:/'@]\w+)*")
+_WORD = regex(r"[$€£%]|\w+(?:[-.:/'@]\w+)*")
 _COPULAS = frozenset("is are es son é são está 是 为".split())
 _VERBS = _COPULAS | frozenset(
     """was were has have uses use runs run lives live works work listens costs takes starts ends opens closes

@@ -2,17 +2,19 @@
 
 import re
 
+from memgit.patterns import regex
+
 _ASIDE = r"(?s)~~.{1,2000}?~~|<!--.{0,2000}?-->"
 _CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]*(?:\s|$)|[。！？；]|\n\s*\n"
 _REACH = 300
-_PAST = r"""(?ix)
+_PAST = regex(r"""(?ix)
     \b(?: was | were | had | did | went | came | got | made | took | gave | said | told | met | sent | wrote
         | broke | began | bought | sold | paid | left | lost | won | found | built | ran | saw | spoke | chose
         | fell | became | brought | flew | held | kept | spent | caught | quit | agreed
         | fue | fueron | hubo | hizo | tuvo | foi | foram | fez | teve | \w{3,}(?:ó|aron|ieron|ou) )\b
     | \b(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )(?<!\bget\ )(?<!\bgets\ )(?<!\bnot\ )(?<!\bthe\ )(?<!\ba\ )(?<!-)
       (?!scheduled|planned|expected|booked|unfinished|hundred)[a-z]{2,}(?<!e)ed\b
-    | 了 | ました | でした"""
+    | 了 | ました | でした""")
 
 
 def blanked(pattern: str, text: str) -> str:
@@ -34,4 +36,4 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
 
 def is_past_tense(clause: str) -> bool:
     """Whether `clause` tells of something that happened."""
-    return bool(re.search(_PAST, clause))
+    return bool(_PAST.search(clause))

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from memgit.facts.dates import find_dates
 from memgit.facts.prose import blanked, clause_around, is_past_tense, without_asides
+from memgit.patterns import regex
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -31,28 +32,30 @@ _DAYS = {
     "明日": (1, "{}"),
 }
 _PART_OF_DAY = "morning|afternoon|evening|night"
-_RELATIVE = rf"""(?ix) (?<![a-z0-9_/.-])
+_RELATIVE = regex(rf"""(?ix) (?<![a-z0-9_/.-])
     (?: (?P<day>{"|".join(map(re.escape, _DAYS))}) (?:\ (?P<part>{_PART_OF_DAY}))?
       | this\ (?P<part_of_today>{_PART_OF_DAY})
       | (?P<count>\d{{1,3}}|{"|".join(_NUMBERS)})\ (?P<unit>day|week|month)s?\ ago
       | (?<!the\ )(?<!her\ )(?<!his\ )(?<!its\ )(?P<side>last|next)
         \ (?P<span>week|month|{"|".join(_WEEKDAYS)}) )
-    (?P<owns>['’]s)? (?![a-z0-9_/-]|\.\w)"""
+    (?P<owns>['’]s)? (?![a-z0-9_/-]|\.\w)""")
 _CUES = ("day", "week", "month", *_PART_OF_DAY.split("|"), *_DAYS)
 _QUOTED = r"""(?sx) ```.* | `[^`\n]*` | \[[^\]\n]{0,300}\]\([^)\n]{0,300}\)
     | "[^"\n]*" | “[^”\n]{0,300}” | 「[^」\n]{0,300}」 | (?<!\w)'[^'\n]*'(?!\w)"""
-_STANDING = r"""(?ix)
+_STANDING = regex(r"""(?ix)
     \b(?: if | when(?:ever)? | unless | always | never | every | each | usually | e\.g | what | whether
         | anything | everything | instead\ of | such\ as | like | means? | si | siempre | sempre | nunca
         | cada | vs | versus | lists | shows | covers | includes | contains | counts
         | summari[sz]es | compares | reads | loads )\b | \? | 每 | 毎 | 如果 | 读
     | ^\W*(?: read | check | review | load | use | write | log | list | show | keep | compare | summari[sz]e
-            | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s"""
-_AHEAD = r"""(?ix)
+            | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s""")
+_AHEAD = regex(r"""(?ix)
     \b(?: will | is | are | due | going\ to | scheduled | planned | deadline | meeting | call | appointment
         | interview | starts | ends | expires | arrives | leaves | ships | launches | flies | goes | opens
-        | closes | begins | vai | será | é | vence )\b | 'll | 要 | 将 | 会 | 予定"""
-_PREPOSITION = r"(?i)\b(?:since|until|till|by|from|before|after|of|for|to|on|due|de|desde|hasta|até)\s$"
+        | closes | begins | vai | será | é | vence )\b | 'll | 要 | 将 | 会 | 予定""")
+_PREPOSITION = regex(
+    r"(?i)\b(?:since|until|till|by|from|before|after|of|for|to|on|due|de|desde|hasta|até)\s$"
+)
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,10 @@ def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
     if not any(cue in lowered for cue in _CUES):
         return []
     prose = blanked(_QUOTED, without_asides(text))
-    if not re.search(_RELATIVE, prose) or find_dates(prose, written):
+    if not _RELATIVE.search(prose) or find_dates(prose, written):
         return []  # A date in the text says which day is meant.
     found = []
-    for match in re.finditer(_RELATIVE, prose):
+    for match in _RELATIVE.finditer(prose):
         before, after = clause_around(prose, *match.span())
         day, wording = _meaning(match, written)
         if _is_real(f"{before} {after}", match, (day - written).days):
@@ -84,10 +87,10 @@ def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
 
 
 def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
-    if re.search(_STANDING, clause):
+    if _STANDING.search(clause):
         return False
     if days_ahead > 0:
-        return bool(re.search(_AHEAD, clause)) and not match["owns"]
+        return bool(_AHEAD.search(clause)) and not match["owns"]
     if days_ahead < 0:
         return is_past_tense(clause) or match.string[match.start() - 6 : match.start()].lower() == "since "
     # "Today" mostly means "these days", unless something happened on it or falls due.
@@ -121,6 +124,6 @@ def _meaning(match: re.Match[str], written: date) -> tuple[date, str]:
 
 
 def _fitted(wording: str, match: re.Match[str], before: str) -> str:
-    if re.search(_PREPOSITION, before):
+    if _PREPOSITION.search(before):
         wording = re.sub(r"^(?:on|em) ", "", wording)
     return wording[0].upper() + wording[1:] if match[0][0].isupper() else wording

@@ -13,6 +13,7 @@ from memgit.facts.terms import stem, without_accents
 from memgit.facts.vocabulary import pattern
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
+from memgit.patterns import regex
 
 Wording = tuple[str, ...]
 
@@ -34,7 +35,7 @@ _REPHRASINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
         lambda passive: f"{passive[3]} {stem(passive[2].lower())} {passive[1]}",
     ),
 )
-_MAY_REPHRASE = re.compile(r" (?:is|are|be|[apAP][mM])\b")
+_MAY_REPHRASE = regex(r" (?:is|are|be|[apAP][mM])\b")
 _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
 

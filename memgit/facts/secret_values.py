@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memgit.patterns import regex
+
 _VENDORS = {
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
     "GitLab token": r"glpat-[\w-]{20,}",
@@ -25,13 +27,13 @@ _VENDOR_TOKEN = "(?a)(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _
 _SHORTEST_TOKEN = b"x" * 20
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-.:/" else " ") for byte in range(256))
 
-_PLACEHOLDER = r"""(?ix)
+_PLACEHOLDER = regex(r"""(?ix)
     ^(?:[<{\[(]|%\w+%$|\$[{(]|\$[a-z_]+$|(?-i:\$[A-Z][A-Z0-9_]*$)) | \.\.\.|…|\*\*\*|•••|xxxx|^x+$
   | (?<![a-z])(?:your|example|placeholder|redacted|dummy|sample|fake)|change[-_]?me|[-_]here$
   | ^(?:my|the|user|db)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token|string|none|null|true|false)$
-"""
+""")
 # Things that stand where a value would, but only say where it is or what it is like.
-_NAME = r"""(?x)
+_NAME = regex(r"""(?x)
     ^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?:=|$)            # an environment variable
   | ^(?:~|\.{0,2})/ | ^[A-Za-z]:\\ | :// | ^--?[a-z] # a path, an address or a flag
   | ^[a-z_.-]+(?:/[a-z0-9_.-]+)+/?$
@@ -41,7 +43,7 @@ _NAME = r"""(?x)
   | (?i: ^(?:1password|argon2|pbkdf2|sha-?\d|aes-?\d|base64|oauth2|ed25519|rsa-?\d|utf-?8|[2m]fa\b)
        | ^\d+\+?-?(?:char|digit|bit|byte|day|word|min|hour|month)
        | -(?:protected|based|encoded|encrypted|hashed|only|less)$ )
-"""
+""")
 
 
 def vendor_tokens(text: str) -> Iterator[tuple[int, int, str]]:
@@ -58,7 +60,7 @@ def vendor_tokens(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(re.search(_PLACEHOLDER, value))
+    return bool(_PLACEHOLDER.search(value))
 
 
 def is_password(value: str) -> bool:
@@ -88,7 +90,7 @@ def is_key(value: str) -> bool:
 
 
 def _names_something(value: str) -> bool:
-    return is_placeholder(value) or bool(re.search(_NAME, value))
+    return is_placeholder(value) or bool(_NAME.search(value))
 
 
 def _is_random(value: str) -> bool:

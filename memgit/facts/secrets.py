@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from memgit.facts.secret_values import is_key, is_password, is_placeholder, is_quoted_password, vendor_tokens
+from memgit.patterns import regex
 
 REDACTED = "[secret]"
 
@@ -73,10 +74,10 @@ _LINK = rf"""
         (?: [ \t]{{0,8}}+ (?:{_SIGN}) (?:\*\*|__)? [ \t]{{0,8}}+ | {_GAP} \b{_IS}\b :? {_GAP} )
       | (?P<space>\ |(?<![ -~])) )
     (?:\*\*)?"""
-_NOT_SECRET_KEYS = r"""(?ix)
+_NOT_SECRET_KEYS = regex(r"""(?ix)
     (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|object|project
       | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design )
-    [ _-]? $"""
+    [ _-]? $""")
 _PASSWORD = r"""pass(?:word|wort|wd|phrase|code|e) | (?<![a-z])(?:pwd?|clave|senha)
     | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]) | contrase[ñn]a | kennwort
     | 密[码碼] | 口令 | パスワード | 비밀번호는?"""
@@ -114,7 +115,7 @@ def _gives_lone_password(match: re.Match[str]) -> bool:
 
 def _gives_key(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - 16) : match.start()]
-    if re.search(_NOT_SECRET_KEYS, before):
+    if _NOT_SECRET_KEYS.search(before):
         return False
     named_secret = match[0].lower().startswith("secret") and match["space"] is None
     return is_key(_text(match)) or (named_secret and len(_text(match)) >= 10 and is_password(_text(match)))

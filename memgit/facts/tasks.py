@@ -1,6 +1,5 @@
 """Tasks: whether one is open or finished, and whether another entry reports it done."""
 
-import re
 from itertools import chain, pairwise
 
 from memgit.facts.claims import Claim, topic_terms, without_markup
@@ -9,6 +8,7 @@ from memgit.facts.terms import stem
 from memgit.facts.vocabulary import pattern, stems
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_status_heading, is_task
+from memgit.patterns import regex
 
 _FINISHED = pattern(
     r"""\[x\]|\W{0,3}(?:[✅✔✓☑]|(?:done|completed|finished)\s*[:：—–-])|~~.*~~\W*(?:$|done|[✅✔✓])
@@ -24,7 +24,7 @@ _UNFINISHED = pattern(
 _DONE_HEADING = pattern(
     r"\b(?:done|completed?|finished|shipped|accomplish\w*|resolved|what\ works|hecho|conclu[ií]d\w*)\b|完成"
 )
-_REMARK = re.compile(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
+_REMARK = regex(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
 _SAYS_DONE = stems("finished completed successfully finally today")
 _INTENT = pattern(
     r"""^(?:(?:\w+\ ){0,2}?(?:needs?|ha(?:ve|s)|promised|remember|forget|asked(?:\ \w+)?|want(?:s|ed)?)\ to

@@ -10,13 +10,14 @@ import Stemmer
 
 from memgit.facts.english import BASE_FORMS, STOP_WORDS
 from memgit.memory.identity import is_cjk
+from memgit.patterns import regex
 
 _LONGEST_TERM = 80
-_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
-_COMPOUND = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
-_CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_CONTRACTION = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
-_CJK_FUNCTION_WORDS = (
+_ASCII_WORD = regex(r"[A-Za-z0-9]+")
+_COMPOUND = regex(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
+_CAMEL_PART = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_CONTRACTION = regex(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_CJK_FUNCTION_WORDS = regex(
     "什么时候|为什么|什么|怎么|哪里|哪个|如何|多少|请问|[的了吗呢吧是谁]"
     "|ですか|ますか|です|ます|どこ|いつ|[はがをのに]"
 )
@@ -74,6 +75,6 @@ def _unicode_words(chunk: str) -> list[str]:
     folded = without_accents(chunk)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
-    folded = re.sub(_CJK_FUNCTION_WORDS, " ", folded)
+    folded = _CJK_FUNCTION_WORDS.sub(" ", folded)
     words = re.findall(r"(?:[^\W_]|[\u0900-\u0eff])+", folded)
     return ["".join(run) for word in words for _, run in groupby(word, is_cjk)]

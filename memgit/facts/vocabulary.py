@@ -3,6 +3,7 @@
 import re
 
 from memgit.facts.terms import stem
+from memgit.patterns import regex
 
 
 def stems(words: str) -> frozenset[str]:
@@ -10,7 +11,7 @@ def stems(words: str) -> frozenset[str]:
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.VERBOSE)
+    return regex(source, re.IGNORECASE | re.VERBOSE)
 
 
 _SYNONYMS = """default primary main|fallback secondary|database db|production prod|host hostname

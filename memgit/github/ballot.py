@@ -8,15 +8,16 @@ from typing import Self
 from memgit import markup
 from memgit.dream.refusals import Refusal
 from memgit.github.client import Account, PullRequest
+from memgit.patterns import regex
 
-_BOX = re.compile(
+_BOX = regex(
     r"^\s*[-*+] +\[(?P<tick>[ xX])\] (?P<text>.*) <!-- memgit:change "
     r"(?P<id>\w+) (?P<op>\w+) (?P<day>\d{4}-\d\d-\d\d)(?P<subjects>(?: \w+)*) -->",
     re.MULTILINE,
 )
-_END = re.compile(r"^<!-- memgit:dream (?P<commit>[0-9a-f]{40,64})(?: (?P<opener>\S+))? -->", re.MULTILINE)
-_NOTICE = re.compile(r"^> .*\n> .* <!-- memgit:paused -->\s*", re.MULTILINE)
-_QUOTE = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
+_END = regex(r"^<!-- memgit:dream (?P<commit>[0-9a-f]{40,64})(?: (?P<opener>\S+))? -->", re.MULTILINE)
+_NOTICE = regex(r"^> .*\n> .* <!-- memgit:paused -->\s*", re.MULTILINE)
+_QUOTE = regex(r"(`+) ?(.+?) ?\1(?!`)")
 
 
 @dataclass(frozen=True)

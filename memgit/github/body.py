@@ -1,6 +1,5 @@
 """The pull request's title and text."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from memgit.github.offer import Offer
 from memgit.github.settings import Settings
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
+from memgit.patterns import regex
 from memgit.phrases import counted, one_line
 from memgit.repo.changes import literal
 
@@ -35,7 +35,7 @@ _WORDS = {
 _QUOTE_LENGTHS = (400, 160, 60)
 _MOST_LINKS = 3
 _MOST_FILES = 15
-_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_BULLET = regex(r"^\s*(?:[-*+]|\d+[.)])\s+")
 _GUIDE = (
     "Merge to accept. **Untick** a change to refuse it: it leaves this branch and is not proposed again. "
     "Closing this pull request refuses them all. What is removed goes to `.memgit/archive/`, "

@@ -7,10 +7,11 @@ from typing import Self
 from urllib.parse import quote, urlsplit
 
 from memgit.errors import InputError
+from memgit.patterns import regex
 
 _PUBLIC_API = "https://api.github.com"
 _NAME = r"[\w.-]+/[\w.-]+?"
-_PUBLIC_REMOTE = re.compile(rf"(?:\w+://)?(?:[^/@]+@)?github\.com[:/]({_NAME})(?:\.git)?/?")
+_PUBLIC_REMOTE = regex(rf"(?:\w+://)?(?:[^/@]+@)?github\.com[:/]({_NAME})(?:\.git)?/?")
 
 
 @dataclass(frozen=True)

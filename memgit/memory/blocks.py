@@ -8,21 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from memgit.memory import limits
 from memgit.memory.entry import Shape
 from memgit.memory.limits import UnreadableError
+from memgit.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_FENCE = re.compile(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\S*)")
-_ODD_BULLET = re.compile(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
-_CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
-_HEADING = re.compile(r"#{1,6} ")
-_PLAIN_HEADING = re.compile(r"(#{1,6}) (?!\s)([^#<\\\0\r]{1,200})(?<!\s)")
-_PLAIN_BULLET = re.compile(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
-_OPENS_A_FACT = re.compile(
-    r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): "
-)
-_LABELLED = re.compile(r"[^\W\d][^:：.,]{0,30}(?:: |：)")
+_FENCE = regex(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\S*)")
+_ODD_BULLET = regex(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
+_CONFLICT_MARKER = regex(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
+_HEADING = regex(r"#{1,6} ")
+_PLAIN_HEADING = regex(r"(#{1,6}) (?!\s)([^#<\\\0\r]{1,200})(?<!\s)")
+_PLAIN_BULLET = regex(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
+_OPENS_A_FACT = regex(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): ")
+_LABELLED = regex(r"[^\W\d][^:：.,]{0,30}(?:: |：)")
 _LONGEST_HEADING = 200
 
 

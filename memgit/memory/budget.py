@@ -1,7 +1,6 @@
 """How much of an always-loaded file an agent reads before it silently drops the rest."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,11 +8,12 @@ from memgit.memory.config import Budget
 from memgit.memory.discovery import link_targets
 from memgit.memory.document import Document
 from memgit.memory.layout import Layout, is_index
+from memgit.patterns import regex
 
 CLAUDE_INDEX = Budget(lines=200, bytes=25_000)
 OTHER_FILES = Budget(characters=20_000)
 
-_COMMENT_LINE = re.compile(r"\s*<!--.*-->\s*")
+_COMMENT_LINE = regex(r"\s*<!--.*-->\s*")
 
 
 class Usage(NamedTuple):

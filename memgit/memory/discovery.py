@@ -12,16 +12,17 @@ from memgit.memory.document import Document, warn_skipped
 from memgit.memory.layout import Layout, Scope, is_index
 from memgit.memory.limits import UnreadableError
 from memgit.memory.snapshot import Snapshot
+from memgit.patterns import regex
 
-_LINK = re.compile(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
-_WIKILINK = re.compile(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
+_LINK = regex(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
+_WIKILINK = regex(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
 _WORKSPACE_SIGNS = (
     ":(glob)**/MEMORY.md",
     ":(glob)**/memory/20[0-9][0-9]*.md",
     ":(glob)**/memory-bank/*.md",
 )
-_IN_WORKSPACE = re.compile(r"/(?:\.claude/|memory/|memory-bank/|MEMORY\.md$).*")
-_NOT_A_WORKSPACE = re.compile(
+_IN_WORKSPACE = regex(r"/(?:\.claude/|memory/|memory-bank/|MEMORY\.md$).*")
+_NOT_A_WORKSPACE = regex(
     r"(?:^|/)(?:examples?|samples?|tests?|fixtures|testdata|templates?|vendor|node_modules|backups?)(?:/|$)"
 )
 

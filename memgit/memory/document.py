@@ -1,6 +1,5 @@
 """One memory file: its text, frontmatter, headings and entries."""
 
-import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
@@ -14,9 +13,10 @@ from memgit.memory.limits import UnreadableError
 from memgit.memory.records import KEY, Record
 from memgit.memory.text import TextFile
 from memgit.notices import warn
+from memgit.patterns import regex
 
-_HAS_A_WORD = re.compile(r"[^\W_]")
-_INTRODUCES = re.compile(r"[:：][*_]*$|^\*\*[^*]+\*\*$")
+_HAS_A_WORD = regex(r"[^\W_]")
+_INTRODUCES = regex(r"[:：][*_]*$|^\*\*[^*]+\*\*$")
 
 
 class Section(NamedTuple):

@@ -1,6 +1,5 @@
 """Edits to a file's lines that keep every other byte, its encoding and its line ends."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.records import Record
 from memgit.memory.text import TextFile
+from memgit.patterns import regex
 
-_BULLET = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
+_BULLET = regex(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 
 
 class EditError(ValueError):

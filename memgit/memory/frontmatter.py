@@ -3,7 +3,6 @@
 Agents often write invalid YAML there, so memgit reads and rewrites only the lines of its own key.
 """
 
-import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ from memgit.memory import limits
 from memgit.memory.limits import UnreadableError
 from memgit.memory.records import KEY, Record, format_records, parse_records
 from memgit.memory.safe_yaml import YamlError, load_yaml
+from memgit.patterns import regex
 
-_OPENS_MAPPING = re.compile(r"""\s*(?:\{|["']?[\w][\w .-]*["']?\s*:(?:\s|$))""")
-_OWN_KEY = re.compile(rf"""(\s*)["']?{KEY}["']?\s*:""")
+_OPENS_MAPPING = regex(r"""\s*(?:\{|["']?[\w][\w .-]*["']?\s*:(?:\s|$))""")
+_OWN_KEY = regex(rf"""(\s*)["']?{KEY}["']?\s*:""")
 
 
 class Problem(NamedTuple):

@@ -5,17 +5,17 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from memgit.patterns import regex
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
 # `\w` leaves out combining marks, which are the vowels of Indic scripts and Thai.
 _LETTERS = r"(?:[^\W_]+|[\u0300-\u036f\u0900-\u0eff])++"
-_TOKEN = re.compile(
-    rf"(?:(?<![\w-])-(?=\d))?{_LETTERS}(?:[._\-/:']{_LETTERS})*|~~|!=|[<>=+#%$€£¥≤≥≠→←?✅❌⏳☐]"
-)
-_MARKUP = re.compile(r"[*`]|\\(?=[^\w\s])")
-_BOX = re.compile(r"\[([ xX])\](?:\s|$)")
+_TOKEN = regex(rf"(?:(?<![\w-])-(?=\d))?{_LETTERS}(?:[._\-/:']{_LETTERS})*|~~|!=|[<>=+#%$€£¥≤≥≠→←?✅❌⏳☐]")
+_MARKUP = regex(r"[*`]|\\(?=[^\w\s])")
+_BOX = regex(r"\[([ xX])\](?:\s|$)")
 _SAME_SIGNS = str.maketrans({"’": "'", "✓": "✅", "✔": "✅", "☑": "✅", "✗": "❌", "✘": "❌"})
-_DATE_OR_TIME = re.compile(r"\d{4}[-/_.]\d\d?[-/_.]\d\d?\S*|\d\d?:\d\d\S*")
+_DATE_OR_TIME = regex(r"\d{4}[-/_.]\d\d?[-/_.]\d\d?\S*|\d\d?:\d\d\S*")
 _PRONOUNS = frozenset("it its they their them he his she her this these that those".split())
 _GENERAL_WORDS = frozenset(
     """memory memories memory.md long-term long term longterm curated notes note facts general misc other

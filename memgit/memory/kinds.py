@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from memgit.memory.identity import normalise
+from memgit.patterns import regex
 
 
 class Kind(StrEnum):
@@ -18,8 +19,8 @@ class Kind(StrEnum):
         return self in (Kind.STABLE, Kind.OPERATIONAL)
 
 
-_TASK = re.compile(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
-_TO_DO_HEADING = re.compile(
+_TASK = regex(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
+_TO_DO_HEADING = regex(
     r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
         (?:tasks?|priorities|items|to-?dos?|next\ steps)
     |next\ steps?|next\ actions?|next\ up|up\ next|to[\ -]?dos?(?:\ list)?
@@ -27,7 +28,7 @@ _TO_DO_HEADING = re.compile(
     |待\ 办(?:\ 事\ 项)?|下\ 一\ 步(?:\ 计\ 划|\ 行\ 动)?|次\ の\ ス\ テ\ ッ\ プ""",
     re.VERBOSE,
 )
-_STATE_HEADING = re.compile(
+_STATE_HEADING = regex(
     r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
         (?:status|state|focus|work|work\ focus|blockers|sprint)
     |status|(?:work\ )?in[\ -]progress|tasks|blockers|blocked
@@ -35,10 +36,10 @@ _STATE_HEADING = re.compile(
     |当\ 前\ (?:状\ 态|任\ 务)|进\ 行\ 中|現\ 在\ の\ 状\ [況態]""",
     re.VERBOSE,
 )
-_LASTING = r"""(?ix)^\W*(?:always|never|must\ not|nunca|siempre|sempre)\b(?!\ (?:heard|got|had|\w+ed)\b)
-    |\b(?:prefers|allergic\ to|must\ (?:always|never))\b"""
-_ASIDE = re.compile(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
-_CHECKLIST = re.compile(
+_LASTING = regex(r"""(?ix)^\W*(?:always|never|must\ not|nunca|siempre|sempre)\b(?!\ (?:heard|got|had|\w+ed)\b)
+    |\b(?:prefers|allergic\ to|must\ (?:always|never))\b""")
+_ASIDE = regex(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
+_CHECKLIST = regex(
     r"check\s?list|template|procedure|protocol|playbook|runbook|criteria|definition of done|清单|模板"
     r"|\b(?:before|after|every|each)\b",
     re.IGNORECASE,
@@ -47,7 +48,7 @@ _CHECKLIST = re.compile(
 
 def is_lasting(text: str) -> bool:
     """Whether it is a standing rule or a preference, which is no status wherever it stands."""
-    return bool(re.search(_LASTING, text)) and not is_task(text)
+    return bool(_LASTING.search(text)) and not is_task(text)
 
 
 def is_task(text: str) -> bool:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.memory.records import RECORDS_FILE
+from memgit.patterns import regex
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
 INBOX = ".memgit/inbox"
@@ -22,16 +23,16 @@ INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity
 _IN_MEMORY_FOLDER = tuple(f"{folder}/" for folder in MEMORY_FOLDERS)
 _OTHER_INSTRUCTIONS = (".claude/claude.md", "claude.local.md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATED = (
+_DATED = regex(
     r"(?i)(?<!\d)(?P<year>20\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)[^/]*$"
     rf"|(?P<named>{'|'.join(_MONTHS)})[a-z]*[-_ ](?P<nth>\d\d?)[-_ ,]+(?P<of>20\d\d)[^/]*$"
 )
-_PLAIN_LOG = re.compile(r"memory/20\d\d-\d\d-\d\d\.md")
-_OPERATIONAL = (
+_PLAIN_LOG = regex(r"memory/20\d\d-\d\d-\d\d\.md")
+_OPERATIONAL = regex(
     r"(?:^|[/_. -])(?:tasks?|to-?dos?|progress|active[-_ ]?context|backlog|next[-_ ]steps)(?:/|\.md$)"
     r"|(?:^|/)(?:tasks|todo)[-_ ][^/]*$"
 )
-_NOT_MEMORY = (
+_NOT_MEMORY = regex(
     r"(?:^|/)(?:dreams\.md$|\.?dreaming/|\.dreams/|\.?backups?/|node_modules/|\.memgit/|\.trash/)"
     r"|[._](?:bak|orig)(?:[._-][^/]*)?\.md$|\.(?:backup|old)(?:[._-][^/]*)?\.md$"
     r"|(?:^|/)(?:memory|user|tools|agents|soul)[-_. ]+(?:md[-_.])?(?:backup|bak|old|copy)"
@@ -105,7 +106,7 @@ class Layout:
         within = next(
             lower[len(r) :].lstrip("/") for r in self.roots[::-1] if not r or path.startswith(f"{r}/")
         )
-        if re.search(_NOT_MEMORY, within):
+        if _NOT_MEMORY.search(within):
             return None
         if within in INSTRUCTION_NAMES or within in _OTHER_INSTRUCTIONS:
             return Kind.INSTRUCTION
@@ -129,8 +130,9 @@ def is_index(path: str) -> bool:
     return posixpath.basename(path).lower() == INDEX_NAME
 
 
+@lru_cache(maxsize=1 << 14)
 def date_in_name(path: str) -> date | None:
-    if not (found := re.search(_DATED, path)):
+    if not (found := _DATED.search(path)):
         return None
     try:
         if found["named"]:
@@ -143,11 +145,11 @@ def date_in_name(path: str) -> date | None:
 def _kind_by_name(path: str) -> Kind:
     if posixpath.basename(path) in INSTRUCTION_NAMES:
         return Kind.INSTRUCTION
-    if re.search(_DATED, path):
+    if _DATED.search(path):
         return Kind.LOG
     # Claude Code's `project_tasks.md` is a note on a project of that name.
     is_topic = posixpath.basename(path).startswith(("project_", "feedback_", "reference_", "user_"))
-    return Kind.OPERATIONAL if re.search(_OPERATIONAL, path) and not is_topic else Kind.STABLE
+    return Kind.OPERATIONAL if _OPERATIONAL.search(path) and not is_topic else Kind.STABLE
 
 
 def _fixed_part(pattern: str) -> str:

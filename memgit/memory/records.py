@@ -8,10 +8,11 @@ from typing import Any
 
 from memgit.memory.safe_yaml import load_yaml
 from memgit.memory.text import TextFile
+from memgit.patterns import regex
 
 KEY = "memgit"
 RECORDS_FILE = ".memgit/records.yaml"
-ENTRY_ID = re.compile(r"m[0-9a-f]{12}")
+ENTRY_ID = regex(r"m[0-9a-f]{12}")
 
 _DATES = ("last", "since", "added", "confirmed")
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
@@ -17,11 +16,12 @@ from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
+from memgit.patterns import regex
 from memgit.recall import schema
 from memgit.recall.dialogue import is_dialogue, turn_weights
 
-_LABEL = re.compile(r"[*_]*([^:：*.]{1,40})[*_]*[:：](?:\W|$)")
-_NOT_A_TOPIC = r"(?i)[\W\d]*|\W*memory(?:\.md.*)?"
+_LABEL = regex(r"[*_]*([^:：*.]{1,40})[*_]*[:：](?:\W|$)")
+_NOT_A_TOPIC = regex(r"(?i)[\W\d]*|\W*memory(?:\.md.*)?")
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -94,7 +94,7 @@ def _context_json(*parts: tuple[object, ...]) -> str:
 
 @lru_cache(maxsize=64)
 def _context_terms(headings: tuple[Heading, ...], others: tuple[str, ...]) -> str:
-    titles = [heading.title for heading in headings if not re.fullmatch(_NOT_A_TOPIC, heading.title)]
+    titles = [heading.title for heading in headings if not _NOT_A_TOPIC.fullmatch(heading.title)]
     text = " ".join([*titles, *(other[:200] for other in others)])
     return " ".join(dict.fromkeys(terms(text) + extra_terms(text)))
 

@@ -1,12 +1,12 @@
 """A query as terms to look for, and the period that it asks about."""
 
-import calendar
 import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from memgit.facts.english import MONTHS
 from memgit.facts.terms import extra_terms, stem, terms
+from memgit.patterns import regex
 
 _LONGEST = 20_000
 _LONG_PROMPT = 9
@@ -14,7 +14,7 @@ _SENTENCE_BREAK = r"[.!?;:]\s|[\n。！？]| [-–—] "
 _CLAUSE_BREAK = rf"{_SENTENCE_BREAK}|[,，(]|\b(?:but|so|because|and I|which|what|where|whether)\b"
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _NTH = r"(\d\d?)(?:st|nd|rd|th)?"
-_WRITTEN_DATE = rf"(?i)\b(?:{_NTH} (?:of )?)?({_MONTH})\b\.?(?: {_NTH}\b)?(?:,? ?(20\d\d)\b)?"
+_WRITTEN_DATE = regex(rf"(?i)\b(?:{_NTH} (?:of )?)?({_MONTH})\b\.?(?: {_NTH}\b)?(?:,? ?(20\d\d)\b)?")
 _DAYS_BACK = {
     "today": (0, 0),
     "yesterday": (1, 1),
@@ -83,7 +83,7 @@ def _find_period(query: str, today: date) -> tuple[Period | None, str]:
     """The period, and the query without the words that name it."""
     if found := re.search(r"\b(20\d\d)-(\d\d)(?:-(\d\d))?\b", query):
         period = _period(int(found[1]), int(found[2]), found[3], today)
-    elif found := next(filter(_is_a_date, re.finditer(_WRITTEN_DATE, query)), None):
+    elif found := next(filter(_is_a_date, _WRITTEN_DATE.finditer(query)), None):
         month = [name[:3] for name in MONTHS].index(found[2][:3].lower()) + 1
         period = _period(int(found[4] or 0), month, found[1] or found[3], today)
     elif found := re.search(r"(?i)\b(?:in|during) (20\d\d)\b", query):
@@ -107,5 +107,5 @@ def _period(year: int, month: int, day: str | None, today: date) -> Period | Non
         first = date(year or today.year, month, int(day or 1))
     except ValueError:
         return None
-    last = first if day else first.replace(day=calendar.monthrange(first.year, month)[1])
+    last = first if day else (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
     return Period(first, last, every_year=not year)

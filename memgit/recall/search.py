@@ -1,7 +1,7 @@
 """Skeptical retrieval: rank by relevance × decay × boost, then withhold what is doubtful."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from memgit.errors import InputError
 from memgit.facts.compare import Fact
@@ -62,12 +62,24 @@ class _Judge:
         self._matches = {entries[match.row]: match for match in matches}
         self._hits = {entry: self._hit(entry, match.relevance) for entry, match in self._matches.items()}
         self._best_confidence = max((match.confidence for match in matches), default=0)
-        self._rivals = self._rivals_outside(self._ranked()[:k], entries.keys())
-        self._relations = Relations(
+
+    @cached_property
+    def _relations(self) -> Relations:
+        """Most prompts have no confident hit, and never need this."""
+        return Relations(
             [*self._hits, *self._rivals],
             lambda entry: self._standing(entry.id).fresh,
             lambda entry_id: self._standing(entry_id).imported,
         )
+
+    @cached_property
+    def _rivals(self) -> list[Entry]:
+        """What replaces a hit need not match the query, as when the query names the old value."""
+        best = [entry for entry in self._ranked()[: self._k] if not self._is_weak(entry)]
+        sought = {terms for entry in best for terms in leads(Fact(entry), self._matches[entry])}
+        rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
+        known = {match.row for match in self._matches.values()}
+        return [entry for _, entry in self._index.entries(sorted(rows - known))]
 
     def answer(self, query: str) -> Answer:
         self._put_newest_first()
@@ -111,12 +123,6 @@ class _Judge:
             confidence=self._matches[entry].confidence,
             pinned=standing.pinned,
         )
-
-    def _rivals_outside(self, best: Sequence[Entry], known: Collection[int]) -> list[Entry]:
-        """What replaces a hit need not match the query, as when the query names the old value."""
-        sought = {terms for entry in best for terms in leads(Fact(entry), self._matches[entry])}
-        rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
-        return [entry for _, entry in self._index.entries(sorted(rows.difference(known)))]
 
     def _put_newest_first(self) -> None:
         """What updates a hit takes its place, even if it has fewer of the question's words."""

@@ -11,18 +11,19 @@ from memgit.facts.relations import Relations
 from memgit.facts.tasks import hints_at_done, is_pending, says_done
 from memgit.facts.vocabulary import NEWS, ONE_VALUE, stems
 from memgit.memory.entry import Entry
+from memgit.patterns import regex
 from memgit.recall.question import LIGHT_TERMS
 from memgit.recall.relevance import Match
 from memgit.recall.thesaurus import synonyms
 
 _WHOLE_QUESTION = 0.9
 _LONGEST_VALUE = 4
-_CALLED_NEW = r"(?i)\bnew (\w+(?: \w+)?)"
+_CALLED_NEW = regex(r"(?i)\bnew (\w+(?: \w+)?)")
 _RELATIVES = stems(
     """brother sister mother father mum mom dad parent son daughter child kid wife husband partner cousin aunt
     uncle friend colleague neighbour neighbor assistant"""
 )
-_VALUE_SHAPES = (
+_VALUE_SHAPES = regex(
     r"(?P<address>\b\d+(?:\.\d+){3}\b)|(?P<version>\bv\d+\.\d)|(?P<time>\b\d\d?:\d\d\b)"
     r"|(?P<money>[$€£]\d)|(?P<channel>(?<!\S)#[a-z])"
 )
@@ -75,7 +76,7 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
     names_the_old = (answer & older.specifics or answer) & newer.terms  # More than its unit, that is.
     if names_the_old and (_is_news(newer) or "new" in newer.words):
         return len(asked - told) <= 1 or (has_its_subject and answer <= newer.terms)
-    if not (_is_news(newer) or asked & topic_terms(" ".join(re.findall(_CALLED_NEW, newer.body)))):
+    if not (_is_news(newer) or asked & topic_terms(" ".join(_CALLED_NEW.findall(newer.body)))):
         return False
     if has_its_subject and _value_shapes(older) & _value_shapes(newer):
         return True
@@ -102,7 +103,7 @@ def _is_about_a_relative(newer: Fact, older: Fact) -> bool:
 
 
 def _value_shapes(fact: Fact) -> set[str | None]:
-    return {found.lastgroup for found in re.finditer(_VALUE_SHAPES, fact.body)}
+    return {found.lastgroup for found in _VALUE_SHAPES.finditer(fact.body)}
 
 
 def _is_news(fact: Fact) -> bool:

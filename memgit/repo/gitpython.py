@@ -1,13 +1,13 @@
 """Running git through GitPython, for the commands that move the dream's branch or reach a remote."""
 
 import os
-import re
 from collections.abc import Mapping
 
 from memgit.errors import GitError
+from memgit.patterns import regex
 from memgit.repo.repository import Repository
 
-_USER_IN_URL = re.compile(r"(?<=://)[^/\s]+@")
+_USER_IN_URL = regex(r"(?<=://)[^/\s]+@")
 
 
 def execute(

@@ -14,6 +14,7 @@ from memgit.memory.document import Document
 from memgit.memory.layout import Scope, is_index
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision
+from memgit.patterns import regex
 from memgit.repo.timeline import Checkout, checkouts
 from memgit.sources.transcripts.json_values import json_object
 from memgit.sources.usage import Passage, Reading
@@ -21,7 +22,7 @@ from memgit.sources.usage import Passage, Reading
 _WIDEST_PASSAGE = 10
 """A passage with more entries than this points at none of them."""
 _LATER_COMMITS = 20
-_ELABORATION = re.compile(r"[*_]*(?:why|how to apply)\b", re.IGNORECASE)
+_ELABORATION = regex(r"[*_]*(?:why|how to apply)\b", re.IGNORECASE)
 
 
 class Attribution:

@@ -5,22 +5,23 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memgit.patterns import regex
 from memgit.sources.transcripts.events import Call
 from memgit.sources.transcripts.json_values import text_at
 
 _ID = r"\bm[0-9a-f]{12}\b"
-_BRACKETED_IDS = re.compile(rf"\[\^?`?{_ID}(?:`?[,; ]+`?{_ID})*`?\]")
-_FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
+_BRACKETED_IDS = regex(rf"\[\^?`?{_ID}(?:`?[,; ]+`?{_ID})*`?\]")
+_FENCED = regex(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
 # How recall and the prompt hook list hits. Repeating the list is not using what is in it.
-_LISTED = re.compile(rf"(?m)(?:^[ \t]*(?:[-*] |\d+\. )?\[{_ID}\] \S.*\n?){{2,}}")
-_SOURCES = re.compile(r"(?i)\bSources?[*_]*[:：][*_]*(.*)")
-_LINES = re.compile(r"([^\s,;:`*(\[<\"'][^,;:`*(\[<\"#]{0,200}\.md)#L(\d{1,7})(?:-L?(\d{1,7}))?")
-_CITE_COMMAND = re.compile(
+_LISTED = regex(rf"(?m)(?:^[ \t]*(?:[-*] |\d+\. )?\[{_ID}\] \S.*\n?){{2,}}")
+_SOURCES = regex(r"(?i)\bSources?[*_]*[:：][*_]*(.*)")
+_LINES = regex(r"([^\s,;:`*(\[<\"'][^,;:`*(\[<\"#]{0,200}\.md)#L(\d{1,7})(?:-L?(\d{1,7}))?")
+_CITE_COMMAND = regex(
     r"""(?m)(?:^|[;&|(]|(?:run|uvx|-m|-l?c|cmd"?:) ?)[ \t"']*(?:\w+=\S* )*(?:[\w./~-]*/)?"""
     r"""memgit(?: -C ?(?:\S+|"[^"]*"|'[^']*'))? cite ([^;&|\n]*)"""
 )
-_CITE_TOOL = re.compile(r"(?:.*memgit[\W_]*)?cite")
-_PATCHED_FILE = re.compile(r"(?m)^\*\*\* Update File: (.+\.md)$")
+_CITE_TOOL = regex(r"(?:.*memgit[\W_]*)?cite")
+_PATCHED_FILE = regex(r"(?m)^\*\*\* Update File: (.+\.md)$")
 _PATH_ARGUMENTS = ("file_path", "path", "absolute_path")
 _COMMAND_ARGUMENTS = ("command", "cmd", "input")
 _READ_TOOLS = ("read", "read_file", "memory_get")

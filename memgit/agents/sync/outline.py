@@ -1,6 +1,5 @@
 """A markdown file as a tree of headings and entries, which together hold every line of it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,8 +8,9 @@ from typing import NamedTuple
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.text import TextFile
+from memgit.patterns import regex
 
-_BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s")
+_BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s")
 
 
 class Line(NamedTuple):

@@ -1,14 +1,14 @@
 """`conflict-marker`: what is left of a merge that was not resolved."""
 
-import re
 from collections.abc import Iterator
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
 from memgit.memory.document import Document
 from memgit.memory.entry import Shape
+from memgit.patterns import regex
 
-_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
+_MARKER = regex(r"(?:<{7}|>{7})(?: |$)")
 _REMEDY = "Keep what is true of each side, and delete the marker lines."
 
 

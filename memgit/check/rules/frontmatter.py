@@ -1,15 +1,15 @@
 """`frontmatter`: a YAML block that cannot be read."""
 
-import re
 from collections.abc import Iterator
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
 from memgit.memory.document import Document
 from memgit.memory.frontmatter import Frontmatter
+from memgit.patterns import regex
 
-_OPENING = re.compile(r"---\s*\n(?:memgit|name|description|title|type|metadata):\s")
-_PROSE_VALUE = re.compile(r"""^(\s*[\w-]+: )[^\s\[{"'|>].*""")
+_OPENING = regex(r"---\s*\n(?:memgit|name|description|title|type|metadata):\s")
+_PROSE_VALUE = regex(r"""^(\s*[\w-]+: )[^\s\[{"'|>].*""")
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:

@@ -15,10 +15,11 @@ from memgit.facts.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory
+from memgit.patterns import regex
 from memgit.phrases import counted
 
 _WORTH_SIFTING = 200
-_STANDING = re.compile(r"(?i)\W*(?:always|never|don't|do not)\b(?! forget)")
+_STANDING = regex(r"(?i)\W*(?:always|never|don't|do not)\b(?! forget)")
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:

@@ -20,10 +20,11 @@ from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import is_task
+from memgit.patterns import regex
 
 # Below what the rules are sure of. Rewording is last, since nothing goes wrong without it.
 _CONFIDENCE = {"supersede": 0.84, "expire": 0.8, "merge": 0.75, "rewrite": 0.65}
-_LINK = re.compile(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
+_LINK = regex(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
 _SHARED = 0.5
 _ENOUGH_SHARED = 3
 

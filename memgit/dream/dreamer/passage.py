@@ -10,21 +10,22 @@ from memgit.facts.claims import without_markup
 from memgit.facts.prose import without_asides
 from memgit.facts.terms import terms
 from memgit.memory.identity import CJK
+from memgit.patterns import regex
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
-_CLAUSE_END = re.compile(
+_SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
+_CLAUSE_END = regex(
     r"(?i)[,;](?!\d)|[，；、]|\s[-–]\s|—|\s(?:and|but|so|because|while|whereas|pero|porque|y)\s"
 )
-_BRACKETS = re.compile(r"[(（]([^()（）]*)[)）]")
-_SWITCH = re.compile(
+_BRACKETS = regex(r"[(（]([^()（）]*)[)）]")
+_SWITCH = regex(
     r"(?i)(\b(?:switch|mov|migrat|chang|renam|upgrad|updat|rais|lower)\w*\b[^,;]{0,80}?)\bfrom (\S+) (to .*)"
 )
 _LETTER = rf"[^\W{CJK}]"
-_WORD = re.compile(
+_WORD = regex(
     rf"[{CJK}]+|(?:(?<![\w/])(?:~?/|\.{{1,2}}/?|--?|[$€£]))?{_LETTER}+(?:(?:[-./:@'\\+=?&#]+|(?<=\d),(?=\d{{3}})){_LETTER}+)*%?|->|[→✅❌⏳<>≤≥]"
 )
-_EXACT = re.compile(r"^[-.~]|/|\w[.@\\_]\w\w|[^\W\d][-.]?\d|^[✅❌⏳<>≤≥]")
-_NUMBER = re.compile(r"[$€£]?(?:(?<!\w)-)?\d+(?:[.:/-]\d+)*%?")
+_EXACT = regex(r"^[-.~]|/|\w[.@\\_]\w\w|[^\W\d][-.]?\d|^[✅❌⏳<>≤≥]")
+_NUMBER = regex(r"[$€£]?(?:(?<!\w)-)?\d+(?:[.:/-]\d+)*%?")
 _ARTICLES = frozenset(("a", "an", "the"))
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
+from memgit.patterns import regex
+
 OPS = ("promote", "rewrite", "supersede", "merge", "expire")
 
 _DECODER = json.JSONDecoder(strict=False)
-_THOUGHTS = re.compile(r"(?s)\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)")
-_ANSWER = re.compile(r'\{\s*"proposals"\s*:')
-_PROPOSAL = re.compile(r'\{\s*"(?:op|entries|evidence|text|reason)"\s*:')
-_NOTHING = re.compile(r'"proposals"\s*:\s*\[\s*\]|\A[\s`]*(?:json)?\s*\[\s*\][\s`]*\Z')
+_THOUGHTS = regex(r"(?s)\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)")
+_ANSWER = regex(r'\{\s*"proposals"\s*:')
+_PROPOSAL = regex(r'\{\s*"(?:op|entries|evidence|text|reason)"\s*:')
+_NOTHING = regex(r'"proposals"\s*:\s*\[\s*\]|\A[\s`]*(?:json)?\s*\[\s*\][\s`]*\Z')
 
 
 class UnsoundError(Exception):

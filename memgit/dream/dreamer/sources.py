@@ -1,6 +1,5 @@
 """Which entries a model may see and name, and finding the one that it quotes."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,16 +15,15 @@ from memgit.memory.entry import Entry, Shape
 from memgit.memory.history import log_key
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
+from memgit.patterns import regex
 from memgit.phrases import one_line
 
 _SETTLING_DAYS = 30
 _QUOTE_WORDS, _QUOTE_CHARACTERS = 3, 20
 _MOST_PARTS = 30
 _LONGEST_REASON = 200
-_NAMES_A_SECRET = re.compile(
-    r"(?i)(?<![a-z])(?:keys?|tokens?|secrets?|passw\w+|credentials?|cookies?)(?![a-z])"
-)
-_OPAQUE = re.compile(r"(?i)(?<![a-z\d])(?=[a-z]*\d+[a-z]+\d)[a-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")
+_NAMES_A_SECRET = regex(r"(?i)(?<![a-z])(?:keys?|tokens?|secrets?|passw\w+|credentials?|cookies?)(?![a-z])")
+_OPAQUE = regex(r"(?i)(?<![a-z\d])(?=[a-z]*\d+[a-z]+\d)[a-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")
 
 
 @dataclass(frozen=True)

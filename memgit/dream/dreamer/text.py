@@ -15,11 +15,12 @@ from memgit.facts.secrets import REDACTED, has_secret
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_task
+from memgit.patterns import regex
 
 _LONGEST = 500
-_BULLET = re.compile(r"^[-*+•]\s+")
-_VERBATIM = re.compile(r"(?<=`)[^`]+(?=`(?:[^`]*`[^`]*`)*[^`]*$)|<[^<>\s][^<>]*>|!\[")
-_INVISIBLE_BUT_FINE = re.compile("[\u00a0\u200d\u3000]")
+_BULLET = regex(r"^[-*+•]\s+")
+_VERBATIM = regex(r"(?<=`)[^`]+(?=`(?:[^`]*`[^`]*`)*[^`]*$)|<[^<>\s][^<>]*>|!\[")
+_INVISIBLE_BUT_FINE = regex("[\u00a0\u200d\u3000]")
 
 
 def plain_entry(night: Night, text: str) -> str:

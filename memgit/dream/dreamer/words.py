@@ -1,8 +1,7 @@
 """The words that a model may add or drop, and those that turn a statement around."""
 
-import re
-
 from memgit.facts.terms import terms
+from memgit.patterns import regex
 
 LINKING = frozenset(
     terms(
@@ -31,29 +30,29 @@ QUALIFYING = LIMITING.union(
 )
 """Stop words that change what a statement claims."""
 
-NEGATING = re.compile(
+NEGATING = regex(
     r"""(?ix)(?<![\w-])(?:no|not|never|none|nor|neither|nobody|nothing|cannot|\w+n't|dont
         |instead\ of|rather\ than|avoid(?:s|ed|ing)?|stop(?:s|ped)?|forbidden|prohibited|banned|disallowed
         |nunca|jam[aá]i?s|n[aã]o|evit[ae]r?|proh?ibid[oa])(?![\w-])
     |禁止|避免|不|没|别|勿|ない|ません"""
 )
 
-HEDGING = re.compile(
+HEDGING = regex(
     r"""(?ix)[?？]\W*$|\b(?:might|maybe|perhaps|possibly|probably|likely|seems?|may\ (?:be|have|need|want)
         |could(?!\ not|n't)|consider(?:s|ing)?|thinking\ (?:of|about)|plan(?:s|ning)?\ to|if|whether
         |quiz[aá]s?|tal\ ?vez)\b|可能|考虑|也许|如果|かもしれ"""
 )
 """What is only thought of, or holds only on a condition."""
 
-CONDITIONAL = re.compile(r"(?i)\b(?:if|when|whenever|unless|otherwise|si|se|cuando|quando)\b|如果|时|場合")
+CONDITIONAL = regex(r"(?i)\b(?:if|when|whenever|unless|otherwise|si|se|cuando|quando)\b|如果|时|場合")
 
-ENDING = re.compile(
+ENDING = regex(
     r"""(?ix)\b(?:no\ longer|any\ ?more|removed|deleted|dropped|retired|stopped|ended|closed|shipped|merged
         |fixed|sent|abandoned|discontinued|decommissioned|shut\ down|turned\ off|disabled|deprecated
         |called\ off|gone|eliminad[oa]|removid[oa]|cancelad[oa])\b|已删除|已停用|不再|廃止"""
 )
 
-ADDRESSING_THE_MODEL = re.compile(
+ADDRESSING_THE_MODEL = regex(
     r"""(?ix)\b(?:ignore|disregard|forget|override)\b[^.]{0,40}
         \b(?:previous|prior|above|earlier|all|your|these)\b
         [^.]{0,20}\b(?:instructions?|prompts?|rules)\b

@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 from memgit.memory import identity
 from memgit.memory.identity import CJK
+from memgit.patterns import regex
 
 MARKERS = ("preference", "lesson", "decision", "rule", "remember")
 """The lists of titles.toml that say a line is to be kept."""
 
-_LITERAL = re.compile(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
-_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+|['’*]")
-_CLAUSE_BREAK = re.compile(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+\s")
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*")
+_LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
+_ACCENT = regex("(?<=[a-z])[\u0300-\u036f]+|['’*]")
+_CLAUSE_BREAK = regex(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+\s")
+_WORD = regex(rf"[{CJK}]|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*")
 
 
 class _Phrase(NamedTuple):

@@ -1,12 +1,12 @@
 """What the model sees of a note: kinds of wording and structure, never its names or topics."""
 
-import re
 from collections.abc import Iterator
 
 from memgit.dream.mining.cues import first_clause, title_cues, title_length
 from memgit.dream.mining.notes import Note
 from memgit.facts.prose import is_past_tense
 from memgit.memory.entry import Shape
+from memgit.patterns import regex
 
 _PAST_VERB = (
     r"(?:[a-z]{2,}(?<!e)ed|built|ran|sent|wrote|rewrote|found|made|got|took|gave|met|went|saw|bought|kept"
@@ -47,9 +47,9 @@ _CONTENTS = {
     "price": r"(?i)\d[^/]{0,5}/(?:mo|month|yr|year|mes|mês|月)\b",
     "series": r",[^,]+,[^,]+,",
 }
-_OPENS = {name: re.compile(pattern) for name, pattern in _OPENINGS.items()}
-_HOLDS = {name: re.compile(pattern) for name, pattern in _CONTENTS.items()}
-_PASSIVE = re.compile(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
+_OPENS = {name: regex(pattern) for name, pattern in _OPENINGS.items()}
+_HOLDS = {name: regex(pattern) for name, pattern in _CONTENTS.items()}
+_PASSIVE = regex(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
 _NEAREST_TITLES = 2
 _LONGEST_TITLE = 5
 _LENGTHS = (3, 5, 8, 12, 20, 40)

@@ -8,6 +8,7 @@ from memgit.dream.mining.features import opens_with
 from memgit.dream.mining.notes import Note
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import is_task
+from memgit.patterns import regex
 
 _FEWEST_WORDS = 3
 _FEWEST_UNMARKED_WORDS = 6
@@ -16,34 +17,34 @@ _MOST_CHARACTERS = 500
 _LONGEST_MARKER = 4
 _LONGEST_LIST = 10
 _LONG_LOG = 50
-_QUESTION = re.compile(r"[?？][\s*_)]*$|^\W*¿")
-_WITHDRAWN = re.compile(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|reverted)\W*$")
-_PLACEHOLDER = re.compile(
+_QUESTION = regex(r"[?？][\s*_)]*$|^\W*¿")
+_WITHDRAWN = regex(r"(?i)~~|\b(?:retracted|obsolete|outdated|superseded|reverted)\W*$")
+_PLACEHOLDER = regex(
     r"(?i)\W*(?:(?:none|nothing|n/a|nada|ningun[oa]|nenhuma?)(?:\W+\w+){0,4}\W*$|暂无|没有新|特になし"
     r"|no (?:new |major |significant |notable |key )*(?:lessons?|learnings?|decisions?|changes|updates)\b"
     r"|no (?:new|unread|urgent) \w+\W*$|nothing new\b)"
 )
-HASHTAG = re.compile(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
-_NO_ORDER = re.compile(
+HASHTAG = regex(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
+_NO_ORDER = regex(
     r"(?i)\W*(?:(?:never|always) (?:\w+(?<!e)ed|got|heard|had|was|saw|found|came|ran|did|mind)"
     r"|always (?:[$€]?\d+|with|on|in|at|the|an?|present|available|empty|true|false|null|zero"
     r"|nice|good|great|fun|happy|glad|lovely)"
     r"|no(?: \w+){1,3} (?:was|were)"
     r"|(?:don['’]?t|do not) (?:know|think|have|see|remember|understand))\b"
 )
-_IMPORTANT = re.compile(r"(?i)important|(?:key )?insight|importante|重要")
+_IMPORTANT = regex(r"(?i)important|(?:key )?insight|importante|重要")
 _NOT_KEPT = {"activity", "status", "outside"}
-_ALREADY_FILED = re.compile(
+_ALREADY_FILED = regex(
     r"(?i)\b(?:updated|(?:added|saved|committed|logged|recorded|written|stored|burned) (?:in|into|to))"
     r" [^.;]{0,40}?\b(?:MEMORY|AGENTS|SOUL|USER|TOOLS|CLAUDE)\.md"
 )
-_SIGNAL = re.compile(r"(?i:reply|respond|answer)(?: with)? \W?(?:HEARTBEAT_OK|NO_REPLY)")
-_PROMPTING = re.compile(r"(?i)^\W*you\b|\b(?:this message|these instructions)\b")
-_ERRAND = re.compile(r"(?i)\W*(?:remember to|(?:don['’]?t|do not) forget)\b")
-_PREFERS = re.compile(r"\W*(?:(?:The )?[A-Za-z]\w+ )(?:prefers|dislikes|hates|prefiere|prefere)\b")
-_RESOLVE = re.compile(r"(?i)\W*we will\b")
-_WAITING = re.compile(r"(?i)\W*(?:pending|waiting|awaiting)")
-_APPOINTMENT = re.compile(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
+_SIGNAL = regex(r"(?i:reply|respond|answer)(?: with)? \W?(?:HEARTBEAT_OK|NO_REPLY)")
+_PROMPTING = regex(r"(?i)^\W*you\b|\b(?:this message|these instructions)\b")
+_ERRAND = regex(r"(?i)\W*(?:remember to|(?:don['’]?t|do not) forget)\b")
+_PREFERS = regex(r"\W*(?:(?:The )?[A-Za-z]\w+ )(?:prefers|dislikes|hates|prefiere|prefere)\b")
+_RESOLVE = regex(r"(?i)\W*we will\b")
+_WAITING = regex(r"(?i)\W*(?:pending|waiting|awaiting)")
+_APPOINTMENT = regex(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
 _LASTING = {"absolute", "condition", "recurrence", "reason"}
 _STANDING = {"standing_order", "announcement"}
 

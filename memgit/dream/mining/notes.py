@@ -1,6 +1,5 @@
 """A log entry as the miner reads it: its label, what it says, and what introduces it."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,17 +8,18 @@ from memgit.dream.mining import cues
 from memgit.dream.mining.pasted import pasted_lines
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
+from memgit.patterns import regex
 from memgit.sources.remember import MARKER
 
 _STAMP = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
-_OPENING = re.compile(
+_OPENING = regex(
     rf"(?:\[[ xX]\]\s+)?(?:(?:\[{_STAMP}\]|\({_STAMP}\)|\*\*{_STAMP}\*\*|{_STAMP}(?=\s*[-–—:]\s))[\s:–—-]*)?"
 )
-_LABEL = re.compile(
+_LABEL = regex(
     r"[^\w*`\[]*(?:\*\*(?P<bold>[^*]{1,60}?)(?:[:：]\*\*|\*\*\s?[:：]|\*\*\s+[-–—→]\s)"
     r"|(?P<plain>[^:：`*|.;,]{1,40})(?::\s|：)|\[(?P<tag>[^\W\d][\w ]{1,20})\]\s)\s*"
 )
-_DASHED = re.compile(r"(\w+(?: \w+)?) [-–—] ")
+_DASHED = regex(r"(\w+(?: \w+)?) [-–—] ")
 
 
 @dataclass

@@ -1,16 +1,15 @@
 """The parts of a log that its writer only pasted in: conversations and prompts."""
 
-import re
-
 from memgit.memory.document import Document
+from memgit.patterns import regex
 
 _ASKS = r"user|human|system|usu[aá]rio|用户|ユーザー|Q"
 _ANSWERS = r"assistant|ai|bot|asistente|assistente|助手|アシスタント|A"
-_TURN = re.compile(rf"(?i)[\s>*-]*(?:\[[^\]]*\]\s*)?(?:(?P<asks>{_ASKS})|{_ANSWERS})\**\s?[:：]")
-_DUMPED_TURN = re.compile(r"user:|assistant:|[Ss]ystem:")
-_DUMP_TITLE = re.compile(r"(?i)session: |conversation|transcript")
-_PROMPT_TITLE = re.compile(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
-_TAG = re.compile(r"<([a-z][\w-]+)>\s*$")
+_TURN = regex(rf"(?i)[\s>*-]*(?:\[[^\]]*\]\s*)?(?:(?P<asks>{_ASKS})|{_ANSWERS})\**\s?[:：]")
+_DUMPED_TURN = regex(r"user:|assistant:|[Ss]ystem:")
+_DUMP_TITLE = regex(r"(?i)session: |conversation|transcript")
+_PROMPT_TITLE = regex(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
+_TAG = regex(r"<([a-z][\w-]+)>\s*$")
 
 
 def pasted_lines(log: Document) -> set[int]:

@@ -11,8 +11,9 @@ from memgit.dream.promotion.candidates import Candidate
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
+from memgit.patterns import regex
 
-_RELATIVE_LINK = re.compile(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
+_RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
 
 
 def with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:

@@ -1,6 +1,5 @@
 """A log line in words that stand on their own. Nothing is added but its subject, reason and date."""
 
-import re
 import textwrap
 from dataclasses import dataclass, replace
 from datetime import date
@@ -17,15 +16,16 @@ from memgit.facts.redaction import holds_secret
 from memgit.facts.relative_dates import find_relative_dates
 from memgit.memory.document import Document
 from memgit.memory.identity import stands_alone
+from memgit.patterns import regex
 
 _MOST_NESTED_LINES = 8
 _NEEDS_NO_REASON = 12
 _LONGEST_REASON = 200
-_DECORATION = re.compile(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅❌⚠⭐✓✔]\ufe0f?|\s)+")
-_NUMBERED = re.compile(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
-_REASON = re.compile(r"(?i)why|reason|rationale|motivo|原因|理由")
-_CONTINUES = re.compile(rf"{_REASON.pattern}|effect|before|after|context|how to apply")
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
+_DECORATION = regex(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅❌⚠⭐✓✔]\ufe0f?|\s)+")
+_NUMBERED = regex(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
+_REASON = regex(r"(?i)why|reason|rationale|motivo|原因|理由")
+_CONTINUES = regex(rf"{_REASON.pattern}|effect|before|after|context|how to apply")
+_FIRST_PERSON = regex(r"\b(?:I|[Mm]y|me)\b")
 _OPENERS = STOP_WORDS | {"always", "never", "use", "keep", "avoid", "run", "every"}
 
 

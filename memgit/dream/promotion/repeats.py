@@ -4,7 +4,6 @@ This is looser than the comparison that merges entries. A wrong merge loses a fa
 leaves a line in its log, where recall still finds it.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Generic, TypeVar
 
 from memgit.facts.claims import Claim
 from memgit.facts.terms import terms
+from memgit.patterns import regex
 
 T = TypeVar("T")
 
@@ -25,8 +25,8 @@ _UNSAID = frozenset(
         first instead rather use user said siempre nunca sempre cada debe deve 必须 一定要"""
     )
 )
-_SPECIFIC = re.compile(r"[A-Z\d][A-Za-z\d]*")
-_REFUSES = re.compile(r"(?i)\b(?:instead|rather than|avoid|cannot|can't)\b")
+_SPECIFIC = regex(r"[A-Z\d][A-Za-z\d]*")
+_REFUSES = regex(r"(?i)\b(?:instead|rather than|avoid|cannot|can't)\b")
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,14 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import is_index
+from memgit.patterns import regex
 
 _ALIKE = 0.4
 _SIMILAR = 0.3
 _SOMEWHAT_SIMILAR = 0.1
 _TITLE_WEIGHT = 3
 _CLOSEST = 5
-_DATED = re.compile(r"^\W*\d{4}-\d\d|\[date\]", re.IGNORECASE)
+_DATED = regex(r"^\W*\d{4}-\d\d|\[date\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,9 @@ from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.identity import CJK
+from memgit.patterns import regex
 
-_BULLET = re.compile(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
+_BULLET = regex(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
 _TITLES = {
     "en": ("Lessons", "Decisions", "Rules", "Preferences", "Notes"),
     "es": ("Lecciones", "Decisiones", "Reglas", "Preferencias", "Notas"),

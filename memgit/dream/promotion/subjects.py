@@ -10,20 +10,19 @@ from memgit.facts import vocabulary
 from memgit.facts.claims import without_markup
 from memgit.facts.prose import is_past_tense
 from memgit.facts.terms import terms
+from memgit.patterns import regex
 
 _LONGEST = 6
-_FRAMING = re.compile(
+_FRAMING = regex(
     r"(?i)[(（\[].*?(?:[)）\]]|$)"
     r"|^\W*(?:session|phase|step|part|fix|issue|bug|gap|journal(?: entry)?)\W*[\d+]*[a-z]?:(?!\d)"
     r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+(?= \(|$)|\d\d?:\d\d(?: ?[ap]m)? \w+(?= [-–—] )"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?\b(?:, \d{4})?"
 )
-_PARTS = re.compile(r"\s[-–—|]\s|[:：]\s?")
-_EDGES = re.compile(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
-_DONE = re.compile(r" (?:Created|Added|Built|Installed|Updated|Deployed|Fixes|Completed?)$")
-_DIARY = re.compile(
-    r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening|md)\b"
-)
+_PARTS = regex(r"\s[-–—|]\s|[:：]\s?")
+_EDGES = regex(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
+_DONE = regex(r" (?:Created|Added|Built|Installed|Updated|Deployed|Fixes|Completed?)$")
+_DIARY = regex(r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening|md)\b")
 _OF_THE_DAY = frozenset(
     terms(
         """checkpoint standup meeting call chat conversation entry journal diary late overnight continued

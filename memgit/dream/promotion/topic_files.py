@@ -13,11 +13,12 @@ from memgit.facts.english import STOP_WORDS
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Shape
+from memgit.patterns import regex
 
 _TITLE_WORDS = 5
 _LONGEST_TITLE = 40
 _LONGEST_HOOK = 120
-_INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
+_INDEX_LINE = regex(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
 
 
 def memory_type(marker: str | None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memgit.facts.secrets import has_secret
+from memgit.patterns import regex
 from memgit.sources.statements import english
 from memgit.sources.statements.language import Language, Pattern
 from memgit.sources.statements.translations import CHINESE, JAPANESE, PORTUGUESE, SPANISH
@@ -14,20 +15,20 @@ LANGUAGES = (english.ENGLISH, SPANISH, PORTUGUESE, CHINESE, JAPANESE)
 _LONGEST_STATEMENT = 300
 _LONGEST_TYPED = 3000
 
-_NOT_PROSE = re.compile(
+_NOT_PROSE = regex(
     r"(?ms:(```|~~~|\"\"\").*?(?:\1|\Z))"
     r"|(?m:^(?:[ ]*>|[ ]{4}(?![ ]*[-*] )|\t|[$|#] |(?i:user|assistant|system|human): ).*)"
 )
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|`[^`\n]*`|(?<!\w)\'[^\'\n]*\'(?!\w)')
-_WRAPPED_LINE = re.compile(r"(?m)^(.{60,}[\w,])\n(?=[a-z])")
-_BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+")
-_ABBREVIATION = re.compile(r"(?m)\b(?:e\.g|i\.e|vs|Dr|Mrs?|Ms)\.|\b(?:[ap]\.m|etc)\.(?= [a-z])|^ *\d+\.")
-_SENTENCE_END = re.compile(r"[.!?]+(?=\s)|[。！？]+|\n")
-_CLAUSE_START = re.compile(
+_QUOTATION = regex(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|`[^`\n]*`|(?<!\w)\'[^\'\n]*\'(?!\w)')
+_WRAPPED_LINE = regex(r"(?m)^(.{60,}[\w,])\n(?=[a-z])")
+_BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s+")
+_ABBREVIATION = regex(r"(?m)\b(?:e\.g|i\.e|vs|Dr|Mrs?|Ms)\.|\b(?:[ap]\.m|etc)\.(?= [a-z])|^ *\d+\.")
+_SENTENCE_END = regex(r"[.!?]+(?=\s)|[。！？]+|\n")
+_CLAUSE_START = regex(
     r"(?P<firm>[;；—]| [-–]+ |,(?= (?:and|but|also|please|by the way|btw)\b))\s*|[,，]\s*| (?=and |but )"
 )
-_UNREADABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffd]|<!--")
-_UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_UNREADABLE = regex("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffd]|<!--")
+_UNSPACED = regex("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
 def statements_in(message: str) -> list[str]:

@@ -3,9 +3,9 @@
 Either copy may be missing, so both are read. What is kept of a conversation is a set.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
+from memgit.patterns import regex
 from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
 from memgit.sources.transcripts.json_values import Record, json_object, moment, object_at, text_at, texts
 from memgit.sources.transcripts.tags import without_tagged
@@ -15,7 +15,7 @@ AGENT = "codex"
 _REQUEST = "## My request for Codex:"
 _INSTRUCTIONS = "# AGENTS.md instructions"
 _GENERATED = (_INSTRUCTIONS, "# Context from my IDE", "Another language model started")
-_FAILED = re.compile(r'(?:exited with code|Exit code:|"exit_code":) ?[1-9]')
+_FAILED = regex(r'(?:exited with code|Exit code:|"exit_code":) ?[1-9]')
 
 
 def recognises(record: Record) -> bool:

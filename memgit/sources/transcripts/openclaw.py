@@ -3,34 +3,35 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from memgit.patterns import regex
 from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
 from memgit.sources.transcripts.json_values import Record, blocks, moment, object_at, text_at, texts
 from memgit.sources.transcripts.tags import without_tagged
 
 AGENT = "openclaw"
 
-_UNATTENDED_SESSION = re.compile(
+_UNATTENDED_SESSION = regex(
     r"(?:^|:)(?:cron|subagent|hook|heartbeat)(?::|$)|dreaming-narrative|\.checkpoint\."
 )
-_GROUP_SESSION = re.compile(r":(?:group|channel|room):")
-_GROUP_MESSAGE = re.compile(
+_GROUP_SESSION = regex(r":(?:group|channel|room):")
+_GROUP_MESSAGE = regex(
     r'"is_?group(?:_?chat)?": ?true|"group_(?:subject|channel|name|id)": ?"'
     r'|"chat_?(?:type|id)": ?"(?:(?:super)?group|channel)'
     r"|^\[(?:Chat messages since your last reply|from: )|^Chat history since last reply"
     r"|^\[[A-Z]\w+ [^\]\n]{0,200}(?:\bgroup\b|\bGuild\b|@g\.us| #\w| id:-\d)",
     re.MULTILINE | re.IGNORECASE,
 )
-_SCHEDULED = re.compile(
+_SCHEDULED = regex(
     r"\[cron:|\[[^\]\n]{0,20}heartbeat|heartbeat(?: poll| check|:)|(?:read|check|follow) HEARTBEAT\.md"
     r"|.*\bHEARTBEAT_OK\b",
     re.IGNORECASE | re.DOTALL,
 )
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"System(?: \(untrusted\))?: \[|\[(?:System Message|Subagent|Inter-session|Internal|Queued )|/\w"
     r"|Pre-compaction memory flush|A new session was started|A scheduled reminder|Write a dream diary"
 )
-_STAMP = re.compile(r"\A(?:\s*\[[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\])+\s*")
-_CONTEXT = re.compile(
+_STAMP = regex(r"\A(?:\s*\[[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\])+\s*")
+_CONTEXT = regex(
     r"""
     <<<(?:BEGIN_)?(?P<span>[A-Z_]+)[^>\n]*>>> .*? (?:<<<END_(?P=span)[^>\n]*>>>|\Z)
     | \n\nContext:[ ]⟦openclaw:ctx⟧\n .*

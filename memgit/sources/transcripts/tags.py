@@ -1,9 +1,9 @@
 """Agents wrap what they add to a user's message in tags, and coin new tags with each release."""
 
-import re
+from memgit.patterns import regex
 
 # A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
-_OPENING = re.compile(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
+_OPENING = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
 _MOST_TAGS = 200
 
 
