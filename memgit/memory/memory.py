@@ -1,7 +1,7 @@
 """An agent's memory in one snapshot: its documents, and each entry's age and record."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from datetime import date
 from functools import cached_property
 
@@ -26,7 +26,10 @@ from memgit.repo.objects import blob_id, blob_reader
 class Memory:
     """Everything is read on first use, so a caller pays only for what it asks."""
 
-    def __init__(self, snapshot: Snapshot, listing: Listing | None = None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, listing: Listing | None = None, unread: Set[str] = frozenset()
+    ) -> None:
+        """`unread` logs are dated, but left out of `documents`."""
         self.listing = listing or Listing(snapshot)
         self.snapshot, self.repository, self.today = snapshot, snapshot.repository, self.listing.today
         self.layout, self.config, self.versions = (
@@ -34,11 +37,12 @@ class Memory:
             self.listing.config,
             self.listing.versions,
         )
+        self._unread = unread
         self._fresh: dict[str, date] = {}
 
     @cached_property
     def documents(self) -> dict[str, Document]:
-        return read_documents(self.snapshot, self.layout, self.versions)
+        return read_documents(self.snapshot, self.layout, self.versions.keys() - self._unread)
 
     def entries(self, *kinds: Kind) -> Iterator[Entry]:
         """The entries in files of these kinds, or in all files."""
@@ -77,7 +81,7 @@ class Memory:
     def history(self) -> History:
         """Git's history, with this snapshot's uncommitted changes as one more step, made today."""
         history = history_at(self.repository, self.layout, self.snapshot.commit)
-        history.note_logs((p for p, d in self.documents.items() if d.kind == Kind.LOG), self.today)
+        history.note_logs((p for p in self.versions if self.layout.kind_of(p) == Kind.LOG), self.today)
         changed: dict[str, tuple[str, Document] | None] = dict.fromkeys(
             history.files.keys() - self.documents.keys()
         )

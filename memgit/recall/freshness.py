@@ -32,10 +32,7 @@ def refresh(database: sqlite3.Connection, listing: Listing, progress: Progress |
 
         if state.get("build") != _BUILD:
             indexing.create_tables(database)
-        indexing.update_files(
-            database, listing.memory, lambda files: progress(files, "Indexing") if progress else files
-        )
-        indexing.update_standings(database, listing.memory)
+        indexing.update(database, listing, lambda files: progress(files, "Indexing") if progress else files)
         database.executemany(
             "REPLACE INTO state VALUES (?, ?)", [("fingerprint", fingerprint), ("build", _BUILD)]
         )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
@@ -14,6 +14,7 @@ from memgit.facts.terms import extra_terms, terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind
+from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
 from memgit.patterns import regex
@@ -31,27 +32,45 @@ def create_tables(database: sqlite3.Connection) -> None:
         database.execute(f"CREATE {definition}")
 
 
-def update_files(
-    database: sqlite3.Connection, memory: Memory, watched: Callable[[Sequence[Document]], Iterable[Document]]
+def update(
+    database: sqlite3.Connection,
+    listing: Listing,
+    watched: Callable[[Sequence[Document]], Iterable[Document]],
 ) -> None:
+    """Logs are most of a memory and seldom change, so those that are as they were are not even read."""
+    noted = database.execute("SELECT path, version FROM files WHERE version IS NOT NULL")
+    unread = {
+        p for p, old in noted if listing.versions.get(p) == old and listing.layout.kind_of(p) == Kind.LOG
+    }
+    memory = Memory(listing.snapshot, listing, unread)
     digests = {
         path: f"{d.kind} {hashlib.sha256(d.file.data).hexdigest()}" for path, d in memory.documents.items()
     }
+    current = _drop_outdated(database, digests, unread)
+    for document in watched([d for path, d in memory.documents.items() if path not in current]):
+        if not document.problem:
+            _add_file(database, document, digests[document.path])
+    logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
+    # A log with frontmatter must be read each time, for its citations.
+    versions = [(None if log.frontmatter.lines else listing.versions[log.path], log.path) for log in logs]
+    database.executemany("UPDATE files SET version = ? WHERE path = ?", versions)
+    days = [(memory.log_day(path).toordinal(), path) for path in (*unread, *(log.path for log in logs))]
+    database.executemany("UPDATE files SET day = ?1 WHERE path = ?2 AND day != ?1", days)
+    _update_standings(database, memory)
+
+
+def _drop_outdated(database: sqlite3.Connection, digests: Mapping[str, str], unread: set[str]) -> set[str]:
+    """Returns the paths that stay."""
     current = set()
     for number, path, digest in database.execute("SELECT number, path, digest FROM files").fetchall():
-        if digests.get(path) == digest:
+        if path in unread or digests.get(path) == digest:
             current.add(path)
             continue
         span = (number << schema.POSITION_BITS, number << schema.POSITION_BITS | schema.POSITION_MASK)
         database.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span)
         database.execute("DELETE FROM entries WHERE row BETWEEN ? AND ?", span)
         database.execute("DELETE FROM files WHERE number = ?", (number,))
-    changed = [document for path, document in memory.documents.items() if path not in current]
-    for document in watched(changed):
-        if not document.problem:
-            _add_file(database, document, digests[document.path])
-    days = [(memory.log_day(p).toordinal(), p) for p, d in memory.documents.items() if d.kind == Kind.LOG]
-    database.executemany("UPDATE files SET day = ?1 WHERE path = ?2 AND day != ?1", days)
+    return current
 
 
 def _add_file(database: sqlite3.Connection, document: Document, digest: str) -> None:
@@ -62,7 +81,7 @@ def _add_file(database: sqlite3.Connection, document: Document, digest: str) -> 
     turns = turn_weights([entry.text for entry in entries]) if is_talk else b""
     lengths = bytes(min(len(found), 255) for found in words)
     number = database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, 0, ?, ?, ?)",
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, NULL)",
         (document.path, digest, document.kind, lengths, _section_numbers(entries), turns),
     ).lastrowid
     assert number
@@ -106,7 +125,7 @@ def _section_numbers(entries: Sequence[Entry]) -> bytes:
     return bytes(numbers)
 
 
-def update_standings(database: sqlite3.Connection, memory: Memory) -> None:
+def _update_standings(database: sqlite3.Connection, memory: Memory) -> None:
     wanted = set()
     curated = memory.history.origins
     for entry_id in {*curated, *memory.tally.ids}:

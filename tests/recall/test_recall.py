@@ -1,6 +1,7 @@
 import json
 import math
 import sqlite3
+import time
 
 import pytest
 
@@ -162,6 +163,20 @@ def test_edits_and_deletions_show_at_once(office):
     assert "hour" in office.top("kiln")["text"]
     office.write({"memory/new.md": None})
     assert office.hits("clay") == []
+
+
+def test_an_untouched_log_keeps_its_citations_and_follows_the_config(office):
+    office.commit(
+        "2026-03-01", {"memory/2026-02-01.md": "- Van: 41%\n", "memory/2026-02-02.md": "- Ferry at six\n"}
+    )
+    office.run("cite", office.top("van")["id"])
+    office.dream()
+    for note in ("Oiled the wheel", "Swept the yard"):
+        time.sleep(0.06)  # A file that has only just been written is always read again.
+        office.write({"memory/2026-03-01.md": f"- {note}\n"})
+        assert (office.top("van")["citations"], office.top("ferry")["age_days"]) == (1, 27)
+    office.write({".memgit.yaml": "paths:\n  stable: [memory/2026-02-02.md]\n"})
+    assert office.top("ferry")["kind"] == "stable"
 
 
 def test_an_unreadable_file_is_skipped_with_a_warning_every_time(office):
