@@ -13,6 +13,7 @@ from memgit.facts.compare import Fact, Ground
 from memgit.facts.fields import core_value
 from memgit.facts.frames import without_denial
 from memgit.facts.relations import Replacement
+from memgit.facts.vocabulary import pattern
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 
@@ -24,6 +25,11 @@ _CONFIDENCE = {
     Ground.BARE_LABEL: 0.85,
     Ground.REMOVAL: 0.85,
 }
+# It would keep the old value in memory, and the archive has that already.
+_ABOUT_THE_CHANGE = pattern(
+    r"""\ \((?:was|previously|formerly|updated|changed|(?:up|down)\ from)\b[^()]*\)$|\ from\ today$
+    |,\ (?:was|not|replacing|previously|formerly|instead\ of|(?:up|down)\ from)\ [^,;]+$"""
+)
 
 
 def propose(night: Night) -> Iterator[Change]:
@@ -73,10 +79,11 @@ def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
     markdown = night.memory.markdown(entry)
     if found.ground == Ground.SWITCH and isinstance(new.announcement, Switch):
         return _switched(markdown, old, new, new.announcement)
-    if isinstance(old.announcement, Switch) and new.slot:
-        return _reset(markdown, old.announcement, new.slot.value)
     if found.ground != Ground.FRAME:
-        return _with_value(markdown, old, _as_written(new.entry.text, new.slot.value)) if new.slot else None
+        value = _ABOUT_THE_CHANGE.sub("", new.slot.value) if new.slot else ""
+        if value and isinstance(old.announcement, Switch):
+            return _reset(markdown, old.announcement, value)
+        return _with_value(markdown, old, _as_written(new.entry.text, value)) if value else None
     sentence = re.sub(
         r"\b(?i:now) | now\b", "", _as_written(new.entry.text, without_denial(new.body)), count=1
     )

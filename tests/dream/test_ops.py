@@ -54,6 +54,8 @@ def filler(count, sections=True):
             "- We now use Birch for bounces instead of Alder.",
             "- We use Birch for bounces.",
         ),
+        ("- Port: 25", "- Port: 587 (was 25)", "- Port: 587"),
+        ("- Port: 25", "- Port: 587 (TLS), replacing 25", "- Port: 587 (TLS)"),
         ("- CSV export\n- Bounce handling", "- Removed the CSV export.", "- Bounce handling"),
     ],
 )
