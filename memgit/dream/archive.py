@@ -6,9 +6,9 @@ from datetime import date
 from itertools import count
 
 from memgit.dream.change import Change
-from memgit.memory.document import warn_skipped
 from memgit.memory.edits import Splice
 from memgit.memory.layout import Scope
+from memgit.memory.limits import warn_skipped
 from memgit.memory.memory import Memory
 from memgit.memory.safe_yaml import dump_yaml, load_yaml
 from memgit.memory.snapshot import Snapshot

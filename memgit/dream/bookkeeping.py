@@ -10,8 +10,9 @@ from memgit.memory.edits import can_hold_records, with_records
 from memgit.memory.entry import Entry
 from memgit.memory.events import fold
 from memgit.memory.kinds import Kind
+from memgit.memory.layout import RECORDS_FILE
 from memgit.memory.memory import Memory
-from memgit.memory.records import RECORDS_FILE, Record, format_records, latest
+from memgit.memory.records import Record, format_records, latest
 
 _MOST_FORERUNNERS = 8
 _MOST_LOADED_RECORDS = 20

@@ -11,8 +11,8 @@ from memgit import clock
 from memgit.dream.change import Change
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
-from memgit.memory.document import warn_skipped
 from memgit.memory.layout import Scope
+from memgit.memory.limits import warn_skipped
 from memgit.memory.snapshot import Snapshot, WorkingTree
 from memgit.memory.text import TextFile
 from memgit.phrases import one_line

@@ -32,7 +32,7 @@ class Usage(NamedTuple):
 def is_claude_index(document: Document, documents: Mapping[str, Document]) -> bool:
     if not is_index(document.path):
         return False
-    linked = [documents[path] for path in link_targets(document) if path in documents]
+    linked = [documents[path] for path in link_targets(document.path, document.text) if path in documents]
     return ".claude/" in document.path or sum(other.is_topic_file for other in linked) * 2 > len(linked)
 
 

@@ -3,19 +3,21 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE, Config
-from memgit.memory.document import Document, warn_skipped
 from memgit.memory.layout import Layout, Scope, is_index
 from memgit.memory.limits import UnreadableError
 from memgit.memory.snapshot import Snapshot
+from memgit.memory.text import TextFile
 from memgit.patterns import regex
 
 _LINK = regex(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
 _WIKILINK = regex(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
+_OPENING_BYTES = 16
 _WORKSPACE_SIGNS = (
     ":(glob)**/MEMORY.md",
     ":(glob)**/memory/20[0-9][0-9]*.md",
@@ -44,8 +46,11 @@ def follow_links(
     snapshot: Snapshot, layout: Layout, versions: dict[str, str]
 ) -> tuple[Layout, dict[str, str]]:
     """Adds the markdown files that an index links to, and the topic files that lie beside it."""
-    indexes = read_documents(snapshot, layout, [p for p in versions if is_index(p) and layout.kind_of(p)])
-    targets = {target for index in indexes.values() for target in link_targets(index, versions)}
+    indexes = snapshot.read(path for path in versions if is_index(path) and layout.kind_of(path))
+    targets: set[str] = set()
+    for index, content in indexes.items():
+        with suppress(UnreadableError):  # Whoever reads it as memory says so.
+            targets.update(link_targets(index, TextFile(content).text, versions))
     found = snapshot.list(Scope(files=tuple(sorted(targets - versions.keys())))) | versions
     folders = {posixpath.dirname(path) for path in indexes}
     beside = [p for p in versions if posixpath.dirname(p) in folders and p not in targets]
@@ -60,11 +65,11 @@ def follow_links(
     return replace(layout, linked=tuple(linked)) if linked else layout, found
 
 
-def link_targets(index: Document, nearby: Iterable[str] = ()) -> Iterator[str]:
-    """The markdown paths that `index` links to. Wikilinks match `nearby` files loosely."""
-    folder = posixpath.dirname(index.path)
-    names = [unquote((bracketed or bare).split("#")[0]) for bracketed, bare in _LINK.findall(index.text)]
-    if wikilinks := _WIKILINK.findall(index.text):
+def link_targets(index: str, text: str, nearby: Iterable[str] = ()) -> Iterator[str]:
+    """The markdown paths that `index`, with this `text`, links to. Wikilinks match `nearby` files loosely."""
+    folder = posixpath.dirname(index)
+    names = [unquote((bracketed or bare).split("#")[0]) for bracketed, bare in _LINK.findall(text)]
+    if wikilinks := _WIKILINK.findall(text):
         siblings = {_loose(posixpath.basename(p)): p for p in nearby if posixpath.dirname(p) == folder}
         for name in (f"{link.strip().removesuffix('.md')}.md" for link in wikilinks):
             names.append(posixpath.basename(siblings.get(_loose(name), "")) or name)
@@ -72,21 +77,6 @@ def link_targets(index: Document, nearby: Iterable[str] = ()) -> Iterator[str]:
         path = posixpath.normpath(posixpath.join(folder, name))
         if path.lower().endswith(".md") and not re.search(r"^[/~]|[:\0]|(?:^|/)\.(?:\.|git)/", path):
             yield path
-
-
-def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> dict[str, Document]:
-    """The readable ones among `paths`, which must be memory."""
-    documents = {}
-    for path, data in sorted(snapshot.read(paths).items()):
-        kind = layout.kind_of(path)
-        assert kind
-        try:
-            if not path.isprintable() and re.search("[\udc80-\udcff]", path):
-                raise UnreadableError("its name is not UTF-8. Rename it")
-            documents[path] = Document(path, data, kind)
-        except UnreadableError as error:
-            warn_skipped(path, error)
-    return documents
 
 
 def no_memory(snapshot: Snapshot) -> InputError:
@@ -114,6 +104,10 @@ def _workspaces(snapshot: Snapshot) -> list[str]:
 
 
 def _is_topic_file(data: bytes) -> bool:
+    if b"---" not in data[:_OPENING_BYTES].replace(b"\0", b""):
+        return False
+    from memgit.memory.document import Document  # A warm recall seldom needs it.
+
     try:
         document = Document("", data)
     except UnreadableError:

@@ -9,10 +9,9 @@ from memgit.memory.blocks import Block, read_blocks
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.frontmatter import Frontmatter
 from memgit.memory.kinds import Kind
-from memgit.memory.limits import UnreadableError
+from memgit.memory.limits import UnreadableError, warn_skipped
 from memgit.memory.records import KEY, Record
 from memgit.memory.text import TextFile
-from memgit.notices import warn
 from memgit.patterns import regex
 
 _HAS_A_WORD = regex(r"[^\W_]")
@@ -142,7 +141,3 @@ class _Nesting:
             entry.parent = parent
         if block.shape == Shape.ITEM or (deepest_parent < 0 and _INTRODUCES.search(entry.text)):
             self._open.append((block.depth, entry))
-
-
-def warn_skipped(path: str, cause: object) -> None:
-    warn("Skipped %s: %s.", path, cause)

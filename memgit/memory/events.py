@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Literal, get_args
 
-from memgit.memory.document import warn_skipped
 from memgit.memory.layout import INBOX
+from memgit.memory.limits import warn_skipped
 from memgit.memory.records import ENTRY_ID, Record, latest
 from memgit.memory.text import TextFile
 

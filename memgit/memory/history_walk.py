@@ -7,10 +7,10 @@ from memgit.memory.document import Document
 from memgit.memory.history import History, Origin
 from memgit.memory.history_cache import Cached, load_cache, save_cache
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import Layout, Scope
+from memgit.memory.layout import RECORDS_FILE, Layout, Scope
 from memgit.memory.limits import UnreadableError
 from memgit.memory.listing import warn_if_shallow
-from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
+from memgit.memory.records import Record, parse_records_file
 from memgit.repo import log
 from memgit.repo.objects import ReadBlob, blob_reader
 from memgit.repo.repository import Repository

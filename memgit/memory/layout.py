@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
-from memgit.memory.records import RECORDS_FILE
 from memgit.patterns import regex
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
 INBOX = ".memgit/inbox"
+RECORDS_FILE = ".memgit/records.yaml"
 LEDGER_FILE = ".memgit/folded.txt"
 INDEX_NAME = "memory.md"
 STABLE_NAMES = (INDEX_NAME, "user.md", "tools.md")

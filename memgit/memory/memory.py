@@ -7,16 +7,16 @@ from functools import cached_property
 
 from memgit.memory import limits
 from memgit.memory.budget import Usage, budget_of, measure
-from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.events import Event, parse_events
 from memgit.memory.history import History, Origin, log_key
 from memgit.memory.history_walk import Walker, history_at
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import BOOKKEEPING, LEDGER_FILE
+from memgit.memory.layout import BOOKKEEPING, LEDGER_FILE, RECORDS_FILE
 from memgit.memory.listing import Listing
-from memgit.memory.records import RECORDS_FILE, Record, parse_records_file
+from memgit.memory.reading import read_documents
+from memgit.memory.records import Record, parse_records_file
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.tally import Tally
 from memgit.notices import warn

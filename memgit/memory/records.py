@@ -11,7 +11,6 @@ from memgit.memory.text import TextFile
 from memgit.patterns import regex
 
 KEY = "memgit"
-RECORDS_FILE = ".memgit/records.yaml"
 ENTRY_ID = regex(r"m[0-9a-f]{12}")
 
 _DATES = ("last", "since", "added", "confirmed")
@@ -67,7 +66,7 @@ def parse_records(data: object) -> dict[str, Record]:
 
 
 def parse_records_file(data: bytes) -> tuple[dict[str, Record], str | None]:
-    """The records in RECORDS_FILE, or why there are none."""
+    """The records in the records file, or why there are none."""
     try:
         stored = load_yaml(TextFile(data).text) if data else None
         return parse_records(stored.get(KEY) if isinstance(stored, dict) else stored), None

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from memgit.memory import limits
 from memgit.memory.config import CONFIG_FILE
-from memgit.memory.document import warn_skipped
 from memgit.memory.layout import BOOKKEEPING, MEMORY_FOLDERS, Scope
+from memgit.memory.limits import warn_skipped
 from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 

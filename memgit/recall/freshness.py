@@ -4,15 +4,17 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from memgit import __version__
-from memgit.memory.discovery import read_documents
-from memgit.memory.document import Document
 from memgit.memory.layout import BOOKKEEPING
 from memgit.memory.listing import Listing, history_signature, warn_if_shallow
 from memgit.recall import schema
 
-Progress = Callable[[Sequence[Document], str], Iterable[Document]]
+if TYPE_CHECKING:
+    from memgit.memory.document import Document
+
+Progress = Callable[[Sequence["Document"], str], Iterable["Document"]]
 
 _BUILD = f"{__version__} {schema.FORMAT}"
 
@@ -66,7 +68,8 @@ def _prefer_wal(database: sqlite3.Connection) -> None:
 
 def _repeat_warnings(database: sqlite3.Connection, listing: Listing) -> None:
     indexed = {path for (path,) in database.execute("SELECT path FROM files")}
-    for document in read_documents(
-        listing.snapshot, listing.layout, listing.versions.keys() - indexed
-    ).values():
-        document.parse()
+    if skipped := listing.versions.keys() - indexed:
+        from memgit.memory.reading import read_documents
+
+        for document in read_documents(listing.snapshot, listing.layout, skipped).values():
+            document.parse()

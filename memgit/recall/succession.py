@@ -51,7 +51,8 @@ def later_words(
         return
     for other in dict.fromkeys([*matches, *others]):
         its = matches.get(other)
-        if relations.day(other) > relations.day(entry) and not (its and its.is_turn):
+        is_apart = its and (its.is_turn or its.terms.isdisjoint(match.terms))
+        if not is_apart and relations.day(other) > relations.day(entry):
             newer = relations.fact(other)
             if _updates(newer, newer.setting | (its.terms if its else set()), relations.fact(entry), match):
                 yield other

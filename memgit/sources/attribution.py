@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from memgit.files import write_atomically
-from memgit.memory.discovery import read_documents
 from memgit.memory.document import Document
 from memgit.memory.layout import Scope, is_index
 from memgit.memory.memory import Memory
+from memgit.memory.reading import read_documents
 from memgit.memory.snapshot import Revision
 from memgit.patterns import regex
 from memgit.repo.timeline import Checkout, checkouts

@@ -8,9 +8,9 @@ from typing import Self
 from memgit.agents.sync.markdown import CannotMergeError, adds_text, merge_markdown, merge_records
 from memgit.dream import archive, refusals
 from memgit.errors import InputError, MemgitError
-from memgit.memory.layout import INBOX, LEDGER_FILE, Layout, Scope
+from memgit.memory.layout import INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
 from memgit.memory.memory import Memory
-from memgit.memory.records import RECORDS_FILE, format_records, parse_records_file
+from memgit.memory.records import format_records, parse_records_file
 from memgit.memory.snapshot import Revision
 
 _FOLDERS = {INBOX: ".json", refusals.FOLDER: ".json", archive.FOLDER: ".md"}

@@ -9,9 +9,9 @@ from memgit.agents.sync.contents import Contents, SyncStoppedError
 from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.live import wait_for_quiet
 from memgit.markup import defused
-from memgit.memory.document import Document, warn_skipped
+from memgit.memory.document import Document
 from memgit.memory.layout import Scope
-from memgit.memory.limits import UnreadableError
+from memgit.memory.limits import UnreadableError, warn_skipped
 from memgit.memory.snapshot import Snapshot
 from memgit.repo import trees
 from memgit.repo.commits import commit_as_user

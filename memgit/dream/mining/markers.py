@@ -43,6 +43,7 @@ _PROMPTING = regex(r"(?i)^\W*you\b|\b(?:this message|these instructions)\b")
 _ERRAND = regex(r"(?i)\W*(?:remember to|(?:don['’]?t|do not) forget)\b")
 _PREFERS = regex(r"\W*(?:(?:The )?[A-Za-z]\w+ )(?:prefers|dislikes|hates|prefiere|prefere)\b")
 _RESOLVE = regex(r"(?i)\W*we will\b")
+_WHY = regex(r"(?i)\W*(?:why(?: (?:the|this) \w+)?|motivation|background)\W*")
 _WAITING = regex(r"(?i)\W*(?:pending|waiting|awaiting)")
 _APPOINTMENT = regex(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
 _LASTING = {"absolute", "condition", "recurrence", "reason"}
@@ -75,6 +76,11 @@ def is_tentative(note: Note) -> bool:
         return True
     is_resolved = _RESOLVE.match(note.body) and _title_marker(note)
     return bool(note.wording & {"doubt", "unfinished"}) and not (note.wording & _STANDING or is_resolved)
+
+
+def is_backstory(note: Note) -> bool:
+    """What a write-up says under `Why` is how things stood before its change."""
+    return bool(note.titles and _WHY.fullmatch(note.titles[0])) and "standing_order" not in note.wording
 
 
 def is_fragment(note: Note) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import is_fragment, is_tentative, is_unfit, marker
+from memgit.dream.mining.markers import is_backstory, is_fragment, is_tentative, is_unfit, marker
 from memgit.dream.mining.model import Model
 from memgit.dream.mining.notes import Note, read_notes
 from memgit.memory.document import Document
@@ -26,7 +26,7 @@ def judge(note: Note, model: Model) -> Find | None:
     if is_unfit(note):
         return None
     marked = marker(note)
-    if not marked and (is_tentative(note) or is_fragment(note)):
+    if not marked and (is_tentative(note) or is_fragment(note) or is_backstory(note)):
         return None
     score = model.score(features(note))
     return Find(note, score, marked) if marked or score >= model.threshold else None

@@ -177,5 +177,6 @@ class _Home:
             opening = topic_files.frontmatter(title, description, "project", self._documents)
         placement, section = self._at_the_end(document, candidate, opening)
         link = topic_files.index_line(self._index, title, document.path, description)
-        needs_link = self._index.text and not document.text and document.path not in link_targets(self._index)
+        linked = link_targets(self._index.path, self._index.text)
+        needs_link = self._index.text and not document.text and document.path not in linked
         return (*placement, link) if needs_link and self._placer.fits(link, 1) else placement, section

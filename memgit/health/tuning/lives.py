@@ -15,8 +15,9 @@ from memgit.memory.entry import Entry
 from memgit.memory.history import History
 from memgit.memory.history_walk import Walker
 from memgit.memory.kinds import Kind
+from memgit.memory.layout import RECORDS_FILE
 from memgit.memory.memory import Memory
-from memgit.memory.records import RECORDS_FILE, Record
+from memgit.memory.records import Record
 from memgit.repo import log
 from memgit.repo.objects import ReadBlob, blob_reader
 

@@ -75,6 +75,7 @@ def test_an_unmarked_line_is_found_by_its_wording():
         "## Decisions\n- No new decisions were needed",
         "## 教训\n- 暂无新的内容可以记录",
         "- Lesson: n/a",
+        "## Why\nThe kiln at `/srv/kiln/` had to be reset, because `fire.py` never set `vent = true`.",
         "## Decisions\n- Nothing new on the Faro shop and its lease.",
         "## Decisions\n- Should compare the two couriers at some point.",
         "- Decision: should we always fire on Thursdays?",
