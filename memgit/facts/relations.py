@@ -104,10 +104,11 @@ class Relations:
 
     def _is_a_list(self, entry: Entry, rivals: list[Entry]) -> bool:
         """Values that were written side by side, on one day, add up."""
-        group = [entry, *rivals]
-        places = defaultdict(list)
-        for member in group:
-            places[member.path, member.headings, member.parents, self.day(member)].append(member)
+        places = defaultdict(set)
+        for member in (entry, *rivals):
+            places[member.path, member.headings, member.parents, self.day(member)].add(
+                self.fact(member).wording
+            )
         most = max(map(len, places.values()))
         field = self.fact(entry).field
         return most >= (_SERIES if field and field.head in vocabulary.ONE_VALUE else 2)
@@ -137,6 +138,8 @@ class Relations:
         """On one day, only wording or the order within a log tells which came later."""
         if entry.file_kind == Kind.LOG:
             return other.path == entry.path and other.line > entry.line
+        if any(said.path == other.path and said.line > other.line for said in self.agreeing(entry)):
+            return False
         told = self.fact(other).announcement
         is_logged = other.file_kind == Kind.LOG
         return is_logged and (ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old)))

@@ -3,7 +3,7 @@ import os
 import sys
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from memgit.agents.mcp_server import build_server
 from tests.scratch import FAKE_TOKEN
@@ -38,7 +38,7 @@ def test_the_command_serves_its_four_tools_over_stdio(repo):
     }
 
     async def session():
-        async with Client(server) as client:
+        async with Client(stdio_client(server)) as client:
             assert {tool.name for tool in (await client.list_tools()).tools} == calls.keys()
             return {tool: (await client.call_tool(tool, calls[tool])).content[0].text for tool in calls}
 

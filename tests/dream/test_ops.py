@@ -78,6 +78,25 @@ def test_supersede_follows_a_chain_of_changes(repo):
     assert repo.dream() == []
 
 
+@pytest.mark.parametrize(
+    ("older", "newer", "settled"),
+    [
+        ("- The lease was signed yesterday.\n" * 2, "", "- The lease was signed on 2025-12-31.\n"),
+        ("- The retro is on Friday.\n", "- The retro is now on Monday.\n" * 2, "- The retro is on Monday.\n"),
+        (
+            "## Mailer\n- Port: 587\n",
+            "## Mailer\n- Changed the port from 25 to 465\n- Port: 25\n",
+            "## Mailer\n- Port: 25\n",
+        ),
+    ],
+)
+def test_copies_and_second_thoughts_settle_in_one_dream(repo, older, newer, settled):
+    repo.commit("2026-01-01", {"MEMORY.md": older})
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": newer})
+    repo.dream()
+    assert (body(repo), repo.dream()) == (settled, [])
+
+
 def test_an_outdated_second_copy_goes(repo):
     repo.commit(
         "2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n", "memory/mailer.md": "- Port: 25\n- TLS: on\n"}
