@@ -10,12 +10,13 @@ from memgit.dream.night import Night
 from memgit.facts.announcements import Switch
 from memgit.facts.claims import without_markup
 from memgit.facts.compare import Fact, Ground
-from memgit.facts.fields import core_value
+from memgit.facts.fields import core_value, values_agree
 from memgit.facts.frames import without_denial
 from memgit.facts.relations import Replacement
 from memgit.facts.vocabulary import pattern
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind
 
 _CONFIDENCE = {
     Ground.SWITCH: 0.95,
@@ -39,9 +40,9 @@ def propose(night: Night) -> Iterator[Change]:
         if replaced[entry].ground == Ground.DONE or entry.has_children:
             continue
         found = _latest(night, replaced[entry])
-        if not night.may_remove("supersede", entry, night.day(found.newer)):
+        if _is_back(night, entry, found) or not night.may_remove("supersede", entry, night.day(found.newer)):
             continue
-        if found.ground == Ground.REMOVAL or found.newer in restated or _is_curated(night, found.newer):
+        if found.newer in restated or _needs_no_successor(night, entry, found):
             yield _archiving(night, entry, found)
         elif markdown := _updated(night, entry, found):
             restated.add(found.newer)
@@ -53,16 +54,26 @@ def _latest(night: Night, found: Replacement) -> Replacement:
     """From A to B, and later from B to C, gives C."""
     seen = {found.newer}
     while found.ground != Ground.REMOVAL and (later := night.relations.replacement(found.newer)):
-        if later.newer in seen:
+        if later.newer in seen or later.ground == Ground.DONE:
             break
         found = later
         seen.add(later.newer)
     return found
 
 
-def _is_curated(night: Night, newer: Entry) -> bool:
-    """Whether curated memory already has the new value, so that writing it again would make a duplicate."""
-    return any(other.file_kind != "log" for other in (newer, *night.relations.duplicates(newer)))
+def _is_back(night: Night, entry: Entry, found: Replacement) -> bool:
+    """From A to B, and later back to A, leaves A."""
+    old, new = night.relations.fact(entry), night.relations.fact(found.newer)
+    given = new.announcement.new if isinstance(new.announcement, Switch) else new.slot and new.slot.value
+    return old.wording == new.wording or bool(old.slot and given and values_agree(old.slot.value, given))
+
+
+def _needs_no_successor(night: Night, entry: Entry, found: Replacement) -> bool:
+    """There is no new value, curated memory has it already, or it would expire the next night."""
+    newer = found.newer
+    is_curated = any(other.file_kind != Kind.LOG for other in (newer, *night.relations.duplicates(newer)))
+    is_over = entry.kind == Kind.OPERATIONAL and night.age(newer) >= night.config.days.expire_untouched
+    return found.ground == Ground.REMOVAL or is_curated or is_over
 
 
 def _archiving(night: Night, entry: Entry, found: Replacement) -> Change:

@@ -79,6 +79,8 @@ def compare_facts(older: Fact, newer: Fact) -> Comparison:
         return report
     if older.wording == newer.wording:
         return Comparison(Relation.SAME if sameness.same_subject(older, newer) else Relation.UNRELATED)
+    if newer.entry.is_left_to_do:  # "Set the port to 587" has not happened yet.
+        return Comparison(Relation.UNRELATED)
     for test in (_by_label, _by_announcement, _by_frame):
         if comparison := test(older, newer):
             return comparison

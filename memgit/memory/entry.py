@@ -83,7 +83,7 @@ class Entry:
     @cached_property
     def kind(self) -> Kind:
         """Its file's kind, except that tasks and statuses are operational, and standing rules never are."""
-        if self.file_kind == Kind.LOG and self._is_left_to_do:
+        if self.file_kind == Kind.LOG and self.is_left_to_do:
             return Kind.OPERATIONAL
         if not self.file_kind.is_curated:
             return self.file_kind
@@ -94,7 +94,8 @@ class Entry:
         return Kind.STABLE
 
     @property
-    def _is_left_to_do(self) -> bool:
+    def is_left_to_do(self) -> bool:
+        """Whether it is marked or listed as an open task."""
         if self.text.lower().startswith(("[x]", "✅")):
             return False
         is_listed = self.shape == Shape.ITEM and any(map(is_to_do_heading, self.context[-1:]))

@@ -97,6 +97,31 @@ def test_copies_and_second_thoughts_settle_in_one_dream(repo, older, newer, sett
     assert (body(repo), repo.dream()) == (settled, [])
 
 
+def test_a_change_noted_among_tasks_holds_after_it_is_reported_done(repo):
+    repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n"})
+    repo.commit("2026-02-25", {"memory/tasks.md": "# Tasks\n- Changed the mailer port from 25 to 465\n"})
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": "- Finished the mailer port change (25, 465)\n"})
+    repo.dream()
+    assert "Port: 25" not in body(repo)
+
+
+def test_a_value_that_a_chain_of_changes_returns_to_stays(repo):
+    repo.commit("2026-01-01", {"MEMORY.md": "- Timeout: 30s\n"})
+    logs = {
+        "memory/2026-02-01.md": "## Mailer\n- Raised the timeout to 90s\n",
+        "memory/2026-03-01.md": "## Mailer\n- Timeout: 30s\n",
+    }
+    repo.commit("2026-03-01", logs)
+    assert repo.dream() == []
+
+
+def test_a_status_whose_new_value_is_itself_long_past_is_archived(repo):
+    repo.commit("2026-01-01", {"MEMORY.md": "## Current status\n- Mailer version: 1.2\n"})
+    repo.commit("2026-06-01", {"memory/2026-02-01.md": "- Mailer version: 1.3\n"})
+    assert [change["after"] for change in repo.dream()] == [None]
+    assert repo.dream() == []
+
+
 def test_an_outdated_second_copy_goes(repo):
     repo.commit(
         "2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n", "memory/mailer.md": "- Port: 25\n- TLS: on\n"}

@@ -92,6 +92,8 @@ REPLACED = [
 ]
 
 KEPT = [
+    ("## Mailer\n- Port: 2525", "## Mailer\n- [ ] Set the port to 587"),
+    ("## Mailer\n- Port: 2525", "## Next steps\n- Set the mailer port to 587"),
     ("- The importer uses Redis.", "- The importer uses Postgres, not MySQL."),
     (
         "- [ ] Translate the menu into Dutch",
