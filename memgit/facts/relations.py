@@ -1,9 +1,9 @@
 """How the entries of a collection bear on one another, found without comparing all pairs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memgit.facts import vocabulary
@@ -41,10 +41,20 @@ class Relations:
         self.day = cache(day)
         self.fact = cache(Fact)
         self._compared = cache(self._compare_with_others)
-        self._holders: dict[Hashable, list[Entry]] = defaultdict(list)
-        for entry in sorted(entries, key=self.recency, reverse=True):
-            for key in _filed_under(self.fact(entry)):
-                self._holders[key].append(entry)
+        self._newest_first = sorted(entries, key=self.recency, reverse=True)
+        self._holders = self._filed(_filed_under)
+
+    @cached_property
+    def _reports(self) -> Mapping[Hashable, list[Entry]]:
+        """By term. Only an open task asks, and most recalls meet none."""
+        return self._filed(lambda fact: fact.terms if fact.may_report_done else ())
+
+    def _filed(self, keys: Callable[[Fact], Iterable[Hashable]]) -> Mapping[Hashable, list[Entry]]:
+        holders = defaultdict(list)
+        for entry in self._newest_first:
+            for key in keys(self.fact(entry)):
+                holders[key].append(entry)
+        return holders
 
     def duplicates(self, entry: Entry) -> list[Entry]:
         """The entries that say the same, newest first. `entry` need not be in the collection."""
@@ -91,6 +101,8 @@ class Relations:
     def _compare_with_others(self, entry: Entry) -> list[tuple[Entry, Comparison]]:
         fact = self.fact(entry)
         others = {o for key in _sought_under(fact) for o in self._holders.get(key, ())[:_MOST_PER_KEY]}
+        if is_open_task(fact):
+            others.update(o for term in fact.terms for o in self._reports.get(term, ())[:_MOST_PER_KEY])
         ordered = sorted(others - {entry}, key=self.recency, reverse=True)
         compared = ((other, compare_facts(fact, self.fact(other))) for other in ordered)
         return [pair for pair in compared if pair[1].relation != Relation.UNRELATED]
@@ -173,8 +185,6 @@ def _filed_under(fact: Fact) -> set[Hashable]:
         keys |= {("told", term) for term in told.thing}
     if fact.ended:
         keys |= {("told", term) for term in fact.ended}
-    if fact.may_report_done:
-        keys |= {("done", term) for term in fact.terms}
     return keys
 
 
@@ -182,8 +192,6 @@ def _sought_under(fact: Fact) -> set[Hashable]:
     keys = set(_shared_keys(fact)) | {("told", term) for term in fact.terms}
     if fact.setting_field:
         keys |= {("slot", fact.setting_field.label), ("label", fact.setting_field.label)}
-    if is_open_task(fact):
-        keys |= {("done", term) for term in fact.terms}
     if isinstance(fact.announcement, Switch):
         keys |= {("curated", term) for term in fact.announcement.thing}
         keys |= {("slot", fact.announcement.thing | fact.subject)}

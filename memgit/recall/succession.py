@@ -18,6 +18,7 @@ from memgit.recall.thesaurus import synonyms
 
 _WHOLE_QUESTION = 0.9
 _LONGEST_VALUE = 4
+_LONGEST_WITH_A_DOER = 10
 _CALLED_NEW = regex(r"(?i)\bnew (\w+(?: \w+)?)")
 _RELATIVES = stems(
     """brother sister mother father mum mom dad parent son daughter child kid wife husband partner cousin aunt
@@ -49,12 +50,14 @@ def later_words(
     yield from (e for e in relations.echoes(entry) if e in matches and matches[e].terms >= match.terms)
     if match.is_turn:
         return
+    older = relations.fact(entry)
     for other in dict.fromkeys([*matches, *others]):
         its = matches.get(other)
         is_apart = its and (its.is_turn or its.terms.isdisjoint(match.terms))
         if not is_apart and relations.day(other) > relations.day(entry):
             newer = relations.fact(other)
-            if _updates(newer, newer.setting | (its.terms if its else set()), relations.fact(entry), match):
+            told = newer.setting | (its.terms if its else set())
+            if _updates(newer, told, older, match) and _is_so(newer, older):
                 yield other
 
 
@@ -62,9 +65,7 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
     """Whether `newer`, which has the terms `told`, is news on the same point, however loosely it is put."""
     asked, named = match.terms - LIGHT_TERMS, match.names & older.terms
     point = asked - match.names
-    if asked.isdisjoint(told) or not named <= told or not newer.is_asserted or is_pending(newer):
-        return False
-    if _is_about_a_relative(newer, older):
+    if asked.isdisjoint(told) or not named <= told:
         return False
     if is_pending(older) and hints_at_done(newer):
         return bool(point & told) and (says_done(newer) or len(point & told) * 2 >= len(point))
@@ -96,11 +97,10 @@ def _gives_the_value(newer: Fact, older: Fact, match: Match) -> bool:
     return not (match.terms - LIGHT_TERMS | labels).isdisjoint([field.head, *synonyms(field.head)])
 
 
-def _is_about_a_relative(newer: Fact, older: Fact) -> bool:
-    """Where Noor's brother lives says nothing of where Noor does."""
-    return any(
-        topic_terms(word) & _RELATIVES - older.terms for word in re.findall(r"['’]s (\w+)", newer.body)
-    )
+def _is_so(newer: Fact, older: Fact) -> bool:
+    """False for a plan or a task, and for news of Noor's brother where `older` is about Noor."""
+    owned = topic_terms(" ".join(re.findall(r"['’]s (\w+)", newer.body)))
+    return newer.is_asserted and not is_pending(newer) and not owned & _RELATIVES - older.terms
 
 
 def _value_shapes(fact: Fact) -> set[str | None]:
@@ -112,14 +112,11 @@ def _is_news(fact: Fact) -> bool:
 
 
 def _answer(fact: Fact, match: Match) -> frozenset[str]:
-    """What a hit adds to the question: its value, else its names and numbers, else its first word."""
+    """What a hit adds to the question: its value, else its names and numbers, else who it is about."""
     if isinstance(fact.announcement, Switch):
         value = fact.announcement.new
     else:
         value = fact.slot.value if fact.slot else ""
-    readings = (
-        topic_terms(" ".join(core_value(value))),
-        fact.specifics,
-        topic_terms(" ".join(fact.words[:1])),
-    )
+    doer = fact.words[:1] if len(fact.words) <= _LONGEST_WITH_A_DOER else []
+    readings = (topic_terms(" ".join(core_value(value))), fact.specifics, topic_terms(" ".join(doer)))
     return next(filter(None, (terms - match.terms - fact.subject for terms in readings)), frozenset())
