@@ -102,16 +102,26 @@ def _parser() -> "MarkdownIt":
 
 @lru_cache(maxsize=4096)
 def _parse_section(section: str) -> tuple[Block, ...]:
-    """Most sections are a heading over one-line bullets, which are read ten times faster without a parser."""
-    lines = re.sub(r"\n\n---\n*$", "", section).split("\n")
-    heading = _PLAIN_HEADING.fullmatch(lines[0])
-    bullets = [(number, line) for number, line in enumerate(lines) if line][bool(heading) :]
-    if not all(_PLAIN_BULLET.match(line) for _, line in bullets):
+    """Most lines are plain headings and one-line bullets, which are far faster to read without a parser."""
+    if "```" in section or "~~~" in section:
         return parse_markdown(section)
-    items = (Block(n, n + 1, _without_comments(line[2:]), Shape.ITEM, 1) for n, line in bullets)
-    return (*([Block(0, 1, heading[2], level=len(heading[1]))] if heading else ()), *items)
+    lines = section.split("\n")
+    cuts = [n for n, line in enumerate(lines) if n == 0 or (_PLAIN_BULLET.match(line) and "|" not in line)]
+    blocks: list[Block] = []
+    for start, end in zip(cuts, [*cuts[1:], len(lines)], strict=True):
+        first, rest = lines[start], "\n".join(lines[start + 1 : end]).rstrip("\n")
+        is_alone = rest in ("", "\n---")
+        if is_alone and _PLAIN_BULLET.match(first):
+            blocks.append(Block(start, start + 1, _without_comments(first[2:]), Shape.ITEM, 1))
+        elif is_alone and (heading := _PLAIN_HEADING.fullmatch(first)):
+            blocks.append(Block(start, start + 1, heading[2], level=len(heading[1])))
+        else:
+            parsed = parse_markdown("\n".join(lines[start:end]))
+            blocks += (block._replace(start=block.start + start, end=block.end + start) for block in parsed)
+    return tuple(blocks)
 
 
+@lru_cache(maxsize=4096)
 def parse_markdown(section: str) -> tuple[Block, ...]:
     tokens = _parser().parse(section)
     blocks: list[Block] = []
