@@ -122,6 +122,15 @@ def test_a_status_whose_new_value_is_itself_long_past_is_archived(repo):
     assert repo.dream() == []
 
 
+def test_a_value_that_replaces_one_of_two_copies_is_not_promoted_as_well(repo):
+    repo.commit(
+        "2026-02-01", {"MEMORY.md": "- The retro is on Monday.\n## Team\n- The retro is on Monday.\n"}
+    )
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": "## Decisions\n- The retro is on Friday.\n"})
+    repo.dream()
+    assert body(repo).count("Friday") == 1
+
+
 def test_an_outdated_second_copy_goes(repo):
     repo.commit(
         "2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n", "memory/mailer.md": "- Port: 25\n- TLS: on\n"}

@@ -56,6 +56,7 @@ class Settled:
 def _updates(night: Night) -> Iterator[Entry]:
     """Log lines with a new value for an entry. Writing it in place is `supersede`'s work, or was refused."""
     leaving = {subject for change in night.accepted if not change.after for subject in change.subjects}
+    leaving -= {subject for change in night.accepted if change.after for subject in change.subjects}
     for entry in night.facts():
         if entry.id not in leaving and (found := night.relations.replacement(entry)):
             yield found.newer
