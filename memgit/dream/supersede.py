@@ -64,8 +64,9 @@ def _latest(night: Night, found: Replacement) -> Replacement:
 def _is_back(night: Night, entry: Entry, found: Replacement) -> bool:
     """From A to B, and later back to A, leaves A."""
     old, new = night.relations.fact(entry), night.relations.fact(found.newer)
-    given = new.announcement.new if isinstance(new.announcement, Switch) else new.slot and new.slot.value
-    return old.wording == new.wording or bool(old.slot and given and values_agree(old.slot.value, given))
+    return old.wording == new.wording or bool(
+        old.slot and new.value and values_agree(old.slot.value, new.value)
+    )
 
 
 def _needs_no_successor(night: Night, entry: Entry, found: Replacement) -> bool:
@@ -111,14 +112,14 @@ def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None
 
 
 def _reset(markdown: str, switch: Switch, value: str) -> str | None:
-    """ "From A to B" must not become "from A to C", which never happened."""
+    """A line's "from A to B" must not become "from A to C", which never happened."""
     markdown, cuts = re.subn(rf" from `?{re.escape(switch.old)}`?(?= to )", "", markdown)
     return _swapped(markdown, switch.new, value) if cuts or not switch.old else None
 
 
 def _swapped(markdown: str, old: str, new: str) -> str | None:
-    pattern = rf"(?<![\w.-]){re.escape(old)}(?![\w-]|\.\w)"
-    updated, count = re.subn(pattern, lambda _: new, markdown, flags=re.IGNORECASE)
+    whole = rf"(?<![\w.-]){re.escape(old)}(?![\w-]|\.\w)"
+    updated, count = re.subn(whole, lambda _: new, markdown, flags=re.IGNORECASE)
     return updated if old and count == 1 else None
 
 

@@ -65,6 +65,13 @@ class Fact(Claim):
     def announcement(self) -> Switch | Removal | None:
         return announcements.read_announcement(self)
 
+    @property
+    def value(self) -> str:
+        """What it switches to, or gives for its label. Empty if it does neither."""
+        if isinstance(self.announcement, Switch):
+            return self.announcement.new
+        return self.slot.value if self.slot else ""
+
     @cached_property
     def ended(self) -> tuple[str, ...] | None:
         return frames.ended_statement(self)

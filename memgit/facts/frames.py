@@ -78,9 +78,9 @@ def read_sentence(claim: Claim) -> Sentence | None:
         or not 3 <= len(claim.words) <= _LONGEST_SENTENCE
     ):
         return None
-    text, changes = _CHANGED.subn("", without_denial(claim.body))
-    written = _WORD.findall(space_out_cjk(text))
     denial = _DENIAL.search(claim.body)
+    text, changes = _CHANGED.subn("", without_denial(claim.body) if denial else claim.body)
+    written = _WORD.findall(space_out_cjk(text))
     denied = frozenset(_WORD.findall(denial[1].lower()) if denial else ())
     unusual = (word for word in written[1:] if not (word.isalpha() and word.islower()))
     names = frozenset(word.lower() for word in unusual if word != word.lower() or re.search(r"[\d./]", word))

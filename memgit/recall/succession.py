@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from memgit.facts.announcements import Switch, is_elsewhere
+from memgit.facts.announcements import is_elsewhere
 from memgit.facts.claims import topic_terms
 from memgit.facts.compare import Fact
 from memgit.facts.fields import core_value
@@ -113,10 +113,6 @@ def _is_news(fact: Fact) -> bool:
 
 def _answer(fact: Fact, match: Match) -> frozenset[str]:
     """What a hit adds to the question: its value, else its names and numbers, else who it is about."""
-    if isinstance(fact.announcement, Switch):
-        value = fact.announcement.new
-    else:
-        value = fact.slot.value if fact.slot else ""
     doer = fact.words[:1] if len(fact.words) <= _LONGEST_WITH_A_DOER else []
-    readings = (topic_terms(" ".join(core_value(value))), fact.specifics, topic_terms(" ".join(doer)))
+    readings = (topic_terms(" ".join(core_value(fact.value))), fact.specifics, topic_terms(" ".join(doer)))
     return next(filter(None, (terms - match.terms - fact.subject for terms in readings)), frozenset())
