@@ -16,10 +16,10 @@ import click
 from mining import read_labelled, share
 
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.dreamer.proposal import find_proposals
 from memgit.dream.mining.training import LabelledLog
 from memgit.dream.plan import plan_with
 from memgit.dream.reading import read_night
+from memgit.judge.proposal import find_proposals
 from memgit.memory.layout import date_in_name
 from memgit.repo.repository import Repository
 

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from memgit.facts.references import find_references
+from memgit.language.references import find_references
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged

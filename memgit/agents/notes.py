@@ -2,7 +2,7 @@
 
 import re
 
-from memgit.facts.terms import terms
+from memgit.language.terms import terms
 from memgit.memory.kinds import Kind
 from memgit.recall.answer import Hit
 from memgit.recall.brief import describe_hit

@@ -13,7 +13,7 @@ from memgit.check.graveyard import Grave, Graveyard
 from memgit.check.inspection import Inspection, Pointer
 from memgit.check.moves import Moves
 from memgit.check.tree import Tree, page_name
-from memgit.facts.references import Target
+from memgit.language.references import Target
 from memgit.memory.layout import is_index
 from memgit.patterns import regex
 

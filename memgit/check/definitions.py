@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from memgit.facts.references import Target
+from memgit.language.references import Target
 from memgit.patterns import regex
 from memgit.repo.changes import readable_blobs
 from memgit.repo.repository import Repository

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from memgit.facts.redaction import holds_secret
-from memgit.facts.secrets import REDACTED, redact
+from memgit.language.redaction import holds_secret
+from memgit.language.secrets import REDACTED, redact
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
 from memgit.phrases import one_line

@@ -1,6 +1,6 @@
 """Comments that silence rules: `<!-- memgit: ignore stale -->` and `<!-- memgit: ignore-file stale -->`."""
 
-from memgit.facts.prose import blanked
+from memgit.language.prose import blanked
 from memgit.memory.config import RULES
 from memgit.memory.document import Document
 from memgit.notices import warn

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from memgit.check.ignores import Ignores
 from memgit.check.roles import states_nothing
 from memgit.check.tree import Tree
-from memgit.facts.claims import plain
-from memgit.facts.dates import find_dates
-from memgit.facts.excuses import is_excused, is_under_excuse
-from memgit.facts.genre import is_fact_list
-from memgit.facts.prose import is_past_tense
-from memgit.facts.references import Reference, find_references
-from memgit.facts.relations import Relations
-from memgit.facts.tasks import is_finished, is_under_done_heading
+from memgit.judge.rules.relations import Relations
+from memgit.language.claims import plain
+from memgit.language.dates import find_dates
+from memgit.language.excuses import is_excused, is_under_excuse
+from memgit.language.genre import is_fact_list
+from memgit.language.prose import is_past_tense
+from memgit.language.references import Reference, find_references
+from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind

@@ -9,7 +9,7 @@ from itertools import filterfalse
 
 from memgit.check.definitions import Definitions, defines_names
 from memgit.check.tree import Tree
-from memgit.facts.claims import plain, topic_terms
+from memgit.language.claims import plain, topic_terms
 from memgit.memory import limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry

@@ -11,8 +11,8 @@ from memgit.check.dead_paths import DeadPath, find_dead_paths
 from memgit.check.inspection import Inspection
 from memgit.check.rules.relative_date import find_drifting
 from memgit.check.tree import Tree
-from memgit.facts.redaction import holds_secret
-from memgit.facts.references import Target
+from memgit.language.redaction import holds_secret
+from memgit.language.references import Target
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
 

@@ -1,6 +1,6 @@
 """Entries that are furniture rather than facts."""
 
-from memgit.facts.prose import without_asides
+from memgit.language.prose import without_asides
 from memgit.memory.entry import Entry
 from memgit.patterns import regex
 

@@ -8,7 +8,7 @@ from memgit.check.finding import Fault, Finding, Report
 from memgit.check.inspection import Inspection
 from memgit.check.rules import FINDERS
 from memgit.check.tree import Tree
-from memgit.facts.secrets import redact
+from memgit.language.secrets import redact
 from memgit.memory.config import RULES
 from memgit.memory.memory import Memory
 

@@ -11,13 +11,13 @@ from memgit.check.command import check_repository
 from memgit.check.formats import annotations
 from memgit.cli.terminal import say
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.dreamer.settings import choose_brief_size, choose_model
 from memgit.errors import MemgitError
 from memgit.github import runner
 from memgit.github.connection import connect
 from memgit.github.review import review_pull
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.github.summaries import check_summary, dream_summary
+from memgit.judge.models.settings import choose_brief_size, choose_model
 from memgit.notices import warnings_shown_by
 from memgit.repo.repository import Repository
 from memgit.review.markdown import as_markdown

@@ -7,13 +7,12 @@ from typing import IO, Any
 import click
 
 from memgit.cli.terminal import note, print_json, say
-from memgit.dream.dreamer.brief import DEFAULT_SIZE
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.dreamer.model import LONGEST_ANSWER
-from memgit.dream.dreamer.settings import choose_brief_size, choose_model
 from memgit.dream.dreamer.sharing import take_journal
 from memgit.dream.reading import read_night
 from memgit.github.connection import connect
+from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
+from memgit.judge.models.settings import choose_brief_size, choose_model
 from memgit.memory.limits import UnreadableError
 from memgit.memory.text import TextFile
 from memgit.repo.repository import Repository

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.facts.genre import is_standing_rule
-from memgit.facts.redaction import holds_secret
+from memgit.language.genre import is_standing_rule
+from memgit.language.redaction import holds_secret
 from memgit.memory.budget import Usage, is_claude_index
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, apply_splices

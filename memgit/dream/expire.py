@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.facts.compare import Ground
-from memgit.facts.dates import is_still_ahead
-from memgit.facts.genre import is_standing_rule
-from memgit.facts.tasks import is_finished, is_under_done_heading
+from memgit.judge.rules.compare import Ground
+from memgit.language.dates import is_still_ahead
+from memgit.language.genre import is_standing_rule
+from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
 

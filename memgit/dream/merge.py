@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.facts.sameness import Wording, same_subject
+from memgit.judge.rules.sameness import Wording, same_subject
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.layout import is_index

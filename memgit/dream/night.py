@@ -8,9 +8,9 @@ from functools import cached_property
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.refusals import Refusals
-from memgit.facts.genre import is_fact_list
-from memgit.facts.redaction import holds_secret
-from memgit.facts.relations import Relations
+from memgit.judge.rules.relations import Relations
+from memgit.language.genre import is_fact_list
+from memgit.language.redaction import holds_secret
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.events import Event

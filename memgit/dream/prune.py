@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memgit.dream.archive import FOLDER, archive_files
 from memgit.dream.change import Change
 from memgit.dream.night import Night
-from memgit.facts.genre import is_standing_rule
+from memgit.language.genre import is_standing_rule
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index

@@ -7,13 +7,13 @@ from dataclasses import replace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.merge import keeping_order
 from memgit.dream.night import Night
-from memgit.facts.announcements import Switch
-from memgit.facts.claims import without_markup
-from memgit.facts.compare import Fact, Ground
-from memgit.facts.fields import core_value, values_agree
-from memgit.facts.frames import without_denial
-from memgit.facts.relations import Replacement
-from memgit.facts.vocabulary import pattern
+from memgit.judge.rules.announcements import Switch
+from memgit.judge.rules.compare import Fact, Ground
+from memgit.judge.rules.fields import core_value, values_agree
+from memgit.judge.rules.frames import without_denial
+from memgit.judge.rules.relations import Replacement
+from memgit.language.claims import without_markup
+from memgit.language.vocabulary import pattern
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind

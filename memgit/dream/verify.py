@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from memgit.dream.change import OPS, Change
 from memgit.dream.night import Night
-from memgit.facts.redaction import holds_secret
-from memgit.facts.secrets import has_secret
+from memgit.language.redaction import holds_secret
+from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, apply_splices
 from memgit.memory.identity import normalise

@@ -8,9 +8,9 @@ from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from memgit.facts.redaction import redacted_entries
-from memgit.facts.secrets import redact
-from memgit.facts.terms import extra_terms, terms
+from memgit.language.redaction import redacted_entries
+from memgit.language.secrets import redact
+from memgit.language.terms import extra_terms, terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind

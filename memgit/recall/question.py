@@ -4,8 +4,8 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.facts.english import MONTHS
-from memgit.facts.terms import extra_terms, stem, terms
+from memgit.language.english import MONTHS
+from memgit.language.terms import extra_terms, stem, terms
 from memgit.patterns import regex
 
 _LONGEST = 20_000

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.facts.vocabulary import GENERAL_WORD
+from memgit.language.vocabulary import GENERAL_WORD
 from memgit.memory.identity import length
 from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index

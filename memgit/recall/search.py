@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
 from memgit.errors import InputError
-from memgit.facts.compare import Fact
-from memgit.facts.relations import Relations
+from memgit.judge.rules.compare import Fact
+from memgit.judge.rules.relations import Relations
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
@@ -162,7 +162,7 @@ class _Judge:
         if may_be_outdated and (replacement := self._relations.replacement(entry)):
             return "superseded", replacement.newer.id
         if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
-            from memgit.facts.dates import is_still_ahead  # Seldom needed, and recall must start fast.
+            from memgit.language.dates import is_still_ahead  # Seldom needed, and recall must start fast.
 
             if not is_still_ahead(entry.text, self._standing(entry.id).fresh, self._index.listing.today):
                 return "stale", None

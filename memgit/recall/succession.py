@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from memgit.facts.announcements import is_elsewhere
-from memgit.facts.claims import topic_terms
-from memgit.facts.compare import Fact
-from memgit.facts.fields import core_value
-from memgit.facts.relations import Relations
-from memgit.facts.tasks import hints_at_done, is_pending, says_done
-from memgit.facts.vocabulary import NEWS, ONE_VALUE, stems
+from memgit.judge.rules.announcements import is_elsewhere
+from memgit.judge.rules.compare import Fact
+from memgit.judge.rules.fields import core_value
+from memgit.judge.rules.relations import Relations
+from memgit.language.claims import topic_terms
+from memgit.language.tasks import hints_at_done, is_pending, says_done
+from memgit.language.vocabulary import NEWS, ONE_VALUE, stems
 from memgit.memory.entry import Entry
 from memgit.patterns import regex
 from memgit.recall.question import LIGHT_TERMS

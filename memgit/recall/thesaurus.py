@@ -1,6 +1,6 @@
 """Other words for what people ask of a memory. They count for half, like a longer form of a word."""
 
-from memgit.facts.terms import stem
+from memgit.language.terms import stem
 
 # Only words that name one attribute or thing in nearly every use: a loose pair costs recall its silence.
 _GROUPS = """

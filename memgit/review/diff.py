@@ -9,7 +9,7 @@ from typing import get_args
 from memgit.check.finding import Finding
 from memgit.check.run import brought
 from memgit.errors import InputError
-from memgit.facts.secrets import redact
+from memgit.language.secrets import redact
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

@@ -6,8 +6,8 @@ from datetime import date
 from functools import partial
 from typing import Literal, NamedTuple
 
-from memgit.facts.compare import Fact, Relation, compare_facts
-from memgit.facts.relations import Relations
+from memgit.judge.rules.compare import Fact, Relation, compare_facts
+from memgit.judge.rules.relations import Relations
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind

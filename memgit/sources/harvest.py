@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from memgit import clock
-from memgit.facts.secrets import has_secret
+from memgit.language.secrets import has_secret
 from memgit.memory.events import Event
 from memgit.memory.identity import normalise
 from memgit.memory.memory import Memory

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from filelock import FileLock
 
 from memgit.errors import InputError
-from memgit.facts.secrets import has_secret
 from memgit.files import append_whole, inside
+from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import MEMORY_FOLDERS, date_in_name

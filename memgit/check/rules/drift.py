@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memgit.check.definitions import Definitions, Name, defines_names, pathspecs
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection, Pointer
-from memgit.facts.references import Target
+from memgit.language.references import Target
 from memgit.repo.changes import State, Uncommitted, changed_files, last_to_change, words_in
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
-from memgit.facts.dates import find_deadline, is_settled, says_due
+from memgit.language.dates import find_deadline, is_settled, says_due
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.phrases import counted

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
-from memgit.facts.dates import find_dates
-from memgit.facts.relative_dates import RelativeDate, find_relative_dates
+from memgit.language.dates import find_dates
+from memgit.language.relative_dates import RelativeDate, find_relative_dates
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.phrases import one_line

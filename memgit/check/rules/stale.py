@@ -7,11 +7,11 @@ from datetime import date
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import states_nothing
-from memgit.facts.changeable import changeable_value
-from memgit.facts.dates import is_still_ahead
-from memgit.facts.genre import is_fact_list
-from memgit.facts.relations import Relations
-from memgit.facts.tasks import is_finished, is_under_done_heading
+from memgit.judge.rules.relations import Relations
+from memgit.language.changeable import changeable_value
+from memgit.language.dates import is_still_ahead
+from memgit.language.genre import is_fact_list
+from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.memory import Memory

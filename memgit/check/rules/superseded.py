@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from memgit.check.finding import Fault, cited, quoted
 from memgit.check.inspection import Inspection
 from memgit.check.roles import is_signpost
-from memgit.facts.compare import Ground
-from memgit.facts.relations import Replacement
+from memgit.judge.rules.compare import Ground
+from memgit.judge.rules.relations import Replacement
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import is_status_heading, is_task
 

@@ -8,15 +8,13 @@ from importlib.resources import files
 from memgit.dream.dreamer.journal import Mark, mark
 from memgit.dream.dreamer.sources import is_settling, may_be_secret, readable_entries
 from memgit.dream.night import Night
-from memgit.facts.genre import is_fact_list
-from memgit.facts.redaction import secret_lines
-from memgit.facts.secrets import REDACTED, redact
+from memgit.judge.models.model import DEFAULT_SIZE
+from memgit.language.genre import is_fact_list
+from memgit.language.redaction import secret_lines
+from memgit.language.secrets import REDACTED, redact
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-
-DEFAULT_SIZE = 60_000
-SMALLEST_SIZE = 6_000
 
 _CURATED_SHARE = 0.4
 _LONGEST_LINE = 3_000

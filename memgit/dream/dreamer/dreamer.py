@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memgit.dream.change import Change
-from memgit.dream.dreamer.brief import DEFAULT_SIZE, Brief, write_brief
+from memgit.dream.dreamer.brief import Brief, write_brief
 from memgit.dream.dreamer.journal import Journal, Mark, mark
 from memgit.dream.dreamer.judging import Judge
-from memgit.dream.dreamer.model import Model, ModelError
-from memgit.dream.dreamer.proposal import find_proposals
 from memgit.dream.night import Night
 from memgit.dream.plan import Dropped
-from memgit.facts.secrets import redact
+from memgit.judge.models.model import DEFAULT_SIZE, Model, ModelError
+from memgit.judge.proposal import find_proposals
+from memgit.language.secrets import redact
 from memgit.notices import warn
 
 _MOST_PROPOSALS = 300

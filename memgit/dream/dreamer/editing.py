@@ -8,14 +8,14 @@ from memgit.dream.change import Change
 from memgit.dream.dreamer import words
 from memgit.dream.dreamer.grounding import left_out
 from memgit.dream.dreamer.passage import Passage, keys
-from memgit.dream.dreamer.proposal import UnsoundError
 from memgit.dream.dreamer.sources import Located, is_settling
 from memgit.dream.dreamer.text import context_of, require_support
 from memgit.dream.night import Night
-from memgit.facts.dates import is_settled
-from memgit.facts.genre import is_fact_list, is_standing_rule
-from memgit.facts.sameness import same_subject
-from memgit.facts.tasks import is_open_task
+from memgit.judge.proposal import UnsoundError
+from memgit.judge.rules.sameness import same_subject
+from memgit.language.dates import is_settled
+from memgit.language.genre import is_fact_list, is_standing_rule
+from memgit.language.tasks import is_open_task
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from memgit.dream.dreamer.proposal import Proposal, UnsoundError
 from memgit.files import write_atomically
+from memgit.judge.proposal import Proposal, UnsoundError
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.notices import warn

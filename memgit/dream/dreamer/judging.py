@@ -6,12 +6,12 @@ from dataclasses import replace
 from memgit.dream.change import Change
 from memgit.dream.dreamer.editing import edit
 from memgit.dream.dreamer.promoting import Promoter, require_promotable
-from memgit.dream.dreamer.proposal import Proposal, UnsoundError
 from memgit.dream.dreamer.sources import Located, locate
 from memgit.dream.night import Night
 from memgit.dream.plan import Dropped
 from memgit.dream.verify import objection
-from memgit.facts.secrets import redact
+from memgit.judge.proposal import Proposal, UnsoundError
+from memgit.language.secrets import redact
 from memgit.phrases import one_line
 
 _LONGEST_SHOWN = 200

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memgit.dream.dreamer import words
-from memgit.facts.claims import without_markup
-from memgit.facts.prose import without_asides
-from memgit.facts.terms import terms
+from memgit.language.claims import without_markup
+from memgit.language.prose import without_asides
+from memgit.language.terms import terms
 from memgit.memory.identity import CJK
 from memgit.patterns import regex
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from memgit.dream.change import Change
-from memgit.dream.dreamer.proposal import UnsoundError
 from memgit.dream.dreamer.sources import Located
 from memgit.dream.dreamer.text import require_support
 from memgit.dream.mining.markers import marker
@@ -16,6 +15,7 @@ from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.dream.promotion.settled import Settled
+from memgit.judge.proposal import UnsoundError
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 

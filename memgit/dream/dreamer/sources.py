@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from memgit.dream.change import Evidence
-from memgit.dream.dreamer.proposal import Place, Proposal, UnsoundError
 from memgit.dream.dreamer.text import plain_entry
 from memgit.dream.mining.pasted import pasted_lines
 from memgit.dream.night import Night
-from memgit.facts.redaction import holds_secret
-from memgit.facts.secrets import redact
+from memgit.judge.proposal import Place, Proposal, UnsoundError
+from memgit.language.redaction import holds_secret
+from memgit.language.secrets import redact
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.history import log_key

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from memgit.dream.dreamer import words
 from memgit.dream.dreamer.grounding import unsupported
 from memgit.dream.dreamer.passage import Passage
-from memgit.dream.dreamer.proposal import UnsoundError
 from memgit.dream.night import Night
-from memgit.facts.claims import without_markup
-from memgit.facts.dates import find_dates
-from memgit.facts.relative_dates import find_relative_dates
-from memgit.facts.secrets import REDACTED, has_secret
+from memgit.judge.proposal import UnsoundError
+from memgit.language.claims import without_markup
+from memgit.language.dates import find_dates
+from memgit.language.relative_dates import find_relative_dates
+from memgit.language.secrets import REDACTED, has_secret
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_task

@@ -1,6 +1,6 @@
 """The words that a model may add or drop, and those that turn a statement around."""
 
-from memgit.facts.terms import terms
+from memgit.language.terms import terms
 from memgit.patterns import regex
 
 LINKING = frozenset(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memgit.dream.mining.cues import first_clause, title_cues, title_length
 from memgit.dream.mining.notes import Note
-from memgit.facts.prose import is_past_tense
+from memgit.language.prose import is_past_tense
 from memgit.memory.entry import Shape
 from memgit.patterns import regex
 

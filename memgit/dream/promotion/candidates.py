@@ -14,8 +14,8 @@ from memgit.dream.mining.notes import Note, read_notes
 from memgit.dream.night import Night
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.dream.promotion.repeats import Gist
-from memgit.facts.claims import Claim
-from memgit.facts.tasks import is_finished, is_pending, is_under_done_heading
+from memgit.language.claims import Claim
+from memgit.language.tasks import is_finished, is_pending, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 

@@ -10,10 +10,10 @@ from memgit.dream.mining.features import opens_with
 from memgit.dream.mining.markers import HASHTAG, names_a_marker
 from memgit.dream.mining.notes import Note
 from memgit.dream.promotion.subjects import subject_of
-from memgit.facts.claims import Claim, topic_terms
-from memgit.facts.english import STOP_WORDS
-from memgit.facts.redaction import holds_secret
-from memgit.facts.relative_dates import find_relative_dates
+from memgit.language.claims import Claim, topic_terms
+from memgit.language.english import STOP_WORDS
+from memgit.language.redaction import holds_secret
+from memgit.language.relative_dates import find_relative_dates
 from memgit.memory.document import Document
 from memgit.memory.identity import stands_alone
 from memgit.patterns import regex

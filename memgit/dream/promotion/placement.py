@@ -11,7 +11,7 @@ from memgit.dream.night import Night
 from memgit.dream.promotion import style, topic_files
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.sections import Section, Sections, open_sections
-from memgit.facts.genre import is_fact_list
+from memgit.language.genre import is_fact_list
 from memgit.memory.budget import is_claude_index
 from memgit.memory.discovery import link_targets
 from memgit.memory.document import Document

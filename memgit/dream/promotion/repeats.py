@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from memgit.facts.claims import Claim
-from memgit.facts.terms import terms
+from memgit.language.claims import Claim
+from memgit.language.terms import terms
 from memgit.patterns import regex
 
 T = TypeVar("T")

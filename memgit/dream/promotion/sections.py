@@ -11,9 +11,9 @@ from typing import Any
 from memgit.dream.mining import cues
 from memgit.dream.mining.cues import MARKERS
 from memgit.dream.promotion.subjects import named_thing
-from memgit.facts import vocabulary
-from memgit.facts.claims import topic_terms
-from memgit.facts.terms import terms
+from memgit.language import vocabulary
+from memgit.language.claims import topic_terms
+from memgit.language.terms import terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading

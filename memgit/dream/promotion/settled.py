@@ -7,7 +7,7 @@ from datetime import date
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.repeats import Gist, Said
-from memgit.facts.claims import Claim
+from memgit.language.claims import Claim
 from memgit.memory import limits
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal

@@ -6,10 +6,10 @@ from functools import lru_cache
 from memgit.dream.mining import cues
 from memgit.dream.mining.cues import MARKERS
 from memgit.dream.mining.notes import Note
-from memgit.facts import vocabulary
-from memgit.facts.claims import without_markup
-from memgit.facts.prose import is_past_tense
-from memgit.facts.terms import terms
+from memgit.language import vocabulary
+from memgit.language.claims import without_markup
+from memgit.language.prose import is_past_tense
+from memgit.language.terms import terms
 from memgit.patterns import regex
 
 _LONGEST = 6

@@ -8,8 +8,8 @@ from itertools import count
 
 from memgit.dream.promotion import style
 from memgit.dream.promotion.phrasing import Phrase
-from memgit.facts.claims import without_markup
-from memgit.facts.english import STOP_WORDS
+from memgit.language.claims import without_markup
+from memgit.language.english import STOP_WORDS
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Shape

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
-from memgit.facts.redaction import redacted_entries
-from memgit.facts.tasks import is_finished
+from memgit.language.redaction import redacted_entries
+from memgit.language.tasks import is_finished
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from enum import StrEnum
 
 from memgit.dream import archive
-from memgit.facts.compare import Fact
-from memgit.facts.genre import is_fact_list
-from memgit.facts.tasks import is_finished
+from memgit.judge.rules.compare import Fact
+from memgit.language.genre import is_fact_list
+from memgit.language.tasks import is_finished
 from memgit.memory import limits
 from memgit.memory.entry import Entry
 from memgit.memory.history import History

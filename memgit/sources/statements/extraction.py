@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from memgit.facts.secrets import has_secret
+from memgit.language.secrets import has_secret
 from memgit.patterns import regex
 from memgit.sources.statements import english
 from memgit.sources.statements.language import Language, Pattern

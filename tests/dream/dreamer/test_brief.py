@@ -1,7 +1,7 @@
 import json
 import re
 
-from memgit.dream.dreamer.proposal import find_proposals
+from memgit.judge.proposal import find_proposals
 from tests.dream.dreamer.stand_in import DAY, LOG, answer
 from tests.scratch import FAKE_TOKEN
 

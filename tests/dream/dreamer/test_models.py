@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from memgit.dream.dreamer.command import Command
-from memgit.dream.dreamer.model import ModelError
+from memgit.judge.models.command import Command
+from memgit.judge.models.model import ModelError
 from tests.dream.dreamer.stand_in import FACT, ModelServer, answer, promote
 from tests.scratch import FAKE_TOKEN
 

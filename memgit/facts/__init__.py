@@ -1,1 +1,0 @@
-"""What entries say: comparisons, dates, references and secrets."""

@@ -1,0 +1,1 @@
+"""The rules as a judge: they compare two entries, and need no model."""

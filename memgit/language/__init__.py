@@ -1,0 +1,1 @@
+"""What an entry says: its words, dates, references and secrets."""

@@ -1,0 +1,156 @@
+"""Calendar dates in running text, and which of them the text looks forward to."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
+from memgit.patterns import regex
+
+_MONTH_NAMES = (
+    "january|jan|enero|ene|janeiro|januar|janvier",
+    "february|feb|febrero|fevereiro|fev|februar|février",
+    "march|mar|marzo|março|marco|märz|mars",
+    "april|apr|abril|abr|avril",
+    "may|mayo|maio|mai",
+    "june|jun|junio|junho|juni|juin",
+    "july|jul|julio|julho|juli|juillet",
+    "august|aug|agosto|août",
+    "september|sept|sep|septiembre|setembro|septembre",
+    "october|oct|octubre|outubro|oktober|octobre",
+    "november|nov|noviembre|novembro|novembre",
+    "december|dec|diciembre|dic|dezembro|dez|dezember|décembre",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split("|")}
+_MONTH = f"(?P<month>{'|'.join(_MONTH_NAMES)})(?![a-zà-ÿ])"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|º)?"
+_UNTIL_DAY = r"(?:(?:\ ?[-–]\ ?|\ to\ )(?P<last>[0-3]?\d)(?:st|nd|rd|th)?)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+# A date that is part of a file name, a version or a longer number is no mention.
+_START = r"(?<![A-Za-z0-9_/.#])(?<![A-Za-z]-)"
+_END = r"(?![0-9_/%]|[A-SU-Za-z]|[.:]\d|\.[a-z]{2,4}\b|-[A-Za-z])"
+_DAY_FORMS = (
+    rf"{_YEAR} (?P<mark>[-/.]) (?P<month>[01]?\d) (?P=mark) (?P<day>[0-3]?\d) {_END}",
+    rf"{_DAY} (?P<mark>[-/.]) (?P<month>[0-3]?\d) (?P=mark) {_YEAR} {_END}",
+    rf"(?:{_YEAR}\ ?[年년]\ ?)? (?P<month>[01]?\d)\ ?[月월]\ ?(?P<day>[0-3]?\d)\ ?[日号號일]",
+    rf"{_MONTH} \.?\s {_DAY} {_UNTIL_DAY} (?:,?\s{_YEAR})? {_END}",
+    rf"(?<!:) {_DAY} {_UNTIL_DAY} \.?\s (?:of\s|de\s)? {_MONTH} (?:\.?,?\s(?:de\s)?{_YEAR}{_END})?",
+)
+_PERIOD_FORMS = (rf"{_MONTH} ,?\s (?:de\s)? {_YEAR} {_END}", rf"Q(?P<quarter>[1-4])\s{_YEAR} {_END}")
+
+_DUE = regex(r"""(?ix)
+    \b(?: due(?!\ to\b) | deadline | expires? | expiry | expiration | expiring | eta | no\ later\ than
+        | scheduled\ for | planned\ for | prazo | vence | vencimento | fecha\ l[ií]mite | plazo | frist )\b
+    | 截止 | 到期 | 締め?切 | 期限""")
+_DUE_IN_PERIOD = regex(r"(?i)\b(?:by|until|before|target|planned|will)\b")
+_SETTLED = regex(r"""(?ix)
+    ✅ | ✔ | ☑ | \[x\] | 已完成 | 已提交 | 已取消 | 完了
+    | (?<!be\ )(?<!not\ )(?<!yet\ )(?<!get\ )
+      \b(?: done | completed | finished | submitted | delivered | paid | filed | renewed | resolved | missed
+          | cancell?ed | expired | passed | concluíd[oa] | completad[oa] | entregue | entregad[oa] )\b
+      (?! \ (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b) [a-z]{4} )""")
+_RECURS = regex(r"""(?ix)
+    \b(?: every | each\ year | annual(?:ly)?\ on | annually | yearly | birthday | born | anniversary
+        | cumpleaños | anivers[aá]rio | cada\ año | todo\ ano )\b | 每年 | 毎年 | 生日 | 誕生日""")
+# Such a date stamps the entry, or starts something that goes on.
+_STAMP = regex(r"""(?ix)
+    \b(?: since | as\ of | effective | starting | from | after | updated | added | created | noted | learned
+        | confirmed | verified | checked | decided | week\ of
+        | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $""")
+_ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
+_MOST_WEIGHED = 20
+_RECENTLY_DUE = timedelta(days=60)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A date, and where it stands in a text. A range of days counts as its last."""
+
+    start: int
+    end: int
+    date: date
+
+
+def find_dates(text: str, written: date) -> list[Mention]:
+    """The dates in `text`, in order. One with no year takes the year that puts it nearest to `written`."""
+    return _mentions(text, _DAY_FORMS, written)
+
+
+def find_deadline(text: str, written: date) -> Mention | None:
+    """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
+    if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
+        return None
+    text = blanked(_ADDRESS, text)
+    # A deadline with no year lies ahead, unless it has only just gone by.
+    mentions = _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
+    latest = sorted(mentions, key=lambda mention: mention.date, reverse=True)[:_MOST_WEIGHED]
+    return next((mention for mention in latest if _is_awaited(text, mention, written)), None)
+
+
+def is_settled(text: str) -> bool:
+    """Whether `text` says that its matter is over."""
+    return bool(_SETTLED.search(text))
+
+
+def says_due(text: str) -> bool:
+    """Whether `text` names a deadline as such."""
+    return bool(_DUE.search(text))
+
+
+def is_still_ahead(text: str, written: date, today: date) -> bool:
+    """Whether `text` waits for a date that has not passed. Until then it cannot be stale."""
+    deadline = find_deadline(text, written)
+    return deadline is not None and deadline.date >= today
+
+
+def _is_awaited(text: str, mention: Mention, written: date) -> bool:
+    before, after = clause_around(text, mention.start, mention.end)
+    if _RECURS.search(before + after) or _STAMP.search(before):
+        return False
+    if _DUE.search(before[-40:]) or _DUE.match(after.lstrip(" *")):
+        return not re.search(r"(?i)\b(?:was|were|had)\s(?:\w+\s)?(?:due|scheduled|planned|$)", before)
+    if not find_dates(text[mention.start : mention.end], written):
+        return mention.date > written and bool(_DUE_IN_PERIOD.search(before[-30:]))
+    postponed = re.search(r"(?i)\b(?:to|for|until|by)\W*$", before)
+    # One day's lead may be no more than the writer's time zone.
+    return (mention.date - written).days > 1 and bool(postponed or not is_past_tense(before + after))
+
+
+def _mentions(text: str, forms: tuple[str, ...], near: date) -> list[Mention]:
+    if not re.search(r"\d", text):
+        return []
+    mentions: list[Mention] = []
+    for mention in sorted(_candidates(text, forms, near), key=lambda found: (found.start, -found.end)):
+        if not mentions or mention.start >= mentions[-1].end:
+            mentions.append(mention)
+    return mentions
+
+
+def _candidates(text: str, forms: tuple[str, ...], near: date) -> Iterator[Mention]:
+    for form in forms:
+        for match in re.finditer(_START + form, text, re.IGNORECASE | re.VERBOSE):
+            if day := _date_of(match.groupdict(), near):
+                yield Mention(*match.span(), day)
+
+
+def _date_of(parts: dict[str, str], near: date) -> date | None:
+    if "day" not in parts:
+        year = int(parts["year"])
+        month = 3 * int(parts["quarter"]) if "quarter" in parts else _MONTHS.get(parts["month"].lower(), 12)
+        return date(year, month, calendar.monthrange(year, month)[1])
+    if parts["month"] in ("may", "march") and not parts["year"]:
+        return None  # The verbs.
+    day = max(int(parts["day"]), int(parts.get("last") or 0))
+    month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"].lower(), 0)
+    orders = {(month, day)}
+    if next(iter(parts)) == "day" and parts.get("mark") in ("/", "-"):
+        orders.add((day, month))  # 03/05/2026 is read both ways in the world.
+    years = [int(parts["year"])] if parts["year"] else range(near.year - 1, near.year + 2)
+    readings = [date(year, *order) for year in years for order in orders if _exists(year, *order)]
+    return min(readings, key=lambda reading: (abs(reading - near), reading), default=None)
+
+
+def _exists(year: int, month: int, day: int) -> bool:
+    return 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]

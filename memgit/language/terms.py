@@ -1,0 +1,80 @@
+"""Text as terms: stemmed words without accents, and character n-grams for Chinese, Japanese and Korean."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+import Stemmer
+
+from memgit.language.english import BASE_FORMS, STOP_WORDS
+from memgit.memory.identity import is_cjk
+from memgit.patterns import regex
+
+_LONGEST_TERM = 80
+_ASCII_WORD = regex(r"[A-Za-z0-9]+")
+_COMPOUND = regex(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
+_CAMEL_PART = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_CONTRACTION = regex(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_CJK_FUNCTION_WORDS = regex(
+    "什么时候|为什么|什么|怎么|哪里|哪个|如何|多少|请问|[的了吗呢吧是谁]"
+    "|ですか|ますか|です|ます|どこ|いつ|[はがをのに]"
+)
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+_stemmers = threading.local()
+
+
+def terms(text: str) -> list[str]:
+    """The content words of `text`, in order."""
+    return [term for chunk in text.split() for term in _analyse(chunk)[0]]
+
+
+def extra_terms(text: str) -> list[str]:
+    """Terms that sharpen a match without being needed for one: whole paths, camelCase parts, bigrams."""
+    return [term for chunk in text.split() for term in _analyse(chunk)[1]]
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """`word` must be in lower case."""
+    if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
+        _stemmers.english = Stemmer.Stemmer("english")
+    return str(_stemmers.english.stemWord(BASE_FORMS.get(word, word)))
+
+
+@lru_cache(maxsize=1 << 17)
+def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    chunk = _CONTRACTION.sub("", chunk.replace("\\n", " "))
+    words = _ASCII_WORD.findall(chunk) if chunk.isascii() else _unicode_words(chunk)
+    main: list[str] = []
+    extra = [re.sub("[-_./:]", "_", found) for found in _COMPOUND.findall(chunk.lower())]
+    for word in words:
+        lower = word.casefold()
+        if is_cjk(word[0]):
+            main += word
+            extra += map("".join, pairwise(word))
+        elif lower not in STOP_WORDS:
+            main.append(stem(lower))
+            if word[1:] != lower[1:] and word.isascii() and len(parts := _CAMEL_PART.findall(word)) > 1:
+                extra += (stem(part.lower()) for part in parts if part.lower() not in STOP_WORDS)
+    main += (sign for name, sign in (("c++", "cpp"), ("c#", "csharp")) if name in chunk.lower())
+    return tuple(t for t in main if len(t) <= _LONGEST_TERM), tuple(
+        t for t in extra if len(t) <= _LONGEST_TERM
+    )
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
+
+
+def _unicode_words(chunk: str) -> list[str]:
+    folded = without_accents(chunk)
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    folded = _CJK_FUNCTION_WORDS.sub(" ", folded)
+    words = re.findall(r"(?:[^\W_]|[\u0900-\u0eff])+", folded)
+    return ["".join(run) for word in words for _, run in groupby(word, is_cjk)]

@@ -1,0 +1,152 @@
+import base64
+import hashlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memgit.language.secrets import find_secrets, has_secret, redact
+from tests.scratch import FAKE_TOKEN
+
+HEX = hashlib.sha256(b"invented").hexdigest()
+MIXED = "".join(filter(str.isalnum, base64.b64encode(hashlib.sha512(b"invented").digest()).decode()))
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        FAKE_TOKEN,
+        "github_pat_" + MIXED[:60],
+        "glpat-" + MIXED[:20],
+        "AKIA" + MIXED[:16].upper(),
+        "AIza" + MIXED[:35],
+        "xoxb-1234567890-" + MIXED[:24],
+        "sk_live_" + MIXED[:24],
+        "sk-ant-api03-" + MIXED[:60],
+        "sk-" + HEX[:32],
+        "hf_" + MIXED[:34],
+        "123456789:AA" + MIXED[:33],
+        f"eyJ{MIXED[:20]}.eyJ{MIXED[20:50]}.{MIXED[50:]}",
+    ],
+    ids=lambda token: token[:6],
+)
+@pytest.mark.parametrize("frame", ["Use {} for CI.", "`{}`", "用{}登录", "https://example.com/?t={}&x=1"])
+def test_a_vendor_token_needs_no_label(token, frame):
+    assert redact(frame.format(token)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    ("frame", "value"),
+    [
+        ("The router admin password is {}.", "Tulip-Harbor-93"),
+        ("The password for the NAS is {}, says Ines.", "k9!vTq#2"),
+        ("The wifi password was changed to {} on Monday", "maple-otter-cloud"),
+        ("The staging password is now `{}`", "marzipan"),
+        ("Her password is\n  {} these days", "Otter4455"),
+        ("Log in as admin with password {}", "Otter4455!"),
+        ("- **Password:** {}", "hunter22"),
+        ("- **Password (guest)**: **{}**", "hunter22"),
+        ("| Password | {} |", "88442211"),
+        ("user: ines / pass: {}", "Otter4455"),
+        ("App password: {} (for mail)", "qwhzkvtrbaeplmxd"),
+        ("Use {} as the guest wifi password.", "Otter-Pond-42"),
+        ("Log in to the NAS with admin / {}", "Ott3r&pond"),
+        ("DB_PASSWORD={}", "s3cr3tpw"),
+        ('{{"dbPassword": "{}"}}', "s3cr3tpw"),
+        ('The passphrase is "{}"', "purple otters juggle quietly"),
+        ("La contraseña del router es {}.", "Tulipán-93"),
+        ("A senha do wifi é {}", "Porto2026!"),
+        ("路由器密码是{}，别忘了", "Tulip9382"),
+        ("密码：{}", "Tulip9382"),
+        ("パスワードは{}です", "Tulip9382"),
+        ("The door PIN is {}.", "4821"),
+        ("sshpass -p '{}' ssh nas", "otter"),
+        ("postgres://app:{}@db.internal/app", "ott@er"),
+        ("WEATHER_API_KEY={}", HEX[:32]),
+        ("The API key for the weather service is {}.", MIXED[:24]),
+        ("aws_secret_access_key = {}", MIXED[:20] + "/" + MIXED[20:39]),
+        ("Authorization: Bearer {}", MIXED[:40]),
+        ("client_secret: {}", "Otter-4455-Pond"),
+        ("İİİ token: {}", HEX[:40]),
+    ],
+)
+def test_a_labelled_value_is_a_secret(frame, value):
+    assert redact(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"The fix is commit {HEX[:40]}.",
+        f"sha256: {HEX}",
+        "Job id: 3f2b8c1e-9a4d-4e7b-8c21-5d6f7a8b9c0d",
+        "The VNC password is stored in the VNC_PASS variable.",
+        "The password is in 1Password.",
+        "Password: 1Password",
+        "The password is `VNC_PASS`.",
+        "The password was changed on 2026-03-01.",
+        "Password reset: 2026-03-01",
+        "The password is auto-generated, and the password is required!",
+        "The password is 16-characters long and password: bcrypt-hashed",
+        "password: ${DB_PASSWORD}",
+        "password = os.environ['DB_PASSWORD']",
+        "password: <your password>",
+        "password: ********",
+        "Password: ~/.config/app/pass2.txt",
+        "Tests pass: 120/120",
+        "Second review pass: R204518",
+        "Session key: agent:main:" + HEX[:16],
+        "La contraseña es obligatoria.",
+        "密码保存在钥匙串里",
+        "postgres://user:password@localhost/app",
+        "https://example.com:8080/a@b",
+        "API_KEY=your-api-key-goes-here-123",
+        "ghp_" + "x" * 36,
+        "The token is OPENAI_API_KEY_2026",
+        "Cache key: " + HEX[:32],
+        "Public key: " + MIXED[:44],
+        "Key: quarterly-report-2026-final",
+        "max_tokens: 128000",
+        "See the task-management-best-practices-2026 page, and sk-learn-is-not-a-token-at-all",
+        "Connect pin 1234 to ground",
+        "It starts with -----BEGIN PRIVATE KEY----- and so on.",
+        "The password is [secret].",
+    ],
+)
+def test_look_alikes_are_left_alone(text):
+    assert not has_secret(text)
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_private_key_goes_whole_and_the_lines_stay(newline):
+    label = "OPENSSH PRIVATE" + " KEY-----"
+    lines = [f"-----BEGIN {label}", MIXED[:64], MIXED[10:74], "Zm9v==", f"-----END {label}", "After."]
+    expected = [lines[0], "[secret]", "", "", *lines[-2:]]
+    assert redact(newline.join(lines)) == newline.join(expected)
+
+
+def test_a_secret_is_reported_once_without_its_value():
+    (secret,) = find_secrets(f"token: {FAKE_TOKEN}")
+    assert (secret.start, secret.kind) == (7, "GitHub token")
+    assert FAKE_TOKEN not in repr(secret)
+
+
+@given(st.lists(st.sampled_from(["password", " is ", ": ", "\n", "`", "Otter4455", FAKE_TOKEN, " ", "é"])))
+def test_redacting_keeps_the_lines(pieces):
+    text = "".join(pieces)
+    assert redact(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("frame", ["Key stored: {}", "**API key fixed:** `{}`", "The token was rotated: {}."])
+@pytest.mark.parametrize("value", ["aaaabbb1-cccc-4ddd-8eee-ffffaaaa1111", f"acme_{HEX[:24]}"])
+def test_a_word_on_what_was_done_does_not_hide_a_key(frame, value):
+    assert redact(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    "frame", ["Reset the wifi password to {}", "Changed Noor's password for the NAS to `{}`."]
+)
+def test_a_password_that_was_set_is_found(frame):
+    assert redact(frame.format("Moss-Lantern-47")) == frame.format("[secret]")
+    assert not has_secret("Changed the password to something longer.")
