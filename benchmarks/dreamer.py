@@ -20,7 +20,7 @@ from memgit.dream.mining.training import LabelledLog
 from memgit.dream.plan import plan_with
 from memgit.dream.reading import read_night
 from memgit.judge.proposal import find_proposals
-from memgit.memory.layout import date_in_name
+from memgit.memory.log_names import date_in_name
 from memgit.repo.repository import Repository
 
 LIMIT = 1000

@@ -11,6 +11,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.events import fold
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import RECORDS_FILE
+from memgit.memory.log_names import is_dated_by_folder
 from memgit.memory.memory import Memory
 from memgit.memory.records import Record, format_records, latest
 
@@ -111,6 +112,8 @@ class RecordBook:
         return best.path if best and self._is_writable(best) else RECORDS_FILE
 
     def _is_writable(self, document: Document) -> bool:
+        if document.kind == Kind.LOG and is_dated_by_folder(document.path):
+            return False
         is_allowed = self._memory.config.frontmatter and document.kind != Kind.INSTRUCTION
         return is_allowed and document.path not in self._unwritable and can_hold_records(document)
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
-from memgit.memory.layout import date_in_name
-from memgit.memory.lineage import pair_edits
+from memgit.memory.lineage import Matcher, take_edits
+from memgit.memory.log_names import date_in_name, dates_in_names
 from memgit.memory.records import Record
 
 _YEAR = timedelta(days=365)
@@ -76,7 +76,7 @@ class History:
         arrived = {entry.id: entry for entry in entries if entry.id not in self.origins}
         self.origins |= dict.fromkeys(arrived, origin)
         departed = self._note_removals(origin, before, left, read_old)
-        for old, new in pair_edits(departed, arrived.values()):
+        for old, new in take_edits(Matcher(departed, arrived.values())):
             self.successors[old.id] = new.id
             if normalise(old.text) == normalise(new.text) and _same_subject_renamed(old, new):
                 self.origins[new.id] = self.origins[old.id]
@@ -95,14 +95,14 @@ class History:
 
     def note_logs(self, paths: Iterable[str], day: date) -> None:
         """Date logs that first appear on `day`. A model that writes last year's year is corrected."""
-        named = {log_key(path): date_in_name(path) for path in paths if log_key(path) not in self.log_days}
+        named = dates_in_names((p for p in paths if log_key(p) not in self.log_days), self.log_days, day)
         # Logs from the months between show an import of old notes, in which a year-old one is no mistake.
         is_import = any(
             when and day - _YEAR + _SLACK * 8 < when < day - _SLACK * 8 for when in named.values()
         )
-        for key, when in named.items():
+        for path, when in named.items():
             wrong_year = when and not is_import and abs(day - when - _YEAR) <= _SLACK
-            self.log_days[key] = min(day, when + _YEAR) if when and wrong_year else when or day
+            self.log_days[log_key(path)] = min(day, when + _YEAR) if when and wrong_year else when or day
 
     def _replace_files(self, changed: Mapping[str, tuple[str, Document] | None]) -> None:
         if self._copies is None:
@@ -140,7 +140,7 @@ class History:
 
 def log_key(path: str) -> str:
     name = posixpath.basename(path)
-    return name if date_in_name(name) else path
+    return name if date_in_name(name) and date_in_name(name) == date_in_name(path) else path
 
 
 def _same_subject_renamed(old: Entry, new: Entry) -> bool:

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
+from memgit.memory.log_names import is_dated, is_dated_by_folder
 from memgit.patterns import regex
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
@@ -22,11 +22,6 @@ INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity
 
 _IN_MEMORY_FOLDER = tuple(f"{folder}/" for folder in MEMORY_FOLDERS)
 _OTHER_INSTRUCTIONS = (".claude/claude.md", "claude.local.md")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATED = regex(
-    r"(?i)(?<!\d)(?P<year>20\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)[^/]*$"
-    rf"|(?P<named>{'|'.join(_MONTHS)})[a-z]*[-_ ](?P<nth>\d\d?)[-_ ,]+(?P<of>20\d\d)[^/]*$"
-)
 _PLAIN_LOG = regex(r"memory/20\d\d-\d\d-\d\d\.md")
 _OPERATIONAL = regex(
     r"(?:^|[/_. -])(?:tasks?|to-?dos?|progress|active[-_ ]?context|backlog|next[-_ ]steps)(?:/|\.md$)"
@@ -130,25 +125,13 @@ def is_index(path: str) -> bool:
     return posixpath.basename(path).lower() == INDEX_NAME
 
 
-@lru_cache(maxsize=1 << 14)
-def date_in_name(path: str) -> date | None:
-    if not (found := _DATED.search(path)):
-        return None
-    try:
-        if found["named"]:
-            return date(int(found["of"]), _MONTHS.index(found["named"].lower()) + 1, int(found["nth"]))
-        return date(int(found["year"]), int(found["month"]), int(found["day"]))
-    except ValueError:
-        return None
-
-
 def _kind_by_name(path: str) -> Kind:
+    # Claude Code's `project_tasks.md` is a note on a project of that name, and `project_q1_2026.md` no log.
+    is_topic = posixpath.basename(path).startswith(("project_", "feedback_", "reference_", "user_"))
+    if is_dated(path, periods=not is_topic) or is_dated_by_folder(path):
+        return Kind.LOG
     if posixpath.basename(path) in INSTRUCTION_NAMES:
         return Kind.INSTRUCTION
-    if _DATED.search(path):
-        return Kind.LOG
-    # Claude Code's `project_tasks.md` is a note on a project of that name.
-    is_topic = posixpath.basename(path).startswith(("project_", "feedback_", "reference_", "user_"))
     return Kind.OPERATIONAL if _OPERATIONAL.search(path) and not is_topic else Kind.STABLE
 
 

@@ -1,44 +1,80 @@
-"""Telling which entries of one version became which of the next."""
+"""Telling which parts of one version became which of the next, for history, diff, sync and tune."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Set
+from typing import Generic, TypeVar
 
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 
+T = TypeVar("T", bound=Hashable)
+
 _LIGHT_EDIT = 0.6
-_COMMON_WORD = 30
+_COMMON_MARK = 30
+_MOST_COMPARED = 5
 
 
-def pair_edits(departed: Iterable[Entry], arrived: Iterable[Entry]) -> list[tuple[Entry, Entry]]:
-    """Pairs with the same text, then those that share most of their words. No entry is in two."""
-    old = list(departed)
-    new = list(arrived) if old else []
-    by_text: dict[str, list[Entry]] = defaultdict(list)
-    for entry in reversed(new):
-        by_text[normalise(entry.text)].append(entry)
-    pairs = [(entry, twins.pop()) for entry in old if (twins := by_text.get(normalise(entry.text)))]
-    taken = {entry for pair in pairs for entry in pair}
-    for _, before, after in _alike([e for e in old if e not in taken], [e for e in new if e not in taken]):
-        if before not in taken and after not in taken:
-            pairs.append((before, after))
-            taken |= {before, after}
-    return pairs
+class Matcher(Generic[T]):
+    """Pairs the parts of two versions in steps, the surest first. No part is in two pairs."""
+
+    def __init__(self, old: Iterable[T], new: Iterable[T]) -> None:
+        self.old, self.new = list(old), list(new)
+        """The parts that are not paired yet."""
+        self.pairs: dict[T, T] = {}
+
+    def take(self, offered: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
+        """Each offered pair of which both parts are still free."""
+        pairs, taken = [], set[T]()
+        for pair in offered:
+            if taken.isdisjoint(pair):
+                pairs.append(pair)
+                taken.update(pair)
+        self.old = [part for part in self.old if part not in taken]
+        self.new = [part for part in self.new if part not in taken]
+        self.pairs.update(pairs)
+        return pairs
+
+    def take_equal(self, key: Callable[[T], Hashable]) -> list[tuple[T, T]]:
+        """The parts with one key, in their order. A key of None equals nothing."""
+        waiting = defaultdict(list)
+        for part in reversed(self.new if self.old else []):
+            waiting[key(part)].append(part)
+        waiting.pop(None, None)
+        return self.take((old, twins.pop()) for old in self.old if waiting and (twins := waiting[key(old)]))
+
+    def take_alike(
+        self, marks: Callable[[T], Set[str]], least: float, place: Callable[[T], Hashable] = lambda _: None
+    ) -> list[tuple[T, T]]:
+        """The parts in one place that have at least that share of their marks in common, best first.
+
+        Only parts that share an uncommon mark are compared, so the work stays linear.
+        """
+        if not (self.old and self.new):
+            return []
+        new_marks = [marks(part) for part in self.new]
+        holders: dict[Hashable, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for position, part in enumerate(self.new):
+            nearby = holders[place(part)]
+            for mark in new_marks[position]:
+                nearby[mark].append(position)
+        scored = []
+        for old in self.old:
+            own, nearby = marks(old), holders[place(old)]
+            sharing = Counter(p for m in sorted(own) if len(nearby[m]) <= _COMMON_MARK for p in nearby[m])
+            for position, _ in sharing.most_common(_MOST_COMPARED):
+                share = len(own & new_marks[position]) / len(own | new_marks[position])
+                if share >= least:
+                    scored.append((share, old, self.new[position]))
+        return self.take((old, new) for _, old, new in sorted(scored, key=lambda row: -row[0]))
 
 
-def _alike(old: list[Entry], new: list[Entry]) -> list[tuple[float, Entry, Entry]]:
-    """Best first. Only entries that share an uncommon word are compared."""
-    words = {entry: set(normalise(entry.text).split()) for entry in (*old, *new)} if old and new else {}
-    holders: dict[str, list[int]] = defaultdict(list)
-    for position, entry in enumerate(new if old else []):
-        for word in words[entry]:
-            holders[word].append(position)
-    found = []
-    for before in old if new else []:
-        rare = [holders[word] for word in sorted(words[before]) if len(holders[word]) <= _COMMON_WORD]
-        for position, _ in Counter(p for positions in rare for p in positions).most_common(3):
-            after = new[position]
-            share = len(words[before] & words[after]) / len(words[before] | words[after])
-            if share >= _LIGHT_EDIT:
-                found.append((share, before, after))
-    return sorted(found, key=lambda pair: -pair[0])
+def take_edits(matcher: Matcher[Entry]) -> list[tuple[Entry, Entry]]:
+    """The entries with the same text, then those that share most of their words."""
+    return [
+        *matcher.take_equal(lambda entry: normalise(entry.text)),
+        *matcher.take_alike(lambda entry: words_of(entry.text), _LIGHT_EDIT),
+    ]
+
+
+def words_of(text: str) -> set[str]:
+    return set(normalise(text).split())

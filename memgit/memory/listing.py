@@ -13,7 +13,7 @@ from memgit.repo.repository import Repository
 if TYPE_CHECKING:
     from memgit.memory.memory import Memory
 
-_HISTORY_FORMAT = 3
+_HISTORY_FORMAT = 4
 
 
 class Listing:

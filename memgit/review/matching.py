@@ -1,9 +1,7 @@
 """Telling what became of each entry between two versions of a memory."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator, Sequence
 from datetime import date
-from functools import partial
 from typing import Literal, NamedTuple
 
 from memgit.judge.rules.compare import Fact, Relation, compare_facts
@@ -11,13 +9,12 @@ from memgit.judge.rules.relations import Relations
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
-from memgit.memory.lineage import pair_edits
+from memgit.memory.lineage import Matcher, take_edits
 from memgit.memory.memory import Memory
 
 Op = Literal["added", "removed", "reworded", "replaced", "moved"]
 
 _REWRITE = 0.5
-_MOST_COMPARED = 100
 
 
 class Match(NamedTuple):
@@ -33,8 +30,8 @@ def match_entries(before: Memory, after: Memory, skipped: Container[str] = ()) -
     matches: list[Match] = []
     # A log's line that reappears in curated memory was promoted, not moved.
     for in_logs in (False, True):
-        pool = _Pool(*([e for e in side if (e.file_kind == Kind.LOG) == in_logs] for side in (old, new)))
-        matches += pool.matches()
+        sides = ([e for e in side if (e.file_kind == Kind.LOG) == in_logs] for side in (old, new))
+        matches += match_versions(*sides)
     return matches
 
 
@@ -47,44 +44,33 @@ def _in_changed_files(memory: Memory, other: Memory) -> list[Entry]:
     ]
 
 
-class _Pool:
-    """The entries of both sides that are not matched yet."""
+def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match]:
+    """What became of each entry that did not stay as it was, and which are new."""
+    old_sections, new_sections = set(map(_section, old)), set(map(_section, new))
+    new_ids = {entry.id for entry in new}
 
-    def __init__(self, old: list[Entry], new: list[Entry]) -> None:
-        self._old, self._new = old, new
-        self._old_sections, self._new_sections = (set(map(_section, side)) for side in (old, new))
-        self._new_ids = {entry.id for entry in new}
-
-    def matches(self) -> Iterator[Match]:
-        self._take_equal(lambda entry: (_section(entry), entry.id))
-        for key in (lambda entry: (entry.path, entry.id), lambda entry: entry.id):
-            yield from (Match("moved", *pair) for pair in self._take_equal(key) if not self._stayed(*pair))
-        for pair_up in (_related, pair_edits, _rewritten):
-            for old, new in self._take(list(pair_up(self._old, self._new))):
-                op = _kind_of_edit(old, new)
-                if op != "moved" or not self._stayed(old, new):
-                    yield Match(op, old, new)
-        yield from (Match("removed", old, None) for old in self._old)
-        yield from (Match("added", None, new) for new in self._new)
-
-    def _stayed(self, old: Entry, new: Entry) -> bool:
+    def stayed(was: Entry, now: Entry) -> bool:
         """Whether the entry is where it was, and only its heading or its parent was reworded."""
-        if _section(old) == _section(new):
-            return not old.parent or old.parent.id not in self._new_ids
-        renamed = _section(old) not in self._new_sections and _section(new) not in self._old_sections
-        return old.path == new.path and renamed
+        if _section(was) == _section(now):
+            return not was.parent or was.parent.id not in new_ids
+        renamed = _section(was) not in new_sections and _section(now) not in old_sections
+        return was.path == now.path and renamed
 
-    def _take_equal(self, key: Callable[[Entry], Hashable]) -> list[tuple[Entry, Entry]]:
-        waiting = defaultdict(list)
-        for entry in reversed(self._new):
-            waiting[key(entry)].append(entry)
-        return self._take([(old, twins.pop()) for old in self._old if (twins := waiting.get(key(old)))])
-
-    def _take(self, pairs: list[tuple[Entry, Entry]]) -> list[tuple[Entry, Entry]]:
-        taken = {entry for pair in pairs for entry in pair}
-        self._old = [entry for entry in self._old if entry not in taken]
-        self._new = [entry for entry in self._new if entry not in taken]
-        return pairs
+    matcher = Matcher(old, new)
+    matcher.take_equal(lambda entry: (_section(entry), entry.id))
+    for was, now in (
+        *matcher.take_equal(lambda entry: (entry.path, entry.id)),
+        *matcher.take_equal(lambda entry: entry.id),
+        *matcher.take(_related(matcher.old, matcher.new)),
+        *take_edits(matcher),
+        *matcher.take_equal(_labelled_place),
+        *matcher.take_alike(lambda entry: Fact(entry).terms, _REWRITE, _section),
+    ):
+        op = _kind_of_edit(was, now)
+        if op != "moved" or not stayed(was, now):
+            yield Match(op, was, now)
+    yield from (Match("removed", entry, None) for entry in matcher.old)
+    yield from (Match("added", None, entry) for entry in matcher.new)
 
 
 def _section(entry: Entry) -> tuple[str, ...]:
@@ -108,31 +94,14 @@ def _related(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]
     """Pairs that share few words, but give a value for the same thing."""
     if not (old and new):
         return
-    arrived, taken = set(new), set[Entry]()
+    arrived = set(new)
     relations = Relations(new, lambda entry: date.max if entry in arrived else date.min)
     for entry in old:
-        replacement = relations.replacement(entry)
-        heirs = [*relations.agreeing(entry), *([replacement.newer] if replacement else [])]
-        if heir := next((heir for heir in heirs if heir not in taken), None):
-            taken.add(heir)
-            yield entry, heir
+        yield from ((entry, heir) for heir in relations.agreeing(entry))
+        if replacement := relations.replacement(entry):
+            yield entry, replacement.newer
 
 
-def _rewritten(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
-    """Pairs in one section that have the same label, or half of their terms in common."""
-    sections = defaultdict(list)
-    for entry in new if old else ():
-        sections[_section(entry)].append(Fact(entry))
-    for was in map(Fact, old):
-        nearby = sections[_section(was.entry)]
-        best = max(nearby[:_MOST_COMPARED], key=partial(_likeness, was), default=None)
-        if best and _likeness(was, best) >= _REWRITE:
-            nearby.remove(best)
-            yield was.entry, best.entry
-
-
-def _likeness(was: Fact, now: Fact) -> float:
-    has_same_label = was.field and now.field and was.field.label == now.field.label
-    if has_same_label and was.entry.parents == now.entry.parents:
-        return 1
-    return len(was.terms & now.terms) / (len(was.terms | now.terms) or 1)
+def _labelled_place(entry: Entry) -> Hashable:
+    field = Fact(entry).field
+    return (_section(entry), entry.parents, field.label) if field else None

@@ -10,8 +10,9 @@ from memgit.files import append_whole, inside
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import MEMORY_FOLDERS, date_in_name
+from memgit.memory.layout import MEMORY_FOLDERS
 from memgit.memory.limits import UnreadableError
+from memgit.memory.log_names import date_in_name
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.phrases import one_line

@@ -8,7 +8,7 @@ from memgit.judge.rules.compare import Fact, Relation, compare_facts
 from memgit.judge.rules.relations import Relations
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import date_in_name
+from memgit.memory.log_names import date_in_name
 
 
 def relations(files):

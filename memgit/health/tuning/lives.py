@@ -8,18 +8,21 @@ from enum import StrEnum
 
 from memgit.dream import archive
 from memgit.judge.rules.compare import Fact
+from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
 from memgit.language.tasks import is_finished
 from memgit.memory import limits
 from memgit.memory.entry import Entry
 from memgit.memory.history import History
 from memgit.memory.history_walk import Walker
+from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import RECORDS_FILE
 from memgit.memory.memory import Memory
 from memgit.memory.records import Record
 from memgit.repo import log
 from memgit.repo.objects import ReadBlob, blob_reader
+from memgit.review.matching import Match, match_versions
 
 # A commit is a rewrite if it drops this many entries, and this share of a file or of the memory.
 _BULK_COUNT = 10
@@ -114,28 +117,31 @@ class _Follower:
             i for ids in before.values() for i in ids if i in self._standing
         } - self._history.origins.keys()
         archived = self._archived_by(commit) if gone else {}
-        endings = {i: self._ending(i, archived.get(i), written) for i in gone}
-        endings |= dict.fromkeys(self._said_elsewhere(endings, written), Ending.RESTATED)
+        restated = self._restated(gone, written)
+        endings = {i: self._ending(i, archived.get(i), is_restated=i in restated) for i in gone}
         changed = {i for i in gone if endings[i] == Ending.CHANGED and i not in archived}
         endings |= dict.fromkeys(_in_bulk(changed, before.values(), len(self._standing)), Ending.BULK)
         for entry_id, ending in endings.items():
             self._end(entry_id, ending)
 
-    def _ending(self, entry_id: str, op: str | None, written: Mapping[str, Entry]) -> Ending:
+    def _ending(self, entry_id: str, op: str | None, *, is_restated: bool) -> Ending:
         if op:
             # A dream supersedes on newer evidence. Its other removals go by age or use, or only tidy.
             return Ending.CHANGED if op == "supersede" else Ending.DREAM
         heir = self._history.successors.get(entry_id, "")
         if entry_id in self._record(heir).was:
             return Ending.DREAM
-        _, entry = self._standing[entry_id]
-        return Ending.RESTATED if heir in written and _still_says(entry, written[heir]) else Ending.CHANGED
+        return Ending.RESTATED if is_restated else Ending.CHANGED
 
-    def _said_elsewhere(self, endings: Mapping[str, Ending], written: Mapping[str, Entry]) -> list[str]:
-        """Entries that left as duplicates, or were reworded too much to be paired with their heirs."""
-        left = [self._standing[i][1] for i, ending in endings.items() if ending == Ending.CHANGED]
-        wordings = {Fact(entry).wording for entry in written.values()} if left else set()
-        return [entry.id for entry in left if entry.stands_alone and Fact(entry).wording in wordings]
+    def _restated(self, gone: set[str], written: Mapping[str, Entry]) -> set[str]:
+        """The entries that live on in other words, or that left as duplicates."""
+        if not gone:
+            return set()
+        left = [self._standing[entry_id][1] for entry_id in sorted(gone)]
+        arrived = [entry for entry in written.values() if entry.id not in self._standing]
+        changed = [m.old for m in match_versions(left, arrived) if m.old and not _still_says(m)]
+        relations = Relations(written.values(), lambda _: self._day)
+        return gone - {entry.id for entry in changed if not any(relations.duplicates(entry))}
 
     def _archived_by(self, commit: log.Commit) -> dict[str, str]:
         """The op that removed each id. The archive shows it also after a squash merge, unlike the author."""
@@ -173,13 +179,13 @@ class _Follower:
         return self._history.records.get(entry_id, Record())
 
 
-def _still_says(old: Entry, new: Entry) -> bool:
-    """Whether the edit only rewords it, or adds detail at its end."""
-    before, after = Fact(old), Fact(new)
-    if before.wording == after.wording:
-        return True
-    is_extended = after.words[: len(before.words)] == before.words
-    return is_extended and after.is_asserted and not after.announcement and not is_finished(new)
+def _still_says(match: Match) -> bool:
+    """Whether the entry was only moved or reworded, or gained detail at its end."""
+    if not (match.old and match.new) or is_finished(match.new):
+        return False
+    is_extended = normalise(match.new.text).startswith(f"{normalise(match.old.text)} ")
+    now = Fact(match.new)
+    return match.op != "replaced" or (is_extended and now.is_asserted and not now.announcement)
 
 
 def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[str]:
