@@ -21,6 +21,9 @@ class Command:
     """Run by the shell, in the current directory. It is never shown, since it may hold a key."""
     timeout: float = TIMEOUT
 
+    def __str__(self) -> str:
+        return "the model command"
+
     def __call__(self, brief: str) -> str:
         # Files rather than pipes, so that a child that outlives the command cannot keep us waiting.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:

@@ -49,6 +49,9 @@ class Endpoint:
         if not (self.key.isascii() and self.key.isprintable()):
             raise InputError("MEMGIT_MODEL_KEY has characters that no key has. Set it again.")
 
+    def __str__(self) -> str:
+        return self._address.host
+
     def __call__(self, brief: str) -> str:
         request = {"model": self.name, "messages": [{"role": "user", "content": brief}]}
         response = self._post(request | _PREFERRED)
