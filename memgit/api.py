@@ -13,7 +13,6 @@ from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.reading import read_night
-from memgit.dream.refusals import Refusal, list_refusals, withdraw_refusals
 from memgit.dream.restore import list_archive, restore
 from memgit.dream.reviewing import Reviewed, open_review, settle
 from memgit.dream.run import Dream, write_dream
@@ -22,6 +21,7 @@ from memgit.github.rolling import Wishes, publish_dream
 from memgit.health.status.report import Status, status
 from memgit.health.tuning.advice import Tuning, tune
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusal, list_refusals, withdraw_refusals
 from memgit.memory.snapshot import WorkingTree
 from memgit.recall.answer import Answer, Hit, Withheld
 from memgit.recall.citing import mark

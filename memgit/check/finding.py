@@ -27,6 +27,18 @@ class Finding:
     new: bool = True
     """False if only a change was judged, and the finding was there before it."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "path": self.path,
+            "line": self.line,
+            "message": self.message,
+            "remedy": self.remedy,
+            "id": self.id,
+            "new": self.new,
+        }
+
 
 @dataclass(frozen=True)
 class Fixed:
@@ -37,6 +49,15 @@ class Fixed:
     before: str
     after: str
     reason: str
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "line": self.line,
+            "before": self.before,
+            "after": self.after,
+            "reason": self.reason,
+        }
 
 
 @dataclass(frozen=True)
@@ -59,6 +80,12 @@ class Report:
             and (self.strict or finding.severity == "error")
             and not (self.of_change and finding.rule == "over-budget")
         ]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "findings": [finding.as_json() for finding in self.findings],
+            "fixed": [fix.as_json() for fix in self.fixed],
+        }
 
 
 @dataclass(frozen=True)

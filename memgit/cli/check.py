@@ -1,6 +1,5 @@
 """`memgit check`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -34,7 +33,7 @@ def command(directory: Path, staged: bool, strict: bool, fix: bool, as_json: boo
     if report.fixed and staged:
         note("Stage the repairs with `git add`, then commit again.")
     if as_json:
-        print_json({"findings": [*map(asdict, report.findings)], "fixed": [*map(asdict, report.fixed)]})
+        print_json(report.as_json())
     elif github:
         for line in annotations(report.findings):
             say(line)

@@ -1,6 +1,5 @@
 """`memgit diff`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -30,7 +29,7 @@ def command(directory: Path, base: str, head: str | None, as_json: bool, markdow
         raise click.UsageError("Give --json or --markdown, not both.")
     result = diff(Repository.open(directory), base, head)
     if as_json:
-        print_json(asdict(result))
+        print_json(result.as_json())
     elif markdown:
         say(as_markdown(result))
     else:

@@ -1,12 +1,11 @@
 """`memgit refusals`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.dream.refusals import list_refusals, withdraw_refusals
+from memgit.memory.refusals import list_refusals, withdraw_refusals
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
@@ -20,7 +19,7 @@ def command(directory: Path, withdraw: tuple[str, ...], as_json: bool) -> None:
     repository = Repository.open(directory)
     refusals = withdraw_refusals(repository, withdraw) if withdraw else list_refusals(repository)
     if as_json:
-        print_json({"refusals": [asdict(refusal) for refusal in refusals]})
+        print_json({"refusals": [refusal.as_json() for refusal in refusals]})
         return
     if not refusals:
         say("Nothing has been refused.")

@@ -1,6 +1,5 @@
 """`memgit remember`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -18,6 +17,6 @@ def command(directory: Path, words: tuple[str, ...], as_json: bool) -> None:
     """Add a marked line to today's log, for the next dream to promote."""
     remembered = remember(Repository.open(directory), " ".join(words))
     if as_json:
-        print_json(asdict(remembered))
+        print_json(remembered.as_json())
     else:
         say(remembered.describe())

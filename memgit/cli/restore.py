@@ -1,6 +1,5 @@
 """`memgit restore`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -26,7 +25,7 @@ def command(directory: Path, ids: tuple[str, ...], only_list: bool, as_json: boo
     repository = Repository.open(directory)
     items = list_archive(repository) if only_list else restore(repository, ids)
     if as_json:
-        print_json({"archived" if only_list else "restored": [asdict(item) for item in items]})
+        print_json({"archived" if only_list else "restored": [item.as_json() for item in items]})
         return
     if not items:
         say("The archive is empty.")

@@ -1,7 +1,6 @@
 """`memgit sync`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -28,7 +27,7 @@ def command(directory: Path, keep_both: bool, as_json: bool) -> None:
     """
     synced = sync(Repository.open(directory), keep_both=keep_both)
     if as_json:
-        print_json(asdict(synced))
+        print_json(synced.as_json())
         return
     if synced.committed:
         say(f"Committed {_listing(synced.committed)}.")

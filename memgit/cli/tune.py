@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -36,7 +35,7 @@ def command(directory: Path, apply: bool, as_json: bool) -> None:
     """
     tuning = tune(Repository.open(directory), apply=apply)
     if as_json:
-        print_json(asdict(tuning))
+        print_json(tuning.as_json())
         return
     for advice in tuning.kinds:
         _print_advice(advice)

@@ -1,6 +1,5 @@
 """`memgit why`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -19,6 +18,6 @@ def command(directory: Path, entry_id: str, query: str | None, as_json: bool) ->
     """Show an entry's history and each factor of its score."""
     explanation = why(Repository.open(directory), entry_id, query)
     if as_json:
-        print_json(asdict(explanation))
+        print_json(explanation.as_json())
     else:
         say(explanation.describe())

@@ -52,6 +52,21 @@ class Archived:
         }
         return f"---\n{dump_yaml({k: v for k, v in details.items() if v})}---\n{self.markdown}\n".encode()
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "file": self.file,
+            "change": self.change,
+            "op": self.op,
+            "day": self.day,
+            "reason": self.reason,
+            "path": self.path,
+            "ids": self.ids,
+            "headings": self.headings,
+            "follows": self.follows,
+            "replaced_by": self.replaced_by,
+            "markdown": self.markdown,
+        }
+
 
 def archive_of(memory: Memory, change: Change, taken: Container[str]) -> Iterator[Archived]:
     """What `change` removes, under file names that are not `taken`."""

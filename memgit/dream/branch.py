@@ -5,8 +5,8 @@ from itertools import groupby
 
 from memgit.dream.change import OPS, Change
 from memgit.dream.plan import Plan
-from memgit.dream.refusals import Refusal
 from memgit.markup import defused
+from memgit.memory.refusals import Refusal
 from memgit.phrases import one_line
 from memgit.repo.commits import commit_files
 

@@ -1,7 +1,7 @@
 """One change of a dream: what it edits, why, and on what evidence. Each can be refused on its own."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any, Self
@@ -9,6 +9,8 @@ from typing import Any, Self
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
+from memgit.memory.refusals import SUMMARY_LENGTH, Refusal
+from memgit.phrases import one_line
 
 # In the order of their commits.
 OPS = ("undo", "supersede", "expire", "merge", "repair", "rewrite", "promote", "prune", "demote", "count")
@@ -18,10 +20,15 @@ OPS = ("undo", "supersede", "expire", "merge", "repair", "rewrite", "promote", "
 class Evidence:
     path: str
     line: int
+    quote: str = field(default="", compare=False)
+    """What stands there. Planning fills it in if it is empty."""
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
         return cls(entry.path, entry.line)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"path": self.path, "line": self.line, "quote": self.quote}
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Change:
     deletes: tuple[str, ...] = ()
     """Files under .memgit/ that it uses up."""
     by_model: bool = False
+    suggested: bool = False
+    """Whether it is only offered, and not made unless the owner takes it."""
 
     @cached_property
     def id(self) -> str:
@@ -58,25 +67,22 @@ class Change:
         """Whether the lines that it takes out go to the archive, rather than live on elsewhere."""
         return self.op not in ("repair", "demote")
 
+    def refusal(self, day: date) -> Refusal:
+        """What is remembered if someone says no to it on `day`."""
+        summary = one_line(self.before or self.after or "", SUMMARY_LENGTH)
+        return Refusal(self.id, self.op, self.subjects, day, summary)
+
     def as_json(self) -> dict[str, Any]:
         """The public fields."""
-        fields = ("id", "op", "path", "before", "after", "reason", "confidence", "by_model")
-        return {name: getattr(self, name) for name in fields} | {"evidence": [*map(asdict, self.evidence)]}
-
-    def as_data(self) -> dict[str, Any]:
-        """Every field, in a form that `json` can write and `from_data` can read."""
-        return asdict(self) | {"evidence_day": self.evidence_day and self.evidence_day.isoformat()}
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Self:
-        """Raises ValueError, LookupError or TypeError for other data."""
-        converted: dict[str, Any] = {
-            "evidence": tuple(Evidence(**place) for place in data["evidence"]),
-            "splices": tuple(Splice(**_with_tuples(splice)) for splice in data["splices"]),
-            "evidence_day": data["evidence_day"] and date.fromisoformat(data["evidence_day"]),
+        return {
+            "id": self.id,
+            "op": self.op,
+            "path": self.path,
+            "before": self.before,
+            "after": self.after,
+            "reason": self.reason,
+            "confidence": self.confidence,
+            "by_model": self.by_model,
+            "suggested": self.suggested,
+            "evidence": [place.as_json() for place in self.evidence],
         }
-        return cls(**_with_tuples(data) | converted)
-
-
-def _with_tuples(data: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}

@@ -7,7 +7,6 @@ from datetime import date
 from functools import cached_property
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.refusals import Refusals
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
 from memgit.language.redaction import holds_secret
@@ -17,6 +16,7 @@ from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Scope
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusals
 from memgit.sources.inbox import private_folder
 
 

@@ -7,12 +7,13 @@ from memgit.dream import demote, expire, merge, promote, prune, repair, supersed
 from memgit.dream.change import OPS, Change
 from memgit.dream.counting import propose_count
 from memgit.dream.night import Night
+from memgit.dream.quotes import with_quotes
 from memgit.dream.reading import read_night
-from memgit.dream.refusals import Refusal
 from memgit.dream.render import render
 from memgit.dream.verify import objection
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusal
 from memgit.repo.repository import Repository
 
 Proposer = Callable[[Night], Iterable["Change | Dropped"]]
@@ -47,6 +48,8 @@ class Plan:
     dropped: tuple[Dropped, ...] = ()
     has_more: bool = False
     """Whether the limit left changes for another night."""
+    suggestions: tuple[Change, ...] = ()
+    """Offered and not made, the surest first. Any of them can be made along with any of the changes."""
 
     @property
     def memory(self) -> Memory:
@@ -80,22 +83,41 @@ def plan_dream(
 
 
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
+    """Suggestions are verified last, so that one that waits never stands in the way of a change."""
     dropped: list[Dropped] = []
+    suggested: list[Change] = []
     night.limit = limit
     for proposer in proposers:
-        room = limit + 1
         proposed = list(proposer(night))
+        changes = [item for item in proposed if isinstance(item, Change)]
         dropped += [item for item in proposed if isinstance(item, Dropped)]
-        for change in _surest_first(_fused(item for item in proposed if isinstance(item, Change))):
-            if problem := objection(night, change):
-                dropped += [Dropped(change.op, change.path, problem)] * change.by_model
-                continue
-            night.accept(change)
-            if not (room := room - 1):
-                break
-    chosen = sorted(_surest_first(night.accepted)[:limit], key=lambda change: OPS.index(change.op))
+        suggested += [change for change in changes if change.suggested]
+        dropped += _admit(night, [change for change in changes if not change.suggested], room=limit + 1)
+    dropped += _admit(night, suggested, room=len(suggested))
+    made = _surest_first(change for change in night.accepted if not change.suggested)
+    chosen = sorted(made[:limit], key=lambda change: OPS.index(change.op))
     count = propose_count(night.memory, night.uncommitted)
-    return Plan(night, (*chosen, *filter(None, [count])), tuple(dropped), len(night.accepted) > limit)
+    suggestions = [change for change in night.accepted if change.suggested]
+    return Plan(
+        night,
+        changes=(*chosen, *filter(None, [count])),
+        dropped=tuple(dropped),
+        has_more=len(made) > limit,
+        suggestions=tuple(suggestions[:limit]),
+    )
+
+
+def _admit(night: Night, changes: Iterable[Change], room: int) -> list[Dropped]:
+    """Let the night accept at most `room` changes that pass the verifier. Returns a model's that failed."""
+    dropped = []
+    for change in _surest_first(_fused(changes)):
+        if problem := objection(night, change):
+            dropped += [Dropped(change.op, change.path, problem)] * change.by_model
+            continue
+        night.accept(with_quotes(night, change))
+        if not (room := room - 1):
+            break
+    return dropped
 
 
 def _fused(changes: Iterable[Change]) -> list[Change]:

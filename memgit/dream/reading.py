@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from memgit.dream.night import Night
-from memgit.dream.refusals import Refusal, Refusals, read_refusals
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.discovery import no_memory
@@ -11,6 +10,7 @@ from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, INBOX, Scope
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusal, Refusals, read_refusals
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
 from memgit.notices import warn
 from memgit.repo.repository import Repository

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from memgit import clock
 from memgit.dream.archive import Archived, read_archive
-from memgit.dream.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Shape
 from memgit.memory.limits import UnreadableError
+from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.memory.snapshot import WorkingTree
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository

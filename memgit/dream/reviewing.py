@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
 from memgit.dream.plan import Plan, plan_dream
-from memgit.dream.refusals import Refusal
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
 from memgit.errors import InputError, ServiceError
@@ -61,7 +60,7 @@ def settle(plan: Plan, accept: Collection[str], refuse: Collection[str]) -> Revi
     repository = plan.memory.repository
     require_committed(plan, accepted)
     with dream_branch(repository) as old:
-        tip = build_commits(plan, accepted, [Refusal.of(change, plan.memory.today) for change in refused])
+        tip = build_commits(plan, accepted, [change.refusal(plan.memory.today) for change in refused])
         if tip:
             _require_room(plan, accepted, refused)
             fast_forward(repository, tip)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from filelock import FileLock
@@ -24,17 +24,20 @@ class Dream:
     changes: tuple[Change, ...]
     dropped: tuple[Dropped, ...] = ()
     has_more: bool = False
+    suggestions: tuple[Change, ...] = ()
+    """Offered, and not on the branch."""
 
     @classmethod
     def of(cls, plan: Plan, commit: str | None = None) -> "Dream":
-        return cls(BRANCH, commit, plan.changes, plan.dropped, plan.has_more)
+        return cls(BRANCH, commit, plan.changes, plan.dropped, plan.has_more, plan.suggestions)
 
     def as_json(self) -> dict[str, Any]:
         return {
             "branch": self.branch,
             "commit": self.commit,
             "changes": [change.as_json() for change in self.changes],
-            "dropped": [asdict(dropped) for dropped in self.dropped],
+            "suggestions": [change.as_json() for change in self.suggestions],
+            "dropped": [{"op": d.op, "path": d.path, "reason": d.reason} for d in self.dropped],
             "has_more": self.has_more,
         }
 

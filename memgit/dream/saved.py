@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import cache
 
 from memgit.dream.change import Change
+from memgit.dream.change_format import read_change, write_change
 from memgit.dream.plan import Plan, plan_with
 from memgit.dream.reading import read_night
 from memgit.files import write_atomically
@@ -21,7 +22,7 @@ _FILE = "dream.json"
 
 
 def save_changes(repository: Repository, base: str, tip: str, changes: Iterable[Change]) -> None:
-    data = {"base": base, "tip": tip, "changes": [change.as_data() for change in changes]}
+    data = {"base": base, "tip": tip, "changes": [write_change(change) for change in changes]}
     write_atomically(repository.private_dir / _FILE, json.dumps(data).encode())
 
 
@@ -29,7 +30,7 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
     """The base and the changes of the dream that made the commit `tip`, if it was dreamt here."""
     try:
         data = json.loads((repository.private_dir / _FILE).read_bytes())
-        return (data["base"], [*map(Change.from_data, data["changes"])]) if data["tip"] == tip else None
+        return (data["base"], [*map(read_change, data["changes"])]) if data["tip"] == tip else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 

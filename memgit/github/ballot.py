@@ -6,8 +6,8 @@ from datetime import date
 from typing import Self
 
 from memgit import markup
-from memgit.dream.refusals import Refusal
 from memgit.github.client import Account, PullRequest
+from memgit.memory.refusals import Refusal
 from memgit.patterns import regex
 
 _BOX = regex(

@@ -8,12 +8,12 @@ from itertools import groupby
 
 from memgit import markup
 from memgit.dream.change import Change, Evidence
-from memgit.dream.refusals import Refusal, read_refusals
 from memgit.github.ballot import Box
 from memgit.github.offer import Offer
 from memgit.github.settings import Settings
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusal, read_refusals
 from memgit.patterns import regex
 from memgit.phrases import counted, one_line
 from memgit.repo.changes import literal
@@ -127,7 +127,7 @@ class Body:
     def _refusal(self, change: Change, withdrawn: date | None) -> Refusal:
         # A new refusal has to be later than a withdrawal, even one made on the same day.
         day = max(self.offer.day, withdrawn + timedelta(days=1)) if withdrawn else self.offer.day
-        return Refusal.of(replace(change, subjects=()) if change.op == "count" else change, day)
+        return (replace(change, subjects=()) if change.op == "count" else change).refusal(day)
 
 
 def _what(change: Change, length: int) -> str:

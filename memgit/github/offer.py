@@ -8,8 +8,9 @@ from typing import Self
 
 from memgit.dream.branch import build_commits
 from memgit.dream.change import Change
+from memgit.dream.change_format import read_change, write_change
 from memgit.dream.plan import Plan
-from memgit.dream.refusals import Refusal
+from memgit.memory.refusals import Refusal
 from memgit.repo.headers import read_header, with_header
 from memgit.repo.repository import Repository
 
@@ -38,7 +39,7 @@ class Offer:
             data = json.loads(read_header(repository, commit, _HEADER) or b"")
             if data["format"] != _FORMAT:
                 return None
-            day, changes = date.fromisoformat(data["day"]), tuple(map(Change.from_data, data["changes"]))
+            day, changes = date.fromisoformat(data["day"]), tuple(map(read_change, data["changes"]))
             return cls(data["base"], day, changes, tuple(data["refusals"]), data["has_more"])
         except (ValueError, LookupError, TypeError):
             return None
@@ -51,7 +52,7 @@ class Offer:
             "format": _FORMAT,
             "base": self.base,
             "day": self.day.isoformat(),
-            "changes": [change.as_data() for change in self.changes],
+            "changes": [write_change(change) for change in self.changes],
             "refusals": self.refusals,
             "has_more": self.has_more,
         }

@@ -15,7 +15,6 @@ from memgit.dream.dreamer.sharing import shared_journal
 from memgit.dream.night import Night
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.reading import read_night
-from memgit.dream.refusals import Refusal, read_refusals
 from memgit.dream.run import Dream
 from memgit.dream.saved import moved_onto
 from memgit.github.ballot import Box, signed, with_notice
@@ -31,6 +30,7 @@ from memgit.github.undo import propose_undoing
 from memgit.github.verdicts import unrecorded
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import Refusal, read_refusals
 from memgit.memory.snapshot import Revision
 from memgit.notices import warn
 from memgit.repo.remote import BranchMovedError

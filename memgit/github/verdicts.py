@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memgit.dream.refusals import Refusal
 from memgit.github.ballot import Ballot, Box
 from memgit.github.client import GitHub, PullRequest
+from memgit.memory.refusals import Refusal
 
 
 @dataclass(frozen=True)

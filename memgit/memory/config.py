@@ -47,6 +47,9 @@ class Curve:
     def at(self, age_days: float) -> float:
         return self.floor + (1 - self.floor) * math.exp(-self.rate * age_days)
 
+    def as_json(self) -> dict[str, float]:
+        return {"rate": self.rate, "floor": self.floor}
+
 
 class Decay(NamedTuple):
     instruction: Curve = Curve(0.0, 1.0)

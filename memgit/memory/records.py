@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -12,8 +12,6 @@ from memgit.patterns import regex
 
 KEY = "memgit"
 ENTRY_ID = regex(r"m[0-9a-f]{12}")
-
-_DATES = ("last", "since", "added", "confirmed")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,15 @@ class Record:
         return bool(self.as_data())
 
     def as_data(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {
+            "citations": self.citations,
+            "last": self.last,
+            "since": self.since,
+            "added": self.added,
+            "confirmed": self.confirmed,
+            "pinned": self.pinned,
+            "was": self.was,
+        }
         return {name: value for name, value in values.items() if value or value is False}
 
     def joined(self, other: "Record") -> "Record":
@@ -94,11 +100,22 @@ def _parse_record(entry_id: str, values: object) -> Record:
         raise ValueError(f"`pinned` of {entry_id} must be true or false")
     if not isinstance(was, list | tuple) or not all(ENTRY_ID.fullmatch(str(old)) for old in was):
         raise ValueError(f"`was` of {entry_id} must be a list of entry ids")
+    return Record(
+        citations=int(citations),
+        last=_parse_day(entry_id, values.get("last")),
+        since=_parse_day(entry_id, values.get("since")),
+        added=_parse_day(entry_id, values.get("added")),
+        confirmed=_parse_day(entry_id, values.get("confirmed")),
+        pinned=pinned,
+        was=tuple(was),
+    )
+
+
+def _parse_day(entry_id: str, value: object) -> date | None:
     try:
-        days = {name: date.fromisoformat(str(values[name])[:10]) for name in _DATES if values.get(name)}
+        return date.fromisoformat(str(value)[:10]) if value else None
     except ValueError:
         raise ValueError(f"the dates of {entry_id} must look like 2026-03-02") from None
-    return Record(citations=int(citations), pinned=pinned, was=tuple(was), **days)
 
 
 def _format(value: object) -> str:

@@ -31,12 +31,35 @@ class Hit:
     """Its coverage, raised for a strong match. A query with no confident hit gets none."""
     pinned: bool
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "path": self.path,
+            "line": self.line,
+            "end_line": self.end_line,
+            "text": self.text,
+            "kind": self.kind,
+            "score": self.score,
+            "relevance": self.relevance,
+            "decay": self.decay,
+            "boost": self.boost,
+            "age_days": self.age_days,
+            "citations": self.citations,
+            "context": self.context,
+            "coverage": self.coverage,
+            "confidence": self.confidence,
+            "pinned": self.pinned,
+        }
+
 
 @dataclass(frozen=True)
 class Withheld(Hit):
     reason: Reason
     by: str | None
     """The id of the entry that supersedes or duplicates it."""
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {"reason": self.reason, "by": self.by}
 
 
 @dataclass(frozen=True)
@@ -46,4 +69,8 @@ class Answer:
     withheld: tuple[Withheld, ...]
 
     def as_json(self) -> dict[str, object]:
-        return {"query": self.query, "hits": [*map(vars, self.hits)], "withheld": [*map(vars, self.withheld)]}
+        return {
+            "query": self.query,
+            "hits": [hit.as_json() for hit in self.hits],
+            "withheld": [hit.as_json() for hit in self.withheld],
+        }

@@ -67,6 +67,28 @@ class Explanation:
             )
         return "\n".join(lines)
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "text": self.text,
+            "context": self.context,
+            "kind": self.kind,
+            "places": self.places,
+            "history": [{"day": m.day, "what": m.what, "commit": m.commit} for m in self.history],
+            "age_days": self.age_days,
+            "rate": self.rate,
+            "floor": self.floor,
+            "decay": self.decay,
+            "citations": self.citations,
+            "boost": self.boost,
+            "pinned": self.pinned,
+            "query": self.query,
+            "relevance": self.relevance,
+            "score": self.score,
+            "withheld": self.withheld,
+            "withheld_by": self.withheld_by,
+        }
+
 
 def why(repository: Repository, entry_id: str, query: str | None = None) -> Explanation:
     return Index.use(open_listing(repository), lambda index: _explain(index, entry_id, query))

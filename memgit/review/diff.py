@@ -38,6 +38,20 @@ class EntryChange:
     from_path: str | None
     from_section: str | None
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "op": self.op,
+            "path": self.path,
+            "line": self.line,
+            "before": self.before,
+            "after": self.after,
+            "id": self.id,
+            "kind": self.kind,
+            "section": self.section,
+            "from_path": self.from_path,
+            "from_section": self.from_section,
+        }
+
 
 @dataclass(frozen=True)
 class Diff:
@@ -57,6 +71,13 @@ class Diff:
         if in_logs := len(self.changes) - counts.total():
             parts.append(f"{counted(in_logs, 'change')} in logs")
         return ", ".join(parts) or "no entry changed"
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "changes": [change.as_json() for change in self.changes],
+            "findings": [finding.as_json() for finding in self.findings],
+            "risks": [risk.as_json() for risk in self.risks],
+        }
 
 
 def diff(repository: Repository, base: str, head: str | None = None) -> Diff:

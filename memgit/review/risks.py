@@ -27,6 +27,9 @@ class Risk:
     """In the old file for what was removed, otherwise in the new one."""
     message: str
 
+    def as_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "path": self.path, "line": self.line, "message": self.message}
+
 
 def find_risks(matches: list[Match], before: Memory, after: Memory) -> list[Risk]:
     """The gravest kinds first."""

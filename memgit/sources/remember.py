@@ -32,6 +32,9 @@ class Remembered:
     def describe(self) -> str:
         return f"Remembered as [{self.id}] in {self.path}:{self.line}"
 
+    def as_json(self) -> dict[str, object]:
+        return {"id": self.id, "path": self.path, "line": self.line}
+
 
 def remember(repository: Repository, text: str) -> Remembered:
     note = one_line(text).removeprefix("- ")

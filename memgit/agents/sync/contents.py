@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from memgit.agents.sync.markdown import CannotMergeError, adds_text, merge_markdown, merge_records
-from memgit.dream import archive, refusals
+from memgit.dream import archive
 from memgit.errors import InputError, MemgitError
+from memgit.memory import refusals
 from memgit.memory.layout import INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
 from memgit.memory.memory import Memory
 from memgit.memory.records import format_records, parse_records_file

@@ -35,6 +35,15 @@ class Synced:
     held_back: bool = False
     """Whether local commits stay unpushed because they change more than memory."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "upstream": self.upstream,
+            "committed": self.committed,
+            "pulled": self.pulled,
+            "pushed": self.pushed,
+            "held_back": self.held_back,
+        }
+
 
 def sync(repository: Repository, *, keep_both: bool = False) -> Synced:
     """With `keep_both`, an entry that both sides rewrote stays in both versions and does not stop it."""

@@ -17,6 +17,9 @@ class Step:
     text: str
     command: str | None = None
 
+    def as_json(self) -> dict[str, object]:
+        return {"text": self.text, "command": self.command}
+
 
 _FOR_TRACKING = {
     "ignored": Step("Take .memgit/inbox/ out of .gitignore, so that citations reach the dream."),

@@ -9,10 +9,10 @@ from memgit.dream.archive import archive_files
 from memgit.dream.branch import BRANCH
 from memgit.dream.night import Night
 from memgit.dream.promote import worth_promoting
-from memgit.dream.refusals import Refusals, read_refusals
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.records import latest
+from memgit.memory.refusals import Refusals, read_refusals
 from memgit.memory.snapshot import Overlay
 from memgit.repo.log import contains
 from memgit.sources.inbox import private_statements
@@ -31,6 +31,14 @@ class Backlog:
     """How many lines a dream would find worth keeping in the newest of them, and in transcripts."""
     awaits_review: bool
     """Whether a local dream on top of HEAD is not merged yet."""
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "last_dream": self.last_dream,
+            "logs": self.logs,
+            "promotions": self.promotions,
+            "awaits_review": self.awaits_review,
+        }
 
 
 def backlog(memory: Memory) -> Backlog:

@@ -36,6 +36,22 @@ class Standing:
     fades_in_days: int | None
     """For unfinished work that recall will withhold as stale within a week; 0 if it does already."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "path": self.path,
+            "line": self.line,
+            "text": self.text,
+            "context": self.context,
+            "kind": self.kind,
+            "age_days": self.age_days,
+            "decay": self.decay,
+            "citations": self.citations,
+            "last_cited": self.last_cited,
+            "pinned": self.pinned,
+            "fades_in_days": self.fades_in_days,
+        }
+
 
 @dataclass(frozen=True)
 class Freshness:
@@ -49,6 +65,9 @@ class Freshness:
     @property
     def total(self) -> int:
         return self.week + self.month + self.quarter + self.older
+
+    def as_json(self) -> dict[str, object]:
+        return {"week": self.week, "month": self.month, "quarter": self.quarter, "older": self.older}
 
 
 @dataclass(frozen=True)
@@ -64,6 +83,9 @@ class Shortlist:
         for entry in ranked:
             distinct.setdefault(entry.id, entry)
         return cls(len(distinct), tuple(distinct.values())[:SHOWN])
+
+    def as_json(self) -> dict[str, object]:
+        return {"count": self.count, "entries": [entry.as_json() for entry in self.entries]}
 
 
 def standings(memory: Memory) -> Iterator[Standing]:

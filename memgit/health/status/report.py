@@ -1,7 +1,7 @@
 """The whole of `memgit status`, as one function."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -34,6 +34,15 @@ class Size:
     def share(self) -> float:
         return self.used / self.allowed
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "unit": self.unit,
+            "used": self.used,
+            "allowed": self.allowed,
+            "first_dropped_line": self.first_dropped_line,
+        }
+
 
 @dataclass(frozen=True)
 class Status:
@@ -53,7 +62,20 @@ class Status:
     entries: tuple[Standing, ...] = field(default=(), repr=False)
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(replace(self, entries=())) | {"entries": len(self.entries)}
+        return {
+            "date": self.date,
+            "files": self.files,
+            "budgets": [size.as_json() for size in self.budgets],
+            "freshness": {kind: ages.as_json() for kind, ages in self.freshness.items()},
+            "most_cited": self.most_cited.as_json(),
+            "never_cited": self.never_cited.as_json(),
+            "about_to_fade": self.about_to_fade.as_json(),
+            "unmined": self.unmined.as_json(),
+            "tracking": self.tracking.as_json(),
+            "findings": self.findings,
+            "next": self.next.as_json() if self.next else None,
+            "entries": len(self.entries),
+        }
 
 
 def status(memory: Memory) -> Status:

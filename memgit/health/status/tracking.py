@@ -32,6 +32,17 @@ class Tracking:
     allows_pruning: bool
     """Whether enough has been counted for a dream to take "never cited" as a sign."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "state": self.state,
+            "summary": self.summary,
+            "citations": self.citations,
+            "first": self.first,
+            "last": self.last,
+            "in_inbox": self.in_inbox,
+            "allows_pruning": self.allows_pruning,
+        }
+
 
 def tracking(memory: Memory, entries: Sequence[Standing]) -> Tracking:
     tally = memory.tally

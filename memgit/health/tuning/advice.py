@@ -33,6 +33,15 @@ class Evidence:
     trial: Trial | None
     """None if there are too few."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "source": self.source,
+            "events": self.events,
+            "days": self.days,
+            "span_days": self.span_days,
+            "trial": self.trial.as_json() if self.trial else None,
+        }
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -44,12 +53,25 @@ class Advice:
     """How many of its entries came to each `Ending`."""
     evidence: tuple[Evidence, ...]
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "kind": self.kind,
+            "verdict": self.verdict,
+            "current": self.current.as_json(),
+            "suggested": self.suggested.as_json() if self.suggested else None,
+            "endings": dict(self.endings),
+            "evidence": [source.as_json() for source in self.evidence],
+        }
+
 
 @dataclass(frozen=True)
 class Tuning:
     kinds: tuple[Advice, ...]
     written: str | None
     """The config file, if it was changed."""
+
+    def as_json(self) -> dict[str, object]:
+        return {"kinds": [advice.as_json() for advice in self.kinds], "written": self.written}
 
 
 def tune(repository: Repository, *, apply: bool = False) -> Tuning:

@@ -33,6 +33,15 @@ class Band:
     current: float
     fitted: float
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "from_age": self.from_age,
+            "to_age": self.to_age,
+            "seen": self.seen,
+            "current": self.current,
+            "fitted": self.fitted,
+        }
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -47,6 +56,15 @@ class Trial:
     @property
     def wins(self) -> bool:
         return self.gain > self.margin
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "fitted": self.fitted.as_json(),
+            "fitted_until": self.fitted_until,
+            "gain": self.gain,
+            "margin": self.margin,
+            "bands": [band.as_json() for band in self.bands],
+        }
 
 
 def is_enough(sample: Sample) -> bool:

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 
 import yaml
 
@@ -35,7 +34,7 @@ def with_curves(path: str, data: bytes, curves: Mapping[Kind, Curve]) -> bytes:
     wanted = config._replace(decay=config.decay._replace(**{kind.value: c for kind, c in curves.items()}))
     with suppress(InputError, yaml.YAMLError):
         for kind, curve in curves.items():
-            for name, value in asdict(curve).items():
+            for name, value in curve.as_json().items():
                 editor = _Editor(path, TextFile(data).lines)
                 data = apply_splices(data, [editor.setting(("decay", kind, name), f"{value:g}")]).data
         if parse_config(path, data) == wanted:

@@ -3,19 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
 
 from memgit import clock
-from memgit.dream.change import Change
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
 from memgit.memory.layout import Scope
 from memgit.memory.limits import warn_skipped
 from memgit.memory.snapshot import Snapshot, WorkingTree
 from memgit.memory.text import TextFile
-from memgit.phrases import one_line
 from memgit.repo.repository import Repository
 
 FOLDER = ".memgit/refusals"
@@ -37,11 +34,6 @@ class Refusal:
     withdrawn: date | None = None
     """Kept rather than deleted, since a closed pull request would bring the refusal back."""
 
-    @classmethod
-    def of(cls, change: Change, day: date) -> Self:
-        summary = one_line(change.before or change.after or "", SUMMARY_LENGTH)
-        return cls(change.id, change.op, change.subjects, day, summary)
-
     @property
     def path(self) -> str:
         return f"{FOLDER}/{self.id}.json"
@@ -51,10 +43,18 @@ class Refusal:
         """Of two with one id, the one that was made or withdrawn last counts."""
         return self.withdrawn or self.day, bool(self.withdrawn)
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "op": self.op,
+            "subjects": list(self.subjects),
+            "day": self.day.isoformat(),
+            "summary": self.summary,
+            "withdrawn": self.withdrawn and self.withdrawn.isoformat(),
+        }
+
     def as_bytes(self) -> bytes:
-        return (
-            json.dumps({"format": FORMAT, **asdict(self)}, ensure_ascii=False, default=str) + "\n"
-        ).encode()
+        return (json.dumps({"format": FORMAT} | self.as_json(), ensure_ascii=False) + "\n").encode()
 
 
 class Refusals:
@@ -64,6 +64,7 @@ class Refusals:
         self._days = {(_family(r.op), subject): r.day for r in self.standing for subject in r.subjects}
 
     def forbid(self, op: str, subjects: Iterable[str], evidence_day: date | None = None) -> bool:
+        """Whether `op` on any of the entries was refused, with no evidence since. All removals are one op."""
         days = [day for subject in subjects if (day := self._days.get((_family(op), subject)))]
         return bool(days) and (evidence_day is None or evidence_day <= max(days))
 

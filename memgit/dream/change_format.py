@@ -1,0 +1,62 @@
+"""A change as it is stored, in the saved dream and in a pull request's offer."""
+
+from datetime import date
+from typing import Any
+
+from memgit.dream.change import Change, Evidence
+from memgit.memory.edits import Splice
+
+
+def write_change(change: Change) -> dict[str, Any]:
+    return {
+        "op": change.op,
+        "path": change.path,
+        "before": change.before,
+        "after": change.after,
+        "reason": change.reason,
+        "evidence": [{"path": e.path, "line": e.line, "quote": e.quote} for e in change.evidence],
+        "subjects": list(change.subjects),
+        "splices": [_write_splice(splice) for splice in change.splices],
+        "confidence": change.confidence,
+        "evidence_day": change.evidence_day and change.evidence_day.isoformat(),
+        "inherits": list(change.inherits),
+        "keeper": change.keeper,
+        "deletes": list(change.deletes),
+        "by_model": change.by_model,
+        "suggested": change.suggested,
+    }
+
+
+def read_change(data: dict[str, Any]) -> Change:
+    """Raises ValueError, LookupError or TypeError for other data. `quote` and `suggested` may be absent."""
+    return Change(
+        op=data["op"],
+        path=data["path"],
+        before=data["before"],
+        after=data["after"],
+        reason=data["reason"],
+        evidence=tuple(Evidence(e["path"], e["line"], e.get("quote", "")) for e in data["evidence"]),
+        subjects=tuple(data["subjects"]),
+        splices=tuple(map(_read_splice, data["splices"])),
+        confidence=data["confidence"],
+        evidence_day=date.fromisoformat(data["evidence_day"]) if data["evidence_day"] else None,
+        inherits=tuple(data["inherits"]),
+        keeper=data["keeper"],
+        deletes=tuple(data["deletes"]),
+        by_model=data["by_model"],
+        suggested=data.get("suggested", False),
+    )
+
+
+def _write_splice(splice: Splice) -> dict[str, Any]:
+    return {
+        "path": splice.path,
+        "line": splice.line,
+        "end_line": splice.end_line,
+        "lines": list(splice.lines),
+        "openings": list(splice.openings),
+    }
+
+
+def _read_splice(data: dict[str, Any]) -> Splice:
+    return Splice(data["path"], data["line"], data["end_line"], tuple(data["lines"]), tuple(data["openings"]))

@@ -1,0 +1,47 @@
+"""Quoting a change's evidence, so that the owner can decide without opening a file."""
+
+from dataclasses import replace
+
+from memgit.dream.change import Change, Evidence
+from memgit.dream.night import Night
+from memgit.language.redaction import holds_secret
+from memgit.language.secrets import REDACTED, redact
+from memgit.memory.edits import bullet_of
+from memgit.memory.entry import Shape
+from memgit.memory.identity import normalise
+from memgit.phrases import one_line
+
+LONGEST_QUOTE = 300
+
+
+def with_quotes(night: Night, change: Change) -> Change:
+    """`change` with a quote for each place: its own or else the memory's, without secrets, and cut short."""
+    topic = set(normalise(change.after or change.before or "").split())
+    evidence = (
+        replace(place, quote=_excerpt(redact(place.quote or _written_at(night, place)), topic))
+        for place in change.evidence
+    )
+    return replace(change, evidence=tuple(evidence))
+
+
+def _written_at(night: Night, place: Evidence) -> str:
+    """The line, or all of a wrapped paragraph or item that starts on it."""
+    document = night.memory.documents.get(place.path)
+    if not document:
+        return next((entry.text for entry in night.statements if entry.path == place.path), "")
+    starting = [e for e in document.between(place.line, place.line) if e.line == place.line]
+    end_line = starting[0].end_line if starting and starting[0].shape != Shape.CODE else place.line
+    if holds_secret(document, place.line, end_line):
+        return REDACTED
+    markdown = document.markdown(place.line, end_line)
+    return markdown.removeprefix(bullet_of(markdown))
+
+
+def _excerpt(text: str, topic: set[str]) -> str:
+    """`text` on one line. Of a long one, the earliest stretch that shares most words with `topic`."""
+    line = one_line(text)
+    if len(line) <= LONGEST_QUOTE:
+        return line
+    starts = [line.rfind(" ", 0, near) + 1 for near in range(0, len(line), LONGEST_QUOTE // 3)]
+    stretches = [one_line("…" * bool(n) + line[n : n + 2 * LONGEST_QUOTE], LONGEST_QUOTE) for n in starts]
+    return max(stretches, key=lambda stretch: len(topic.intersection(normalise(stretch).split())))
