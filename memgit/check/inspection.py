@@ -9,11 +9,10 @@ from memgit.check.ignores import Ignores
 from memgit.check.roles import states_nothing
 from memgit.check.tree import Tree
 from memgit.judge.rules.relations import Relations
-from memgit.language.claims import plain
 from memgit.language.dates import find_dates
 from memgit.language.excuses import is_excused, is_under_excuse
 from memgit.language.genre import is_fact_list
-from memgit.language.prose import is_past_tense
+from memgit.language.prose import is_past_tense, plain
 from memgit.language.references import Reference, find_references
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document

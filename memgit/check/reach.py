@@ -9,7 +9,8 @@ from itertools import filterfalse
 
 from memgit.check.definitions import Definitions, defines_names
 from memgit.check.tree import Tree
-from memgit.language.claims import plain, topic_terms
+from memgit.language.prose import plain
+from memgit.language.terms import topic_terms
 from memgit.memory import limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry

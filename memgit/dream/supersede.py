@@ -12,8 +12,8 @@ from memgit.judge.rules.compare import Fact, Ground
 from memgit.judge.rules.fields import core_value, values_agree
 from memgit.judge.rules.frames import without_denial
 from memgit.judge.rules.relations import Replacement
-from memgit.language.claims import without_markup
-from memgit.language.vocabulary import pattern
+from memgit.judge.rules.vocabulary import pattern
+from memgit.language.prose import without_markup
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind

@@ -6,25 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from memgit.language import lexicon
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
 from memgit.patterns import regex
 
-_MONTH_NAMES = (
-    "january|jan|enero|ene|janeiro|januar|janvier",
-    "february|feb|febrero|fevereiro|fev|februar|février",
-    "march|mar|marzo|março|marco|märz|mars",
-    "april|apr|abril|abr|avril",
-    "may|mayo|maio|mai",
-    "june|jun|junio|junho|juni|juin",
-    "july|jul|julio|julho|juli|juillet",
-    "august|aug|agosto|août",
-    "september|sept|sep|septiembre|setembro|septembre",
-    "october|oct|octubre|outubro|oktober|octobre",
-    "november|nov|noviembre|novembro|novembre",
-    "december|dec|diciembre|dic|dezembro|dez|dezember|décembre",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split("|")}
-_MONTH = f"(?P<month>{'|'.join(_MONTH_NAMES)})(?![a-zà-ÿ])"
+_MONTHS = {name: number for number, names in enumerate(lexicon.MONTHS.groups, 1) for name in names}
+_MONTH = f"(?P<month>{lexicon.MONTHS.choice})(?![a-zà-ÿ])"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|º)?"
 _UNTIL_DAY = r"(?:(?:\ ?[-–]\ ?|\ to\ )(?P<last>[0-3]?\d)(?:st|nd|rd|th)?)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"

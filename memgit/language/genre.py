@@ -3,22 +3,22 @@
 import posixpath
 from functools import lru_cache
 
-from memgit.language.claims import plain
-from memgit.language.vocabulary import pattern
+from memgit.language.prose import plain
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import STABLE_NAMES
+from memgit.patterns import regex
 
-_WRITING = pattern(
-    r"""(?<![a-z])
+_WRITING = regex(
+    r"""(?ix)(?<![a-z])
     (?:draft|report|plan|spec|research|analysis|proposal|template|guide|essay|post|article|audit|review|brief
         |briefing|sample|archive|blueprint|playbook|runbook|checklist|roadmap|concept|results|digest|radar
         |readme|sop|cv|resume|ideas|insights|dashboard|transcript|changelog|history|log)s?
     (?![a-z])|报告|方案|草稿|指南|手册"""
 )
-_RULE = pattern(
-    r"""\b(?:never|always|must|should|only|avoid|prefer\w*|(?:dis)?likes?|loves?|hates?|wants?|allerg\w+
+_RULE = regex(
+    r"""(?ix)\b(?:never|always|must|should|only|avoid|prefer\w*|(?:dis)?likes?|loves?|hates?|wants?|allerg\w+
         |intoleran\w+|emergency|forbidden|prohibited|require[ds]?|mandatory|do\ not|cannot|not\ allowed|rule
         |policy|lesson|decision|nunca|siempre|sempre|debe|deve|prefiere|prefere)\b
     |n't\b|必须|不要|禁止|永远|总是|喜欢|偏好|必ず
@@ -26,8 +26,8 @@ _RULE = pattern(
         |ensure|confirm|verify|lock|close|turn|remember|include|add|start|stop|wait|store|save|notify)\b
         (?!\ (?:is|are)\b)"""
 )
-_RULES_HEADING = pattern(
-    r"""rule|prefer|lesson|polic|correction|feedback|convention|principle|decision|safety|boundar
+_RULES_HEADING = regex(
+    r"""(?ix)rule|prefer|lesson|polic|correction|feedback|convention|principle|decision|safety|boundar
     |regla|regra|规则|偏好|教训"""
 )
 _DEEP_HEADING = 4

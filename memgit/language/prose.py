@@ -1,20 +1,38 @@
-"""Reading the words around a date or a reference: its clause, its tense, and what is only an aside."""
+"""Text without its markup and asides, the clause around a span, and its tense."""
 
 import re
 
+from memgit.language import lexicon
 from memgit.patterns import regex
 
 _ASIDE = r"(?s)~~.{1,2000}?~~|<!--.{0,2000}?-->"
 _CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]*(?:\s|$)|[。！？；]|\n\s*\n"
 _REACH = 300
-_PAST = regex(r"""(?ix)
-    \b(?: was | were | had | did | went | came | got | made | took | gave | said | told | met | sent | wrote
-        | broke | began | bought | sold | paid | left | lost | won | found | built | ran | saw | spoke | chose
-        | fell | became | brought | flew | held | kept | spent | caught | quit | agreed
-        | fue | fueron | hubo | hizo | tuvo | foi | foram | fez | teve | \w{3,}(?:ó|aron|ieron|ou) )\b
+_PAST_ENDING = regex(r"""(?ix)
+    \b\w{3,}(?:ó|aron|ieron|ou)\b
     | \b(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )(?<!\bget\ )(?<!\bgets\ )(?<!\bnot\ )(?<!\bthe\ )(?<!\ba\ )(?<!-)
-      (?!scheduled|planned|expected|booked|unfinished|hundred)[a-z]{2,}(?<!e)ed\b
-    | 了 | ました | でした""")
+      (?!scheduled|planned|expected|booked|unfinished|hundred)[a-z]{2,}(?<!e)ed\b""")
+_DECORATION = regex(
+    r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
+)
+_MARKER = regex(r"(?:([^\W\d][\w -]{1,20}?)(?: \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?:[:：]|\s[-–—]\s)\s*")
+_STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
+
+
+def without_markup(text: str) -> str:
+    """Without emphasis or code marks, and with straight quotes."""
+    text = text.replace("*", "").replace("`", "")
+    text = text if text.isascii() else text.translate(_STRAIGHT_QUOTES)
+    return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
+
+
+def plain(text: str) -> str:
+    """Without markup, nor the signs, time of day or marker such as `Decision:` that open it."""
+    body = _DECORATION.sub("", without_markup(text))
+    marker = _MARKER.match(body)
+    if marker and (not marker[1] or marker[1].lower() in lexicon.MARKERS):
+        return _DECORATION.sub("", body[marker.end() :])
+    return body
 
 
 def blanked(pattern: str, text: str) -> str:
@@ -36,4 +54,4 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
 
 def is_past_tense(clause: str) -> bool:
     """Whether `clause` tells of something that happened."""
-    return bool(_PAST.search(clause))
+    return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
 from memgit.patterns import regex
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NUMBERS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_WEEKDAYS = [names[0] for names in lexicon.WEEKDAYS.groups]
+_NUMBERS = ["a", *list(lexicon.NUMBERS)[1:]]
 # Days from the day of writing, and how the word's language says "on that date".
 _DAYS = {
     "the day before yesterday": (-2, "on {}"),

@@ -3,24 +3,22 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
 import Stemmer
 
-from memgit.language.english import BASE_FORMS, STOP_WORDS
+from memgit.language import lexicon
 from memgit.memory.identity import is_cjk
 from memgit.patterns import regex
+from memgit.wordlist import WordList
 
 _LONGEST_TERM = 80
 _ASCII_WORD = regex(r"[A-Za-z0-9]+")
 _COMPOUND = regex(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
 _CAMEL_PART = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _CONTRACTION = regex(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
-_CJK_FUNCTION_WORDS = regex(
-    "什么时候|为什么|什么|怎么|哪里|哪个|如何|多少|请问|[的了吗呢吧是谁]"
-    "|ですか|ますか|です|ます|どこ|いつ|[はがをのに]"
-)
+_STOP_WORDS = lexicon.STOP_WORDS.phrases
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _stemmers = threading.local()
 
@@ -35,12 +33,39 @@ def extra_terms(text: str) -> list[str]:
     return [term for chunk in text.split() for term in _analyse(chunk)[1]]
 
 
+def topic_terms(text: str) -> frozenset[str]:
+    """Terms with the drift between labels taken out: `Primary model` is `Default model`."""
+    return frozenset(map(topic_term, terms(text))) - {"current"}
+
+
+def topic_term(term: str) -> str:
+    return _synonyms().get(term, term)
+
+
+@cache
+def stems(words: WordList) -> frozenset[str]:
+    """The terms that a list's single words make."""
+    single = [word for word in words if " " not in word]
+    characters = (character for word in single if is_cjk(word[0]) for character in word)
+    return frozenset(map(stem, single)).union(characters)
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    return {stem(word): stem(first) for word, first in lexicon.SYNONYMS.first_forms.items()}
+
+
+@cache
+def _unspaced_stop_words() -> re.Pattern[str]:
+    return re.compile(lexicon.UNSPACED_STOP_WORDS.choice)
+
+
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """`word` must be in lower case."""
     if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
         _stemmers.english = Stemmer.Stemmer("english")
-    return str(_stemmers.english.stemWord(BASE_FORMS.get(word, word)))
+    return str(_stemmers.english.stemWord(lexicon.IRREGULAR_FORMS.first_forms.get(word, word)))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -54,10 +79,10 @@ def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if is_cjk(word[0]):
             main += word
             extra += map("".join, pairwise(word))
-        elif lower not in STOP_WORDS:
+        elif lower not in _STOP_WORDS:
             main.append(stem(lower))
             if word[1:] != lower[1:] and word.isascii() and len(parts := _CAMEL_PART.findall(word)) > 1:
-                extra += (stem(part.lower()) for part in parts if part.lower() not in STOP_WORDS)
+                extra += (stem(part.lower()) for part in parts if part.lower() not in _STOP_WORDS)
     main += (sign for name, sign in (("c++", "cpp"), ("c#", "csharp")) if name in chunk.lower())
     return tuple(t for t in main if len(t) <= _LONGEST_TERM), tuple(
         t for t in extra if len(t) <= _LONGEST_TERM
@@ -75,6 +100,6 @@ def _unicode_words(chunk: str) -> list[str]:
     folded = without_accents(chunk)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
-    folded = _CJK_FUNCTION_WORDS.sub(" ", folded)
+    folded = _unspaced_stop_words().sub(" ", folded)
     words = re.findall(r"(?:[^\W_]|[\u0900-\u0eff])+", folded)
     return ["".join(run) for word in words for _, run in groupby(word, is_cjk)]

@@ -1,11 +1,12 @@
 """The kinds of memory, and the wording that marks an entry as a task or a status."""
 
-import re
 from enum import StrEnum
 from functools import lru_cache
+from itertools import takewhile
 
 from memgit.memory.identity import normalise
 from memgit.patterns import regex
+from memgit.wordlist import WordList
 
 
 class Kind(StrEnum):
@@ -20,35 +21,19 @@ class Kind(StrEnum):
 
 
 _TASK = regex(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
-_TO_DO_HEADING = regex(
-    r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
-        (?:tasks?|priorities|items|to-?dos?|next\ steps)
-    |next\ steps?|next\ actions?|next\ up|up\ next|to[\ -]?dos?(?:\ list)?
-    |pending|action\ items|follow-ups?|waiting\ on|pr[oó]ximos\ pass?os|pend[ie]+ntes|pend[eê]ncias
-    |待\ 办(?:\ 事\ 项)?|下\ 一\ 步(?:\ 计\ 划|\ 行\ 动)?|次\ の\ ス\ テ\ ッ\ プ""",
-    re.VERBOSE,
-)
-_STATE_HEADING = regex(
-    r"""(?:(?:current|active|open|pending|outstanding|immediate|ongoing|today's)\ )+
-        (?:status|state|focus|work|work\ focus|blockers|sprint)
-    |status|(?:work\ )?in[\ -]progress|tasks|blockers|blocked
-    |estado\ a[ct]+ual|status\ atual|tare[f]?as|en\ curso|em\ andamento
-    |当\ 前\ (?:状\ 态|任\ 务)|进\ 行\ 中|現\ 在\ の\ 状\ [況態]""",
-    re.VERBOSE,
-)
-_LASTING = regex(r"""(?ix)^\W*(?:always|never|must\ not|nunca|siempre|sempre)\b(?!\ (?:heard|got|had|\w+ed)\b)
-    |\b(?:prefers|allergic\ to|must\ (?:always|never))\b""")
 _ASIDE = regex(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
-_CHECKLIST = regex(
-    r"check\s?list|template|procedure|protocol|playbook|runbook|criteria|definition of done|清单|模板"
-    r"|\b(?:before|after|every|each)\b",
-    re.IGNORECASE,
-)
+_TELLS_OF_THE_PAST = regex(r"(?i)\W*\w+ (?:heard|got|had|\w+ed)\b")
+_LONGEST_TITLE = 100
+_TO_DO_HEADINGS, _CURRENT_TO_DOS = WordList("to-do headings"), WordList("current to-dos")
+_STATUS_HEADINGS, _CURRENT_STATES = WordList("status headings"), WordList("current states")
+_CURRENT, _CHECKLIST_HEADINGS = WordList("current"), WordList("checklist headings")
+_ALWAYS, _PREFERENCES = WordList("always"), WordList("preferences")
 
 
 def is_lasting(text: str) -> bool:
     """Whether it is a standing rule or a preference, which is no status wherever it stands."""
-    return bool(_LASTING.search(text)) and not is_task(text)
+    is_a_rule = _ALWAYS.opens(text) and not _TELLS_OF_THE_PAST.match(text)
+    return (is_a_rule or _PREFERENCES.occurs_in(text)) and not is_task(text)
 
 
 def is_task(text: str) -> bool:
@@ -58,19 +43,24 @@ def is_task(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def is_status_heading(title: str) -> bool:
-    return is_to_do_heading(title) or _is_titled(_STATE_HEADING, title)
+    return is_to_do_heading(title) or _is_titled(title, _STATUS_HEADINGS, _CURRENT_STATES)
 
 
 @lru_cache(maxsize=1 << 12)
 def is_to_do_heading(title: str) -> bool:
-    return _is_titled(_TO_DO_HEADING, title)
+    return _is_titled(title, _TO_DO_HEADINGS, _CURRENT_TO_DOS)
 
 
-def _is_titled(wording: re.Pattern[str], title: str) -> bool:
-    return len(title) < 100 and bool(wording.fullmatch(normalise(_ASIDE.sub("", title))))
+def _is_titled(title: str, headings: WordList, when_current: WordList) -> bool:
+    """`when_current` holds the titles that count only after a word such as "current"."""
+    words = normalise(_ASIDE.sub("", title)).split() if len(title) < _LONGEST_TITLE else []
+    if " ".join(words) in headings or "".join(words) in headings:
+        return True
+    ends = range(1, len(list(takewhile(_CURRENT.__contains__, words))) + 1)
+    return any(" ".join(words[end:]) in when_current for end in ends)
 
 
 @lru_cache(maxsize=1 << 12)
 def is_checklist_heading(title: str) -> bool:
     """A checklist's boxes are steps to repeat, not tasks to finish."""
-    return bool(_CHECKLIST.search(title))
+    return _CHECKLIST_HEADINGS.occurs_in(title)

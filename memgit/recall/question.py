@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.language.english import MONTHS
+from memgit.language import lexicon
 from memgit.language.terms import extra_terms, stem, terms
 from memgit.patterns import regex
 
@@ -12,7 +12,8 @@ _LONGEST = 20_000
 _LONG_PROMPT = 9
 _SENTENCE_BREAK = r"[.!?;:]\s|[\n。！？]| [-–—] "
 _CLAUSE_BREAK = rf"{_SENTENCE_BREAK}|[,，(]|\b(?:but|so|because|and I|which|what|where|whether)\b"
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
+_MONTHS = [names[0] for names in lexicon.MONTHS.groups]
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
 _NTH = r"(\d\d?)(?:st|nd|rd|th)?"
 _WRITTEN_DATE = regex(rf"(?i)\b(?:{_NTH} (?:of )?)?({_MONTH})\b\.?(?: {_NTH}\b)?(?:,? ?(20\d\d)\b)?")
 _DAYS_BACK = {
@@ -84,7 +85,7 @@ def _find_period(query: str, today: date) -> tuple[Period | None, str]:
     if found := re.search(r"\b(20\d\d)-(\d\d)(?:-(\d\d))?\b", query):
         period = _period(int(found[1]), int(found[2]), found[3], today)
     elif found := next(filter(_is_a_date, _WRITTEN_DATE.finditer(query)), None):
-        month = [name[:3] for name in MONTHS].index(found[2][:3].lower()) + 1
+        month = [name[:3] for name in _MONTHS].index(found[2][:3].lower()) + 1
         period = _period(int(found[4] or 0), month, found[1] or found[3], today)
     elif found := re.search(r"(?i)\b(?:in|during) (20\d\d)\b", query):
         period = Period(date(int(found[1]), 1, 1), date(int(found[1]), 12, 31))
@@ -99,7 +100,7 @@ def _find_period(query: str, today: date) -> tuple[Period | None, str]:
 def _is_a_date(found: re.Match[str]) -> bool:
     """ "May" and "Jan" are dates only beside a number or after "in"."""
     follows_in = found.string[: found.start()].lower().endswith(("in ", "during ", "of ", "since "))
-    return bool(found[1] or found[3] or found[4]) or (follows_in and found[2].lower() in MONTHS)
+    return bool(found[1] or found[3] or found[4]) or (follows_in and found[2].lower() in _MONTHS)
 
 
 def _period(year: int, month: int, day: str | None, today: date) -> Period | None:

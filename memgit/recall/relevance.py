@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.language.vocabulary import GENERAL_WORD
+from memgit.language import lexicon
 from memgit.memory.identity import length
 from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index
@@ -140,7 +140,7 @@ def _look_up(index: Index, term: str) -> _Term:
     holders = holders or len(stand_ins)
     lends = index.has_dialogue and holders <= COMMON * (index.size + 10 * PRIOR_ENTRIES)
     spread = _spread(index, own, in_text.difference(postings.label)) if lends else own
-    is_a_subject = bool(postings.context) and not GENERAL_WORD.fullmatch(term)
+    is_a_subject = bool(postings.context) and term not in lexicon.GENERAL_WORDS
     return _Term(_idf(index, max(holders, 1)), own, spread, frozenset(postings.label), is_a_subject)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Mapping
 
 from memgit.judge.rules.announcements import is_elsewhere
 from memgit.judge.rules.compare import Fact
+from memgit.judge.rules.completion import hints_at_done, says_done
 from memgit.judge.rules.fields import core_value
 from memgit.judge.rules.relations import Relations
-from memgit.language.claims import topic_terms
-from memgit.language.tasks import hints_at_done, is_pending, says_done
-from memgit.language.vocabulary import NEWS, ONE_VALUE, stems
+from memgit.judge.rules.vocabulary import NEWS, ONE_VALUE, stems
+from memgit.language.terms import topic_terms
 from memgit.memory.entry import Entry
 from memgit.patterns import regex
 from memgit.recall.question import LIGHT_TERMS
@@ -67,7 +67,7 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
     point = asked - match.names
     if asked.isdisjoint(told) or not named <= told:
         return False
-    if is_pending(older) and hints_at_done(newer):
+    if older.is_pending and hints_at_done(newer):
         return bool(point & told) and (says_done(newer) or len(point & told) * 2 >= len(point))
     if is_elsewhere(newer, older) and not named & newer.terms:
         return False
@@ -100,7 +100,7 @@ def _gives_the_value(newer: Fact, older: Fact, match: Match) -> bool:
 def _is_so(newer: Fact, older: Fact) -> bool:
     """False for a plan or a task, and for news of Noor's brother where `older` is about Noor."""
     owned = topic_terms(" ".join(re.findall(r"['’]s (\w+)", newer.body)))
-    return newer.is_asserted and not is_pending(newer) and not owned & _RELATIVES - older.terms
+    return newer.is_asserted and not newer.is_pending and not owned & _RELATIVES - older.terms
 
 
 def _value_shapes(fact: Fact) -> set[str | None]:

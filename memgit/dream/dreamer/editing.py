@@ -15,7 +15,7 @@ from memgit.judge.proposal import UnsoundError
 from memgit.judge.rules.sameness import same_subject
 from memgit.language.dates import is_settled
 from memgit.language.genre import is_fact_list, is_standing_rule
-from memgit.language.tasks import is_open_task
+from memgit.language.tasks import TaskState
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
@@ -111,7 +111,7 @@ def _expire(night: Night, proposal: Located, change: Change) -> Change:
             raise UnsoundError("a model may not remove a standing rule")
         is_over = is_settled(newer.text) or words.ENDING.search(newer.text)
         is_denied = report.is_negative and not re.search(r"(?i)no longer|any ?more", newer.text)
-        if is_denied or not (is_over or (is_open_task(fact) and report.may_report_done)):
+        if is_denied or not (is_over or (fact.task == TaskState.OPEN and report.may_report_done)):
             raise UnsoundError("its evidence does not say that it is over")
         _require_same_thing(night, set(Passage(fact.body).content), newer, entry)
     return replace(change, evidence_day=night.day(newer))
@@ -129,7 +129,7 @@ def _newer_evidence(night: Night, proposal: Located) -> Entry:
     newer = proposal.evidence[0] if proposal.evidence else None
     if not newer or night.day(newer) < max(map(night.day, proposal.entries)):
         raise UnsoundError("its evidence is no newer than the entry")
-    if not night.relations.fact(newer).is_asserted or is_open_task(night.relations.fact(newer)):
+    if not night.relations.fact(newer).is_asserted or night.relations.fact(newer).task == TaskState.OPEN:
         raise UnsoundError("its evidence is a plan, a question or a guess")
     if night.relations.replacement(newer):
         raise UnsoundError("a later entry outdates its evidence")

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memgit.dream.dreamer import words
-from memgit.language.claims import without_markup
-from memgit.language.prose import without_asides
+from memgit.language.prose import without_asides, without_markup
 from memgit.language.terms import terms
 from memgit.memory.identity import CJK
 from memgit.patterns import regex

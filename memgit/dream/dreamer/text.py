@@ -8,8 +8,8 @@ from memgit.dream.dreamer.grounding import unsupported
 from memgit.dream.dreamer.passage import Passage
 from memgit.dream.night import Night
 from memgit.judge.proposal import UnsoundError
-from memgit.language.claims import without_markup
 from memgit.language.dates import find_dates
+from memgit.language.prose import without_markup
 from memgit.language.relative_dates import find_relative_dates
 from memgit.language.secrets import REDACTED, has_secret
 from memgit.memory.document import Document

@@ -14,8 +14,8 @@ from memgit.dream.mining.notes import Note, read_notes
 from memgit.dream.night import Night
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.dream.promotion.repeats import Gist
-from memgit.language.claims import Claim
-from memgit.language.tasks import is_finished, is_pending, is_under_done_heading
+from memgit.language.reading import Reading
+from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
@@ -42,7 +42,7 @@ class Candidate:
     @cached_property
     def gist(self) -> Gist:
         text = f"{self.phrase.subject} {self.phrase.bare}".strip()
-        return Gist.of(Claim(Entry(self.entry.path, 0, 0, text, file_kind=Kind.LOG)))
+        return Gist.of(Reading(Entry(self.entry.path, 0, 0, text, file_kind=Kind.LOG)))
 
 
 def candidates(night: Night) -> list[Candidate]:
@@ -109,7 +109,7 @@ def _kind(note: Note, marker: str | None) -> str | None:
 def _is_worth_its_citations(note: Note, citations: int) -> bool:
     """An agent also cites a reading or an errand, on the day that it is asked about one."""
     is_a_chore = (is_finished(note.entry) or is_under_done_heading(note.entry)) and not has_a_value(note)
-    if is_unfit(note) or is_tentative(note) or is_pending(Claim(note.entry)) or is_a_chore:
+    if is_unfit(note) or is_tentative(note) or Reading(note.entry).is_pending or is_a_chore:
         return False
     return citations >= _CITED_OFTEN or shipped_model().score(features(note)) >= _LEAST_CITED_SCORE
 

@@ -10,10 +10,11 @@ from memgit.dream.mining.features import opens_with
 from memgit.dream.mining.markers import HASHTAG, names_a_marker
 from memgit.dream.mining.notes import Note
 from memgit.dream.promotion.subjects import subject_of
-from memgit.language.claims import Claim, topic_terms
-from memgit.language.english import STOP_WORDS
+from memgit.language.lexicon import STOP_WORDS
+from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.relative_dates import find_relative_dates
+from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
 from memgit.memory.identity import stands_alone
 from memgit.patterns import regex
@@ -26,7 +27,7 @@ _NUMBERED = regex(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
 _REASON = regex(r"(?i)why|reason|rationale|motivo|原因|理由")
 _CONTINUES = regex(rf"{_REASON.pattern}|effect|before|after|context|how to apply")
 _FIRST_PERSON = regex(r"\b(?:I|[Mm]y|me)\b")
-_OPENERS = STOP_WORDS | {"always", "never", "use", "keep", "avoid", "run", "every"}
+_OPENERS = STOP_WORDS.phrases | {"always", "never", "use", "keep", "avoid", "run", "every"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _stands_alone(note: Note) -> bool:
 
 
 def _lacks_a_subject(note: Note) -> bool:
-    claim = Claim(note.entry)
+    claim = Reading(note.entry)
     # A preference is about the user, whatever they were working on when they voiced it.
     is_preference = "preference" in map(names_a_marker, (note.label, *note.titles[:1]))
     if note.is_remembered or is_preference or not topic_terms(subject_of(note)).isdisjoint(claim.terms):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from memgit.language.claims import Claim
+from memgit.language.reading import Reading
 from memgit.language.terms import terms
 from memgit.patterns import regex
 
@@ -40,7 +40,7 @@ class Gist:
     is_negative: bool
 
     @classmethod
-    def of(cls, claim: Claim) -> "Gist":
+    def of(cls, claim: Reading) -> "Gist":
         said = tuple(dict.fromkeys(term for term in terms(claim.body) if term not in _UNSAID))
         negative = claim.is_negative or bool(_REFUSES.search(claim.body))
         specifics = frozenset(terms(" ".join(_SPECIFIC.findall(claim.body)))) - _UNSAID

@@ -11,9 +11,8 @@ from typing import Any
 from memgit.dream.mining import cues
 from memgit.dream.mining.cues import MARKERS
 from memgit.dream.promotion.subjects import named_thing
-from memgit.language import vocabulary
-from memgit.language.claims import topic_terms
-from memgit.language.terms import terms
+from memgit.language.terms import terms, topic_terms
+from memgit.language.titles import is_aside
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading
@@ -96,11 +95,7 @@ def open_sections(document: Document) -> Iterator[Section]:
 def _is_passing(title: str) -> bool:
     named = cues.title_cues(title)
     is_of_the_moment = bool(named & {"plan", "status", "activity"}) and not named.intersection(MARKERS)
-    return (
-        is_of_the_moment
-        or is_status_heading(title)
-        or bool(vocabulary.ASIDE.search(title) or _DATED.search(title))
-    )
+    return is_of_the_moment or is_status_heading(title) or bool(is_aside(title) or _DATED.search(title))
 
 
 class Sections:

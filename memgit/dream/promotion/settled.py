@@ -7,7 +7,7 @@ from datetime import date
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.repeats import Gist, Said
-from memgit.language.claims import Claim
+from memgit.language.reading import Reading
 from memgit.memory import limits
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal
@@ -29,7 +29,7 @@ class Settled:
         for entry in (*night.facts(), *night.memory.entries(Kind.INSTRUCTION)):
             self._said.add(Gist.of(night.relations.fact(entry)), _FOR_GOOD)
         for entry, day in _deleted(night, since=min(candidate.day for candidate in candidates)):
-            self._said.add(Gist.of(Claim(entry)), day)
+            self._said.add(Gist.of(Reading(entry)), day)
         # The source of an earlier promotion stands for it, however it has been reworded since.
         for candidate in candidates:
             if until := self._settled_until(candidate.entry):

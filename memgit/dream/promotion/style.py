@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.sections import Section
-from memgit.language.claims import topic_terms
+from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry

@@ -6,10 +6,10 @@ from functools import lru_cache
 from memgit.dream.mining import cues
 from memgit.dream.mining.cues import MARKERS
 from memgit.dream.mining.notes import Note
-from memgit.language import vocabulary
-from memgit.language.claims import without_markup
-from memgit.language.prose import is_past_tense
+from memgit.language import lexicon
+from memgit.language.prose import is_past_tense, without_markup
 from memgit.language.terms import terms
+from memgit.language.titles import without_stamp
 from memgit.patterns import regex
 
 _LONGEST = 6
@@ -46,7 +46,7 @@ def subject_of(note: Note) -> str:
 @lru_cache(maxsize=1 << 12)
 def named_thing(title: str) -> str:
     """`Kestrel importer` for `3. Kestrel importer fix (14:05) — DONE`, and nothing for `Key decisions`."""
-    bare = vocabulary.STAMP.sub(" ", _FRAMING.sub(" ", without_markup(title)))
+    bare = without_stamp(_FRAMING.sub(" ", without_markup(title)))
     for part in _PARTS.split(bare):
         words = _EDGES.sub("", _EDGES.sub("", part.strip())).split()
         end = next((n for n in range(len(words)) if _turns_to_the_notes(words[n:])), len(words))
@@ -75,5 +75,5 @@ def _general_lists() -> set[str]:
 
 
 def _is_filler(text: str) -> bool:
-    rest = vocabulary.GENERAL_WORD.sub(" ", cues.load("titles").without(text, _general_lists()))
+    rest = lexicon.GENERAL_WORDS.pattern.sub(" ", cues.load("titles").without(text, _general_lists()))
     return {term for term in terms(rest) if not term.isdigit()} <= _OF_THE_DAY

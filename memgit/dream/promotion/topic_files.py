@@ -8,8 +8,8 @@ from itertools import count
 
 from memgit.dream.promotion import style
 from memgit.dream.promotion.phrasing import Phrase
-from memgit.language.claims import without_markup
-from memgit.language.english import STOP_WORDS
+from memgit.language.lexicon import STOP_WORDS
+from memgit.language.prose import without_markup
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Shape

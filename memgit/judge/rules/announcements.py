@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memgit.judge.rules import vocabulary
 from memgit.judge.rules.fields import core_value
-from memgit.language import vocabulary
-from memgit.language.claims import Claim, topic_terms
+from memgit.language.reading import Reading
+from memgit.language.terms import topic_terms
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
 from memgit.patterns import regex
@@ -81,7 +82,7 @@ class Removal(NamedTuple):
     place: frozenset[str]
 
 
-def read_announcement(claim: Claim) -> Switch | Removal | None:
+def read_announcement(claim: Reading) -> Switch | Removal | None:
     if claim.entry.shape == Shape.ROW or len(claim.words) > _LONGEST or not _CUE.search(claim.body.lower()):
         return None
     if not claim.is_asserted or len(re.findall("→|->", claim.body)) > 1:
@@ -122,7 +123,7 @@ def _matching(forms: Sequence[tuple[str, str]], sentence: str) -> Iterator[re.Ma
             yield found
 
 
-def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
+def switch_outdates(switch: Switch, teller: Reading, older: Reading) -> bool:
     if len(older.words) > _LONGEST_TARGET or _has(older.body, switch.new) or older.is_negative:
         return False
     # A wide row is part of a catalogue, and an arrow also means "leads to".
@@ -142,13 +143,13 @@ def switch_outdates(switch: Switch, teller: Claim, older: Claim) -> bool:
     return is_all and not switch.old[0].isdigit()
 
 
-def switch_agrees(switch: Switch, other: Claim) -> bool:
+def switch_agrees(switch: Switch, other: Reading) -> bool:
     """Whether `other` already gives the new value."""
     is_named = bool(switch.thing or other.field)
     return is_named and switch.thing <= other.setting and _has(other.body, switch.new)
 
 
-def removal_outdates(removal: Removal, teller: Claim, older: Claim) -> bool:
+def removal_outdates(removal: Removal, teller: Reading, older: Reading) -> bool:
     """The older entry must be about the removed thing, not merely mention it."""
     thing = removal.thing
     if not thing or not thing <= older.terms or not removal.place <= older.setting:
@@ -168,13 +169,13 @@ def _has(text: str, value: str) -> bool:
     return bool(wanted) and f" {wanted} " in re.sub(r" v(?=\d)", " ", f" {normalise(text)} ")
 
 
-def is_elsewhere(teller: Claim, older: Claim) -> bool:
+def is_elsewhere(teller: Reading, older: Reading) -> bool:
     """A change under Staging says nothing of an entry under Production."""
     about = older.subject or older.scope
     return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
 
 
-def fills_the_slot(switch: Switch, teller: Claim, older: Claim) -> bool:
+def fills_the_slot(switch: Switch, teller: Reading, older: Reading) -> bool:
     """With no old value to go by, the thing must be exactly what the older entry gives a value for."""
     slot = older.slot
     if not slot or not switch.thing or len(core_value(switch.new)) > 4 or is_elsewhere(teller, older):

@@ -4,10 +4,11 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from memgit.judge.rules import announcements, fields, frames, sameness
+from memgit.judge.rules import announcements, completion, fields, frames, sameness, vocabulary
 from memgit.judge.rules.announcements import Removal, Switch
-from memgit.language import tasks, vocabulary
-from memgit.language.claims import Claim, Field
+from memgit.language.labels import Field
+from memgit.language.reading import Reading
+from memgit.language.tasks import TaskState
 from memgit.language.terms import terms
 from memgit.memory.kinds import Kind
 
@@ -47,7 +48,7 @@ class Comparison(NamedTuple):
     ground: Ground | None = None
 
 
-class Fact(Claim):
+class Fact(Reading):
     """A claim with each of the readings that `compare` needs, worked out once."""
 
     @cached_property
@@ -79,7 +80,7 @@ class Fact(Claim):
 
     @cached_property
     def may_report_done(self) -> bool:
-        return tasks.may_report_done(self)
+        return completion.may_report_done(self)
 
 
 def compare_facts(older: Fact, newer: Fact) -> Comparison:
@@ -96,7 +97,7 @@ def compare_facts(older: Fact, newer: Fact) -> Comparison:
 
 
 def _by_task(older: Fact, newer: Fact) -> Comparison | None:
-    if tasks.is_open_task(older) and newer.may_report_done and tasks.reports_done(newer, older):
+    if older.task == TaskState.OPEN and newer.may_report_done and completion.reports_done(newer, older):
         return Comparison(Relation.REPLACES, Ground.DONE)
     return None
 
@@ -130,7 +131,7 @@ def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
         is_reset = is_sequel and announcements.fills_the_slot(older.announcement, older, newer)
         return Comparison(Relation.REPLACES, Ground.RESET) if is_reset else None
     told = newer.announcement
-    if not (told or newer.ended) or not older.is_asserted or older.is_history or tasks.is_open_task(older):
+    if not (told or newer.ended) or not older.is_asserted or older.is_history or older.task == TaskState.OPEN:
         return None
     if isinstance(older.announcement, Switch):
         return None
@@ -170,7 +171,7 @@ def _by_frame(older: Fact, newer: Fact) -> Comparison | None:
         return Comparison(Relation.AGREES)
     if not (differing := frames.variation(older.sentence, newer.sentence)):
         return None
-    is_live = older.is_asserted and not older.is_history and not tasks.is_open_task(older)
+    is_live = older.is_asserted and not older.is_history and older.task != TaskState.OPEN
     if is_live and frames.replaces(older.sentence, newer.sentence, differing):
         return Comparison(Relation.REPLACES, Ground.FRAME)
     return Comparison(Relation.ECHOES)

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from memgit.language import vocabulary
-from memgit.language.claims import Claim, Field
+from memgit.judge.rules import vocabulary
+from memgit.language.labels import Field
+from memgit.language.reading import Reading
 from memgit.memory.identity import length, normalise
 from memgit.memory.kinds import Kind
 from memgit.patterns import regex
@@ -22,7 +23,7 @@ _BOUNDS = vocabulary.stems("threshold limit timeout interval retention tier")
 _PLURAL = regex(r"^\w+[^sui]s$")
 
 
-def comparable_field(claim: Claim) -> Field | None:
+def comparable_field(claim: Reading) -> Field | None:
     """Its field, if that holds one short value and is neither a reading nor one of many."""
     field = claim.slot
     if not field or field.head in vocabulary.MANY_VALUES or field.head.isdigit():
@@ -45,7 +46,7 @@ def core_value(value: str) -> tuple[str, ...]:
     return tuple(re.sub(r"^v(?=\d)", "", word) for word in words if word not in ("now", "the", "a", "✅"))
 
 
-def same_slot(first: Claim, second: Claim) -> bool:
+def same_slot(first: Reading, second: Reading) -> bool:
     """Whether the two fields name one thing: `Staging host` and `Host` under Staging do."""
     assert first.slot
     assert second.slot
@@ -61,7 +62,7 @@ def same_slot(first: Claim, second: Claim) -> bool:
     return has_subject or not (in_logs or first.slot.head in vocabulary.NEEDS_A_SUBJECT)
 
 
-def fits_without_subject(first: Claim, second: Claim) -> bool:
+def fits_without_subject(first: Reading, second: Reading) -> bool:
     """`Default model: B`, under no subject, may be about the one curated entry that has that label."""
     assert first.slot
     assert second.slot
@@ -74,7 +75,7 @@ def fits_without_subject(first: Claim, second: Claim) -> bool:
     )
 
 
-def fits_within(first: Claim, second: Claim) -> bool:
+def fits_within(first: Reading, second: Reading) -> bool:
     """`Owner` under Mailer may be about the one curated `Owner` under Services, Mailer."""
     vague, placed = sorted((first, second), key=lambda claim: len(claim.subject))
     assert vague.slot
@@ -90,7 +91,7 @@ def fits_within(first: Claim, second: Claim) -> bool:
     return vague.slot.label | (vague.subject or vague.scope) == placed.slot.label | placed.nearest_subject
 
 
-def _is_unplaced(claim: Claim) -> bool:
+def _is_unplaced(claim: Reading) -> bool:
     return not (claim.subject or claim.scope)
 
 
@@ -106,7 +107,7 @@ def values_agree(first: str, second: str) -> bool:
     return shorter <= longer and not (longer - shorter) & vocabulary.NEGATIONS
 
 
-def _is_reading(claim: Claim, field: Field) -> bool:
+def _is_reading(claim: Reading, field: Field) -> bool:
     # "Free delivery threshold" and "Alert threshold: 80%" only look like measurements.
     texts = claim.entry.context[-1:] if field.head in _BOUNDS else (claim.body, *claim.entry.context[-1:])
     if any(map(vocabulary.READING.search, texts)):

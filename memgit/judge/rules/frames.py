@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from memgit.language import vocabulary
-from memgit.language.claims import Claim
-from memgit.language.english import MONTHS, STOP_WORDS, WEEKDAYS
+from memgit.judge.rules import vocabulary
+from memgit.language.lexicon import MONTHS, STOP_WORDS, WEEKDAYS
+from memgit.language.reading import Reading
 from memgit.language.terms import stem, terms
 from memgit.memory.entry import Shape
 from memgit.memory.identity import space_out_cjk
@@ -70,7 +70,7 @@ class Variation(NamedTuple):
     new: list[str]
 
 
-def read_sentence(claim: Claim) -> Sentence | None:
+def read_sentence(claim: Reading) -> Sentence | None:
     """None unless the entry is one plain, short sentence."""
     if (
         claim.field
@@ -136,7 +136,7 @@ def replaces(older: Sentence, newer: Sentence, differing: Variation) -> bool:
     return fills_a_role or bool(_ONE_AT_A_TIME.search(opening)) or (newer.tells_of_change and is_parallel)
 
 
-def ended_statement(claim: Claim) -> tuple[str, ...] | None:
+def ended_statement(claim: Reading) -> tuple[str, ...] | None:
     """For "Mara no longer works at Northwind", the stems of what has stopped being true."""
     if not re.search("no longer|any ?more", claim.body.lower()) or not claim.is_asserted:
         return None

@@ -6,12 +6,12 @@ from datetime import date
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from memgit.judge.rules import vocabulary
 from memgit.judge.rules.announcements import Removal, Switch
 from memgit.judge.rules.compare import Comparison, Fact, Ground, Relation, compare_facts
 from memgit.judge.rules.sameness import same_subject
-from memgit.language import vocabulary
-from memgit.language.claims import topic_terms
-from memgit.language.tasks import is_open_task
+from memgit.language.tasks import TaskState
+from memgit.language.terms import topic_terms
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
@@ -101,7 +101,7 @@ class Relations:
     def _compare_with_others(self, entry: Entry) -> list[tuple[Entry, Comparison]]:
         fact = self.fact(entry)
         others = {o for key in _sought_under(fact) for o in self._holders.get(key, ())[:_MOST_PER_KEY]}
-        if is_open_task(fact):
+        if fact.task == TaskState.OPEN:
             others.update(o for term in fact.terms for o in self._reports.get(term, ())[:_MOST_PER_KEY])
         ordered = sorted(others - {entry}, key=self.recency, reverse=True)
         compared = ((other, compare_facts(fact, self.fact(other))) for other in ordered)

@@ -7,10 +7,10 @@ in the same order, and only an opening phrase may move to the end.
 import re
 from collections.abc import Callable
 
-from memgit.language.claims import Claim
-from memgit.language.english import BASE_FORMS
+from memgit.judge.rules.vocabulary import pattern
+from memgit.language.lexicon import IRREGULAR_FORMS
+from memgit.language.reading import Reading
 from memgit.language.terms import stem, without_accents
-from memgit.language.vocabulary import pattern
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
 from memgit.patterns import regex
@@ -40,7 +40,7 @@ _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
 
 
-def wording(claim: Claim) -> Wording:
+def wording(claim: Reading) -> Wording:
     """Equal for two entries that say the same in the same or nearly the same words."""
     if claim.entry.shape == Shape.CODE:
         return ("```", claim.entry.text)
@@ -60,10 +60,14 @@ def wording(claim: Claim) -> Wording:
 
 def _is_exact(word: str) -> bool:
     """Endings are dropped, but not those of the past tense."""
-    return not word.isalpha() or word in BASE_FORMS or not word.endswith(("s", "ing", "e"))
+    return (
+        not word.isalpha()
+        or IRREGULAR_FORMS.first_forms.get(word, word) != word
+        or not word.endswith(("s", "ing", "e"))
+    )
 
 
-def same_subject(first: Claim, second: Claim) -> bool:
+def same_subject(first: Reading, second: Reading) -> bool:
     """`Restart after each deploy` under Mailer and under Importer are two facts."""
     if first.entry.header != second.entry.header:
         return False
@@ -77,7 +81,7 @@ def same_subject(first: Claim, second: Claim) -> bool:
     return about[0] <= about[1] or about[1] <= about[0] or names_its_own
 
 
-def _together(first: Claim, second: Claim) -> bool:
+def _together(first: Reading, second: Reading) -> bool:
     """With no subject at all, only a label or a place can say that two short texts mean one thing."""
     same_place = (first.entry.path, first.entry.headings) == (second.entry.path, second.entry.headings)
     return same_place or first.field is not None or len(first.terms) > 1

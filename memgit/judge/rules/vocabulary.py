@@ -14,18 +14,6 @@ def pattern(source: str) -> re.Pattern[str]:
     return regex(source, re.IGNORECASE | re.VERBOSE)
 
 
-_SYNONYMS = """default primary main|fallback secondary|database db|production prod|host hostname
-    |model llm|repository repo|folder directory dir|url link"""
-SYNONYMS = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()}
-
-GENERAL_WORD = pattern(
-    r"""\b(?:memory|note|fact|general|misc|other|config|configuration|setting|setup|detail|overview|summary|key
-    |important|critical|updated?|changed?|decision|made|lesson|learned|learning|rule|work|done|completed|today
-    |session|log|daily|morning|afternoon|evening|night|info|information|quick|reference|long.term|md|status
-    |task|todo|convention|guideline|preference|context|recent|new)s?\b"""
-)
-"""Words of a heading that do not say what its entries are about."""
-
 KINDS_OF_SUBJECT = stems("environment env service project app system")
 """`Staging environment` is `Staging`."""
 
@@ -58,38 +46,6 @@ MANY_VALUES = stems(
 """Labels under which a new line adds to the old ones."""
 
 NEGATIONS = frozenset("no not never none without cannot nor nunca não sin sem 不 没 别".split())
-
-TENTATIVE = pattern(
-    r"""[?？]|^(?-i:user|assistant|system):|^(?:if|whether|try|idea|option|proposal|example)\b|'ll\b
-    |\b(?:might|maybe|perhaps|possibly|probably|could|would|will|won't|shall|consider\w*|thinking|tbd
-        |(?:plan(?:s|ned|ning)?|going|want(?:s|ed)?|needs?|hop(?:es?|ing)|intends?|about|tried|failed|yet)\ to
-        |(?:we|i)\ should|should\ (?:we|i|be\ \w+ed)|let's|may\ (?:be|switch|move|change)|tomorrow
-        |next\ (?:week|month|quarter|year|sprint)|temporar\w+|for\ (?:today|this\ (?:run|session|test))
-        |this\ (?:week|time)|just\ (?:this|for)|propos(?:ed|es)|suggest(?:ed|s)|evaluating|reverted
-        |floated|wondering|debating|mulling|talk(?:ed)?\ (?:of|about\ \w+ing)|decided\ against
-        |rolled\ back|switched\ back\ after|quiz[aá]s?|tal\ ?vez)\b
-    |可能|考虑|计划|也许"""
-)
-
-ASIDE = pattern(
-    r"""^\W*(?:(?:open|future|possible|proposed|other)\ )?
-    (?:ideas?|options?(?:\ \w)?|proposals?|questions?|examples?|alternatives?|brainstorm\w*|wishlist|someday
-        |templates?|drafts?|history|changelog|archived?|deprecated|previous(?:ly)?|plans?|planned|before
-        |problem|experiments?|conversation\ summary)\W*(?:$|[:(])
-    |^Session:\ \d{4}-\d\d-\d\d\ \d\d:"""
-)
-"""Headings under which nothing is claimed to be so now. The last is OpenClaw's for a pasted chat."""
-
-HISTORY = pattern(
-    r"""^\W*(?:(?:on|in)\ )?(?:\d{4}-\d\d|[a-z]{3,9}\ \d\d?\b[:,])
-    |\b(?:was|were|had|used\ to|previously|formerly|originally|until|no\ longer|deprecated|superseded
-        |retired)\b"""
-)
-
-STAMP = pattern(
-    r"\([^)]*\d[^)]*\)|\d{4}-\d\d-\d\d|~?\d\d?:\d\d(?:\ ?[ap]m)?(?:\ (?-i:[A-Z]{2,4})\b)?|^\W*\d+[.)]\s"
-)
-"""The date, time or number that a heading carries beside its subject."""
 
 READING = pattern(
     r"""\d\ ?%|\b(?:left|remaining|so\ far|today|uptime|usage|used|free|unread|heartbeat|health\ ?check

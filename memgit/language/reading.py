@@ -1,0 +1,200 @@
+"""The one reading of an entry: what it is about, what it says, and whether it asserts it."""
+
+import posixpath
+import re
+from datetime import date
+from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memgit.language import lexicon
+from memgit.language.clauses import Clause, Sentence, Word, keys, read_sentence, split_sentences
+from memgit.language.labels import Field, read_field, read_stated_field
+from memgit.language.prose import is_past_tense, plain, without_asides, without_markup
+from memgit.language.tasks import TaskState, task_state
+from memgit.language.terms import terms, topic_terms
+from memgit.language.titles import is_aside, subject_terms
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.identity import normalise
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import is_index
+from memgit.patterns import regex
+
+if TYPE_CHECKING:
+    from memgit.language.dates import Mention
+
+_STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
+_NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
+_OPENS_WITH_A_DATE = regex(r"(?i)\W*(?:(?:on|in) )?(?:\d{4}-\d\d|([a-z]{3,9}) \d\d?\b[:,])")
+_TENTATIVE = lexicon.HEDGES | lexicon.PLANS | lexicon.TEMPORARY
+_BYGONE = lexicon.FORMERLY | lexicon.ENDING
+
+
+class Tense(Enum):
+    PAST = auto()
+    PRESENT = auto()
+    FUTURE = auto()
+
+
+class Reading:
+    """Of an entry, or of bare text, which is read as a log's paragraph. Its parts are made on first use."""
+
+    def __init__(self, source: Entry | str) -> None:
+        self.entry = Entry("", 0, 0, source, Shape.PARAGRAPH, Kind.LOG) if isinstance(source, str) else source
+        written = self.entry.text
+        self._written = _STRUCK_VALUE.sub("", written) if "~~" in written else written
+
+    # Its text.
+
+    @cached_property
+    def text(self) -> str:
+        """Without markup, comments or what is struck through, and with straight quotes."""
+        return without_markup(without_asides(self._written))
+
+    @cached_property
+    def body(self) -> str:
+        """Without markup, status signs, a struck-out old value or a marker such as `Decision:`."""
+        return plain(self._written)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of its body, in lower case."""
+        return normalise(self.body).split()
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [read_sentence(sentence) for sentence in split_sentences(self.text)]
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return [clause for sentence in self.sentences for clause in sentence.clauses]
+
+    @cached_property
+    def content(self) -> dict[str, Word]:
+        """The words that carry its meaning, in order and by key."""
+        return {word.key: word for clause in self.clauses for word in clause.words if word.is_content}
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """What another text may take from it: its content words, and the words inside its paths."""
+        inner = (term for word in self.content.values() if word.kind == "path" for term in terms(word.key))
+        return frozenset(self.content).union(term for term in inner if term.isalpha())
+
+    # What it is about.
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return topic_terms(self.body)
+
+    @cached_property
+    def specifics(self) -> frozenset[str]:
+        """The terms of its names and numbers."""
+        first, *rest = self.body.split() or [""]
+        marked = [word for word in rest if re.search(r"[\dA-Z]", word)]
+        return topic_terms(" ".join([first, *marked] if re.search(r"\d|.[A-Z]", first) else marked))
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """What its nearest headings and its parents name."""
+        return frozenset().union(*map(subject_terms, self.entry.subject))
+
+    @cached_property
+    def nearest_subject(self) -> frozenset[str]:
+        return next(filter(None, map(subject_terms, reversed(self.entry.subject))), frozenset())
+
+    @cached_property
+    def scope(self) -> frozenset[str]:
+        """What its whole file is about, if it is a topic file."""
+        entry = self.entry
+        if entry.file_kind == Kind.LOG or is_index(entry.path):
+            return frozenset()
+        titles = [heading.title for heading in entry.headings if heading.level <= 1]
+        name = re.sub("[-_]", " ", posixpath.basename(entry.path)[:-3])
+        return subject_terms(titles[-1] if titles else name)
+
+    @property
+    def setting(self) -> frozenset[str]:
+        """Every term that it or its context has."""
+        return self.terms | self.subject | self.scope
+
+    # What it says.
+
+    @cached_property
+    def field(self) -> Field | None:
+        """Its label and value."""
+        return read_field(self.entry, self.body)
+
+    @cached_property
+    def slot(self) -> Field | None:
+        """Its field, or the same said as a sentence."""
+        return self.field or (None if self.entry.shape == Shape.CODE else read_stated_field(self.body))
+
+    @cached_property
+    def task(self) -> TaskState | None:
+        return task_state(self.entry, self.body, has_label=self.field is not None)
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it is an open task, or prose that reads like one."""
+        return self.task in (TaskState.OPEN, TaskState.INTENDED)
+
+    def dates(self, written: date) -> list["Mention"]:
+        """The calendar dates in `text`. One with no year takes the year that puts it nearest to `written`."""
+        from memgit.language.dates import find_dates  # Seldom needed, and recall must start fast.
+
+        return find_dates(self.text, written)
+
+    # Whether it asserts it.
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return lexicon.NEGATIONS.occurs_in(self.body)
+
+    @cached_property
+    def affirmed(self) -> frozenset[str]:
+        """The keys of the content words that no negation covers."""
+        return keys(word for clause in self.clauses for word in clause.words if not word.is_denied)
+
+    @cached_property
+    def denials(self) -> list[tuple[Word, ...]]:
+        """The content words that each negation covers."""
+        covered = (tuple(w for w in clause.words if w.is_content and w.is_denied) for clause in self.clauses)
+        return [denial for denial in covered if denial]
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        return keys(word for denial in self.denials for word in denial)
+
+    @property
+    def is_hedged(self) -> bool:
+        return any(sentence.is_hedged for sentence in self.sentences)
+
+    @property
+    def is_conditional(self) -> bool:
+        return lexicon.CONDITIONS.occurs_in(self.body)
+
+    @cached_property
+    def tense(self) -> Tense:
+        """That of its first sentence."""
+        opening = "".join(split_sentences(self.body)[:1])
+        if lexicon.PLANS.occurs_in(opening):
+            return Tense.FUTURE
+        return Tense.PAST if is_past_tense(opening) else Tense.PRESENT
+
+    @cached_property
+    def is_asserted(self) -> bool:
+        """False for code, questions, plans, stopgaps, pasted chat, examples and what is struck through."""
+        return not (
+            self.entry.shape == Shape.CODE
+            or "~~" in self._written
+            or _NOT_A_STATEMENT.search(self.body)
+            or _TENTATIVE.occurs_in(self.body)
+            or any(map(is_aside, self.entry.context))
+        )
+
+    @cached_property
+    def is_history(self) -> bool:
+        """Whether it tells of one moment, which nothing later makes untrue."""
+        told = re.sub(r"\([^()]*\)", "", self.text)
+        dated = _OPENS_WITH_A_DATE.match(told)
+        return _BYGONE.occurs_in(told) or bool(dated and (not dated[1] or dated[1].lower() in lexicon.MONTHS))

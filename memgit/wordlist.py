@@ -1,0 +1,112 @@
+"""The lists of `lexicon.txt`. `language/lexicon.py` names all but those that `memory/` needs.
+
+The file is not TOML because a parser would slow every recall. A list is split on first use.
+"""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+from memgit.patterns import regex
+
+_WORD = regex(r"\w+(?:['-]\w+)*")
+_FIRST_SIGN = "\u2190"
+"""Arrows, emoji, Chinese and Japanese lie from here on. None of them has spaces around it."""
+_SHORTEST_UNACCENTED = 5
+"""A shorter word without its accent is often another word: `é` and `e`."""
+
+
+class WordList:
+    """Words and phrases in lower case, of all the lexicon's languages."""
+
+    def __init__(self, *names: str) -> None:
+        self._names = names
+
+    def __or__(self, other: "WordList") -> "WordList":
+        return WordList(*self._names, *other._names)
+
+    def __iter__(self) -> Iterator[str]:
+        return (phrase for group in self.groups for phrase in group)
+
+    def __contains__(self, phrase: object) -> bool:
+        return phrase in self.phrases
+
+    @cached_property
+    def groups(self) -> list[tuple[str, ...]]:
+        """In the file's order. A group holds the forms or translations of one word, which comes first."""
+        lines = (line for name in self._names for line in _sections()[name].splitlines())
+        items = (item for line in lines if line[:1] not in "#" for item in line[3:].split(","))
+        return [_with_unaccented(item.strip().split("/")) for item in items]
+
+    @cached_property
+    def phrases(self) -> frozenset[str]:
+        return frozenset(self)
+
+    @cached_property
+    def first_forms(self) -> dict[str, str]:
+        """Each phrase with the first of its group."""
+        return {phrase: group[0] for group in self.groups for phrase in group}
+
+    def occurs_in(self, text: str) -> bool:
+        """Whether `text` has one of them, as whole words. It compiles no pattern."""
+        words, line = _words_of(text)
+        return not self.phrases.isdisjoint(words) or any(part in line for part in self._parts_to_seek)
+
+    def opens(self, text: str) -> bool:
+        """Whether `text` starts with one of them."""
+        line = _words_of(text)[1]
+        return line.startswith(self._openings)
+
+    @cached_property
+    def choice(self) -> str:
+        """A pattern for any of them, longest first, without word boundaries."""
+        return _choice(list(self))
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Finds them as whole words, in any case."""
+        spaced = _choice([phrase for phrase in self if not _is_unspaced(phrase)])
+        unspaced = _choice([phrase for phrase in self if _is_unspaced(phrase)])
+        return re.compile(rf"(?<![\w-]){spaced}(?![\w-]|'\w)|{unspaced}", re.IGNORECASE)
+
+    @cached_property
+    def _parts_to_seek(self) -> list[str]:
+        return [p if _is_unspaced(p) else f" {p} " for p in self.phrases if " " in p or _is_unspaced(p)]
+
+    @cached_property
+    def _openings(self) -> tuple[str, ...]:
+        return tuple(f" {phrase}" if _is_unspaced(phrase) else f" {phrase} " for phrase in self.phrases)
+
+
+@cache
+def _sections() -> dict[str, str]:
+    with open(os.path.join(os.path.dirname(__file__), "lexicon.txt"), encoding="utf-8") as file:
+        sections = (section.partition("]\n") for section in file.read().split("\n[")[1:])
+    return {name: lines for name, _, lines in sections}
+
+
+@lru_cache(maxsize=1 << 10)
+def _words_of(text: str) -> tuple[list[str], str]:
+    """Its words, and a line of them between single spaces that ends with its signs."""
+    text = text.lower().replace("’", "'")
+    words = _WORD.findall(text)
+    signs = "" if text.isascii() else "".join(c for c in text if c >= _FIRST_SIGN and not c.isalnum())
+    return words, f" {' '.join(words)} {signs}"
+
+
+def _is_unspaced(phrase: str) -> bool:
+    return phrase[0] >= _FIRST_SIGN
+
+
+def _with_unaccented(phrases: list[str]) -> tuple[str, ...]:
+    accented = (
+        p for p in phrases if not p.isascii() and len(p) >= _SHORTEST_UNACCENTED and not _is_unspaced(p)
+    )
+    bare = [unicodedata.normalize("NFD", p).encode("ascii", "ignore").decode() for p in accented]
+    return (*phrases, *bare)
+
+
+def _choice(phrases: list[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True))) or '(?!)'})"
