@@ -60,6 +60,7 @@ class RecordBook:
         """The files whose records differ from what they hold."""
         tables = {path: dict(d.records) for path, d in self._documents.items() if d.records}
         tables[RECORDS_FILE] = dict(self._memory.outside_records)
+        self._changed |= {i: self._get(i) for path in tables for i in self._misplaced(path)}
         for path, table in tables.items():
             for entry_id in [i for i in table if self._has_left(i, path)]:
                 del table[entry_id]
@@ -69,8 +70,10 @@ class RecordBook:
         for entry_id, record in self._changed.items():
             arrivals[self._home(entry_id)][entry_id] = record
         for path, records in arrivals.items():
-            fits = path == RECORDS_FILE or self._fits(path, tables.get(path, {}) | records)
-            tables.setdefault(path if fits else RECORDS_FILE, {}).update(records)
+            taken = self._taken_by(path, tables.get(path, {}), records)
+            tables.setdefault(path, {}).update(taken)
+            # Whole, so that nothing is lost if an agent drops the part in frontmatter.
+            tables[RECORDS_FILE] |= {i: record for i, record in records.items() if taken.get(i) != record}
         return {
             path: self._content(path, table) for path, table in tables.items() if table != self._held(path)
         }
@@ -117,15 +120,27 @@ class RecordBook:
         is_allowed = self._memory.config.frontmatter and document.kind != Kind.INSTRUCTION
         return is_allowed and document.path not in self._unwritable and can_hold_records(document)
 
-    def _fits(self, path: str, records: Mapping[str, Record]) -> bool:
-        """An agent that loads frontmatter pays for it in every conversation, and in room for its memory."""
-        document = self._documents[path]
-        if not self._memory.usage(document):
-            return True
-        usage = self._memory.usage(Document(path, with_records(document, records), document.kind))
-        if not usage or usage.unit != "characters":
-            return True
-        return not usage.is_over and len(records) <= _MOST_LOADED_RECORDS
+    def _is_always_loaded(self, path: str) -> bool:
+        return path != RECORDS_FILE and self._memory.usage(self._documents[path]) is not None
+
+    def _misplaced(self, path: str) -> list[str]:
+        """The ids with more than counts in an always-loaded file, as earlier versions wrote them."""
+        if not (self._is_always_loaded(path) and self._is_writable(self._documents[path])):
+            return []
+        return [i for i, record in self._held(path).items() if record != record.counts]
+
+    def _taken_by(
+        self, path: str, held: Mapping[str, Record], records: Mapping[str, Record]
+    ) -> Mapping[str, Record]:
+        """An agent pays for what it loads in every conversation, so such a file takes only a few counts."""
+        if not self._is_always_loaded(path):
+            return records
+        counts = {entry_id: record.counts for entry_id, record in records.items() if record.counts}
+        document, table = self._documents[path], {**held, **counts}
+        usage = self._memory.usage(Document(path, with_records(document, table), document.kind))
+        if usage and usage.unit == "characters" and (usage.is_over or len(table) > _MOST_LOADED_RECORDS):
+            return {}
+        return counts
 
     def _held(self, path: str) -> Mapping[str, Record]:
         return self._memory.outside_records if path == RECORDS_FILE else self._documents[path].records

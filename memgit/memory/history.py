@@ -88,7 +88,10 @@ class History:
         return [entry_id for entry_id in arrived if self.origins[entry_id] is origin]
 
     def note_records(self, records: Mapping[str, Record]) -> None:
-        self.records |= records
+        for entry_id, record in records.items():
+            # An always-loaded file holds only the counts of a record that is whole in the records file.
+            known = self.records.get(entry_id, record) if record == record.counts else record
+            self.records[entry_id] = replace(known, citations=record.citations, last=record.last)
         cited = filter(None, (self.first_cited, *(record.last for record in records.values())))
         self.first_cited = min(cited, default=None)
         self.successors |= {old: entry_id for entry_id, record in records.items() for old in record.was}

@@ -31,6 +31,11 @@ class Record:
     def __bool__(self) -> bool:
         return bool(self.as_data())
 
+    @property
+    def counts(self) -> "Record":
+        """Its citations alone."""
+        return Record(self.citations, self.last)
+
     def as_data(self) -> dict[str, Any]:
         values = {
             "citations": self.citations,

@@ -131,7 +131,7 @@ def test_pins_and_confirmations_are_folded_too(repo):
         repo.run(command, repo.top("kiln")["id"])
     repo.commit("2026-03-02")
     repo.dream()
-    assert "{confirmed: 2026-03-01, pinned: true}" in repo.read("MEMORY.md")
+    assert "{confirmed: 2026-03-01, pinned: true}" in repo.read(".memgit/records.yaml")
 
 
 def test_a_broken_inbox_file_is_left_with_a_warning(repo):
@@ -148,3 +148,35 @@ def test_records_do_not_crowd_an_always_loaded_file(repo):
     repo.dream()
     assert "memgit" not in repo.read("MEMORY.md")
     assert repo.read(".memgit/records.yaml").count("citations: 1") == 21
+
+
+def test_an_always_loaded_file_holds_only_counts(repo):
+    log = "- Rule: never park the van on the ramp.\n"
+    repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n", "memory/2026-02-20.md": log})
+    repo.dream()
+    body = repo.read("MEMORY.md")
+    assert body.startswith("# Memory\n")
+    entry = repo.top("van ramp")["id"]
+    repo.run("cite", entry)
+    repo.commit("2026-03-02")
+    repo.dream()
+    assert (
+        repo.read("MEMORY.md") == f"---\nmemgit:\n  {entry}: {{citations: 1, last: 2026-03-01}}\n---\n{body}"
+    )
+    repo.commit("2026-03-03", {"MEMORY.md": body})
+    hit = repo.top("van ramp")
+    assert (hit["citations"], hit["age_days"]) == (1, 11)
+
+
+def test_other_fields_leave_an_always_loaded_file_whole(repo):
+    body = "# Memory\n\n- The kiln cools overnight.\n- [x] Order the cobalt glaze\n"
+    repo.commit("2026-01-01", {"MEMORY.md": body})
+    entry = repo.top("kiln")["id"]
+    record = "citations: 2, last: 2026-01-02, since: 2025-12-01, added: 2026-01-01, pinned: true"
+    repo.commit("2026-03-01", {"MEMORY.md": f"---\nmemgit:\n  {entry}: {{{record}}}\n---\n{body}"})
+    before = repo.top("kiln")
+    assert [change["op"] for change in repo.dream()] == ["expire"]
+    assert f"  {entry}: {{citations: 2, last: 2026-01-02}}\n" in repo.read("MEMORY.md")
+    assert repo.read(".memgit/records.yaml") == f"memgit:\n  {entry}: {{{record}}}\n"
+    after = repo.top("kiln")
+    assert (after["citations"], after["age_days"], after["decay"]) == (2, before["age_days"], 1)
