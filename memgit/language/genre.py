@@ -1,63 +1,141 @@
-"""Telling a list of facts from a draft or a report, and a standing rule from a passing fact."""
+"""Telling a record from a fact, a list of facts from a document, and a standing rule from a passing fact."""
 
 import posixpath
+import re
+from datetime import date
 from functools import lru_cache
 
-from memgit.language.prose import plain
+from memgit.language import lexicon
+from memgit.language.prose import plain, without_markup
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.kinds import Kind
+from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
 from memgit.patterns import regex
+from memgit.wordlist import WordList
 
-_WRITING = regex(
-    r"""(?ix)(?<![a-z])
-    (?:draft|report|plan|spec|research|analysis|proposal|template|guide|essay|post|article|audit|review|brief
-        |briefing|sample|archive|blueprint|playbook|runbook|checklist|roadmap|concept|results|digest|radar
-        |readme|sop|cv|resume|ideas|insights|dashboard|transcript|changelog|history|log)s?
-    (?![a-z])|报告|方案|草稿|指南|手册"""
+_QUOTATION = regex(r"""[*_]*(?:"[^"]+"|“[^”]+”|「[^」]+」)[*_.]*(?: [-–—] .{1,40})?""")
+_PERIOD = regex(
+    r"(?i)\b20\d\d-(?:w\d\d|[01]\d)\b|\b(?:week|day|sprint|round|run|session) #?\d+\b|20\d\d年\d\d?月"
 )
-_RULE = regex(
-    r"""(?ix)\b(?:never|always|must|should|only|avoid|prefer\w*|(?:dis)?likes?|loves?|hates?|wants?|allerg\w+
-        |intoleran\w+|emergency|forbidden|prohibited|require[ds]?|mandatory|do\ not|cannot|not\ allowed|rule
-        |policy|lesson|decision|nunca|siempre|sempre|debe|deve|prefiere|prefere)\b
-    |n't\b|必须|不要|禁止|永远|总是|喜欢|偏好|必ず
-    |^(?:no|use|keep|ask|run|check|write|send|call|make|put|read|reply|answer|treat|leave|stay|be|tell|follow
-        |ensure|confirm|verify|lock|close|turn|remember|include|add|start|stop|wait|store|save|notify)\b
-        (?!\ (?:is|are)\b)"""
+_NUMBERED_TITLE = regex(
+    r"(?i)\W*(?:\d+[.)]|(?:step|phase|part|chapter|level|option) \w\b|[一二三四五六七八九十]、)"
 )
-_RULES_HEADING = regex(
-    r"""(?ix)rule|prefer|lesson|polic|correction|feedback|convention|principle|decision|safety|boundar
-    |regla|regra|规则|偏好|教训"""
-)
+_LONGEST_TITLE = 100
 _DEEP_HEADING = 4
+_MOST_OUTLINED = 2
+"""With more deep or numbered headings than this, a file is a document whose parts build on one another."""
+_LONG_PARAGRAPH = 160
 _LISTED_SHARE = 0.7
+_OPENING_ENTRIES = 3
+
+
+def is_record(entry: Entry) -> bool:
+    """Whether it says what held at one time or for one item. Nothing outdates, merges or repairs a record."""
+    if entry.file_kind == Kind.LOG or is_specimen(entry):
+        return True
+    is_loaded = _is_loaded(entry)
+    return any(_is_dated(title, is_loaded) for title in _titles(entry))
+
+
+def is_specimen(entry: Entry) -> bool:
+    """Whether it is a quotation, a sample or part of a draft. Such a record is no evidence either."""
+    if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_specimen_title, _titles(entry))):
+        return True
+    is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
+    return not (_is_loaded(entry) or is_topic_file) and _names_a_writing(entry.path)
 
 
 @lru_cache(maxsize=4096)
 def is_fact_list(document: Document) -> bool:
-    """Whether its entries stand apart, so that taking one out leaves the rest whole."""
-    name = posixpath.basename(document.path).lower()
-    if name in STABLE_NAMES or document.is_topic_file:
+    """Whether it is plainly a list of current facts, so that changing one entry leaves the rest whole."""
+    if posixpath.basename(document.path).lower() in STABLE_NAMES or document.is_topic_file:
         return True
-    if not document.kind.is_curated or not document.entries:
+    if not document.kind.is_curated or not document.entries or _names_a_writing(document.path):
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
-    if _WRITING.search(f"{'/'.join(document.path.split('/')[-2:])} {title}"):
+    if _is_a_writing(title) or _is_dated(title, False):
         return False
-    entries = document.entries
-    prose = sum(
-        len(e.text) for e in entries if e.shape in (Shape.PARAGRAPH, Shape.CODE) and len(e.text) > 160
-    )
-    is_outlined = sum(heading.level >= _DEEP_HEADING for heading in document.headings) > 3
-    return document.kind == Kind.OPERATIONAL or not (
-        is_outlined or prose > (1 - _LISTED_SHARE) * sum(len(entry.text) for entry in entries)
-    )
+    return _is_the_task_list(document) or not (_has_a_byline(document) or _reads_as_a_document(document))
 
 
 def is_standing_rule(entry: Entry) -> bool:
     """A rule or preference works by being there, so nobody searches for it or cites it."""
+    body = plain(entry.text)
+    is_a_command = lexicon.COMMANDS.opens(body) and "".join(body.split()[1:2]) not in lexicon.COPULAS
     about = (posixpath.basename(entry.path), *entry.context)
-    return any(_RULE.search(text) for text in (entry.text, plain(entry.text))) or any(
-        map(_RULES_HEADING.search, about)
-    )
+    is_listed_as_one = any(_has(lexicon.RULE_HEADINGS, title) for title in about)
+    return is_a_command or is_listed_as_one or lexicon.OBLIGING.occurs_in(entry.text)
+
+
+def _is_loaded(entry: Entry) -> bool:
+    return entry.file_kind == Kind.INSTRUCTION or posixpath.basename(entry.path).lower() in STABLE_NAMES
+
+
+def _titles(entry: Entry) -> list[str]:
+    """Its headings and its short parents. The `name` in a topic file's frontmatter is none."""
+    headings = [heading.title for heading in entry.headings if heading.level]
+    return headings + [parent for parent in entry.parents if len(parent) < _LONGEST_TITLE]
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_dated(title: str, is_loaded: bool) -> bool:
+    """Whether the title's date is that of an occasion, rather than a stamp on facts that still hold."""
+    if not re.search(r"\d", title):
+        return False
+    from memgit.language.dates import find_dates  # Seldom needed, and recall must start fast.
+
+    title = without_markup(title)
+    starts = [mention.start for mention in find_dates(title, date(2000, 1, 1))]  # Any leap year will do.
+    starts += [found.start() for found in _PERIOD.finditer(title)]
+    if not starts:
+        return False
+    before = title[: min(starts)]
+    if not re.search(r"\w", before) or lexicon.OCCASIONS.occurs_in(before):
+        return True
+    return not (is_loaded or lexicon.STAMPS.occurs_in(before) or is_status_heading(title))
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_specimen_title(title: str) -> bool:
+    """`Sample reply` and `Release history` are, while `Notes on the history service` is not."""
+    words = re.findall(r"\w+", re.split(r"[(（:：]| [-–—] ", without_markup(title))[0])
+    return any(_has(lexicon.SPECIMEN_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _names_a_writing(path: str) -> bool:
+    """Only the folders inside a memory folder count: the rest are the project's or the agent's names."""
+    inner = re.split(r"(?:^|/)(?:memory|memory-bank|agent-memory/[^/]+)/", path)[-1]
+    return _is_a_writing(inner[: -len(".md")])
+
+
+def _is_a_writing(name: str) -> bool:
+    """`Build log` is one, while `Log rotation` is not."""
+    return _has(lexicon.WRITINGS, name) or name.lower().endswith((" log", "-log", "_log"))
+
+
+def _has(words: WordList, name: str) -> bool:
+    """Whether a name or title has one of `words`, or its plural."""
+    spaced = re.sub(r"[-_/.]", " ", name)
+    return words.occurs_in(spaced) or words.occurs_in(re.sub(r"s\b", "", spaced))
+
+
+def _is_the_task_list(document: Document) -> bool:
+    """As against the brief for one task, in a folder of those."""
+    folder = posixpath.basename(posixpath.dirname(document.path))
+    return document.kind == Kind.OPERATIONAL and not is_status_heading(folder)
+
+
+def _has_a_byline(document: Document) -> bool:
+    opening = (e for e in document.entries[:_OPENING_ENTRIES] if e.shape == Shape.PARAGRAPH)
+    labels = (re.split("[:：]", plain(entry.text))[0].lower() for entry in opening)
+    return any(label in lexicon.BYLINES for label in labels)
+
+
+def _reads_as_a_document(document: Document) -> bool:
+    outlined = [h for h in document.headings if h.level >= _DEEP_HEADING or _NUMBERED_TITLE.match(h.title)]
+    lengths = [len(entry.text) for entry in document.entries]
+    blocks = (len(e.text) for e in document.entries if e.shape in (Shape.PARAGRAPH, Shape.CODE))
+    prose = sum(length for length in blocks if length > _LONG_PARAGRAPH)
+    return len(outlined) > _MOST_OUTLINED or prose > (1 - _LISTED_SHARE) * sum(lengths)

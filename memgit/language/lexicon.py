@@ -64,3 +64,14 @@ NEEDING_A_SUBJECT = WordList("labels that need a subject")
 MANY_VALUED = WordList("many-valued labels")
 ASIDE_HEADINGS = WordList("aside headings")
 RELATIVES = WordList("relatives")
+SOLE_RELATIONS = WordList("sole relations")
+
+# Genres.
+WRITINGS = WordList("writings")
+SPECIMEN_HEADINGS = WordList("specimen headings")
+STAMPS = WordList("stamps")
+OCCASIONS = WordList("occasions")
+BYLINES = WordList("bylines")
+OBLIGING = WordList("words of obligation") | NEGATIONS
+COMMANDS = WordList("commands")
+RULE_HEADINGS = WordList("rule headings")

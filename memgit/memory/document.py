@@ -119,6 +119,7 @@ class Document:
             elif _HAS_A_WORD.search(block.text):
                 entry = Entry(self.path, line, end_line, block.text, block.shape, self.kind, trail)
                 entry.header, entry.cells = block.header, block.cells
+                entry.is_quoted = self.lines[line - 1].lstrip(" \t-*").startswith("> ")
                 nesting.attach(entry, block)
                 outline.entries.append(entry)
         return outline

@@ -47,6 +47,8 @@ class Entry:
     header: tuple[str, ...] = field(default=(), repr=False)
     cells: tuple[str, ...] = field(default=(), repr=False)
     last_child_line: int = 0
+    is_quoted: bool = False
+    """Whether it stands in a block quote."""
 
     @property
     def block_end(self) -> int:

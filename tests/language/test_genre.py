@@ -1,0 +1,64 @@
+"""Records against facts, and lists of facts against documents."""
+
+import pytest
+
+from memgit.language.genre import is_fact_list, is_record
+from memgit.memory.document import Document
+
+
+def last_entry(path, text):
+    return Document(path, text.encode()).entries[-1]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("MEMORY.md", "## 2026-02-01\n- Cone: 6"),
+        ("MEMORY.md", "## 1 February 2026: glaze tests\n- Cone: 6"),
+        ("MEMORY.md", "## Incident of Feb 1, 2026\n- Cone: 6"),
+        ("MEMORY.md", "## Week 7\n- Cone: 6"),
+        ("MEMORY.md", "## Sample reply\n- Cone: 6"),
+        ("MEMORY.md", "## Firing history\n- Cone: 6"),
+        ("MEMORY.md", "> Cone: 6"),
+        ("MEMORY.md", "- “We fire at cone six.” — Noor"),
+        ("MEMORY.md", "- 2026-02-01\n  - Cone: 6"),
+        ("memory/kiln.md", "## Glaze (2026-02-01)\n- Cone: 6"),
+        ("memory/kiln.md", "## 2026年2月1日\n- Cone: 6"),
+        ("memory/drafts/kiln.md", "- Cone: 6"),
+        ("memory/kiln_scoreboard.md", "- Cone: 6"),
+    ],
+)
+def test_records(path, text):
+    assert is_record(last_entry(path, text))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("MEMORY.md", "## Kiln (2026-02-01)\n- Cone: 6"),
+        ("TOOLS.md", "## Setup (updated 2026-02-01)\n- Cone: 6"),
+        ("MEMORY.md", "## Notes on the history service\n- Port: 6"),
+        ("memory/kiln.md", "## Glaze, as of 1 February 2026\n- Cone: 6"),
+        ("memory/kiln.md", "## Kiln 2\n- Cone: 6"),
+        ("reports/memory/kiln.md", "- Cone: 6"),
+        (".claude/memory/review.md", "---\nname: Code review\ndescription: how\n---\nTwo people approve."),
+    ],
+)
+def test_facts(path, text):
+    assert not is_record(last_entry(path, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_list"),
+    [
+        ("# Kiln\n- Cone: 6\n- The shelf is cracked.", True),
+        ("# Kiln (updated 2026-02-01)\n- Cone: 6", True),
+        ("# Kiln, 2026-02-01\n- Cone: 6", False),
+        ("# Glaze report\n- Cone: 6", False),
+        ("# Kiln\n**Source:** a potters' magazine\n\n- Cone: 6", False),
+        ("# Kiln\n## 1. Load\n- Slowly\n## 2. Fire\n- Slowly\n## 3. Cool\n- Slowly", False),
+        ("# Kiln\n" + "The kiln stood cold all winter. " * 8, False),
+    ],
+)
+def test_a_file_is_a_list_of_facts_only_when_plainly_so(text, is_a_list):
+    assert is_fact_list(Document("memory/kiln.md", text.encode())) == is_a_list
