@@ -15,7 +15,7 @@ from memgit.dream.plan import plan_dream
 from memgit.dream.reading import read_night
 from memgit.dream.restore import list_archive, restore
 from memgit.dream.reviewing import Reviewed, open_review, settle
-from memgit.dream.run import Dream, write_dream
+from memgit.dream.run import Dream, finish_dream
 from memgit.github.published import Published
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.health.status.report import Status, status
@@ -76,7 +76,7 @@ class Workspace:
         """Build the branch memgit/dream. `model` answers a brief; `proposals` is an answer to `brief()`."""
         dreamer = Dreamer(model, proposals, is_trial=dry_run and proposals is not None)
         plan = plan_dream(self._repository, limit=limit, extra=[dreamer])
-        return Dream.of(plan) if dry_run else write_dream(plan)
+        return finish_dream(plan, dry_run=dry_run)
 
     def brief(self) -> str:
         """What a model needs in order to propose changes."""
@@ -89,7 +89,7 @@ class Workspace:
         return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(model)))
 
     def review(self, *, accept: Collection[str] = (), refuse: Collection[str] = ()) -> Reviewed:
-        """Commit a dream's accepted changes and remember the refused, each given by its id."""
+        """Commit the accepted changes and suggestions, and remember the refused, each given by its id."""
         return settle(open_review(self._repository), accept, refuse)
 
     def refusals(self) -> Sequence[Refusal]:

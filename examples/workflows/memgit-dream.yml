@@ -5,7 +5,7 @@ on:
     - cron: "7 3 * * *" # 3:07 a.m. UTC; GitHub delays or drops more runs on the hour
   workflow_dispatch:
   pull_request:
-    types: [edited] # takes an unticked change off the branch before you merge
+    types: [edited] # makes the branch follow the boxes before you merge
 
 permissions: {}
 

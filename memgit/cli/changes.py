@@ -7,7 +7,8 @@ _MOST_LINES = 8
 
 
 def print_change(change: Change, *, whole: bool = False) -> None:
-    say(f"{change.op} {change.path} ({change.id}{', by a model' if change.by_model else ''})", bold=True)
+    labels = [change.id, *["suggestion"] * change.suggested, *["by a model"] * change.by_model]
+    say(f"{change.op} {change.path} ({', '.join(labels)})", bold=True)
     for sign, markdown, colour in (("-", change.before, "red"), ("+", change.after, "green")):
         lines = markdown.split("\n") if markdown else []
         shown = lines if whole or len(lines) <= _MOST_LINES + 1 else lines[:_MOST_LINES]
@@ -16,6 +17,8 @@ def print_change(change: Change, *, whole: bool = False) -> None:
         if len(shown) < len(lines):
             say(f"  {sign} … and {len(lines) - len(shown)} more lines", fg=colour)
     say(f"  {change.reason}", dim=True)
-    if change.op != "count":
-        say(f"  Evidence: {', '.join(f'{place.path}:{place.line}' for place in change.evidence)}", dim=True)
+    for place in change.evidence if change.op != "count" else ():
+        context = f", under {' › '.join(place.context)}" if place.context else ""
+        quote = f": “{place.quote}”" if change.fresh_quote(place) else ""
+        say(f"  Evidence: {place.path}:{place.line}{context}{quote}", dim=True)
     say()

@@ -11,7 +11,7 @@ from memgit.cli.terminal import byte_progress, json_option, note, print_json, pr
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.night import Night
 from memgit.dream.plan import Proposer, plan_dream
-from memgit.dream.run import Dream, write_dream
+from memgit.dream.run import Dream, finish_dream
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.phrases import counted
 from memgit.repo.repository import Repository
@@ -51,7 +51,7 @@ def command(
         _publish(repository, Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer), as_json)
         return
     plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer], watch=_with_progress)
-    dream = Dream.of(plan) if dry_run else write_dream(plan)
+    dream = finish_dream(plan, dry_run=dry_run)
     _note_dropped(dream)
     if as_json:
         print_json(dream.as_json())
@@ -72,7 +72,7 @@ def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
         print_json(published.as_json())
         return
     if wishes.dry_run:
-        for change in published.dream.changes:
+        for change in (*published.dream.changes, *published.dream.suggestions):
             print_change(change)
     say(published.news, bold=True)
 
@@ -83,11 +83,11 @@ def _note_dropped(dream: Dream) -> None:
 
 
 def _print(dream: Dream) -> None:
-    for change in dream.changes:
+    for change in (*dream.changes, *dream.suggestions):
         print_change(change)
     count = counted(len(dream.changes), "change")
     if not dream.changes:
-        say("Nothing to change.")
+        say("No change was made." if dream.suggestions else "Nothing to change.")
     elif dream.commit:
         say(f"{count} on branch {dream.branch}. Your files are as they were.", bold=True)
         say(f"Next: `memgit review` to decide on each, or `git merge {dream.branch}` to take them all.")
@@ -95,3 +95,9 @@ def _print(dream: Dream) -> None:
         say(f"{count}; nothing was written. Run without --dry-run to put them on a branch.", bold=True)
     if dream.has_more:
         say("More are waiting for the next dream; --limit takes more at once.")
+    if dream.suggestions:
+        suggestions = counted(len(dream.suggestions), "suggestion")
+        say(f"{suggestions}, not made: `memgit review` asks about each.", bold=True)
+    if waiting := dream.waiting_suggestions:
+        other = "other " if dream.suggestions else ""
+        say(f"{counted(waiting, f'{other}suggestion waits', f'{other}suggestions wait')} in `memgit review`.")

@@ -16,7 +16,7 @@ from memgit.repo.repository import Repository
 @click.option("--list", "only_list", is_flag=True, help="Show the waiting changes, and decide nothing.")
 @click.option("--accept", multiple=True, metavar="ID", help="Accept this change without asking.")
 @click.option("--refuse", multiple=True, metavar="ID", help="Refuse this change without asking.")
-@click.option("--all", "accept_rest", is_flag=True, help="Accept every change that is not refused.")
+@click.option("--all", "accept_rest", is_flag=True, help="Accept all other changes, but no suggestion.")
 @json_option
 @click.pass_obj
 def command(
@@ -27,13 +27,13 @@ def command(
     accept_rest: bool,
     as_json: bool,
 ) -> None:
-    """Accept or refuse a dream's changes, one by one.
+    """Accept or refuse a dream's changes and suggestions, one by one.
 
     Accepted changes are committed on your branch. Refused ones are not proposed again without newer evidence.
     """
     plan = open_review(Repository.open(directory))
     is_decided = bool(accept or refuse or accept_rest)
-    if only_list or (not is_decided and (as_json or not plan.changes)):
+    if only_list or (not is_decided and (as_json or not plan.reviewable)):
         _list(plan, as_json=as_json)
         return
     if accept_rest:
@@ -44,18 +44,19 @@ def command(
 
 def _list(plan: Plan, *, as_json: bool) -> None:
     if as_json:
-        print_json({"changes": [change.as_json() for change in plan.changes]})
-    elif not plan.changes:
+        waiting = {"changes": plan.changes, "suggestions": plan.all_suggestions}
+        print_json({name: [change.as_json() for change in found] for name, found in waiting.items()})
+    elif not plan.reviewable:
         say("Nothing to review.")
     else:
-        for change in plan.changes:
+        for change in plan.reviewable:
             print_change(change, whole=True)
 
 
 def _ask(plan: Plan) -> tuple[list[str], list[str]]:
-    require_committed(plan, plan.changes)
+    require_committed(plan, plan.reviewable)
     answers: dict[str, list[str]] = {"y": [], "n": [], "s": []}
-    asked = [change for change in plan.changes if change.op != "count"] or plan.changes
+    asked = [change for change in plan.reviewable if change.op != "count"] or plan.changes
     for number, change in enumerate(asked, 1):
         print_change(change, whole=True)
         question = f"[{number}/{len(asked)}] Accept? y = yes, n = never, s = skip, q = stop here"

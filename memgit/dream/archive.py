@@ -6,7 +6,9 @@ from datetime import date
 from itertools import count
 
 from memgit.dream.change import Change
+from memgit.memory.document import Document
 from memgit.memory.edits import Splice
+from memgit.memory.entry import Entry
 from memgit.memory.layout import Scope
 from memgit.memory.limits import warn_skipped
 from memgit.memory.memory import Memory
@@ -36,6 +38,10 @@ class Archived:
     replaced_by: str | None
     """The markdown that took its place."""
     markdown: str
+    is_part: bool = False
+    """Whether it is no whole entry, but a heading, a line of frontmatter or a line of a longer entry."""
+    subjects: tuple[str, ...] = ()
+    """What a refusal of its change is of, if it holds no entry."""
 
     def as_bytes(self) -> bytes:
         details = {
@@ -49,6 +55,8 @@ class Archived:
             "headings": list(self.headings),
             "follows": self.follows,
             "replaced_by": self.replaced_by,
+            "part": self.is_part,
+            "subjects": list(self.subjects),
         }
         return f"---\n{dump_yaml({k: v for k, v in details.items() if v})}---\n{self.markdown}\n".encode()
 
@@ -93,11 +101,23 @@ def read_archive(snapshot: Snapshot) -> list[Archived]:
     return items
 
 
+def headings_above(document: Document, line: int) -> tuple[str, ...]:
+    """Those of the sections that hold `line`, as markdown, outermost first."""
+    around = [heading for heading, end_line in document.sections if heading.line < line <= end_line]
+    return tuple(f"{'#' * heading.level} {heading.title}" for heading in around)
+
+
+def entry_above(document: Document, line: int) -> Entry | None:
+    """The last entry that ends before `line`, with no heading between them."""
+    top = max((heading.line for heading in document.headings if heading.line < line), default=0)
+    return next((e for e in reversed(document.between(top, line - 1)) if e.end_line < line), None)
+
+
 def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Archived:
     document = memory.documents[splice.path]
     entries = document.between(splice.line, splice.end_line)
-    trail = entries[0].headings if entries else ()
-    above = [e for e in document.entries if e.end_line < splice.line and e.headings == trail]
+    above = entry_above(document, splice.line)
+    is_whole = entries and splice.line <= entries[0].line and entries[-1].end_line <= splice.end_line
     return Archived(
         file=file,
         change=change.id,
@@ -106,10 +126,12 @@ def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Arch
         reason=change.reason,
         path=splice.path,
         ids=tuple(dict.fromkeys(entry.id for entry in entries)),
-        headings=tuple(f"{'#' * heading.level} {heading.title}" for heading in trail if heading.level),
-        follows=above[-1].id if above else None,
+        headings=headings_above(document, entries[0].line if entries else splice.line),
+        follows=above.id if above else None,
         replaced_by="\n".join(splice.lines) or None,
         markdown=document.markdown(splice.line, splice.end_line),
+        is_part=not is_whole,
+        subjects=() if entries else change.subjects,
     )
 
 
@@ -131,4 +153,6 @@ def parse_archived(file: str, data: bytes) -> Archived:
         follows=details.get("follows"),
         replaced_by=details.get("replaced_by"),
         markdown="\n".join(lines[end + 1 :]),
+        is_part=bool(details.get("part")),
+        subjects=tuple(map(str, details.get("subjects", ()))),
     )

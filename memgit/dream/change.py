@@ -9,7 +9,7 @@ from typing import Any, Self
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
-from memgit.memory.refusals import SUMMARY_LENGTH, Refusal
+from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, Refusals
 from memgit.phrases import one_line
 
 # In the order of their commits.
@@ -22,13 +22,15 @@ class Evidence:
     line: int
     quote: str = field(default="", compare=False)
     """What stands there. Planning fills it in if it is empty."""
+    context: tuple[str, ...] = field(default=(), compare=False)
+    """The headings, parent items and table header without which the quote says nothing."""
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
         return cls(entry.path, entry.line)
 
     def as_json(self) -> dict[str, Any]:
-        return {"path": self.path, "line": self.line, "quote": self.quote}
+        return {"path": self.path, "line": self.line, "quote": self.quote, "context": list(self.context)}
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,21 @@ class Change:
         """Whether the lines that it takes out go to the archive, rather than live on elsewhere."""
         return self.op not in ("repair", "demote")
 
+    def is_refused_by(self, refusals: Refusals) -> bool:
+        # A repair dates its text by the entry itself, which is no new evidence.
+        newest = None if self.op == "repair" else self.evidence_day
+        return refusals.forbid(self.op, (self.id, *self.subjects), newest)
+
+    def fresh_quote(self, place: Evidence) -> str:
+        """The quote of `place`, unless it only repeats `before` or `after`."""
+        is_repeated = any(place.quote in one_line(side or "") for side in (self.before, self.after))
+        return "" if is_repeated else place.quote
+
     def refusal(self, day: date) -> Refusal:
         """What is remembered if someone says no to it on `day`."""
         summary = one_line(self.before or self.after or "", SUMMARY_LENGTH)
-        return Refusal(self.id, self.op, self.subjects, day, summary)
+        # Evidence from a log that is dated ahead must not count as newer than the refusal.
+        return Refusal(self.id, self.op, self.subjects, max(day, self.evidence_day or day), summary)
 
     def as_json(self) -> dict[str, Any]:
         """The public fields."""

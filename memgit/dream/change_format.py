@@ -14,7 +14,7 @@ def write_change(change: Change) -> dict[str, Any]:
         "before": change.before,
         "after": change.after,
         "reason": change.reason,
-        "evidence": [{"path": e.path, "line": e.line, "quote": e.quote} for e in change.evidence],
+        "evidence": [_write_evidence(place) for place in change.evidence],
         "subjects": list(change.subjects),
         "splices": [_write_splice(splice) for splice in change.splices],
         "confidence": change.confidence,
@@ -28,14 +28,14 @@ def write_change(change: Change) -> dict[str, Any]:
 
 
 def read_change(data: dict[str, Any]) -> Change:
-    """Raises ValueError, LookupError or TypeError for other data. `quote` and `suggested` may be absent."""
+    """Raises ValueError, LookupError or TypeError for other data."""
     return Change(
         op=data["op"],
         path=data["path"],
         before=data["before"],
         after=data["after"],
         reason=data["reason"],
-        evidence=tuple(Evidence(e["path"], e["line"], e.get("quote", "")) for e in data["evidence"]),
+        evidence=tuple(map(_read_evidence, data["evidence"])),
         subjects=tuple(data["subjects"]),
         splices=tuple(map(_read_splice, data["splices"])),
         confidence=data["confidence"],
@@ -46,6 +46,14 @@ def read_change(data: dict[str, Any]) -> Change:
         by_model=data["by_model"],
         suggested=data.get("suggested", False),
     )
+
+
+def _write_evidence(place: Evidence) -> dict[str, Any]:
+    return {"path": place.path, "line": place.line, "quote": place.quote, "context": list(place.context)}
+
+
+def _read_evidence(data: dict[str, Any]) -> Evidence:
+    return Evidence(data["path"], data["line"], data.get("quote", ""), tuple(data.get("context", ())))
 
 
 def _write_splice(splice: Splice) -> dict[str, Any]:

@@ -50,6 +50,8 @@ class Plan:
     """Whether the limit left changes for another night."""
     suggestions: tuple[Change, ...] = ()
     """Offered and not made, the surest first. Any of them can be made along with any of the changes."""
+    held_back: tuple[Change, ...] = ()
+    """Suggestions that are past the limit, or were offered before."""
 
     @property
     def memory(self) -> Memory:
@@ -59,6 +61,24 @@ class Plan:
     def base(self) -> str:
         assert self.memory.snapshot.commit
         return self.memory.snapshot.commit
+
+    @property
+    def all_suggestions(self) -> list[Change]:
+        return _surest_first((*self.suggestions, *self.held_back))
+
+    @property
+    def reviewable(self) -> list[Change]:
+        """Its changes, then all its suggestions."""
+        return [*self.changes, *self.all_suggestions]
+
+    def offering(self, due: Iterable[Change]) -> "Plan":
+        """With the first of `due` as its suggestions, as many as the limit allows, and the rest held back."""
+        chosen, waiting = [*due][: self.night.limit], self.all_suggestions
+        return replace(
+            self,
+            suggestions=tuple(change for change in waiting if change in chosen),
+            held_back=tuple(change for change in waiting if change not in chosen),
+        )
 
     def files(self, changes: Sequence[Change]) -> dict[str, bytes | None]:
         """What any of its changes write, taken together."""
@@ -85,25 +105,27 @@ def plan_dream(
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     """Suggestions are verified last, so that one that waits never stands in the way of a change."""
     dropped: list[Dropped] = []
-    suggested: list[Change] = []
+    suggested: list[list[Change]] = []
     night.limit = limit
     for proposer in proposers:
         proposed = list(proposer(night))
         changes = [item for item in proposed if isinstance(item, Change)]
         dropped += [item for item in proposed if isinstance(item, Dropped)]
-        suggested += [change for change in changes if change.suggested]
+        suggested.append([change for change in changes if change.suggested])
         dropped += _admit(night, [change for change in changes if not change.suggested], room=limit + 1)
-    dropped += _admit(night, suggested, room=len(suggested))
+    for changes in suggested:
+        dropped += _admit(night, changes, room=len(changes))
     made = _surest_first(change for change in night.accepted if not change.suggested)
     chosen = sorted(made[:limit], key=lambda change: OPS.index(change.op))
     count = propose_count(night.memory, night.uncommitted)
-    suggestions = [change for change in night.accepted if change.suggested]
+    suggestions = _surest_first(change for change in night.accepted if change.suggested)
     return Plan(
         night,
         changes=(*chosen, *filter(None, [count])),
         dropped=tuple(dropped),
         has_more=len(made) > limit,
         suggestions=tuple(suggestions[:limit]),
+        held_back=tuple(suggestions[limit:]),
     )
 
 
@@ -111,6 +133,8 @@ def _admit(night: Night, changes: Iterable[Change], room: int) -> list[Dropped]:
     """Let the night accept at most `room` changes that pass the verifier. Returns a model's that failed."""
     dropped = []
     for change in _surest_first(_fused(changes)):
+        if night.has(change):
+            continue
         if problem := objection(night, change):
             dropped += [Dropped(change.op, change.path, problem)] * change.by_model
             continue

@@ -12,13 +12,18 @@ from memgit.memory.identity import normalise
 from memgit.phrases import one_line
 
 LONGEST_QUOTE = 300
+_LONGEST_CONTEXT = 60
 
 
 def with_quotes(night: Night, change: Change) -> Change:
     """`change` with a quote for each place: its own or else the memory's, without secrets, and cut short."""
     topic = set(normalise(change.after or change.before or "").split())
     evidence = (
-        replace(place, quote=_excerpt(redact(place.quote or _written_at(night, place)), topic))
+        replace(
+            place,
+            quote=_excerpt(redact(place.quote or _written_at(night, place)), topic),
+            context=_context(night, place),
+        )
         for place in change.evidence
     )
     return replace(change, evidence=tuple(evidence))
@@ -35,6 +40,15 @@ def _written_at(night: Night, place: Evidence) -> str:
         return REDACTED
     markdown = document.markdown(place.line, end_line)
     return markdown.removeprefix(bullet_of(markdown))
+
+
+def _context(night: Night, place: Evidence) -> tuple[str, ...]:
+    document = night.memory.documents.get(place.path)
+    entries = document.between(place.line, place.line) if document else []
+    if not entries or entries[0].stands_alone:
+        return ()
+    parts = (*entries[0].subject, " | ".join(entries[0].header))
+    return tuple(one_line(redact(part), _LONGEST_CONTEXT) for part in parts if part)
 
 
 def _excerpt(text: str, topic: set[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from memgit import clock
-from memgit.dream.archive import Archived, read_archive
+from memgit.dream.archive import Archived, entry_above, headings_above, read_archive
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
 from memgit.memory.document import Document
@@ -46,14 +46,51 @@ def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
     return items
 
 
-def restoring_splice(document: Document, item: Archived) -> Splice:
-    """Where `item` goes in `document` now: in place of what replaced it, or else near its old spot."""
-    replacement = (item.replaced_by or "").split("\n")
-    for entry in document.entries if item.replaced_by else ():
-        if document.lines[entry.line - 1 : entry.line - 1 + len(replacement)] == replacement:
-            return Splice(
-                item.path, entry.line, entry.line + len(replacement) - 1, tuple(item.markdown.split("\n"))
-            )
+def restoring_splice(document: Document, item: Archived) -> Splice | None:
+    """Where `item` goes in `document` now: in place of what replaced it, or else near its old spot.
+
+    None if it is only a part of something and its replacement has changed, since it cannot stand alone.
+    """
+    if item.replaced_by and (line := _find(document, item.replaced_by, item)):
+        end_line = line + item.replaced_by.count("\n")
+        return Splice(item.path, line, end_line, tuple(item.markdown.split("\n")))
+    return None if item.is_part and item.replaced_by else _insertion(document, item)
+
+
+def is_back(document: Document, item: Archived) -> bool:
+    """Whether someone has put it back already. What a merge removed always has its like in the file."""
+    if item.is_part or not item.ids:
+        is_replaced = item.replaced_by and _find(document, item.replaced_by, item)
+        return not is_replaced and bool(_find(document, item.markdown, item))
+    return item.op != "merge" and set(item.ids) <= {entry.id for entry in document.entries}
+
+
+def _find(document: Document, markdown: str, item: Archived) -> int | None:
+    """The line at which `markdown` stands in `item`'s place, judged by its section and the entry above."""
+    wanted, lines = markdown.split("\n"), document.lines
+    starts = range(1, len(lines) + 1) if item.is_part else [entry.line for entry in document.entries]
+    found = [line for line in starts if lines[line - 1 : line - 1 + len(wanted)] == wanted]
+
+    def likeness(line: int) -> tuple[bool, bool, bool]:
+        headings, above = headings_above(document, line), entry_above(document, line)
+        is_in_section = headings[-1:] == item.headings[-1:]
+        return is_in_section, headings == item.headings, (above.id if above else None) == item.follows
+
+    if not found:
+        return None
+    line = max(found, key=likeness)
+    is_in_section, _, has_its_neighbour = likeness(line)
+    # Under another heading, "Port: 587" is another fact, unless that is the old section renamed.
+    is_renamed = has_its_neighbour and not _has_section(document, item)
+    has_moved = not item.is_part and document.between(line, line)[0].stands_alone
+    return line if is_in_section or is_renamed or has_moved else None
+
+
+def _has_section(document: Document, item: Archived) -> bool:
+    return any(headings_above(document, h.line + 1)[-1:] == item.headings[-1:] for h in document.headings)
+
+
+def _insertion(document: Document, item: Archived) -> Splice:
     line, missing = _old_spot(document, item)
     lines, text = document.lines, item.markdown
     if missing:
@@ -101,17 +138,21 @@ def _put_back(repository: Repository, item: Archived) -> None:
     file = inside(repository.root, item.path)
     try:
         document = Document(item.path, file.read_bytes() if file.exists() else b"")
-        splice = restoring_splice(document, item)
-        is_back = (
-            item.op != "merge" and item.ids and set(item.ids) <= {entry.id for entry in document.entries}
-        )
-        data = document.file.data if is_back else apply_splices(document.file.data, [splice]).data
+        data = document.file.data if is_back(document, item) else _with_item(document, item)
     except (UnreadableError, EditError) as error:
         raise InputError(
             f"Cannot restore to {item.path}: {error}. The text is still in {item.file}."
         ) from None
     summary = one_line(item.markdown, SUMMARY_LENGTH)
-    save_refusal(repository, Refusal(item.change, item.op, item.ids, clock.now().date(), summary))
+    save_refusal(
+        repository, Refusal(item.change, item.op, item.ids or item.subjects, clock.now().date(), summary)
+    )
     write_atomically(file, data)
     add_events(repository, [new_event("restore", entry_id) for entry_id in item.ids])
     inside(repository.root, item.file).unlink()
+
+
+def _with_item(document: Document, item: Archived) -> bytes:
+    if not (splice := restoring_splice(document, item)):
+        raise EditError("the line that took its place has changed since, so edit it by hand")
+    return apply_splices(document.file.data, [splice]).data

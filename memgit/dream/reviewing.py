@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
+from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
@@ -26,7 +27,7 @@ class Reviewed:
 
 
 def open_review(repository: Repository) -> Plan:
-    """The last dream's changes as they apply to HEAD, or a new dream's if none is waiting."""
+    """The last dream as it applies to HEAD or, if none is waiting, a new one that asks no model."""
     if repository.operation_in_progress:
         raise InputError(
             f"A {repository.operation_in_progress} is in progress. Finish or abort it, then review."
@@ -34,7 +35,7 @@ def open_review(repository: Repository) -> Plan:
     tip = repository.find(f"refs/heads/{BRANCH}")
     saved = load_changes(repository, tip) if tip else None
     if not saved or not repository.find(saved[0]):
-        return plan_dream(repository)
+        return plan_dream(repository, extra=[Dreamer()])
     return replan(repository, "HEAD", *saved)
 
 
@@ -47,16 +48,17 @@ def require_committed(plan: Plan, changes: Collection[Change]) -> None:
 
 def settle(plan: Plan, accept: Collection[str], refuse: Collection[str]) -> Reviewed:
     """Commit on the checked-out branch. The inbox is folded along with any accepted change."""
-    known = {change.id for change in plan.changes}
+    waiting = plan.reviewable
+    known = {change.id for change in waiting}
     if unknown := sorted({*accept, *refuse} - known):
         raise InputError(f"The dream has no change {unknown[0]}. `memgit review --list` shows its changes.")
     if both := sorted({*accept} & {*refuse}):
         raise InputError(f"Change {both[0]} is both accepted and refused. Give it once.")
     accepted = tuple(
-        c for c in plan.changes if c.id in accept or (c.op == "count" and accept and c.id not in refuse)
+        c for c in waiting if c.id in accept or (c.op == "count" and accept and c.id not in refuse)
     )
-    refused = tuple(c for c in plan.changes if c.id in refuse and c.op != "count")
-    undecided = tuple(c for c in plan.changes if c not in accepted and c not in refused)
+    refused = tuple(c for c in waiting if c.id in refuse and c.op != "count")
+    undecided = tuple(c for c in waiting if c not in accepted and c not in refused)
     repository = plan.memory.repository
     require_committed(plan, accepted)
     with dream_branch(repository) as old:

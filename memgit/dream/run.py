@@ -11,6 +11,7 @@ from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
 from memgit.dream.plan import Dropped, Plan
 from memgit.dream.saved import save_changes
+from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
 from memgit.repo.branches import has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
@@ -26,10 +27,14 @@ class Dream:
     has_more: bool = False
     suggestions: tuple[Change, ...] = ()
     """Offered, and not on the branch."""
+    waiting_suggestions: int = 0
+    """How many more wait in `review`: those that were shown before, or are past the limit."""
 
     @classmethod
     def of(cls, plan: Plan, commit: str | None = None) -> "Dream":
-        return cls(BRANCH, commit, plan.changes, plan.dropped, plan.has_more, plan.suggestions)
+        return cls(
+            BRANCH, commit, plan.changes, plan.dropped, plan.has_more, plan.suggestions, len(plan.held_back)
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -37,9 +42,20 @@ class Dream:
             "commit": self.commit,
             "changes": [change.as_json() for change in self.changes],
             "suggestions": [change.as_json() for change in self.suggestions],
+            "waiting_suggestions": self.waiting_suggestions,
             "dropped": [{"op": d.op, "path": d.path, "reason": d.reason} for d in self.dropped],
             "has_more": self.has_more,
         }
+
+
+def finish_dream(plan: Plan, *, dry_run: bool) -> Dream:
+    """The plan's changes, written unless this is a dry run, and those of its suggestions that are new."""
+    plan = with_only_new_suggestions(plan)
+    if dry_run:
+        return Dream.of(plan)
+    dream = write_dream(plan)
+    note_shown(plan)
+    return dream
 
 
 def write_dream(plan: Plan) -> Dream:
@@ -53,7 +69,7 @@ def write_dream(plan: Plan) -> Dream:
             )
         tip = build_commits(plan, plan.changes)
         if tip:
-            save_changes(repository, plan.base, tip, plan.changes)
+            save_changes(repository, plan.base, tip, plan.reviewable)
         if tip != old:
             move_branch(repository, BRANCH, tip, old)
     return Dream.of(plan, tip)

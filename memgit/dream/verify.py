@@ -47,9 +47,7 @@ def _is_malformed(night: Night, change: Change) -> str | None:
 
 
 def _is_refused(night: Night, change: Change) -> str | None:
-    # A repair dates its text by the entry itself, which is no new evidence.
-    newest = None if change.op == "repair" else change.evidence_day
-    return "it was refused before" if night.refusals.forbid(change.op, change.subjects, newest) else None
+    return "it was refused before" if change.is_refused_by(night.refusals) else None
 
 
 def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
@@ -57,9 +55,8 @@ def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
     for splice in change.splices:
         document = memory.documents.get(splice.path)
         kind = document.kind if document else _kind_of_new_file(night, change, splice.path)
-        if not kind or not (
-            kind.is_curated or (kind == Kind.INSTRUCTION and change.op in ("repair", "undo"))
-        ):
+        may_edit_instructions = change.suggested or change.op in ("repair", "undo")
+        if not kind or not (kind.is_curated or (kind == Kind.INSTRUCTION and may_edit_instructions)):
             return f"{splice.path} is not curated memory"
         if document and splice.line <= len(document.frontmatter.lines):
             return "it edits frontmatter"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 from typing import Self
 
 from memgit import markup
@@ -11,7 +12,7 @@ from memgit.memory.refusals import Refusal
 from memgit.patterns import regex
 
 _BOX = regex(
-    r"^\s*[-*+] +\[(?P<tick>[ xX])\] (?P<text>.*) <!-- memgit:change "
+    r"^\s*[-*+] +\[(?P<tick>[ xX])\] (?P<text>.*) <!-- memgit:(?P<role>change|suggestion|taken) "
     r"(?P<id>\w+) (?P<op>\w+) (?P<day>\d{4}-\d\d-\d\d)(?P<subjects>(?: \w+)*) -->",
     re.MULTILINE,
 )
@@ -20,19 +21,35 @@ _NOTICE = regex(r"^> .*\n> .* <!-- memgit:paused -->\s*", re.MULTILINE)
 _QUOTE = regex(r"(`+) ?(.+?) ?\1(?!`)")
 
 
+class Role(StrEnum):
+    """What a box stood for when memgit last wrote it."""
+
+    CHANGE = "change"
+    SUGGESTION = "suggestion"
+    """Not on the branch."""
+    TAKEN = "taken"
+    """A suggestion that is on the branch, because it was ticked."""
+
+
 @dataclass(frozen=True)
 class Box:
-    """One change's line. It holds all of the refusal that unticking it makes."""
+    """One change's line. It holds all of the refusal that saying no to it makes."""
 
     is_ticked: bool
     text: str
     refusal: Refusal
+    role: Role = Role.CHANGE
+
+    @property
+    def name(self) -> str:
+        """Its change's id. A count's id changes with every citation, so a count stands for any."""
+        return "count" if self.refusal.op == "count" else self.refusal.id
 
     @property
     def line(self) -> str:
         refusal = self.refusal
         mark = " ".join([refusal.id, refusal.op, str(refusal.day), *refusal.subjects])
-        return f"- [{'x' if self.is_ticked else ' '}] {self.text} <!-- memgit:change {mark} -->"
+        return f"- [{'x' if self.is_ticked else ' '}] {self.text} <!-- memgit:{self.role} {mark} -->"
 
 
 @dataclass(frozen=True)
@@ -57,7 +74,8 @@ class Ballot:
 
     @property
     def unticked(self) -> list[Box]:
-        return [box for box in self.boxes if not box.is_ticked]
+        """The refused changes. An unticked suggestion is not one."""
+        return [box for box in self.boxes if box.role == Role.CHANGE and not box.is_ticked]
 
 
 def signed(text: str, commit: str, author: Account | None, appendix: str) -> str:
@@ -87,4 +105,4 @@ def _box(found: re.Match[str]) -> Box | None:
     quote = _QUOTE.search(found["text"])
     summary = quote[2].replace(markup.ZERO_WIDTH_SPACE, "") if quote else ""
     refusal = Refusal(found["id"], found["op"], tuple(found["subjects"].split()), day, summary)
-    return Box(found["tick"] != " ", found["text"], refusal)
+    return Box(found["tick"] != " ", found["text"], refusal, Role(found["role"]))

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import groupby
 
 from memgit import markup
 from memgit.dream.change import Change, Evidence
-from memgit.github.ballot import Box
+from memgit.github.ballot import Box, Role
 from memgit.github.offer import Offer
 from memgit.github.settings import Settings
 from memgit.memory.document import Document
@@ -42,11 +43,15 @@ _GUIDE = (
     "and `memgit restore` brings it back."
 )
 _ONLY_REFUSALS_GUIDE = "Merge it or close it: either way the refusals are remembered."
+_SUGGESTIONS_GUIDE = (
+    "Not made unless you **tick** them. Leaving one unticked refuses nothing, and the next pull request "
+    "will not ask again."
+)
 _REFUSED_GUIDE = "Not on the branch. Tick one again and the next nightly dream takes the refusal back."
 
 
-def title(changes: Sequence[Change]) -> str:
-    return TITLE_PREFIX + _tally(changes)
+def title(offer: Offer) -> str:
+    return TITLE_PREFIX + _tally(offer)
 
 
 @dataclass(frozen=True)
@@ -66,17 +71,21 @@ class Body:
         return text
 
     def _blocks(self, length: int) -> Iterator[str]:
-        yield f"**This dream: {_tally(self.offer.changes)}.** {self._total_size()}"
+        yield f"**This dream: {_tally(self.offer)}.** {self._total_size()}"
         yield from self._file_sizes()
-        yield _GUIDE if self.offer.changes else _ONLY_REFUSALS_GUIDE
-        linkable, withdrawn = self._committed_evidence(), self._withdrawals()
-        in_order = sorted(self.offer.changes, key=lambda change: (change.op == "count", change.path))
+        if self.offer.changes:
+            yield _GUIDE
+        elif self.offer.refusals:
+            yield _ONLY_REFUSALS_GUIDE
+        made = [change for change in self.offer.changes if not change.suggested]
+        in_order = sorted(made, key=lambda change: (change.op == "count", change.path))
         for path, changes in groupby(in_order, key=lambda change: change.path):
             yield f"### {markup.prose(path, 200)}"
-            yield "\n".join(
-                Box(True, self._describe(c, length, linkable), self._refusal(c, withdrawn.get(c.id))).line
-                for c in changes
-            )
+            yield "\n".join(self._box(change, length).line for change in changes)
+        if suggestions := [change for change in self._offered if change.suggested]:
+            yield f"### Suggestions\n\n{_SUGGESTIONS_GUIDE}"
+            in_order = sorted(suggestions, key=lambda change: (-change.confidence, change.path, change.id))
+            yield "\n".join(self._box(change, length).line for change in in_order)
         if self.refused:
             yield f"### Refused\n\n{_REFUSED_GUIDE}"
             yield "\n".join(box.line for box in self.refused)
@@ -102,30 +111,47 @@ class Body:
         if 0 < len(rows) <= _MOST_FILES:
             yield "\n".join(["| file | entries | characters | budget, after |", "|---|---|---|---|", *rows])
 
-    def _describe(self, change: Change, length: int, linkable: Collection[str]) -> str:
-        places = [self._place(place, linkable) for place in change.evidence[:_MOST_LINKS]]
+    def _box(self, change: Change, length: int) -> Box:
+        is_made, role = change in self.offer.changes, Role.CHANGE
+        if change.suggested:
+            role = Role.TAKEN if is_made else Role.SUGGESTION
+        return Box(is_made, self._describe(change, length), self._refusal(change), role)
+
+    def _describe(self, change: Change, length: int) -> str:
+        places = [self._place(change, place, length) for place in change.evidence[:_MOST_LINKS]]
         if len(change.evidence) > _MOST_LINKS:
             places.append("and more")
+        where = f" in {markup.prose(change.path, 200)}" if change.suggested else ""
         author = " _Proposed by a model._" if change.by_model else ""
-        why = f"{markup.prose_with_code(change.reason, 2 * length)} Evidence: {', '.join(places)}.{author}"
-        return f"{_what(change, length)}<br>{why}"
+        why = f"{markup.prose_with_code(change.reason, 2 * length)}{author}"
+        return f"{_what(change, length)}{where}<br>{why}<br>Evidence: {'; '.join(places)}"
 
-    def _place(self, place: Evidence, linkable: Collection[str]) -> str:
+    def _place(self, change: Change, place: Evidence, length: int) -> str:
         label = markup.prose(f"{place.path}:{place.line}", 200)
-        if place.path not in linkable:
-            return f"{label} (not committed)"
-        return f"[{label}]({self.settings.permalink(self.offer.base, place.path, place.line)})"
+        link = self.settings.permalink(self.offer.base, place.path, place.line)
+        source = f"[{label}]({link})" if place.path in self._committed else f"{label} (not committed)"
+        context = f", under {markup.code(' › '.join(place.context), length)}" if place.context else ""
+        quote = markup.code(change.fresh_quote(place), length)
+        return f"{source}{context}: {quote}" if quote else source + context
 
-    def _committed_evidence(self) -> Collection[str]:
-        paths = {literal(place.path) for change in self.offer.changes for place in change.evidence}
+    @property
+    def _offered(self) -> tuple[Change, ...]:
+        return (*self.offer.changes, *self.offer.suggestions)
+
+    @cached_property
+    def _committed(self) -> Collection[str]:
+        """The files of the evidence that a link can lead to."""
+        paths = {literal(place.path) for change in self._offered for place in change.evidence}
         inside = sorted(path for path in paths if not path.startswith(literal("../")))
         return self.before.snapshot.tracked(inside) if inside else ()
 
+    @cached_property
     def _withdrawals(self) -> dict[str, date | None]:
         return {refusal.id: refusal.withdrawn for refusal in read_refusals(self.before.snapshot)}
 
-    def _refusal(self, change: Change, withdrawn: date | None) -> Refusal:
+    def _refusal(self, change: Change) -> Refusal:
         # A new refusal has to be later than a withdrawal, even one made on the same day.
+        withdrawn = self._withdrawals.get(change.id)
         day = max(self.offer.day, withdrawn + timedelta(days=1)) if withdrawn else self.offer.day
         return (replace(change, subjects=()) if change.op == "count" else change).refusal(day)
 
@@ -152,10 +178,13 @@ def _quote(markdown: str, length: int) -> str:
     return f"{quote} ({lines:,} lines in all)" if is_cut else quote
 
 
-def _tally(changes: Sequence[Change]) -> str:
-    counts = Counter(change.op for change in changes)
+def _tally(offer: Offer) -> str:
+    counts = Counter(change.op for change in offer.changes)
     parts = [f"{counts[op]:,} {result}" for op, (_, result) in _WORDS.items() if counts[op]]
-    return ", ".join(parts + ["citations counted"] * counts["count"]) or "only refusals to record"
+    parts += ["citations counted"] * counts["count"]
+    if offer.suggestions:
+        parts.append(counted(len(offer.suggestions), "suggestion"))
+    return ", ".join(parts) or "only refusals to record"
 
 
 def _sizes(before: Sequence[Document], after: Sequence[Document]) -> tuple[str, str]:

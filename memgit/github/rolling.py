@@ -3,7 +3,7 @@
 A run keeps no state of its own. One that is killed, or loses a race, is made good by starting again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -25,6 +25,7 @@ from memgit.github.offer import Offer
 from memgit.github.published import COUNTS_WAIT_DAYS, Outcome, Published
 from memgit.github.runner import is_pull_event
 from memgit.github.situation import Situation
+from memgit.github.suggestions import SuggestionBoxes, taking
 from memgit.github.transport import DuplicateError, GitHubError
 from memgit.github.undo import propose_undoing
 from memgit.github.verdicts import unrecorded
@@ -63,7 +64,7 @@ class Wishes:
 def publish_dream(repository: Repository, wishes: Wishes) -> Published:
     """Bring the pull request up to date with its base branch and with what people said in it.
 
-    In a workflow that a pull request started, it only takes unticked changes off the branch.
+    In a workflow that a pull request started, it only makes the branch follow the boxes.
     """
     with connect(repository) as (remote, github), shared_journal(remote, dry_run=wishes.dry_run):
         for _ in range(_ROUNDS - 1):
@@ -81,6 +82,7 @@ class _Round:
         self._situation, self._wishes = situation, wishes
         self._github, self._pull = situation.github, situation.pull
         self._repository = situation.remote.repository
+        self._suggestions = SuggestionBoxes(situation.pulls)
 
     def run(self) -> Published:
         situation, ballot, offer = self._situation, self._situation.ballot, self._situation.offer
@@ -88,10 +90,13 @@ class _Round:
             return self._pause()
         if not is_pull_event():
             return self._settle(*self._dream(), ballot.unticked)
-        if not (self._pull and offer):
+        if not ballot.boxes:
             return Published("quiet", Dream(BRANCH, None, ()))
-        refused = [box for box in ballot.boxes if not box.is_ticked or box.refusal.id in offer.refusals]
-        return self._settle(*self._remove_from(offer, refused), refused)
+        if not offer:
+            plan, refusals = self._dream()
+            return self._settle(_only(plan, ballot.boxes), refusals, ballot.unticked)
+        refused = [box for box in ballot.boxes if box in ballot.unticked or box.refusal.id in offer.refusals]
+        return self._settle(*self._follow_boxes(offer, refused), refused)
 
     def _dream(self) -> tuple[Plan, list[Refusal]]:
         situation, wishes = self._situation, self._wishes
@@ -104,67 +109,71 @@ class _Round:
             limit=wishes.limit,
             refusals=refusals,
             statements=wishes.statements,
-            first=[partial(propose_undoing, situation.remote, verdicts)],
-            extra=[self._earlier_by_model, wishes.dreamer],
+            first=[partial(propose_undoing, situation, verdicts)],
+            extra=[self._offered_earlier, wishes.dreamer],
         )
-        return _without(plan, situation.ballot.unticked), refusals
+        return self._suggestions.applied_to(_without(plan, situation.ballot.unticked)), refusals
 
-    def _earlier_by_model(self, night: Night) -> list[Change]:
-        """A model may not say the same twice, and what awaits review should not come and go."""
-        offer = self._situation.offer
-        if not (self._pull and offer):
-            return []
-        return [*moved_onto(night.memory, offer.base, [c for c in offer.changes if c.by_model])]
+    def _offered_earlier(self, night: Night) -> Iterator[Change]:
+        """A model may not say the same twice, and what awaits review or was ticked should not come and go."""
+        ticked = self._suggestions.ticked
+        for pull in self._situation.pulls:
+            if (pull.is_open or pull in ticked.values()) and (offer := self._situation.offer_in(pull)):
+                offered = [c for c in (*offer.changes, *offer.suggestions) if c.by_model or c.suggested]
+                waiting = [c for c in offered if pull.is_open or ticked.get(c.id) == pull]
+                yield from moved_onto(night.memory, offer.base, waiting)
 
-    def _remove_from(self, offer: Offer, refused: Sequence[Box]) -> tuple[Plan, list[Refusal]]:
-        """The branch as it is, on the base that it has, less the unticked changes."""
+    def _follow_boxes(self, offer: Offer, refused: Sequence[Box]) -> tuple[Plan, list[Refusal]]:
+        """The branch on the base that it has, less the unticked changes, and with the ticked suggestions."""
         assert self._situation.tip
         recorded = read_refusals(Revision(self._repository, self._situation.tip))
         refusals = {refusal.id: refusal for refusal in recorded if refusal.id in offer.refusals}
         refusals |= {box.refusal.id: box.refusal for box in refused if box.refusal.op != "count"}
-        plan = Plan(read_night(self._repository, offer.base), offer.changes, has_more=offer.has_more)
-        return _without(plan, refused), list(refusals.values())
+        night = read_night(self._repository, offer.base)
+        plan = Plan(night, offer.changes, has_more=offer.has_more, suggestions=offer.suggestions)
+        return taking(_without(plan, refused), self._suggestions.ticked), list(refusals.values())
 
     def _settle(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]) -> Published:
         # Refusals from earlier pull requests can wait for company; this one's must be able to merge.
         has_refused = {box.refusal.id for box in refused} & {refusal.id for refusal in refusals}
-        if not has_refused and not any(_is_due(change, plan) for change in plan.changes):
+        if not (has_refused or plan.suggestions or any(_is_due(change, plan) for change in plan.changes)):
             return self._rest(plan)
         if self._wishes.dry_run:
             return Published("dry-run", Dream.of(plan), self._pull)
-        offer, tip, text = self._compose(plan, refusals, refused)
+        plan, offer, tip, text = self._compose(plan, refusals, refused)
         situation = self._situation
         status: Outcome = "unchanged"
         if tip != situation.tip:
             situation.remote.push(tip, BRANCH, expected=situation.tip)
+        situation.offers.save(tip, offer)
+        if tip != situation.tip or offer != situation.offer:
             status = "updated"
-        pull, heading = self._pull, title(offer.changes)
+        pull, heading = self._pull, title(offer)
         if not pull:
             body = signed(text, tip, None, "")
             pull = self._github.open_pull(title=heading, body=body, head=BRANCH, base=situation.base_branch)
             status = "opened"
         fields = {"title": heading} if pull.title.startswith(TITLE_PREFIX) else {}
         self._edit(pull, body=signed(text, tip, pull.author, situation.ballot.appendix), **fields)
-        return Published(status, Dream(BRANCH, tip, offer.changes, plan.dropped, offer.has_more), pull, text)
+        return Published(status, Dream.of(plan, tip), pull, text)
 
-    def _compose(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]) -> tuple[Offer, str, str]:
-        """The offer, its commit and its text. A change needs its box, so those that do not fit wait."""
+    def _compose(
+        self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]
+    ) -> tuple[Plan, Offer, str, str]:
+        """What fits of the plan, and its offer, commit and text. Each change needs its box."""
         situation, room = self._situation, _ROOM - markup.size(self._situation.ballot.appendix)
         while True:
             offer = Offer.of(plan, refusals)
-            if situation.offer and situation.tip and offer.repeats(situation.offer):
-                offer, tip = situation.offer, situation.tip
+            if situation.offer and situation.tip and offer.has_the_branch_of(situation.offer):
+                offer, tip = replace(situation.offer, suggestions=offer.suggestions), situation.tip
+                plan = replace(plan, changes=offer.changes, has_more=offer.has_more)
             else:
                 tip = offer.commit(plan, refusals)
             before, after = (Memory(Revision(self._repository, commit)) for commit in (offer.base, tip))
             text = Body(self._github.settings, offer, before, after, refused).text(room)
             if markup.size(text) <= room:
-                return offer, tip, text
-            if len(plan.changes) <= 1:
-                raise GitHubError("The pull request's body is full. Merge or close it, then run this again.")
-            fitting = max(1, len(plan.changes) * max(room, 0) // markup.size(text))
-            surest = sorted(plan.changes, key=lambda change: -change.confidence)[:fitting]
-            plan = replace(plan, changes=tuple(c for c in plan.changes if c in surest), has_more=True)
+                return plan, offer, tip, text
+            plan = _shortened(plan, max(room, 0) / markup.size(text))
 
     def _rest(self, plan: Plan) -> Published:
         """Nothing is worth offering, so close memgit's pull request if one is open."""
@@ -199,9 +208,27 @@ class _Round:
 
 
 def _without(plan: Plan, refused: Sequence[Box]) -> Plan:
-    """A count's id changes with every citation, so an unticked count stands for any."""
-    names = {"count" if box.refusal.op == "count" else box.refusal.id for box in refused}
+    names = {box.name for box in refused}
     return replace(plan, changes=tuple(c for c in plan.changes if not {c.id, c.op} & names))
+
+
+def _only(plan: Plan, boxes: Sequence[Box]) -> Plan:
+    """What a new dream has of the changes and suggestions in `boxes`."""
+    names = {box.name for box in boxes}
+    changes = tuple(change for change in plan.changes if {change.id, change.op} & names)
+    return replace(plan, changes=changes).offering(c for c in plan.suggestions if c.id in names)
+
+
+def _shortened(plan: Plan, share: float) -> Plan:
+    """About that share of the plan's boxes. Suggestions go first, then the least sure changes."""
+    boxes = len(plan.changes) + len(plan.suggestions)
+    if boxes <= 1:
+        raise GitHubError("The pull request's body is full. Merge or close it, then run this again.")
+    fitting = max(1, int(boxes * share))
+    if fitting >= len(plan.changes):
+        return plan.offering(plan.suggestions[: fitting - len(plan.changes)])
+    kept = sorted(plan.changes, key=lambda change: (not change.suggested, -change.confidence))[:fitting]
+    return replace(plan.offering(()), changes=tuple(c for c in plan.changes if c in kept), has_more=True)
 
 
 def _is_due(change: Change, plan: Plan) -> bool:

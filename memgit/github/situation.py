@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from memgit.dream.branch import BRANCH
-from memgit.errors import InputError
+from memgit.errors import GitError, InputError
 from memgit.github.ballot import Ballot
 from memgit.github.client import GitHub, PullRequest
-from memgit.github.offer import Offer
+from memgit.github.offer import Offer, Offers
 from memgit.notices import warn
 from memgit.repo.branches import has_foreign_commits
 from memgit.repo.changes import changed_files
@@ -29,7 +29,9 @@ class Situation:
     base: str
     tip: str | None
     """Of the dream branch."""
+    offers: Offers
     offer: Offer | None
+    """The tip's."""
 
     @classmethod
     def read(cls, remote: Remote, github: GitHub) -> Self:
@@ -38,9 +40,22 @@ class Situation:
         base_branch, base = _base(remote, pull)
         tip = remote.fetch(BRANCH)
         remote = replace(remote, repository=remote.deepen())
-        offer = Offer.read(remote.repository, tip) if tip else None
+        offers = Offers(remote)
+        offer = offers.of(tip) if tip else None
         ballot = Ballot.of(pull) if pull else Ballot()
-        return cls(remote, github, pulls, pull, ballot, base_branch, base, tip, offer)
+        return cls(remote, github, pulls, pull, ballot, base_branch, base, tip, offers, offer)
+
+    def offer_in(self, pull: PullRequest) -> Offer | None:
+        """What the body of `pull` describes, if the remote still knows."""
+        if pull.is_open:
+            return self.offer
+        if not (commit := Ballot.of(pull).commit):
+            return None
+        try:
+            self.remote.deepen(commit)  # GitHub keeps a pull request's commits when its branch goes.
+        except GitError:
+            return None
+        return self.offers.of(commit)
 
     def is_taken_over(self) -> bool:
         """Whether replacing the dream branch would lose something that a person did."""

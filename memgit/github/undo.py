@@ -9,25 +9,23 @@ from memgit.dream.archive import Archived, read_archive
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.dream.render import render
-from memgit.dream.restore import restoring_splice
+from memgit.dream.restore import is_back, restoring_splice
 from memgit.dream.saved import moved_onto
-from memgit.errors import GitError
 from memgit.github.ballot import Ballot
 from memgit.github.client import PullRequest
-from memgit.github.offer import Offer
+from memgit.github.situation import Situation
 from memgit.github.verdicts import Verdict
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision
 from memgit.notices import warn
-from memgit.repo.remote import Remote
 
 
-def propose_undoing(remote: Remote, verdicts: Iterable[Verdict], night: Night) -> Iterator[Change]:
+def propose_undoing(situation: Situation, verdicts: Iterable[Verdict], night: Night) -> Iterator[Change]:
     memory, late = night.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
     archive = read_archive(memory.snapshot) if late else []
-    branches = {pull: _MergedBranch.fetch(remote, pull) for pull in {verdict.pull for verdict in late}}
+    branches = {pull: _MergedBranch.fetch(situation, pull) for pull in {verdict.pull for verdict in late}}
     for verdict in late:
         refused, branch = verdict.refusal.id, branches[verdict.pull]
         archived = [item for item in archive if item.change == refused]
@@ -52,15 +50,11 @@ class _MergedBranch:
     tip: Memory
 
     @classmethod
-    def fetch(cls, remote: Remote, pull: PullRequest) -> Self | None:
-        commit = Ballot.of(pull).commit
-        assert commit
-        try:
-            repository = remote.deepen(commit)  # GitHub keeps a pull request's commits when its branch goes.
-        except GitError:
+    def fetch(cls, situation: Situation, pull: PullRequest) -> Self | None:
+        commit, offer = Ballot.of(pull).commit, situation.offer_in(pull)
+        if not (commit and offer):
             return None
-        if not (offer := Offer.read(repository, commit)):
-            return None
+        repository = situation.remote.repository
         base, tip = (Memory(Revision(repository, revision)) for revision in (offer.base, commit))
         return cls(commit, offer.changes, base, tip)
 
@@ -100,14 +94,24 @@ def _undoing(
 def _restoration(archived: Iterable[Archived], memory: Memory) -> Iterator[Splice]:
     for item in archived:
         document = memory.document_or_new(item.path)
-        if item.op == "merge" or not set(item.ids) <= {entry.id for entry in document.entries}:
-            yield restoring_splice(document, item)
+        if not is_back(document, item) and (splice := restoring_splice(document, item)):
+            yield splice
 
 
 def _differences(old: Document, new: Document) -> Iterator[Splice]:
-    """Frontmatter is left out: the records follow their entries by themselves."""
+    """Records are left out: they follow their entries by themselves."""
+    yield from _edited_fields(old, new)
     skipped, wanted = len(old.frontmatter.lines), new.lines[len(new.frontmatter.lines) :]
     matcher = SequenceMatcher(None, old.lines[skipped:], wanted, autojunk=False)
     for kind, start, end, first, last in matcher.get_opcodes():
         if kind != "equal":
             yield Splice(old.path, skipped + start + 1, skipped + end, tuple(wanted[first:last]))
+
+
+def _edited_fields(old: Document, new: Document) -> Iterator[Splice]:
+    """A change may replace a line of the frontmatter, such as `description:`, but adds or removes none."""
+    ours, theirs = old.frontmatter.owners_lines, new.frontmatter.owners_lines
+    if len(ours) == len(theirs):
+        for (number, line), wanted in zip(ours.items(), theirs.values(), strict=True):
+            if line != wanted:
+                yield Splice(old.path, number, number, (wanted,))

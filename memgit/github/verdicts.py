@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memgit.github.ballot import Ballot, Box
+from memgit.github.ballot import Ballot, Box, Role
 from memgit.github.client import GitHub, PullRequest
 from memgit.memory.refusals import Refusal
 
@@ -15,7 +15,7 @@ class Verdict:
 
 
 def unrecorded(github: GitHub, pulls: Iterable[PullRequest], stored: Iterable[Refusal]) -> list[Verdict]:
-    """Each unticked box, and each box of a pull request that a person closed unmerged. Never a count."""
+    """Each unticked change, and each ticked box of a pull request that a person closed. Never a count."""
     settled = {refusal.id: refusal.withdrawn or refusal.day for refusal in stored}
 
     def is_news(box: Box) -> bool:
@@ -26,7 +26,12 @@ def unrecorded(github: GitHub, pulls: Iterable[PullRequest], stored: Iterable[Re
         boxes = [*filter(is_news, Ballot.of(pull).boxes)]
         is_dismissed = not (pull.is_open or pull.is_merged) and any(box.is_ticked for box in boxes)
         refuses_all = is_dismissed and not github.closed_by_bot(pull.number)
-        return (box for box in boxes if refuses_all or not box.is_ticked)
+        return (box for box in boxes if (refuses_all if box.is_ticked else _says_no(box, pull)))
 
     latest = {box.refusal.id: Verdict(box.refusal, pull) for pull in pulls for box in refused_in(pull)}
     return list(latest.values())
+
+
+def _says_no(unticked: Box, pull: PullRequest) -> bool:
+    """Leaving a suggestion refuses nothing, unless a merge made it all the same and it must be undone."""
+    return unticked.role == Role.CHANGE or (unticked.role == Role.TAKEN and pull.is_merged)

@@ -52,6 +52,12 @@ class Frontmatter:
         return ""
 
     @property
+    def owners_lines(self) -> dict[int, str]:
+        """The lines between the fences, by number, without those of memgit's key."""
+        start, end, _ = self._span or (0, 0, "")
+        return {n + 1: self.lines[n] for n in range(1, len(self.lines) - 1) if not start <= n < end}
+
+    @property
     def records(self) -> dict[str, Record]:
         return self._own[0]
 

@@ -61,10 +61,11 @@ class Refusals:
     def __init__(self, refusals: Iterable[Refusal]) -> None:
         in_order = sorted(refusals, key=lambda r: (r.precedence, r.id))
         self.standing = [r for r in {r.id: r for r in in_order}.values() if not r.withdrawn]
-        self._days = {(_family(r.op), subject): r.day for r in self.standing for subject in r.subjects}
+        by_day = sorted(self.standing, key=lambda r: r.day)
+        self._days = {(_family(r.op), name): r.day for r in by_day for name in (r.id, *r.subjects)}
 
     def forbid(self, op: str, subjects: Iterable[str], evidence_day: date | None = None) -> bool:
-        """Whether `op` on any of the entries was refused, with no evidence since. All removals are one op."""
+        """Whether `op` was refused for any of these ids, with no evidence since. All removals are one op."""
         days = [day for subject in subjects if (day := self._days.get((_family(op), subject)))]
         return bool(days) and (evidence_day is None or evidence_day <= max(days))
 

@@ -34,6 +34,10 @@ def blob_id(data: bytes, like: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
+def tree_of(repository: Repository, commit: str) -> str:
+    return repository.text("rev-parse", f"{commit}^{{tree}}")
+
+
 def empty_tree(repository: Repository) -> str:
     """Git knows this tree without storing it."""
     return repository.text("hash-object", "-t", "tree", "--stdin")

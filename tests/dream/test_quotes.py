@@ -37,7 +37,14 @@ def planned(repo, log, change=CHANGE):
     ],
 )
 def test_planning_quotes_the_evidence(repo, log, quote):
-    assert planned(repo, log).as_json()["evidence"] == [{"path": LOG, "line": 1, "quote": quote}]
+    (place,) = planned(repo, log).as_json()["evidence"]
+    assert (place["path"], place["line"], place["quote"]) == (LOG, 1, quote)
+
+
+def test_a_quote_that_cannot_stand_alone_has_its_subject(repo):
+    change = replace(CHANGE, evidence=(Evidence(LOG, 2),))
+    (place,) = planned(repo, "## Kiln\n- Place: cellar\n", change).evidence
+    assert (place.context, place.quote) == (("Kiln",), "Place: cellar")
 
 
 def test_a_long_line_is_cut_to_the_part_that_matters(repo):

@@ -83,7 +83,7 @@ class Site:
     def squash_merge(self, *, delete_branch=True):
         self.laptop.git("fetch", "-q", "origin")
         self.laptop.git("merge", "-q", "--squash", f"origin/{BRANCH}")
-        self.laptop.git("commit", "-q", "-m", self.pull["title"])
+        self.laptop.git("commit", "-q", "--allow-empty", "-m", self.pull["title"])
         self.laptop.git("push", "-q", "origin", "main")
         self.github.close(self.pull, merged=True)
         self.origin.git("update-ref", f"refs/pull/{self.pull['number']}/head", BRANCH)

@@ -124,3 +124,25 @@ def test_answers_with_few_fields_are_enough(rotting):
     rotting.dream("2026-02-01")
     rotting.set_box("keyboard")
     assert len(rotting.dream("2026-02-02")["changes"]) == 2
+
+
+def test_offer_is_found_after_the_tip_is_written_anew(opened, monkeypatch):
+    tree, parent = (f"{BRANCH}^{{tree}}", f"{BRANCH}^")
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_EMAIL", "memgit@memgit.invalid")
+        copy = opened.origin.git("commit-tree", tree, "-p", parent, "-m", "Reworded").strip()
+    opened.origin.git("branch", "-f", BRANCH, copy)
+    assert opened.dream("2026-02-02")["status"] == "unchanged"
+
+
+def test_boxes_are_followed_even_if_the_offer_could_not_be_kept(rotting, monkeypatch):
+    hook(rotting.origin.root, "update", 'case "$1" in refs/memgit/*) exit 1;; esac')
+    set_day("2026-02-01")
+    assert "Could not push refs/memgit/offers" in rotting.checkout().run("dream", "--pr").stderr
+
+    rotting.push("2026-02-02", {"memory/todo.md": "- [x] Repaint the shed\n"})
+    set_day("2026-02-20")
+    rotting.set_box("keyboard")
+    rotting.action(monkeypatch, rotting.pull_event(rotting.pull, "edited"))
+    assert "keyboard" in rotting.memory()
+    assert len(rotting.boxes()) == 2
