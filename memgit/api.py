@@ -16,10 +16,14 @@ from memgit.dream.reading import read_night
 from memgit.dream.restore import list_archive, restore
 from memgit.dream.reviewing import Reviewed, open_review, settle
 from memgit.dream.run import Dream, finish_dream
+from memgit.errors import InputError
 from memgit.github.published import Published
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.health.status.report import Status, status
 from memgit.health.tuning.advice import Tuning, tune
+from memgit.judge.models.agent import Agent
+from memgit.judge.models.model import Model
+from memgit.judge.models.settings import NO_AGENT
 from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal, list_refusals, withdraw_refusals
 from memgit.memory.snapshot import WorkingTree
@@ -72,9 +76,13 @@ class Workspace:
         limit: int | None = None,
         model: Callable[[str], str] | None = None,
         proposals: str | None = None,
+        agent: str | None = None,
     ) -> Dream:
-        """Build the branch memgit/dream. `model` answers a brief; `proposals` is an answer to `brief()`."""
-        dreamer = Dreamer(model, proposals, is_trial=dry_run and proposals is not None)
+        """Build the branch memgit/dream.
+
+        `model` answers a brief, or else the installed `agent` does. `proposals` is an answer to `brief()`.
+        """
+        dreamer = Dreamer(_model(model, agent), proposals, is_trial=dry_run and proposals is not None)
         plan = plan_dream(self._repository, limit=limit, extra=[dreamer])
         return finish_dream(plan, dry_run=dry_run)
 
@@ -83,10 +91,10 @@ class Workspace:
         return Dreamer().brief(read_night(self._repository, "HEAD")).text
 
     def pull_request(
-        self, *, limit: int | None = None, model: Callable[[str], str] | None = None
+        self, *, limit: int | None = None, model: Callable[[str], str] | None = None, agent: str | None = None
     ) -> Published:
         """Dream, and keep one pull request on GitHub up to date."""
-        return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(model)))
+        return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(_model(model, agent))))
 
     def review(self, *, accept: Collection[str] = (), refuse: Collection[str] = ()) -> Reviewed:
         """Commit the accepted changes and suggestions, and remember the refused, each given by its id."""
@@ -137,3 +145,11 @@ class Workspace:
     @property
     def _repository(self) -> Repository:
         return Repository.open(self.root)
+
+
+def _model(model: Model | None, agent: str | None) -> Model | None:
+    if not agent or agent == NO_AGENT:
+        return model
+    if model:
+        raise InputError("Both `model` and `agent` are given. Keep one.")
+    return Agent(agent)

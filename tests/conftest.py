@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -42,3 +43,13 @@ def sealed(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Scratch.init(tmp_path / "repo")
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """A folder for stand-ins. It is the whole PATH, with git, so that no real agent can run."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+    return folder

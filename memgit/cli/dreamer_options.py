@@ -11,15 +11,24 @@ from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import take_journal
 from memgit.dream.reading import read_night
 from memgit.github.connection import connect
+from memgit.judge.models.clients import CLIENTS
 from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
-from memgit.judge.models.settings import choose_brief_size, choose_model
+from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_model
 from memgit.memory.limits import UnreadableError
 from memgit.memory.text import TextFile
 from memgit.repo.repository import Repository
 
 _OPTIONS = (
+    click.option(
+        "--agent",
+        type=click.Choice([*CLIENTS, NO_AGENT]),
+        metavar="NAME",
+        help=f"Ask this installed agent too: {', '.join(CLIENTS)}, or {NO_AGENT} for no model.",
+    ),
     click.option("--model-url", metavar="URL", help="Ask the model at this OpenAI-compatible endpoint too."),
-    click.option("--model", metavar="NAME", help="That model's name. Its key goes in MEMGIT_MODEL_KEY."),
+    click.option(
+        "--model", metavar="NAME", help="The model's name. An endpoint's key goes in MEMGIT_MODEL_KEY."
+    ),
     click.option(
         "--model-command", metavar="COMMAND", help="Ask a command that reads the brief on stdin too."
     ),
@@ -40,6 +49,7 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_dreamer(
         *args: Any,
+        agent: str | None,
         model_url: str | None,
         model: str | None,
         model_command: str | None,
@@ -48,11 +58,15 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
         reread: bool,
         **others: Any,
     ) -> None:
-        ways = (model_url or model or model_command, others["brief"], proposals)
-        if sum(map(bool, ways)) > 1:
+        names_a_model = model_url or model or model_command or agent in CLIENTS
+        if sum(map(bool, (names_a_model, others["brief"], proposals))) > 1:
             raise click.UsageError("Give only one of a model, --brief and --proposals.")
+        chosen = None
+        if not (others["brief"] or proposals):
+            repository = Repository.open(click.get_current_context().obj)
+            chosen = choose_model(model_url, model, model_command, agent, repository)
         dreamer = Dreamer(
-            model=None if others["brief"] or proposals else choose_model(model_url, model, model_command),
+            model=chosen,
             answer=_read(proposals) if proposals else None,
             brief_size=choose_brief_size(brief_size),
             reread=reread,

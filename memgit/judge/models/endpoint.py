@@ -2,42 +2,45 @@
 
 import time
 from dataclasses import dataclass, field
+from os.path import commonprefix
 from typing import Any
 
 import httpx
 
 from memgit import __version__
 from memgit.errors import InputError
-from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError
-from memgit.judge.proposal import SCHEMA
+from memgit.judge.models import length
+from memgit.judge.models.completion import Completion, complaint_in
+from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError, TooLongError, says_unavailable
+from memgit.judge.models.options import PREFERRED, Options, guesses, option_named_in, without
 from memgit.phrases import one_line
 
 _ROUTE = "/chat/completions"
-_PREFERRED = {
-    "temperature": 0,
-    "max_tokens": 16_000,
-    "response_format": {
-        "type": "json_schema",
-        "json_schema": {"name": "proposals", "strict": True, "schema": SCHEMA},
-    },
-}
+_BAD_REQUEST = (400, 422)
 _WAITS = (2, 10)
 _LONGEST_WAIT = 60
 _LONGEST_COMPLAINT = 300
 _REMEDIES = {
-    400: "If the brief is too long for the model, lower --brief-size.",
+    400: "Check the model's name and MEMGIT_MODEL_KEY.",
     401: "Check MEMGIT_MODEL_KEY.",
     403: "Check MEMGIT_MODEL_KEY.",
     404: "Check the model's name, and that the address ends in the API's root, such as /v1.",
-    413: "Lower --brief-size.",
 }
+_WIDEN = (
+    "Give the model a larger context window (for Ollama: OLLAMA_CONTEXT_LENGTH=32768 ollama serve), "
+    "or lower --brief-size."
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     url: str = field(repr=False)
     name: str
     key: str = field(default="", repr=False)
+    _options: Options = field(default_factory=lambda: PREFERRED, init=False, repr=False)
+    """Those that the server last accepted."""
+    _last_prompt: str = field(default="", init=False, repr=False)
+    """The last that the server read whole, and so may have in its cache."""
 
     def __post_init__(self) -> None:
         try:
@@ -52,53 +55,97 @@ class Endpoint:
     def __str__(self) -> str:
         return self._address.host
 
-    def __call__(self, brief: str) -> str:
-        request = {"model": self.name, "messages": [{"role": "user", "content": brief}]}
-        response = self._post(request | _PREFERRED)
-        if response.status_code in (400, 422):  # Servers differ in the options that they refuse.
-            response = self._post(request)
-        if not response.is_success:
-            complaint = one_line(self._without_key(response.text), _LONGEST_COMPLAINT)
-            remedy = _REMEDIES.get(response.status_code, "Check the address, or try again later.")
-            raise ModelError(f"{self._address.host} answered {response.status_code} ({complaint}). {remedy}")
-        try:
-            return self._without_key(_content(response.json()))[:LONGEST_ANSWER]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise ModelError(f"{self._address.host} sent no chat completion. Check the address.") from None
+    def __call__(self, prompt: str) -> str:
+        prompt = prompt.encode(errors="replace").decode()
+        response = self._negotiate(prompt)
+        completion = Completion.read(response.content) if response.is_success else None
+        if not completion:
+            raise self._failure(response, prompt)
+        self._check_whole(completion, prompt)
+        self._last_prompt = prompt
+        return self._without_key(completion.text)[:LONGEST_ANSWER]
 
     @property
     def _address(self) -> httpx.URL:
         url = httpx.URL(self.url)
         return url.copy_with(path=url.path.rstrip("/").removesuffix(_ROUTE) + _ROUTE)
 
+    def _negotiate(self, prompt: str) -> httpx.Response:
+        """The response to the first set of options that the server does not refuse."""
+        request = {"model": self.name, "messages": [{"role": "user", "content": prompt}]}
+        options = self._options
+        untried: list[Options] | None = None
+        while (response := self._post({**request, **options})).status_code in _BAD_REQUEST:
+            complaint = complaint_in(response.content)
+            if refused := option_named_in(complaint, options):
+                options, untried = without(refused, options), None
+                continue
+            if length.says_too_long(complaint) or says_unavailable(complaint):
+                break
+            untried = guesses(options) if untried is None else untried
+            if not untried:
+                break
+            options = untried.pop(0)
+        if response.is_success or untried is None:  # A guess that did not help is forgotten.
+            self._options = options
+        return response
+
     def _post(self, request: dict[str, Any]) -> httpx.Response:
+        """Asks a busy server again."""
+        for wait in _WAITS:
+            response = self._post_once(request)
+            is_busy = response.status_code == 429 or response.is_server_error
+            if not is_busy or length.says_too_long(complaint_in(response.content)):
+                return response
+            asked = response.headers.get("retry-after", "")
+            time.sleep(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait)
+        return self._post_once(request)
+
+    def _post_once(self, request: dict[str, Any]) -> httpx.Response:
         """Redirects are not followed: memory and the key go to the given address only."""
         headers = {"User-Agent": f"memgit/{__version__}"}
         headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        timeout, waits = httpx.Timeout(TIMEOUT, connect=15), list(_WAITS)
-        while True:
-            try:
-                response = httpx.post(self._address, json=request, headers=headers, timeout=timeout)
-            except httpx.ReadTimeout:
-                raise ModelError(
-                    f"it took over {TIMEOUT} s. Lower --brief-size, or use a faster one."
-                ) from None
-            except httpx.RequestError as error:
-                raise ModelError(
-                    f"{self._address.host} did not answer ({type(error).__name__}). "
-                    "Check the address, and that the server is running."
-                ) from None
-            if not waits or not (response.status_code == 429 or response.is_server_error):
-                return response
-            wait, asked = waits.pop(0), response.headers.get("retry-after", "")
-            time.sleep(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait)
+        timeout = httpx.Timeout(TIMEOUT, connect=15)
+        try:
+            return httpx.post(self._address, json=request, headers=headers, timeout=timeout)
+        except httpx.ReadTimeout:
+            raise ModelError(
+                f"{self} took over {TIMEOUT} s. Lower --brief-size, or use a faster model.", is_final=True
+            ) from None
+        except httpx.RequestError as error:
+            raise ModelError(
+                f"{self} did not answer ({type(error).__name__}). "
+                "Check the address, and that the server is running.",
+                is_final=True,
+            ) from None
+
+    def _failure(self, response: httpx.Response, prompt: str) -> ModelError:
+        status, complaint = response.status_code, self._without_key(complaint_in(response.content))
+        quoted = one_line(complaint, _LONGEST_COMPLAINT) or "no message"
+        if status == 413 or length.says_too_long(complaint):
+            fits = length.fitting_size(prompt, length.window_named_in(complaint))
+            return TooLongError(f"the prompt is too long for {self} ({quoted}). {_WIDEN}", fits=fits)
+        if response.is_success:
+            return ModelError(f"{self} sent no chat completion ({quoted}). Check the address.", is_final=True)
+        remedy = _REMEDIES.get(status, "Check the address, or try again later.")
+        is_about_the_prompt = status in _BAD_REQUEST and not says_unavailable(complaint)
+        return ModelError(f"{self} answered {status} ({quoted}). {remedy}", is_final=not is_about_the_prompt)
+
+    def _check_whole(self, completion: Completion, prompt: str) -> None:
+        """Some servers cut a prompt or an answer and still report success."""
+        # Some leave what they had cached out of their count, and not all of them say so.
+        fresh = prompt[len(commonprefix([prompt, self._last_prompt])) :]  # noqa: RUF071 (these are not paths)
+        expected = min(length.fewest_tokens(fresh), length.fewest_tokens(prompt) - completion.cached_tokens)
+        counted = completion.prompt_tokens
+        if window := length.window_that_cut(counted, expected, is_ollama=completion.is_from_ollama):
+            raise TooLongError(
+                f"{self} read only {counted:,} tokens of the prompt. {_WIDEN}",
+                fits=length.fitting_size(prompt, window),
+            )
+        if completion.finish_reason in ("length", "model_length"):
+            raise TooLongError(f"{self} cut its answer short. {_WIDEN}")
+        if completion.finish_reason == "content_filter":
+            raise ModelError(f"{self} withheld its answer under a content filter. Try another model.")
 
     def _without_key(self, text: str) -> str:
         return text.replace(self.key, "***") if len(self.key) > 8 else text
-
-
-def _content(completion: Any) -> str:
-    content = completion["choices"][0]["message"]["content"] or ""
-    if isinstance(content, str):
-        return content
-    return "".join(part["text"] for part in content if part["type"] == "text")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from memgit.errors import ServiceError
+from memgit.patterns import regex
 
 Model = Callable[[str], str]
 """From a prompt to the answer. Raises ModelError. Of memgit's own, `str()` is a name that is safe to show."""
@@ -12,6 +13,13 @@ DEFAULT_SIZE = 60_000
 SMALLEST_SIZE = 6_000
 TIMEOUT = 600
 LONGEST_ANSWER = 1_000_000
+
+_UNAVAILABLE = regex(
+    r"(?i)api[ _-]?key|unauthori[sz]ed|authenticat|auth method|missing environment variable"
+    r"|not (logged|signed) in|(log|sign) ?in again|run /login|(status|error|code)\W+40[1-3]\b"
+    r"|quota|(usage|rate)[ _]limit|hit your \w* ?limit|credit balance"
+    r"|econnrefused|enotfound|fetch failed|connection (error|refused|failed)|(unable to|could not) connect"
+)
 
 
 class ModelError(ServiceError):
@@ -30,3 +38,8 @@ class TooLongError(ModelError):
         super().__init__(message)
         self.fits = fits
         """About how many characters a prompt may have, if that is known."""
+
+
+def says_unavailable(complaint: str) -> bool:
+    """Whether a failure's message blames the key, the login, the quota or the connection."""
+    return bool(_UNAVAILABLE.search(complaint))

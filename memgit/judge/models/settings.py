@@ -1,21 +1,64 @@
-"""Choosing the model. Only arguments and the environment can: a pull request could edit any file."""
+"""Choosing the model. No tracked file can, since a pull request could edit it."""
 
 import os
 
 from memgit.errors import InputError
+from memgit.judge.models.agent import Agent
 from memgit.judge.models.command import Command
 from memgit.judge.models.model import DEFAULT_SIZE, SMALLEST_SIZE, Model
+from memgit.repo.repository import Repository
+
+NO_AGENT = "none"
+AGENT_SETTING = "memgit.agent"
 
 
-def choose_model(url: str | None = None, name: str | None = None, command: str | None = None) -> Model | None:
-    """An address or a command among the arguments beats both in the environment. None if nothing is set."""
-    if not (url or command):
-        url, command = _variable("MEMGIT_MODEL_URL"), _variable("MEMGIT_MODEL_COMMAND")
-    name = name or _variable("MEMGIT_MODEL")
-    if url and command:
-        raise InputError("Both a model's address and a model's command are set. Keep one.")
+def choose_model(
+    url: str | None = None,
+    name: str | None = None,
+    command: str | None = None,
+    agent: str | None = None,
+    repository: Repository | None = None,
+) -> Model | None:
+    """The model that the arguments give, or else the environment, or else the clone's git config."""
+    if not (url or command or agent):
+        agent = _variable("MEMGIT_AGENT")
+        if agent != NO_AGENT:
+            url, command = _variable("MEMGIT_MODEL_URL"), _variable("MEMGIT_MODEL_COMMAND")
+    if sum(map(bool, (url, command, agent))) > 1:
+        raise InputError(
+            "More than one of an agent, a model's address and a model's command is set. Keep one."
+        )
     if command:
         return Command(command)
+    if agent == NO_AGENT:
+        return None
+    if not (url or agent) and repository and (saved := saved_agent(repository)) != NO_AGENT:
+        agent = saved
+    if agent:
+        is_the_endpoints = bool(_variable("MEMGIT_MODEL_URL"))
+        return Agent(agent, name or ("" if is_the_endpoints else _variable("MEMGIT_MODEL")))
+    return _endpoint(url, name or _variable("MEMGIT_MODEL"))
+
+
+def saved_agent(repository: Repository) -> str:
+    """The owner's answer for this clone: an agent, NO_AGENT, or "" if they were never asked."""
+    return repository.text("config", "--local", "--no-includes", "--get", AGENT_SETTING, ok=(0, 1))
+
+
+def save_agent(repository: Repository, agent: str) -> None:
+    repository.run("config", "--local", "--replace-all", AGENT_SETTING, agent)
+
+
+def choose_brief_size(size: int | None = None) -> int:
+    chosen = str(size) if size is not None else _variable("MEMGIT_BRIEF_SIZE") or str(DEFAULT_SIZE)
+    if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
+        raise InputError(
+            f"The brief's size must be a number of characters, {SMALLEST_SIZE} or more. Correct it."
+        )
+    return int(chosen)
+
+
+def _endpoint(url: str | None, name: str) -> Model | None:
     if bool(url) != bool(name):
         raise InputError(
             "A model needs an address (--model-url, MEMGIT_MODEL_URL) and a name (--model, MEMGIT_MODEL). "
@@ -26,15 +69,6 @@ def choose_model(url: str | None = None, name: str | None = None, command: str |
     from memgit.judge.models.endpoint import Endpoint  # Most dreams need no HTTP client.
 
     return Endpoint(url, name, _variable("MEMGIT_MODEL_KEY"))
-
-
-def choose_brief_size(size: int | None = None) -> int:
-    chosen = str(size) if size is not None else _variable("MEMGIT_BRIEF_SIZE") or str(DEFAULT_SIZE)
-    if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
-        raise InputError(
-            f"The brief's size must be a number of characters, {SMALLEST_SIZE} or more. Correct it."
-        )
-    return int(chosen)
 
 
 def _variable(name: str) -> str:

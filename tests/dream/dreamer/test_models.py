@@ -1,22 +1,16 @@
 """The ways to a model, and what happens when it fails."""
 
 import json
-import shlex
-import sys
 import time
 
 import pytest
 
-from memgit.judge.models.command import Command
-from memgit.judge.models.model import ModelError
+from memgit import InputError, Workspace
 from tests.dream.dreamer.stand_in import FACT, ModelServer, answer, promote
+from tests.programs import install, python, runs_of
 from tests.scratch import FAKE_TOKEN
 
 KEY = "a-key-for-the-tests"
-
-
-def python(code):
-    return shlex.join([sys.executable, "-c", code])
 
 
 def afters(dream):
@@ -55,10 +49,70 @@ def test_no_file_can_name_a_model(home, server, monkeypatch):
     assert not server.requests
 
 
-def test_refused_options_are_left_out(home, server):
-    server.replies = [(400, "Unknown: response_format"), [{"type": "text", "text": answer(promote())}]]
-    assert afters(home.json("dream")) == [f"* {FACT}"]
-    assert set(server.requests[1]) == {"model", "messages", "path", "key"}
+def test_an_installed_agent_answers_for_the_command_and_the_api(home, programs):
+    install(programs, "claude", answer(promote()))
+    assert afters(home.json("dream", "--dry-run", "--agent", "claude-code")) == [f"* {FACT}"]
+
+    install(programs, "codex", answer())
+    home.commit("2026-02-11", {"memory/2026-02-11.md": "Saw that the Kestrel exporter drops the last row.\n"})
+    Workspace(home.root).dream(agent="codex")
+    assert any("drops the last row" in run["stdin"] for run in runs_of(programs, "codex"))
+
+
+@pytest.mark.parametrize("arguments", [{"agent": "cursor"}, {"agent": "codex", "model": str}])
+def test_the_api_refuses_an_unknown_agent_or_two_models(home, arguments):
+    with pytest.raises(InputError):
+        Workspace(home.root).dream(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("saved", "variable", "flag", "asked"),
+    [
+        (None, None, None, []),
+        ("codex", None, None, ["codex"]),
+        ("none", None, None, []),
+        ("codex", "gemini", None, ["gemini"]),
+        ("codex", "none", None, []),
+        ("codex", "gemini", "claude-code", ["claude"]),
+        ("codex", "gemini", "none", []),
+        ("none", "none", "codex", ["codex"]),
+    ],
+)
+def test_flags_beat_variables_beat_git_config(home, programs, monkeypatch, saved, variable, flag, asked):
+    names = ("claude", "codex", "gemini")
+    for name in names:
+        install(programs, name, answer())
+    if saved:
+        home.git("config", "memgit.agent", saved)
+    monkeypatch.setenv("MEMGIT_AGENT", variable or "")
+    home.run("dream", *(["--agent", flag] if flag else []))
+    assert [name for name in names if runs_of(programs, name)] == asked
+
+
+def test_an_endpoint_beats_the_saved_agent_and_none_beats_both(home, server, programs):
+    install(programs, "codex", answer())
+    home.git("config", "memgit.agent", "codex")
+    home.run("dream", "--agent", "none")
+    assert not server.requests
+    home.run("dream")
+    assert server.requests
+    assert not runs_of(programs, "codex")
+
+
+def test_only_the_clones_own_config_names_an_agent_and_only_for_the_command(home, programs):
+    install(programs, "codex", answer())
+    home.commit("2026-02-11", {".gitconfig": "[memgit]\nagent = codex\n"})
+    home.git("config", "include.path", "../.gitconfig")
+    home.git("config", "--global", "memgit.agent", "codex")
+    home.run("dream")
+    home.git("config", "memgit.agent", "codex")
+    home.run("dream", "--brief")
+    Workspace(home.root).dream()
+    assert not runs_of(programs, "codex")
+
+
+def test_a_missing_agent_gives_a_warning(home, programs):
+    assert "`gemini` is not on the PATH" in home.run("dream", "--agent", "gemini").stderr
 
 
 def test_a_busy_server_is_asked_again(home, server, monkeypatch):
@@ -123,16 +177,6 @@ def test_a_failed_command_gives_a_warning(home, command, warning):
     assert warning in home.run("dream", "--model-command", command).stderr
 
 
-def test_a_command_is_not_given_the_github_token(monkeypatch):
-    monkeypatch.setenv("GITHUB_TOKEN", "invented")
-    assert Command(python("import os; print(os.environ.get('GITHUB_TOKEN'))"))("brief").strip() == "None"
-
-
-def test_a_command_that_hangs_is_stopped():
-    with pytest.raises(ModelError, match="took over"):
-        Command(python("import time; time.sleep(60)"), timeout=0.2)("brief")
-
-
 def test_an_answer_may_be_utf_16(home):
     result = home.run("dream", "--json", "--proposals", "-", stdin=answer(promote()).encode("utf-16"))
     assert afters(json.loads(result.stdout)) == [f"* {FACT}"]
@@ -145,6 +189,9 @@ def test_an_answer_may_be_utf_16(home):
         (["--model-url", "http://127.0.0.1/v1"], "Set both"),
         (["--model-url", "models.txt", "--model", "small"], "must look like"),
         (["--model-url", "http://127.0.0.1/v1", "--model-command", "cat"], "Keep one"),
+        (["--agent", "codex", "--model-command", "cat"], "Keep one"),
+        (["--agent", "cursor"], "claude-code"),
+        (["--brief", "--agent", "codex"], "only one"),
         (["--brief", "--model-command", "cat"], "only one"),
         (["--brief", "--brief-size", "10"], "6000 or more"),
         (["--proposals", "no-such-file.json"], "no-such-file.json"),
