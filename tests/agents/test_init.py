@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 import tomllib
@@ -10,6 +9,7 @@ import pytest
 import yaml
 
 from memgit.sources.transcripts.locating import claude_code_project
+from tests.programs import install, runs_of
 from tests.scratch import FAKE_TOKEN
 
 EVERYWHERE = {
@@ -18,6 +18,19 @@ EVERYWHERE = {
     ".github/workflows/memgit-review.yml",
 }
 OTHER_HOOK = "- repo: local\n  hooks:\n  - {id: other, name: other, entry: 'true', language: system}\n"
+
+
+def init_at_a_terminal(repo, answers):
+    """Gives what it printed."""
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    os.write(keyboard, answers)
+    command = [sys.executable, "-m", "memgit", "init"]
+    printed = subprocess.check_output(
+        command, cwd=repo.root, stdin=terminal, stderr=subprocess.STDOUT, text=True, timeout=60
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    return printed
 
 
 def changed(repo):
@@ -199,13 +212,7 @@ def test_statements_are_shared_only_on_request(repo, config):
     [(b"y\ny\n", True, True), (b"\n\n", False, True), (b"y\nn\n", False, False)],
 )
 def test_at_a_terminal_it_asks(repo, answers, shares, writes):
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, answers)
-    subprocess.run(
-        [sys.executable, "-m", "memgit", "init"], cwd=repo.root, stdin=terminal, check=True, timeout=60
-    )
-    os.close(keyboard)
-    os.close(terminal)
+    init_at_a_terminal(repo, answers)
     assert (".memgit.yaml" in changed(repo), "AGENTS.md" in changed(repo)) == (shares, writes)
 
 
@@ -226,3 +233,39 @@ def test_a_code_repository_is_told_how_to_bring_claudes_memory_in_and_not_to_syn
     assert f"{claude_code_project(repo.root)}/memory" in result.stdout
     assert "crontab" not in result.stdout
     assert "CLAUDE.md is over its budget" in result.stderr
+
+
+def saved_agent(repo):
+    rows = repo.git("config", "--local", "--list").splitlines()
+    return next((row.partition("=")[2] for row in rows if row.startswith("memgit.agent=")), None)
+
+
+@pytest.mark.parametrize(
+    ("files", "answers", "saved"),
+    [
+        (["CLAUDE.md"], b"n\ny\ny\n", "claude-code"),
+        (["CLAUDE.md"], b"n\ny\n\n", "none"),
+        (["CLAUDE.md", "GEMINI.md"], b"n\ny\ngemini\n", "gemini"),
+        (["CLAUDE.md", "GEMINI.md"], b"n\ny\n\n", "none"),
+        (["SOUL.md"], b"n\ny\ny\n", None),
+    ],
+)
+def test_it_asks_once_whether_an_installed_agent_may_dream(repo, programs, files, answers, saved):
+    install(programs, "claude")
+    install(programs, "gemini")
+    repo.commit("2026-03-01", dict.fromkeys(files, "# Rules\n"))
+    init_at_a_terminal(repo, answers)
+    assert saved_agent(repo) == saved
+    assert "Dream with" not in init_at_a_terminal(repo, b"n\ny\n")
+    assert saved_agent(repo) == saved
+    assert not runs_of(programs, "claude")
+
+
+def test_without_a_terminal_only_its_own_flag_lets_an_agent_dream(repo, programs):
+    install(programs, "claude")
+    assert "--dream-agent" in repo.run("init", "--agent", "claude-code", "--yes").stdout
+    repo.run("init", "--dream-agent", "codex", "--dry-run")
+    assert saved_agent(repo) is None
+    for choice in ("codex", "none"):
+        repo.run("init", "--dream-agent", choice)
+        assert saved_agent(repo) == choice
