@@ -1,6 +1,6 @@
 """Edits to a file's lines that keep every other byte, its encoding and its line ends."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,9 +66,13 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
         if splice.line <= done or splice.end_line > len(old):
             raise EditError(f"two edits overlap at {splice.path}:{splice.line}")
         new += old[done : splice.line - 1]
-        new += _encode(file, splice.path, _unwritten_openings(splice, previous))
-        starts[splice] = len(new) + 1
-        new += _encode(file, splice.path, splice.lines)
+        try:
+            new += (file.encode([line]) for line in _unwritten_openings(splice, previous))
+            starts[splice] = len(new) + 1
+            new += _written(file, splice)
+        except UnicodeEncodeError:
+            encoding = file.code_page or file.encoding
+            raise EditError(f"{splice.path} is saved as {encoding}, which cannot hold the new text") from None
         done, previous = splice.end_line, splice
     body = b"".join(new + old[done:])
     if old and not file.ends_with_newline and done < len(old):
@@ -100,8 +104,10 @@ def _unwritten_openings(splice: Splice, previous: Splice | None) -> list[str]:
     return [line for text in fresh for line in text.split("\n")]
 
 
-def _encode(file: TextFile, path: str, lines: Iterable[str]) -> list[bytes]:
-    try:
-        return [file.encode([line]) for line in lines]
-    except UnicodeEncodeError:
-        raise EditError(f"{path} is saved as {file.encoding}, which cannot hold the new text") from None
+def _written(file: TextFile, splice: Splice) -> Iterator[bytes]:
+    """Each line of `splice`, made from the bytes of the line that it repeats or takes the place of."""
+    replaced = range(splice.line, splice.end_line + 1)
+    numbers = {file.lines[number - 1]: number for number in replaced}
+    for position, text in enumerate(splice.lines, splice.line):
+        number = numbers.get(text, position)
+        yield file.rewrite(number, text) if number in replaced else file.encode([text])

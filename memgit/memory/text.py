@@ -8,6 +8,9 @@ from functools import cached_property
 from memgit.memory import limits
 from memgit.memory.limits import UnreadableError
 
+UNDECODED = "\ufffd"
+"""Stands for a byte that means nothing in the file's encoding."""
+
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -16,8 +19,12 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_WESTERN = "cp1252"
+# With more to choose from, a few accented letters are taken for another alphabet.
+_CODE_PAGES = (_WESTERN, "cp1251", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
 _CONTROL_BYTES = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 _SAMPLE = 4096
+_ESCAPED_BYTE = "[\udc80-\udcff]"
 
 
 class TextFile:
@@ -27,8 +34,20 @@ class TextFile:
         if len(data) > limits.FILE_BYTES:
             raise UnreadableError(f"it is over the limit of {limits.FILE_BYTES:,} bytes. Split it")
         self.data = data
-        self.mark, self.encoding = _detect(data)
-        self.text = _decode(data[len(self.mark) :], self.encoding)
+        self.mark, self.encoding = _unicode_form(data)
+        self.code_page: str | None = None
+        """That of its lines that are not Unicode. A Windows tool may have added them to a UTF-8 file."""
+        body = data[len(self.mark) :]
+        try:
+            self.text = body.decode(self.encoding)
+        except UnicodeDecodeError:
+            if _is_wide(self.encoding):
+                raise UnreadableError(f"it is damaged {self.encoding.upper()}. Save it as UTF-8") from None
+            lines = body.splitlines(keepends=True)
+            self.code_page = _code_page([line for line in lines if not _is_utf8(line)])
+            if not (self.mark or _has_utf8(lines, self.code_page)):
+                self.encoding = self.code_page
+            self.text = "".join(map(self._decode, lines))
         self._separator = "\r" if "\r" in self.text and "\n" not in self.text else "\n"
 
     @cached_property
@@ -62,15 +81,59 @@ class TextFile:
         return self.text.endswith(self._separator)
 
     def encode(self, lines: Iterable[str]) -> bytes:
-        """New lines, as this file would save them. Raises UnicodeEncodeError if it cannot."""
-        return "".join(line + self.newline for line in lines).encode(self.encoding)
+        """New lines, as this file would save them. Raises UnicodeEncodeError if it cannot.
+
+        Bytes that `verbatim` turned into text are written as they were.
+        """
+        return "".join(line + self.newline for line in lines).encode(self.encoding, "surrogateescape")
+
+    def rewrite(self, number: int, text: str) -> bytes:
+        """Line `number` changed to `text`, with the bytes that it had before and after the difference."""
+        if not self.code_page:
+            return self.encode([text])
+        raw = self.raw_lines[number - 1].rstrip(b"\r\n")
+        encoding, old = self._encoding_of(raw), self._decode(raw)
+        head = _shared_start(old, text)
+        tail = _shared_start(old[head:][::-1], text[head:][::-1])
+        saved = raw.decode(encoding, "surrogateescape")
+        start, end = (len(saved[:n].encode(encoding, "surrogateescape")) for n in (head, len(old) - tail))
+        middle = text[head : len(text) - tail].encode(encoding, "surrogateescape")
+        return raw[:start] + middle + raw[end:] + self.encode([""])
+
+    def _encoding_of(self, line: bytes) -> str:
+        if self.code_page in (None, _WESTERN) or _is_utf8(line):
+            return self.encoding
+        return self.code_page or self.encoding
+
+    def _decode(self, line: bytes) -> str:
+        """Western bytes may stand amid UTF-8, since each is a whole character."""
+        text = line.decode(self._encoding_of(line), "surrogateescape")
+        if self.code_page != _WESTERN:
+            return re.sub(_ESCAPED_BYTE, UNDECODED, text)
+        return re.sub(
+            _ESCAPED_BYTE, lambda byte: bytes([ord(byte[0]) & 0xFF]).decode(_WESTERN, "replace"), text
+        )
+
+
+def verbatim(data: bytes) -> str:
+    """Text that any file in UTF-8 or a code page saves as exactly these bytes."""
+    return data.decode("ascii", "surrogateescape")
+
+
+def _shared_start(one: str, other: str) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _is_wide(encoding: str) -> bool:
     return encoding.startswith(("utf-16", "utf-32"))
 
 
-def _detect(data: bytes) -> tuple[bytes, str]:
+def _is_utf8(line: bytes) -> bool:
+    return line.decode("utf-8", "replace").encode() == line
+
+
+def _unicode_form(data: bytes) -> tuple[bytes, str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return mark, encoding
@@ -81,20 +144,24 @@ def _detect(data: bytes) -> tuple[bytes, str]:
             return b"", "utf-16-be" if even > odd else "utf-16-le"
     if (len(sample) - len(sample.translate(None, _CONTROL_BYTES))) * 16 > max(len(sample), 128):
         raise UnreadableError("it is not text. Save it as UTF-8, or give it another extension")
-    if data.isascii() or not data.decode("utf-8", "ignore").isascii():
-        return b"", "utf-8"
-    return b"", "cp1252"
+    return b"", "utf-8"
 
 
-def _decode(body: bytes, encoding: str) -> str:
-    try:
-        return body.decode(encoding)
-    except UnicodeDecodeError:
-        if _is_wide(encoding):
-            raise UnreadableError(f"it is damaged {encoding.upper()}. Save it again as UTF-8") from None
-    # Stray bytes in UTF-8 come from a Windows tool that appended in its own code page.
-    return re.sub(
-        "[\udc80-\udcff]",
-        lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"),
-        body.decode(encoding, "surrogateescape"),
-    )
+def _code_page(lines: list[bytes]) -> str:
+    """Of lines that are not UTF-8. Lone signs and accents, or a torn UTF-8 character, are no alphabet."""
+    sample = b"".join(lines)
+    escaped = sample.decode("utf-8", "surrogateescape")
+    stray = len(re.findall(_ESCAPED_BYTE, escaped))
+    whole = len(re.findall("[^\0-\x7f]", escaped)) - stray
+    if stray <= whole or not re.search(rb"[\x80-\xff]{2}|(?:[\x81-\x84].){3}", sample):
+        return _WESTERN
+    import chardet  # It takes longer to load than a warm recall takes in all.
+
+    return chardet.detect(sample, include_encodings=_CODE_PAGES, compat_names=False)["encoding"] or _WESTERN
+
+
+def _has_utf8(lines: list[bytes], code_page: str) -> bool:
+    if code_page == _WESTERN:
+        return not b"".join(lines).decode("utf-8", "ignore").isascii()
+    # A short line in a double-byte code page can be valid UTF-8 by chance, but it then reads as no word.
+    return any(re.search("[\u0800-\uffff]|[A-Za-z][À-ÿ]", line.decode()) for line in lines if _is_utf8(line))

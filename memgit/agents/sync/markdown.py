@@ -148,10 +148,15 @@ def _would_fuse(above: Node, node: Node) -> bool:
 
 def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes:
     def raw(line: Line | str) -> bytes:
-        if isinstance(line, Line) and (line.file.encoding, line.file.newline) == style[1:]:
-            is_whole = line.number < len(line.file.lines) or line.file.ends_with_newline
-            return line.file.raw_lines[line.number - 1] + (b"" if is_whole else end)
-        return (line if isinstance(line, str) else line.text).encode(style.encoding) + end
+        if isinstance(line, str):
+            return line.encode(style.encoding) + end
+        file, saved = line.file, line.file.raw_lines[line.number - 1]
+        if (file.encoding, file.newline) == style[1:]:
+            return saved + (b"" if line.number < len(file.lines) or file.ends_with_newline else end)
+        # A code page is a guess, so its bytes are safer than their reading.
+        if file.code_page and file.encoding == style.encoding:
+            return saved.rstrip(b"\r\n") + end
+        return line.text.encode(style.encoding) + end
 
     end = style.newline.encode(style.encoding)
     body = b"".join(map(raw, lines))
