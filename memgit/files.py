@@ -2,7 +2,8 @@
 
 import errno
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memgit.errors import InputError, ServiceError
@@ -10,21 +11,30 @@ from memgit.errors import InputError, ServiceError
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Create or replace `path`, keeping its permissions."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.memgit-tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
+    with _drafted(path, data) as draft:
+        draft.replace(path)
+
+
+def replace_if_unchanged(path: Path, expected: bytes | None, data: bytes | None) -> bool:
+    """Write `data`, unless someone has changed `path` from `expected`. None is no file.
+
+    It looks after the slow part, so that only a rename lies between the look and the change.
+    """
+    with _drafted(path, data or b"") as draft:
+        if read_if_present(path) != expected:
+            return False
+        if data is None:
+            path.unlink(missing_ok=True)
+        else:
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise _unwritten(path, error) from error
+        return True
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def append_whole(path: Path, data: bytes) -> None:
@@ -49,6 +59,26 @@ def inside(root: Path, path: str) -> Path:
     if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
         raise InputError(f"{path} leads outside the repository's files. Replace the link with a real file.")
     return target
+
+
+@contextmanager
+def _drafted(path: Path, data: bytes) -> Iterator[Path]:
+    """A file beside `path` that holds `data` safely on disk, with the permissions of `path`."""
+    draft = path.with_name(f".{os.urandom(6).hex()}.memgit-tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            with suppress(FileNotFoundError):
+                draft.chmod(path.stat().st_mode)
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise _unwritten(path, error) from error
 
 
 def _unwritten(path: Path, error: OSError) -> ServiceError:

@@ -5,11 +5,12 @@ from itertools import groupby
 
 from memgit.check.finding import Fixed
 from memgit.check.repairs import find_repairs
-from memgit.files import inside, write_atomically
+from memgit.files import inside, replace_if_unchanged
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.notices import warn
+from memgit.repo.locks import writing
 from memgit.repo.repository import Repository
 
 
@@ -22,11 +23,11 @@ def apply_repairs(repository: Repository, only: Collection[str | None] | None = 
         repairs, data, file = list(group), memory.documents[path].file.data, inside(repository.root, path)
         try:
             edited = apply_splices(data, (Splice.replacing(r.entry, r.markdown) for r in repairs))
-            if file.read_bytes() != data:
-                raise EditError("it changed meanwhile")
+            with writing(repository):
+                if not replace_if_unchanged(file, data, edited.data):
+                    raise EditError("it changed meanwhile")
         except EditError as error:
             warn("Did not repair %s: %s. Edit it by hand, or run this again.", path, error)
             continue
-        write_atomically(file, edited.data)
         fixed += [Fixed(path, r.entry.line, memory.markdown(r.entry), r.markdown, r.reason) for r in repairs]
     return tuple(fixed)

@@ -126,7 +126,7 @@ def _worth(night: Night, part: _Part) -> tuple[object, ...]:
 def _topic_folder(night: Night, index: Document) -> str:
     folder = posixpath.dirname(index.path)
     is_at_top = folder in night.memory.layout.roots and not is_claude_index(index, night.memory.documents)
-    return posixpath.join(folder, "memory") if is_at_top else folder
+    return night.memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
 
 
 def _topic_path(night: Night, index: Document, title: str, taken: set[str]) -> str:

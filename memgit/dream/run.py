@@ -13,7 +13,7 @@ from memgit.dream.plan import Dropped, Plan
 from memgit.dream.saved import save_changes
 from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
-from memgit.repo.branches import has_foreign_commits, move_branch
+from memgit.repo.branches import clear_stale_lock, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
 
 
@@ -81,5 +81,5 @@ def dream_branch(repository: Repository) -> Iterator[str | None]:
     repository.private_dir.mkdir(exist_ok=True)
     with FileLock(repository.private_dir / "dream.lock"):
         # We hold the lock, so git's own lock on our branch can only be left from a run that was killed.
-        (repository.common_dir / "refs" / "heads" / f"{BRANCH}.lock").unlink(missing_ok=True)
+        clear_stale_lock(repository, BRANCH)
         yield repository.find(f"refs/heads/{BRANCH}")

@@ -1,5 +1,6 @@
 """Finding a snapshot's config, its workspace and the files that its index links to."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE, Config
-from memgit.memory.layout import Layout, Scope, is_index
+from memgit.memory.layout import MEMORY_FOLDERS, Layout, Scope, is_index
 from memgit.memory.limits import UnreadableError
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.text import TextFile
@@ -17,6 +18,7 @@ from memgit.patterns import regex
 
 _LINK = regex(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
 _WIKILINK = regex(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
+_USUAL_PLACES = (*MEMORY_FOLDERS, "MEMORY.md", "USER.md", "TOOLS.md")
 _OPENING_BYTES = 16
 _WORKSPACE_SIGNS = (
     ":(glob)**/MEMORY.md",
@@ -33,11 +35,11 @@ def find_layout(snapshot: Snapshot) -> tuple[Layout, dict[str, str]]:
     """The layout, without linked files yet, and the versions of the files in its scope."""
     config = _read_config(snapshot, "")
     root = posixpath.normpath(config.root).strip("/") if config else "."
-    layout = Layout(config or Config(), ("",) if root == "." else ("", root))
+    layout = _layout(snapshot, config, ("",) if root == "." else ("", root))
     versions = snapshot.list(layout.scope)
     holds_memory = any((kind := layout.kind_of(path)) and kind != "instruction" for path in versions)
     if root == "." and not holds_memory and (roots := _workspaces(snapshot)):
-        layout = Layout(config or _read_config(snapshot, roots[0]) or Config(), ("", *roots))
+        layout = _layout(snapshot, config or _read_config(snapshot, roots[0]), ("", *roots))
         versions = snapshot.list(layout.scope)
     return layout, versions
 
@@ -85,6 +87,19 @@ def no_memory(snapshot: Snapshot) -> InputError:
         "CLAUDE.md and markdown under memory/, memory-bank/ and .claude/memory/. Create one, or name yours "
         f"under `paths` in {CONFIG_FILE}."
     )
+
+
+def _layout(snapshot: Snapshot, config: Config | None, roots: tuple[str, ...]) -> Layout:
+    """Symlinks are taken as they are on disk, which is how the agent meets them."""
+    top, symlinks = str(snapshot.repository.root), []
+    for place in (posixpath.join(root, name) for root in roots for name in _USUAL_PLACES):
+        written = os.path.normpath(os.path.join(top, place))
+        real = os.path.realpath(written)
+        if real != written and real.startswith(top + os.sep):
+            target = real[len(top) + 1 :].replace(os.sep, "/")
+            if ".git" not in target.lower().split("/") and target.lower() != place.lower():
+                symlinks.append((place, target))
+    return Layout(config or Config(), roots, symlinks=tuple(symlinks))
 
 
 def _read_config(snapshot: Snapshot, folder: str) -> Config | None:

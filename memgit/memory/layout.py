@@ -64,6 +64,8 @@ class Layout:
     """The repository's top, then the folders that hold an agent's workspace if the top does not."""
     linked: tuple[str, ...] = ()
     """Files that are memory only because an index links to them, or because they are its topic files."""
+    symlinks: tuple[tuple[str, str], ...] = ()
+    """Each usual place of memory that is a symlink within the repository, and where it leads."""
 
     @property
     def home(self) -> str:
@@ -75,14 +77,18 @@ class Layout:
         patterns = [p for kind in Kind for p in getattr(self.config.paths, kind) if not p.startswith("!")]
         folders = [posixpath.join(root, folder) for root in self.roots for folder in MEMORY_FOLDERS]
         shallow = [*self.roots, *(posixpath.join(root, ".claude") for root in self.roots)]
-        return Scope(
-            tuple(shallow), tuple(dict.fromkeys([*folders, *map(_fixed_part, patterns)])), self.linked
-        )
+        deep = [*folders, *(target for _, target in self.symlinks), *map(_fixed_part, patterns)]
+        return Scope(tuple(shallow), tuple(dict.fromkeys(deep)), self.linked)
+
+    def real(self, path: str) -> str:
+        """Where git keeps the file or folder that an agent knows as `path`."""
+        return next((moved for pair in self.symlinks if (moved := _moved(path, *pair))), path)
 
     def kind_of(self, path: str) -> Kind | None:
         """None if the file is not memory."""
         if path not in self._kinds:
-            self._kinds[path] = self._classify(path)
+            names = (path, *(_moved(path, target, link) for link, target in self.symlinks))
+            self._kinds[path] = next(filter(None, map(self._classify, filter(None, names))), None)
         return self._kinds[path]
 
     @cached_property
@@ -123,6 +129,11 @@ class Layout:
 
 def is_index(path: str) -> bool:
     return posixpath.basename(path).lower() == INDEX_NAME
+
+
+def _moved(path: str, old: str, new: str) -> str | None:
+    """`path` with `new` in place of `old`, if it is `old` or lies in it."""
+    return new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else None
 
 
 def _kind_by_name(path: str) -> Kind:

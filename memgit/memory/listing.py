@@ -39,7 +39,7 @@ class Listing:
 def history_signature(repository: Repository, layout: Layout) -> str:
     """All that a history depends on besides its commits and linked files."""
     boundary = (repository.common_dir / "shallow").read_text() if repository.is_shallow else ""
-    return repr((__version__, _HISTORY_FORMAT, layout.roots, layout.config.paths, boundary))
+    return repr((__version__, _HISTORY_FORMAT, layout.roots, layout.symlinks, layout.config.paths, boundary))
 
 
 def warn_if_shallow(repository: Repository) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from memgit.errors import GitError
 from memgit.patterns import regex
-from memgit.repo.repository import Repository
+from memgit.repo.repository import GIT, Repository, subcommand
 
 _USER_IN_URL = regex(r"(?<=://)[^/\s]+@")
 
@@ -22,12 +22,14 @@ def execute(
 
     location = {"GIT_DIR": str(repository.git_dir), "GIT_WORK_TREE": str(repository.root)}
     status, output, complaint = git.Git(repository.root).execute(
-        ["git", *args],
+        [*GIT, *args],
         env={**location, **(environment or {})},
         with_extended_output=True,
         with_exceptions=False,
         kill_after_timeout=None if os.name == "nt" else timeout,  # GitPython cannot time out on Windows.
     )
     if status:
-        raise GitError(f"git {args[0]} failed in {repository.root}: {_USER_IN_URL.sub('', complaint)}")
+        raise GitError(
+            f"git {subcommand(args)} failed in {repository.root}: {_USER_IN_URL.sub('', complaint)}"
+        )
     return str(output)

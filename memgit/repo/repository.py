@@ -5,7 +5,7 @@ This runs git through `subprocess`, because importing GitPython would double the
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -18,14 +18,21 @@ FATAL = 128
 
 # Git sets these for hooks, and they would override the folder that we were asked to work in.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_OPERATIONS = {
+# These would change what memgit's pathspecs mean.
+_MATCHING = ("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+_OPERATION_FILES = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
+    "sequencer": "cherry-pick or revert",
 }
+# In the reftable format these are no files.
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+
+_SETTINGS = ("i18n.logOutputEncoding=UTF-8", "i18n.commitEncoding=UTF-8", "color.ui=never")
+GIT = ("git", *(part for setting in _SETTINGS for part in ("-c", setting)))
+"""Git, without those of the user's settings that change how text goes into it and comes out."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Repository:
         start = Path(directory).resolve()
         if not start.is_dir():
             raise InputError(f"{directory} is not a folder. Give the folder that holds the agent's memory.")
-        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING + _MATCHING}
         environment |= {"GIT_OPTIONAL_LOCKS": "0", "LC_MESSAGES": "C", "LANGUAGE": "en"}
         questions = ("--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository")
         done = _run(start, environment, ("rev-parse", *questions), b"")
@@ -70,7 +77,9 @@ class Repository:
     @property
     def operation_in_progress(self) -> str | None:
         """The merge, rebase or the like that git has stopped in the middle of."""
-        return next((name for sign, name in _OPERATIONS.items() if (self.git_dir / sign).exists()), None)
+        by_file = (name for file, name in _OPERATION_FILES.items() if (self.git_dir / file).exists())
+        by_ref = (name for ref, name in _OPERATION_REFS.items() if self.find(ref))
+        return next(by_file, None) or next(by_ref, None)
 
     def with_environment(self, **variables: str) -> Self:
         return replace(self, environment={**self.environment, **variables})
@@ -78,7 +87,7 @@ class Repository:
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         done = _run(self.root, self.environment, args, stdin)
         if done.returncode not in ok:
-            raise GitError(f"git {args[0]} failed in {self.root}: {_complaint(done)}")
+            raise GitError(f"git {subcommand(args)} failed in {self.root}: {_complaint(done)}")
         return done.stdout
 
     def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
@@ -115,11 +124,16 @@ class Repository:
         return [row[3:] for row in rows]
 
 
+def subcommand(args: Sequence[str]) -> str:
+    """The git command that `args` run, past any settings."""
+    return subcommand(args[2:]) if args[0] == "-c" else args[0]
+
+
 def _run(
     folder: Path, environment: Mapping[str, str], args: Iterable[str], stdin: bytes
 ) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(["git", *args], cwd=folder, env=environment, input=stdin, capture_output=True)
+        return subprocess.run([*GIT, *args], cwd=folder, env=environment, input=stdin, capture_output=True)
     except FileNotFoundError:
         raise GitError("git is not on the PATH. Install git 2.31 or later.") from None
 

@@ -3,8 +3,6 @@
 import posixpath
 from dataclasses import dataclass
 
-from filelock import FileLock
-
 from memgit.errors import InputError
 from memgit.files import append_whole, inside
 from memgit.language.secrets import has_secret
@@ -16,6 +14,7 @@ from memgit.memory.log_names import date_in_name
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.phrases import one_line
+from memgit.repo.locks import writing
 from memgit.repo.repository import Repository
 
 MARKER = "Remember:"
@@ -45,8 +44,7 @@ def remember(repository: Repository, text: str) -> Remembered:
     memory = Memory(WorkingTree(repository))
     path = _todays_log(memory)
     file = inside(repository.root, path)
-    repository.private_dir.mkdir(exist_ok=True)
-    with FileLock(repository.private_dir / "remember.lock"):
+    with writing(repository):
         before = file.read_bytes() if file.exists() else b""
         try:
             addition = _addition(Document(path, before, Kind.LOG), note, str(memory.today))
@@ -73,7 +71,7 @@ def _addition(log: Document, note: str, title: str) -> bytes:
 
 def _todays_log(memory: Memory) -> str:
     """In the top memory folder that exists, so that the agent's own tools find it too."""
-    folders = [posixpath.join(memory.layout.home, folder) for folder in MEMORY_FOLDERS]
+    folders = [memory.layout.real(posixpath.join(memory.layout.home, folder)) for folder in MEMORY_FOLDERS]
     logs = [
         path for path in memory.versions if memory.layout.kind_of(path) == Kind.LOG and date_in_name(path)
     ]

@@ -14,6 +14,7 @@ from memgit.agents.sync.markdown import CannotMergeError
 from memgit.errors import ServiceError
 from memgit.files import inside, write_atomically
 from memgit.repo import checkout, trees
+from memgit.repo.locks import writing
 from memgit.repo.objects import committed_files, empty_tree
 from memgit.repo.repository import Repository
 
@@ -55,7 +56,8 @@ class Landing:
         if others := {path: blob for path, blob in self.files.items() if path not in self._live}:
             halfway = trees.tree_with(self._repository, self._start, others)
             checkout.switch_trees(self._repository, self._start, halfway)
-        self._write_live()
+        with writing(self._repository):
+            self._write_live()
         checkout.stage(self._repository, self._live, like=self._new)
         checkout.move_head(self._repository, branch, self._new, self._old)
         journal.unlink()

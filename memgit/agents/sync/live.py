@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from memgit.errors import ServiceError
-from memgit.files import write_atomically
+from memgit.files import replace_if_unchanged
 
 Merge = Callable[[bytes | None, bytes | None, bytes | None], bytes | None]
 
@@ -41,7 +41,7 @@ def update_live(file: Path, old: bytes | None, new: bytes | None, merge: Merge) 
                 return
             if stream and os.name == "nt":
                 stream.close()  # Windows cannot replace an open file.
-            if not _swap(file, seen, wanted):
+            if not replace_if_unchanged(file, seen, wanted):
                 continue
             late = _last_words(stream) if stream and not stream.closed and file.suffix == ".md" else seen
         if late != seen:
@@ -51,25 +51,6 @@ def update_live(file: Path, old: bytes | None, new: bytes | None, merge: Merge) 
         f"{file} is being written without a pause, so it lacks the remote's changes so far. Nothing is lost. "
         "When the agent is idle, run `memgit sync` again to finish."
     )
-
-
-def _swap(file: Path, expected: bytes | None, data: bytes | None) -> bool:
-    """Looks at the file after the slow part, so that only a rename lies between the look and the change."""
-    draft = file.with_name(f".{file.name}.memgit-tmp")
-    try:
-        if data is not None:
-            write_atomically(draft, data)
-            with suppress(FileNotFoundError):
-                draft.chmod(file.stat().st_mode)
-        if (file.read_bytes() if file.exists() else None) != expected:
-            return False
-        if data is None:
-            file.unlink()
-        else:
-            draft.replace(file)
-        return True
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _opened(file: Path, stack: ExitStack) -> BinaryIO | None:

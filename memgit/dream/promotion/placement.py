@@ -169,7 +169,7 @@ class _Home:
         """One file that agents load on demand, linked from the index while there is room for that."""
         is_at_top = self._folder in self._night.memory.layout.roots and not self._is_claudes
         document = self._night.memory.document_or_new(
-            posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW)
+            self._night.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
         )
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"

@@ -88,7 +88,7 @@ def test_the_agent_may_commit_meanwhile(clones, agent, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(run, "plan_exchange"), (landing, "update_live"), (live, "write_atomically")]
+    ("owner", "name"), [(run, "plan_exchange"), (landing, "update_live"), (live, "replace_if_unchanged")]
 )
 def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
     clones.push({"MEMORY.md": DREAMT})
