@@ -102,7 +102,7 @@ def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
 
 def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
-    lines, write = [], live.write_atomically
+    lines, write = [], live.replace_if_unchanged
 
     def outrun(*args):
         lines.append(f"- Swarm number {len(lines)} was seen\n")
@@ -110,7 +110,7 @@ def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
         write(*args)
 
     with monkeypatch.context() as patch:
-        patch.setattr(live, "write_atomically", outrun)
+        patch.setattr(live, "replace_if_unchanged", outrun)
         assert "When the agent is idle, run `memgit sync` again" in agent.run("sync", exit_code=3).stderr
     assert agent.read("MEMORY.md") == MEMORY + "".join(lines)
 
