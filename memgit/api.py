@@ -1,7 +1,7 @@
 """The public Python API: each command as a method. docs/python.md lists what is promised."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
@@ -14,7 +14,8 @@ from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.reading import read_night
 from memgit.dream.restore import list_archive, restore
-from memgit.dream.reviewing import Reviewed, open_review, settle
+from memgit.dream.review.answers import Answers
+from memgit.dream.review.settling import Reviewed, open_review, settle
 from memgit.dream.run import Dream, finish_dream
 from memgit.errors import InputError
 from memgit.github.published import Published
@@ -96,9 +97,20 @@ class Workspace:
         """Dream, and keep one pull request on GitHub up to date."""
         return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(_model(model, agent))))
 
-    def review(self, *, accept: Collection[str] = (), refuse: Collection[str] = ()) -> Reviewed:
-        """Commit the accepted changes and suggestions, and remember the refused, each given by its id."""
-        return settle(open_review(self._repository), accept, refuse)
+    def review(
+        self,
+        *,
+        accept: Collection[str] = (),
+        refuse: Collection[str] = (),
+        reword: Mapping[str, str] | None = None,
+        move: Mapping[str, str] | None = None,
+        never: Collection[str] = (),
+    ) -> Reviewed:
+        """Commit the accepted changes and suggestions, and remember the refused, each given by its id.
+
+        `reword` and `move` accept one with other text, or at `FILE#HEADING`. `never` refuses whole files.
+        """
+        return settle(open_review(self._repository), Answers(accept, refuse, reword or {}, move or {}, never))
 
     def refusals(self) -> Sequence[Refusal]:
         return list_refusals(self._repository)

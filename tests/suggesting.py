@@ -4,6 +4,7 @@ import re
 
 from memgit.dream import plan
 from memgit.dream.change import Change, Evidence
+from memgit.dream.plan import plan_with
 from memgit.memory.edits import Splice
 from memgit.memory.identity import entry_id
 from memgit.memory.kinds import Kind
@@ -11,7 +12,9 @@ from memgit.memory.kinds import Kind
 
 def suggest_from_logs(monkeypatch):
     """From now on, the log line `- maybe OLD -> NEW` suggests that edit. Earlier lines are surer."""
-    monkeypatch.setattr(plan, "AFTER_MODEL", (_propose, *plan.AFTER_MODEL))
+    monkeypatch.setattr(
+        plan, "plan_with", lambda night, rules, limit: plan_with(night, [*rules, _propose], limit)
+    )
 
 
 def _propose(night):

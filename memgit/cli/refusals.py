@@ -11,11 +11,11 @@ from memgit.repo.repository import Repository
 
 
 @click.command("refusals")
-@click.option("--withdraw", multiple=True, metavar="ID", help="Let a dream propose this change again.")
+@click.option("--withdraw", multiple=True, metavar="ID", help="Take back the refusal of this change or file.")
 @json_option
 @click.pass_obj
 def command(directory: Path, withdraw: tuple[str, ...], as_json: bool) -> None:
-    """List the changes that were refused, or take a refusal back."""
+    """List the changes and files that were refused, or take a refusal back."""
     repository = Repository.open(directory)
     refusals = withdraw_refusals(repository, withdraw) if withdraw else list_refusals(repository)
     if as_json:

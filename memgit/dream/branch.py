@@ -35,7 +35,7 @@ def build_commits(plan: Plan, changes: Sequence[Change], refusals: Sequence[Refu
     for op, members in groupby(sorted(changes, key=lambda c: OPS.index(c.op)), key=lambda c: c.op):
         group = list(members)
         done += group
-        files = plan.files(done)
+        files = plan.files(done, refusals)
         # A file that an earlier step wrote may need no change once all the steps so far are taken together.
         files |= {path: _original(plan, path) for path in written if path not in files}
         step = {path: data for path, data in files.items() if path not in written or written[path] != data}

@@ -69,7 +69,15 @@ class Change:
         """Whether the lines that it takes out go to the archive, rather than live on elsewhere."""
         return self.op not in ("repair", "demote")
 
+    @property
+    def files(self) -> set[str]:
+        """Those that it edits and, for a promotion, the one that it copies from."""
+        source = self.evidence[:1] if self.op == "promote" else ()
+        return {splice.path for splice in self.splices} | {place.path for place in source}
+
     def is_refused_by(self, refusals: Refusals) -> bool:
+        if self.files & refusals.files and self.op != "undo":
+            return True
         # A repair dates its text by the entry itself, which is no new evidence.
         newest = None if self.op == "repair" else self.evidence_day
         return refusals.forbid(self.op, (self.id, *self.subjects), newest)
@@ -83,7 +91,9 @@ class Change:
         """What is remembered if someone says no to it on `day`."""
         summary = one_line(self.before or self.after or "", SUMMARY_LENGTH)
         # Evidence from a log that is dated ahead must not count as newer than the refusal.
-        return Refusal(self.id, self.op, self.subjects, max(day, self.evidence_day or day), summary)
+        day = max(day, self.evidence_day or day)
+        text = (self.after or "") if self.op == "promote" else ""
+        return Refusal(self.id, self.op, self.subjects, day, summary, text=text)
 
     def as_json(self) -> dict[str, Any]:
         """The public fields."""

@@ -103,7 +103,7 @@ class Night:
     def may_remove(self, op: str, entry: Entry, evidence_day: date | None = None) -> bool:
         """Whether it is neither pinned, refused nor spoken for."""
         is_kept = self.memory.record(entry.id).pinned or self.refusals.forbid(op, [entry.id], evidence_day)
-        return not (is_kept or self.is_edited(entry))
+        return not (is_kept or entry.path in self.refusals.files or self.is_edited(entry))
 
     def holds_secret(self, entry: Entry) -> bool:
         document = self.memory.documents.get(entry.path)

@@ -80,9 +80,10 @@ class Plan:
             held_back=tuple(change for change in waiting if change not in chosen),
         )
 
-    def files(self, changes: Sequence[Change]) -> dict[str, bytes | None]:
-        """What any of its changes write, taken together."""
-        return render(self.memory, changes, self.night.uncommitted)
+    def files(self, changes: Sequence[Change], refusals: Iterable[Refusal] = ()) -> dict[str, bytes | None]:
+        """What any of its changes write, taken together. `refusals` add to the stored ones."""
+        refused = self.night.refusals.files | {refusal.file for refusal in refusals}
+        return render(self.memory, changes, self.night.uncommitted | refused)
 
 
 def plan_dream(

@@ -104,5 +104,6 @@ def _box(found: re.Match[str]) -> Box | None:
         return None
     quote = _QUOTE.search(found["text"])
     summary = quote[2].replace(markup.ZERO_WIDTH_SPACE, "") if quote else ""
-    refusal = Refusal(found["id"], found["op"], tuple(found["subjects"].split()), day, summary)
+    text = summary if found["op"] == "promote" else ""
+    refusal = Refusal(found["id"], found["op"], tuple(found["subjects"].split()), day, summary, text=text)
     return Box(found["tick"] != " ", found["text"], refusal, Role(found["role"]))

@@ -1,10 +1,13 @@
 """Changes that a person said no to. Each is a file, so two clones never conflict over them."""
 
+import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self
 
 from memgit import clock
 from memgit.errors import InputError
@@ -33,6 +36,14 @@ class Refusal:
     summary: str = ""
     withdrawn: date | None = None
     """Kept rather than deleted, since a closed pull request would bring the refusal back."""
+    text: str = ""
+    """What a refused promotion would have added, so that it is known again in other words."""
+    file: str = ""
+    """Set if this refuses a whole file: no dream edits it, or promotes from it."""
+
+    @classmethod
+    def of_file(cls, path: str, day: date) -> Self:
+        return cls("f" + hashlib.sha256(os.fsencode(path)).hexdigest()[:12], "file", (), day, path, file=path)
 
     @property
     def path(self) -> str:
@@ -51,16 +62,20 @@ class Refusal:
             "day": self.day.isoformat(),
             "summary": self.summary,
             "withdrawn": self.withdrawn and self.withdrawn.isoformat(),
+            "text": self.text,
+            "file": self.file,
         }
 
     def as_bytes(self) -> bytes:
-        return (json.dumps({"format": FORMAT} | self.as_json(), ensure_ascii=False) + "\n").encode()
+        text = json.dumps({"format": FORMAT} | self.as_json(), ensure_ascii=False) + "\n"
+        return text.encode(errors="backslashreplace")  # A file's name need not be valid Unicode.
 
 
 class Refusals:
     def __init__(self, refusals: Iterable[Refusal]) -> None:
         in_order = sorted(refusals, key=lambda r: (r.precedence, r.id))
         self.standing = [r for r in {r.id: r for r in in_order}.values() if not r.withdrawn]
+        self.files = frozenset(refusal.file for refusal in self.standing if refusal.file)
         by_day = sorted(self.standing, key=lambda r: r.day)
         self._days = {(_family(r.op), name): r.day for r in by_day for name in (r.id, *r.subjects)}
 
@@ -83,10 +98,10 @@ def save_refusal(repository: Repository, refusal: Refusal) -> None:
 
 
 def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusal]:
-    """Each id may be a change's or an entry's."""
+    """Each id may be a change's or an entry's, or the path of a refused file."""
     standing, today, withdrawn = list_refusals(repository), clock.now().date(), dict[str, Refusal]()
     for wanted in ids:
-        if not (found := [refusal for refusal in standing if wanted in (refusal.id, *refusal.subjects)]):
+        if not (found := [r for r in standing if wanted and wanted in (r.id, r.file, *r.subjects)]):
             raise InputError(f"No refusal has the id {wanted}. `memgit refusals` lists them.")
         withdrawn |= {refusal.id: replace(refusal, withdrawn=max(today, refusal.day)) for refusal in found}
     for refusal in withdrawn.values():
@@ -102,14 +117,23 @@ def parse_refusals(files: Mapping[str, bytes]) -> list[Refusal]:
     refusals = []
     for path in (path for path in files if path.endswith(".json")):
         try:
-            data = json.loads(TextFile(files[path]).text)
-            if data["format"] != FORMAT or not re.fullmatch(r"\w+", data["id"]):
-                raise ValueError
-            withdrawn = date.fromisoformat(data["withdrawn"]) if data.get("withdrawn") else None
-            subjects, day = tuple(map(str, data["subjects"])), date.fromisoformat(data["day"])
-            refusals.append(
-                Refusal(data["id"], str(data["op"]), subjects, day, str(data["summary"]), withdrawn)
-            )
+            refusals.append(_parse_refusal(files[path]))
         except (ValueError, LookupError, TypeError, RecursionError):
             warn_skipped(path, "it is not a refusal that this memgit knows. Upgrade, or delete it")
     return refusals
+
+
+def _parse_refusal(data: bytes) -> Refusal:
+    stored = json.loads(TextFile(data).text)
+    if stored["format"] != FORMAT or not re.fullmatch(r"\w+", stored["id"]):
+        raise ValueError
+    return Refusal(
+        id=stored["id"],
+        op=str(stored["op"]),
+        subjects=tuple(map(str, stored["subjects"])),
+        day=date.fromisoformat(stored["day"]),
+        summary=str(stored["summary"]),
+        withdrawn=date.fromisoformat(stored["withdrawn"]) if stored.get("withdrawn") else None,
+        text=str(stored.get("text", "")),
+        file=str(stored.get("file", "")),
+    )

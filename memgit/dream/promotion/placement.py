@@ -69,6 +69,8 @@ class Placer:
         document = memory.documents.get(splice.path)
         if not (document or self._night.can_create(splice.path)) or self._night.collides(splice):
             return False
+        if splice.path in self._night.refusals.files:
+            return False
         document = document or Document(splice.path, b"")
         try:
             if not memory.usage(document):

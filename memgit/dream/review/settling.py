@@ -1,4 +1,4 @@
-"""`review`: apply the accepted changes of a dream, and remember the refused."""
+"""Opening a review, and committing its outcome."""
 
 import shutil
 from collections.abc import Collection, Sequence
@@ -8,9 +8,11 @@ from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import Plan, plan_dream
+from memgit.dream.review.answers import Answers, accepted_changes
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
 from memgit.errors import InputError, ServiceError
+from memgit.memory.refusals import Refusal
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
 
@@ -24,6 +26,16 @@ class Reviewed:
     accepted: tuple[Change, ...]
     refused: tuple[Change, ...]
     undecided: tuple[Change, ...]
+    refused_files: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "commit": self.commit,
+            "accepted": [change.id for change in self.accepted],
+            "refused": [change.id for change in self.refused],
+            "undecided": [change.id for change in self.undecided],
+            "refused_files": list(self.refused_files),
+        }
 
 
 def open_review(repository: Repository) -> Plan:
@@ -46,38 +58,36 @@ def require_committed(plan: Plan, changes: Collection[Change]) -> None:
         raise InputError(f"{', '.join(dirty)} has uncommitted changes. Commit them, then review again.")
 
 
-def settle(plan: Plan, accept: Collection[str], refuse: Collection[str]) -> Reviewed:
+def settle(plan: Plan, answers: Answers) -> Reviewed:
     """Commit on the checked-out branch. The inbox is folded along with any accepted change."""
-    waiting = plan.reviewable
-    known = {change.id for change in waiting}
-    if unknown := sorted({*accept, *refuse} - known):
-        raise InputError(f"The dream has no change {unknown[0]}. `memgit review --list` shows its changes.")
-    if both := sorted({*accept} & {*refuse}):
-        raise InputError(f"Change {both[0]} is both accepted and refused. Give it once.")
-    accepted = tuple(
-        c for c in waiting if c.id in accept or (c.op == "count" and accept and c.id not in refuse)
-    )
-    refused = tuple(c for c in waiting if c.id in refuse and c.op != "count")
-    undecided = tuple(c for c in waiting if c not in accepted and c not in refused)
+    accepted, barred = accepted_changes(plan, answers), answers.barred_files
+    rest = [change for change in plan.reviewable if change.id not in answers.taken]
+    if accepted:
+        accepted += [change for change in rest if change.op == "count" and change.id not in answers.refuse]
+    refused = [c for c in rest if c.op != "count" and (c.id in answers.refuse or c.files & barred)]
+    undecided = [change for change in rest if change not in accepted and change not in refused]
+    # What falls with its file gets no refusal of its own, so that withdrawing the file's brings it back.
+    refusals = [change.refusal(plan.memory.today) for change in refused if change.id in answers.refuse]
+    refusals += [Refusal.of_file(path, plan.memory.today) for path in sorted(barred)]
     repository = plan.memory.repository
     require_committed(plan, accepted)
     with dream_branch(repository) as old:
-        tip = build_commits(plan, accepted, [change.refusal(plan.memory.today) for change in refused])
+        tip = build_commits(plan, accepted, refusals)
         if tip:
-            _require_room(plan, accepted, refused)
+            _require_room(plan, accepted, refusals)
             fast_forward(repository, tip)
             if old and not has_foreign_commits(repository, tip, old):
                 move_branch(repository, BRANCH, None, old)
     if tip and undecided:
         write_dream(replan(repository, "HEAD", plan.base, undecided))
-    return Reviewed(tip, accepted, refused, undecided)
+    return Reviewed(tip, tuple(accepted), tuple(refused), tuple(undecided), tuple(sorted(barred)))
 
 
-def _require_room(plan: Plan, accepted: Sequence[Change], refused: Sequence[Change]) -> None:
+def _require_room(plan: Plan, accepted: Sequence[Change], refusals: Sequence[Refusal]) -> None:
     """Git writes a checkout file by file, so a disk that filled up would leave it half done."""
     repository, sizes = plan.memory.repository, [len(data or b"") for data in plan.files(accepted).values()]
     index = repository.git_dir / "index"
-    needed = sum(sizes) + (len(sizes) + len(refused)) * _BLOCK + index.stat().st_size + _SPARE_BYTES
+    needed = sum(sizes) + (len(sizes) + len(refusals)) * _BLOCK + index.stat().st_size + _SPARE_BYTES
     if shutil.disk_usage(repository.root).free < needed:
         raise ServiceError(
             f"The disk of {repository.root} is nearly full, so nothing was applied. "
