@@ -1,23 +1,28 @@
 """The archive: each removed block in a markdown file of its own, with where it came from."""
 
+import base64
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
 
 from memgit.dream.change import Change
+from memgit.language.redaction import secret_lines
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.layout import Scope
 from memgit.memory.limits import warn_skipped
 from memgit.memory.memory import Memory
 from memgit.memory.safe_yaml import dump_yaml, load_yaml
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.text import TextFile
+from memgit.patterns import regex
 
 FOLDER = ".memgit/archive"
 FORMAT = 1
+
+_TABLE_RULE = regex(r"[\s>|:]*-[-\s|:]*")
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,18 @@ class Archived:
     """Whether it is no whole entry, but a heading, a line of frontmatter or a line of a longer entry."""
     subjects: tuple[str, ...] = ()
     """What a refusal of its change is of, if it holds no entry."""
+    precedes: str | None = None
+    """The id of the entry below it in its section."""
+    under: tuple[str, ...] = ()
+    """The first lines of its parents, or its table's header."""
+    line: int = 0
+    """Where it began, not counting frontmatter."""
+    is_unique: bool = False
+    """Whether nothing else in the file read like `replaced_by`."""
+    encoding: str = ""
+    """Its file's, if `saved` is given."""
+    saved: bytes = b""
+    """Its lines as they were saved, if they were in a code page, which `markdown` may have misread."""
 
     def as_bytes(self) -> bytes:
         details = {
@@ -57,6 +74,12 @@ class Archived:
             "replaced_by": self.replaced_by,
             "part": self.is_part,
             "subjects": list(self.subjects),
+            "precedes": self.precedes,
+            "under": list(self.under),
+            "line": self.line,
+            "unique": self.is_unique,
+            "encoding": self.encoding,
+            "saved": base64.b64encode(self.saved).decode(),
         }
         return f"---\n{dump_yaml({k: v for k, v in details.items() if v})}---\n{self.markdown}\n".encode()
 
@@ -113,10 +136,30 @@ def entry_above(document: Document, line: int) -> Entry | None:
     return next((e for e in reversed(document.between(top, line - 1)) if e.end_line < line), None)
 
 
+def entry_below(document: Document, line: int) -> Entry | None:
+    """The first entry that begins after `line`, with no heading between them."""
+    end = min(
+        (heading.line for heading in document.headings if heading.line > line), default=len(document.lines)
+    )
+    return next((entry for entry in document.between(line + 1, end) if entry.line > line), None)
+
+
+def lines_over(document: Document, entry: Entry) -> tuple[str, ...]:
+    """What `entry` makes no sense without: the first line of each parent, or its table's header."""
+    if entry.shape != Shape.ROW:
+        parent = entry.parent
+        return (*lines_over(document, parent), document.lines[parent.line - 1]) if parent else ()
+    rule = next((n for n in range(entry.line - 1, 1, -1) if _TABLE_RULE.fullmatch(document.lines[n - 1])), 0)
+    return tuple(document.lines[rule - 2 : rule]) if rule else ()
+
+
 def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Archived:
     document = memory.documents[splice.path]
     entries = document.between(splice.line, splice.end_line)
-    above = entry_above(document, splice.line)
+    above, below = entry_above(document, splice.line), entry_below(document, splice.end_line)
+    replacement = "\n".join(splice.lines)
+    saved = b"".join(document.file.raw_lines[splice.line - 1 : splice.end_line])
+    is_in_code_page = document.file.code_page and not saved.isascii()
     is_whole = entries and splice.line <= entries[0].line and entries[-1].end_line <= splice.end_line
     return Archived(
         file=file,
@@ -128,11 +171,22 @@ def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Arch
         ids=tuple(dict.fromkeys(entry.id for entry in entries)),
         headings=headings_above(document, entries[0].line if entries else splice.line),
         follows=above.id if above else None,
-        replaced_by="\n".join(splice.lines) or None,
+        replaced_by=replacement or None,
         markdown=document.markdown(splice.line, splice.end_line),
         is_part=not is_whole,
         subjects=() if entries else change.subjects,
+        precedes=below.id if below else None,
+        under=_without_secrets(document, lines_over(document, entries[0])) if entries else (),
+        line=max(0, splice.line - len(document.frontmatter.lines)),
+        is_unique=bool(replacement) and splice.lines[0] not in document.lines,
+        encoding=document.file.encoding if is_in_code_page else "",
+        saved=saved if is_in_code_page else b"",
     )
+
+
+def _without_secrets(document: Document, lines: tuple[str, ...]) -> tuple[str, ...]:
+    """None of `lines`, if one holds a secret."""
+    return () if any(document.lines[line - 1] in lines for line in secret_lines(document)) else lines
 
 
 def parse_archived(file: str, data: bytes) -> Archived:
@@ -155,4 +209,10 @@ def parse_archived(file: str, data: bytes) -> Archived:
         markdown="\n".join(lines[end + 1 :]),
         is_part=bool(details.get("part")),
         subjects=tuple(map(str, details.get("subjects", ()))),
+        precedes=details.get("precedes"),
+        under=tuple(map(str, details.get("under", ()))),
+        line=int(details.get("line", 0)),
+        is_unique=bool(details.get("unique")),
+        encoding=str(details.get("encoding", "")),
+        saved=base64.b64decode(details.get("saved", "")),
     )

@@ -8,8 +8,8 @@ from typing import Self
 from memgit.dream.archive import Archived, read_archive
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.dream.places import Place
 from memgit.dream.render import render
-from memgit.dream.restore import is_back, restoring_splice
 from memgit.dream.saved import moved_onto
 from memgit.github.ballot import Ballot
 from memgit.github.client import PullRequest
@@ -91,10 +91,10 @@ def _undoing(
     )
 
 
-def _restoration(archived: Iterable[Archived], memory: Memory) -> Iterator[Splice]:
+def _restoration(archived: Sequence[Archived], memory: Memory) -> Iterator[Splice]:
     for item in archived:
-        document = memory.document_or_new(item.path)
-        if not is_back(document, item) and (splice := restoring_splice(document, item)):
+        place = Place(memory.document_or_new(item.path), item, archived)
+        if not place.is_filled and (splice := place.splice()):
             yield splice
 
 

@@ -89,7 +89,7 @@ class TextFile:
 
     def rewrite(self, number: int, text: str) -> bytes:
         """Line `number` changed to `text`, with the bytes that it had before and after the difference."""
-        if not self.code_page:
+        if not self.code_page or re.search(_ESCAPED_BYTE, text):
             return self.encode([text])
         raw = self.raw_lines[number - 1].rstrip(b"\r\n")
         encoding, old = self._encoding_of(raw), self._decode(raw)
