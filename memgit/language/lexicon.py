@@ -75,3 +75,11 @@ BYLINES = WordList("bylines")
 OBLIGING = WordList("words of obligation") | NEGATIONS
 COMMANDS = WordList("commands")
 RULE_HEADINGS = WordList("rule headings")
+
+# Credentials.
+PASSWORD_LABELS = WordList("password labels")
+SHORT_PASSWORD_LABELS = WordList("short password labels")
+KEY_LABELS = WordList("key labels")
+LOGIN_LABELS = WordList("login labels")
+ACCOUNT_LABELS = WordList("account labels")
+USER_LABELS = WordList("user labels")

@@ -150,3 +150,87 @@ def test_a_word_on_what_was_done_does_not_hide_a_key(frame, value):
 def test_a_password_that_was_set_is_found(frame):
     assert redact(frame.format("Moss-Lantern-47")) == frame.format("[secret]")
     assert not has_secret("Changed the password to something longer.")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "| Device | User | Password |\n|---|---|---|\n| NAS | ines | {} |\n| Lamp | ines | none |\n",
+        "Device | **Admin password** | Note\r\n:-- | :-: | --\r\nNAS | `{}` | room 204518\r\n",
+        "> | Host || Pass | User |\n> |-|-|-|-|\n> | nas2026 || {} | ines |",
+        "| | NAS | Router |\n|---|---|---|\n| User | ines | admin |\n| Password | none | {} |",
+        "| 设备 | 账号 | 密码 |\n|---|---|---|\n| 路由器 | admin | {} |",
+        "| Equipo | Contraseña del wifi |\n|---|---|\n| Router | {} |",
+        "| Site | Login |\n|---|---|\n| NAS | ines / {} |",
+        "- Password:: {}",
+        "The NAS [password:: {}] is upstairs",
+        "The NAS (**senha**:: {}) is upstairs",
+        "- Password:\n  {}\n- Room: 12",
+        "- **Wifi password (guest):**\n  - `{}`",
+        "### Password\n\n{}\n",
+        "Password for the NAS:\n\n```text\n{}\n```",
+        "password: |\r\n  {}\r\n",
+        "> Contraseña:\n> {} (nueva)",
+        "パスワード：\n{}",
+        'The NAS takes user "ines", pass "{}".',
+        "username ines and pass {}",
+        "u: ines p: {}",
+        "user/pass: ines / {}",
+        "Username / password: ines / {}",
+        "Login: ines:{}",
+        "curl -u ines:{} https://nas.example/",
+        "- **Acceso**: ines / {}",
+        "Inicio de sesion: `ines` / `{}`",
+        "Credenciais do NAS: ines@example.com / {}",
+        "A palavra-passe é {}",
+        "Cuenta: ines / {}",
+        "- 登录：ines/{}",
+        "后台账号 ines / {}",
+        "用户名：ines，口令：{}",
+        "ログイン情報: ines / {}",
+        "ユーザー：ines パス：{}",
+        "暗証番号は{}です",
+    ],
+)
+@pytest.mark.parametrize("value", ["otter4455", "Ott3r&Pond!"])
+def test_a_password_is_found_in_any_layout_and_language(frame, value):
+    assert redact(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    ("frame", "value"),
+    [
+        ("| Service | API key |\n|---|---|\n| Weather | {} |", HEX[:32]),
+        ("API token:\n```\n{}\n```", MIXED[:32]),
+        ("| Door | PIN |\n|---|---|\n| Back | {} |", "4821"),
+        ('user "ines", pass "{}"', "marzipan"),
+    ],
+)
+def test_so_are_keys_pins_and_quoted_words(frame, value):
+    assert redact(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Suite | Pass | Build |\n|---|---|---|\n| unit | 100.0% | r204518 |",
+        "| Site | Password |\n|---|---|\n| NAS | in the vault |\n| Mail | `$MAIL_PASSWORD` |",
+        "| Site | Password changed |\n|---|---|\n| NAS | 2026-03-01 |",
+        f"| Commit | Public key |\n|---|---|\n| {HEX[:40]} | {MIXED[:44]} |",
+        "- Password:\n- Room: B204518",
+        "Forgot the password\nRoom204 has the spare",
+        "## Reset a password\n\n1. Open the page",
+        "Password:: unknown",
+        "The user wants a second pass `formatting`",
+        "The user says that the tests pass 100x faster",
+        "Login: https://nas.example/admin2026",
+        "Login: nas.example:8080",
+        "Login: feature/login-v2",
+        "Account: personal / business",
+        "Account: ines / ines2026@example.com",
+        "登录：扫码 / 短信验证",
+        "docker run -u 1000:1000 image",
+    ],
+)
+def test_their_look_alikes_are_left_alone(text):
+    assert not has_secret(text)

@@ -1,0 +1,198 @@
+"""Credentials that a label gives away, as in `Password: ...`.
+
+Recall passes whole files through here. So plain string searches find the few places worth a look,
+and each pattern, compiled on first use and bounded in length, is tried only there.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from memgit.language import lexicon
+from memgit.language.secret_values import is_key, is_password, is_placeholder, is_quoted_password
+from memgit.patterns import regex
+
+
+@dataclass(frozen=True)
+class _Form:
+    """One way to write a credential: `pattern` matches from a cue on, and `accepts` judges the match."""
+
+    kind: str
+    cues: Iterable[str]
+    pattern: str
+    accepts: Callable[[re.Match[str]], bool]
+
+
+_VALUE = r"""(?: (?P<quote>[`"'“‘「]) (?P<quoted>[^\n`"'”’」]{4,200}) [`"'”’」]
+             | (?P<bare>[!#-&(-_a-{}~À-ɏ]{4,200}+) )"""
+_GAP = r"[ \t]{0,8}+ (?:\r?\n[ \t]{0,8}+)?"
+_IS = r"""(?: (?:(?:is|was|has\ been|got)\ )?(?:set|changed|reset|updated|rotated)\ to
+          | is|was|are|remains|becomes|es|era|é|será|ist|lautet|est )
+          (?:\ (?:now|still|currently|just|always|ahora|agora))?"""
+_SIGN = r"::|:=|=>|->|[:：=|→—–]|-\ |(?:[已改设置更新换]{0,3}[是为為成]|[はが는])[:：]?"
+_HANDLED = r"""(?:\ (?:now|was|is))?\ (?:stored|saved|fixed|added|set|updated|rotated|changed|reset|created
+          |generated|configured|obtained|received|renewed|replaced|used|value)"""
+_WHOSE = r"(?:for|of|to|on|at|de|del|do|da|para|für)\ [^\n:=,;|]{1,50}?"
+# What stands between a label and its value: "** for the router is ", "\": ", " (admin) = ", "是", " ".
+_LINK = rf"""
+    (?:{_HANDLED})? [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])?
+    (?: (?: \ {_WHOSE} )?? [*_`"']{{0,3}}
+        (?: [ \t]{{0,8}}+ (?:{_SIGN}) (?:\*\*|__)? [ \t]{{0,8}}+ | {_GAP} \b{_IS}\b :? {_GAP} )
+      | (?P<space>\ |(?<![ -~])) )
+    (?:\*\*)?"""
+# A label that ends its line, and a value alone on the next: nested, quoted, fenced or a paragraph.
+_BELOW = rf"""
+    [*_`"']{{0,3}} (?:\ ?[(（][^\n()（）]{{1,40}}[)）])? (?:\ {_WHOSE})??
+    [*_]{{0,3}} \ ?(?:::|[:：=])? [*_]{{0,3}} (?:\ [|>]-?)?
+    (?: [ \t]{{0,8}}+ \r?\n [ \t>]{{0,16}}+ (?:(?:```|~~~)\w{{0,12}})? ){{1,3}}
+    (?:[-*+:]\ )? (?:\*\*)? {_VALUE} (?=[*\ \t]{{0,8}}+ (?:[(（<\#][^\n]{{0,200}})? \r?(?:\n|\Z))"""
+# A user's name, and what parts it from the password: "admin / ", "`ines`:".
+_NAME_AND = r"""[*_]{0,2} [`"']? [\w.@+-]{1,64}+ [`"']? [*_]{0,2} (?:\ ?[/／]\ ?|:) (?:\*\*)?"""
+_NOT_SECRET_KEYS = regex(r"""(?ix)
+    (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|object|project
+      | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design )
+    [ _-]? $""")
+_SHORTEST_SUFFIX = 6
+_PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
+    (?P<bare> [a-z0-9+/=]{16,}+
+        (?: (?:[\s>]|\\[rn]){1,20}+ (?:[a-z0-9+/=]{16,}+ | [a-z0-9+/=]++(?=\s*+-----|\\n)) )*+ )"""
+
+
+def _value(match: re.Match[str]) -> tuple[int, int]:
+    """The span of the value, without the sentence's punctuation after it."""
+    if match.groupdict().get("quoted"):
+        return match.span("quoted")
+    return match.start("bare"), match.start("bare") + len(match["bare"].removesuffix("**").rstrip(".,;:)]"))
+
+
+def _text(match: re.Match[str]) -> str:
+    return match.string[slice(*_value(match))]
+
+
+def _gives_password(match: re.Match[str]) -> bool:
+    value = _text(match)
+    if match["space"] is not None:
+        return _gives_lone_password(match)
+    return is_quoted_password(value) if match["quoted"] else is_password(value)
+
+
+def _gives_lone_password(match: re.Match[str]) -> bool:
+    """With no "is" or colon to announce it, a password must mix letters and digits."""
+    value = _text(match)
+    return is_password(value) and not value.isdigit() and any(map(str.isdigit, value))
+
+
+def _gives_key(match: re.Match[str]) -> bool:
+    before = match.string[max(0, match.start() - 16) : match.start()]
+    if _NOT_SECRET_KEYS.search(before):
+        return False
+    named_secret = match[0].lower().startswith("secret") and match.groupdict().get("space") is None
+    return is_key(_text(match)) or (named_secret and len(_text(match)) >= 10 and is_password(_text(match)))
+
+
+def _is_real(match: re.Match[str]) -> bool:
+    return not is_placeholder(_text(match))
+
+
+def _gives_announced_password(match: re.Match[str]) -> bool:
+    return (is_quoted_password if match["quoted"] else is_password)(_text(match))
+
+
+def _gives_login(match: re.Match[str]) -> bool:
+    """`team/billing-v2` and `host:8080` are no logins."""
+    if re.fullmatch(r"[a-z]+(?:[-_][a-z0-9]+)+|\S*[/@]\S*\.\S*", _text(match)):
+        return False
+    return _gives_lone_password(match) or bool(match["quoted"] and is_quoted_password(_text(match)))
+
+
+def _gives_announced_login(match: re.Match[str]) -> bool:
+    return match["space"] is None and _gives_login(match)
+
+
+def _gives_password_of_user(match: re.Match[str]) -> bool:
+    """Whether a user's name stands just before it, on its line or the one above."""
+    before = match.string[max(0, match.start() - 100) : match.start()]
+    user = (
+        rf"""(?<![a-z]){lexicon.USER_LABELS.choice}[*_]*(?:\ |\ ?(?:::|[:：=は])[*_]*\ ?)\S+\W*(?:and\ )?\Z"""
+    )
+    gives = _gives_announced_password if match["quoted"] else _gives_password
+    return gives(match) and bool(re.search(user, before, re.IGNORECASE))
+
+
+def _label(words: Iterable[str]) -> str:
+    """A pattern for any of `words`. A short one must begin a word, or `pw` would be found in `upward`."""
+    return "|".join(
+        "(?<![a-z])" * (word.isascii() and len(word) < _SHORTEST_SUFFIX) + re.escape(word)
+        for word in sorted(words, key=len, reverse=True)
+    )
+
+
+def _cues(words: Iterable[str]) -> list[str]:
+    """Those of `words` that no other one begins, since each costs a pass over the text."""
+    listed = set(words)
+    return sorted(word for word in listed if not any(word[:n] in listed for n in range(1, len(word))))
+
+
+def _forms() -> tuple[_Form, ...]:
+    password = rf"(?:{_label(lexicon.PASSWORD_LABELS)} | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]))"
+    key = rf"(?:{lexicon.KEY_LABELS.choice} | (?<=:\ )basic)"
+    login = rf"(?:{_label(lexicon.LOGIN_LABELS)})(?![a-z])"
+    passwords, logins = _cues([*lexicon.PASSWORD_LABELS, "pass"]), _cues(lexicon.LOGIN_LABELS)
+    keys = _cues([*lexicon.KEY_LABELS, "basic "])
+    was_set = rf"""(?:set|chang|updat|rotat)\w{{0,3}}\ (?:[\w'’-]+\ ){{0,4}}{password}
+        (?:\ (?:for|of|on)\ [^\n:=,;|]{{1,50}}?)?\ (?:back\ )?to\ (?:\*\*)?{_VALUE}"""
+    used_as = rf"use\ {_VALUE}\ (?:as|for)\ (?:\w+\ ){{0,4}}password"
+    pair = f"(?:{login}|{_label(lexicon.ACCOUNT_LABELS)}|{password}|(?<=/)pass) {_LINK} {_NAME_AND} {_VALUE}"
+    pin = rf"""(?<![a-z])(?-i:PIN)(?:\ code|\ number|码|コード)? {_LINK}
+        [`"']? (?P<bare>\d{{4,8}}) (?![\w-]|\.\d)"""
+    return (
+        _Form("private key", ["private key"], _PEM, lambda match: True),
+        _Form("password in a URL", ["://"], r"://[^\s:/@]{0,80}:(?P<bare>[^\s/]{3,200})@[\w\[]", _is_real),
+        _Form("password", ["sshpass"], rf"sshpass\ -p\ ?{_VALUE}", _is_real),
+        _Form("password", [" -u ", " --user "], rf"\ --?u(?:ser)?\ [\w.@-]+:{_VALUE}", _gives_login),
+        _Form("password", passwords, f"{password} {_LINK} {_VALUE}", _gives_password),
+        _Form("password", passwords, f"{password} {_BELOW}", _gives_announced_password),
+        _Form("password", ["use "], used_as, _gives_lone_password),
+        _Form("password", ["set ", "chang", "updat", "rotat"], was_set, _gives_announced_password),
+        _Form(
+            "password",
+            ["pass", "p:", "p=", "パス"],
+            f"(?:{_label(lexicon.SHORT_PASSWORD_LABELS)}) {_LINK} {_VALUE}",
+            _gives_password_of_user,
+        ),
+        _Form("password", logins, rf"""{login} [^\n/]{{0,50}}? [\w`"'*]\ [/／]\ {_VALUE}""", _gives_login),
+        _Form("password", [*logins, *passwords, *lexicon.ACCOUNT_LABELS], pair, _gives_announced_login),
+        _Form("PIN", ["pin"], pin, lambda match: match["space"] is None),
+        _Form("key or token", keys, f"{key} {_LINK} {_VALUE}", _gives_key),
+        _Form("key or token", keys, f"{key} {_BELOW}", _gives_key),
+    )
+
+
+@cache
+def _forms_by_cue() -> dict[str, list[_Form]]:
+    forms = defaultdict(list)
+    for form in _forms():
+        for cue in form.cues:
+            forms[cue].append(form)
+    return forms
+
+
+def labelled_values(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each."""
+    lowered = text.replace("İ", "i").lower()  # The one letter that grows in lower case.
+    for cue, forms in _forms_by_cue().items():
+        if cue in lowered:
+            for form in forms:
+                yield from _written_as(form, cue, text, lowered)
+
+
+def _written_as(form: _Form, cue: str, text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
+    pattern = re.compile(form.pattern, re.IGNORECASE | re.VERBOSE)
+    position = lowered.find(cue)
+    while position >= 0:
+        match = pattern.match(text, position)
+        if match and form.accepts(match):
+            yield *_value(match), form.kind
+        position = lowered.find(cue, position + 1)
