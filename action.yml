@@ -19,6 +19,9 @@ inputs:
   limit:
     description: In `dream` mode, the most changes to propose. By default, what `.memgit.yaml` says, or 20.
     default: ""
+  sign-commits:
+    description: In `dream` mode, `true` has GitHub make and sign the commits, for branches that require signatures.
+    default: "false"
   strict:
     description: In `check` mode, `true` fails on warnings too.
     default: "false"
@@ -74,6 +77,7 @@ runs:
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_LIMIT: ${{ inputs.limit }}
+        INPUT_SIGN_COMMITS: ${{ inputs.sign-commits }}
         INPUT_STRICT: ${{ inputs.strict }}
         MEMGIT_MODEL_URL: ${{ inputs.model-url }}
         MEMGIT_MODEL: ${{ inputs.model }}

@@ -92,10 +92,16 @@ class Workspace:
         return Dreamer().brief(read_night(self._repository, "HEAD")).text
 
     def pull_request(
-        self, *, limit: int | None = None, model: Callable[[str], str] | None = None, agent: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        model: Callable[[str], str] | None = None,
+        agent: str | None = None,
+        sign_commits: bool = False,
     ) -> Published:
         """Dream, and keep one pull request on GitHub up to date."""
-        return publish_dream(self._repository, Wishes(limit, dreamer=Dreamer(_model(model, agent))))
+        wishes = Wishes(limit, dreamer=Dreamer(_model(model, agent)), sign_commits=sign_commits)
+        return publish_dream(self._repository, wishes)
 
     def review(
         self,

@@ -27,22 +27,23 @@ from memgit.review.markdown import as_markdown
 @click.option("--mode", envvar="INPUT_MODE", type=click.Choice(["dream", "review", "check"]), default="dream")
 @click.option("--limit", envvar="INPUT_LIMIT", type=click.IntRange(0))
 @click.option("--strict", envvar="INPUT_STRICT", type=bool, default=False)
+@click.option("--sign-commits", envvar="INPUT_SIGN_COMMITS", type=bool, default=False)
 @click.pass_obj
-def command(directory: Path, mode: str, limit: int | None, strict: bool) -> None:
+def command(directory: Path, mode: str, limit: int | None, strict: bool, sign_commits: bool) -> None:
     """Run as the GitHub Action, whose inputs are the options."""
     with _annotated():
         repository = Repository.open(directory)
         if mode == "dream":
-            _dream(repository, limit)
+            _dream(repository, limit, sign_commits)
         elif mode == "review":
             _review(repository)
         else:
             _check(repository, strict)
 
 
-def _dream(repository: Repository, limit: int | None) -> None:
+def _dream(repository: Repository, limit: int | None, sign_commits: bool) -> None:
     dreamer = Dreamer(choose_model(), brief_size=choose_brief_size())
-    published = publish_dream(repository, Wishes(limit, dreamer=dreamer))
+    published = publish_dream(repository, Wishes(limit, dreamer=dreamer, sign_commits=sign_commits))
     for dropped in published.dream.dropped:
         say(markup.annotation("notice", str(dropped), title="memgit"))
     pull = published.pull
@@ -60,7 +61,7 @@ def _dream(repository: Repository, limit: int | None) -> None:
 
 def _review(repository: Repository) -> None:
     pull = runner.pull_event()
-    with connect(repository) as (remote, github):
+    with connect(repository, for_event=True) as (remote, github):
         diff = review_pull(remote, github, pull)
     runner.set_outputs({"changes": len(diff.changes), "findings": len(diff.findings)})
     runner.add_summary(as_markdown(diff, runner.SUMMARY_LIMIT))

@@ -25,6 +25,7 @@ from memgit.sources.ingest import ingest
 )
 @click.option("--transcripts", is_flag=True, help="First ingest this repository's transcripts.")
 @click.option("--pr", is_flag=True, help="Dream on origin's branch, and keep one pull request on GitHub.")
+@click.option("--sign-commits", is_flag=True, help="With --pr, have GitHub make and sign the commits.")
 @dreamer_options
 @json_option
 @click.pass_obj
@@ -34,6 +35,7 @@ def command(
     limit: int | None,
     transcripts: bool,
     pr: bool,
+    sign_commits: bool,
     dreamer: Dreamer,
     brief: bool,
     as_json: bool,
@@ -42,13 +44,16 @@ def command(
 
     The branch is built from HEAD. Your files and the index are not touched.
     """
+    if sign_commits and not pr:
+        raise click.UsageError("--sign-commits needs --pr. To sign with your own key, set commit.gpgSign.")
     repository = Repository.open(directory)
     if brief:
         print_brief(repository, dreamer, shared=pr, as_json=as_json)
         return
     statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
     if pr:
-        _publish(repository, Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer), as_json)
+        wishes = Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer, sign_commits=sign_commits)
+        _publish(repository, wishes, as_json)
         return
     plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer], watch=_with_progress)
     dream = finish_dream(plan, dry_run=dry_run)

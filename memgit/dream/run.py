@@ -15,6 +15,7 @@ from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
 from memgit.repo.branches import clear_stale_lock, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
+from memgit.repo.signing import signed_if_wanted
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def write_dream(plan: Plan) -> Dream:
             )
         tip = build_commits(plan, plan.changes)
         if tip:
+            tip = signed_if_wanted(repository, plan.base, tip)
             save_changes(repository, plan.base, tip, plan.reviewable)
         if tip != old:
             move_branch(repository, BRANCH, tip, old)

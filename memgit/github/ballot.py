@@ -17,7 +17,7 @@ _BOX = regex(
     re.MULTILINE,
 )
 _END = regex(r"^<!-- memgit:dream (?P<commit>[0-9a-f]{40,64})(?: (?P<opener>\S+))? -->", re.MULTILINE)
-_NOTICE = regex(r"^> .*\n> .* <!-- memgit:paused -->\s*", re.MULTILINE)
+_NOTICE = regex(r"^> .*\n> .* <!-- memgit:(?:paused|notice) -->\s*", re.MULTILINE)
 _QUOTE = regex(r"(`+) ?(.+?) ?\1(?!`)")
 
 
@@ -84,8 +84,16 @@ def signed(text: str, commit: str, author: Account | None, appendix: str) -> str
     return f"{text}\n\n<!-- memgit:dream {mark} -->\n\n{appendix}".strip()
 
 
-def with_notice(body: str, notice: str) -> str:
-    return f"> [!WARNING]\n> {notice} <!-- memgit:paused -->\n\n{without_notice(body)}".strip()
+def with_notice(pull: PullRequest, notice: str) -> str:
+    """Its body under `notice`. A notice that comes after the closing does not count as a pause."""
+    mark = "paused" if pull.is_open or was_paused(pull) else "notice"
+    return f"> [!WARNING]\n> {notice} <!-- memgit:{mark} -->\n\n{without_notice(pull.body)}".strip()
+
+
+def was_paused(pull: PullRequest) -> bool:
+    """Whether it was paused while open. Its notice then said to delete the branch, which closes it."""
+    found = _NOTICE.search(pull.body)
+    return bool(found and "<!-- memgit:paused -->" in found[0])
 
 
 def without_notice(body: str) -> str:

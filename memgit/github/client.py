@@ -2,17 +2,17 @@
 
 import time
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self
 
 from memgit.github.settings import Settings
 from memgit.github.transport import (
-    ATTEMPTS,
     ForbiddenError,
     NotFoundError,
     Transport,
     UnavailableError,
-    backoff,
 )
+from memgit.retries import ATTEMPTS, backoff
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,14 @@ class Comment:
     id: int
     body: str
     author: Account
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened to a pull request."""
+
+    name: str
+    at: datetime
 
 
 class GitHub:
@@ -68,12 +76,41 @@ class GitHub:
     def edit_pull(self, number: int, **fields: str) -> None:
         self._api.request("PATCH", f"pulls/{number}", fields)
 
-    def closed_by_bot(self, number: int) -> bool:
-        """False if GitHub does not say who closed it."""
+    def closer(self, number: int) -> Account | None:
+        """Who closed it, if GitHub says. In a private repository, that takes `issues: read`."""
         try:
-            return _account(self._api.request("GET", f"issues/{number}").get("closed_by")).is_bot
+            user = self._api.request("GET", f"issues/{number}").get("closed_by")
         except (NotFoundError, ForbiddenError):
-            return False
+            return None
+        return _account(user) if user else None
+
+    def events(self, number: int) -> list[Event]:
+        """Empty if GitHub does not say."""
+        try:
+            found = [*self._api.pages(f"issues/{number}/events", {})]
+        except (NotFoundError, ForbiddenError):
+            return []
+        return [Event(item["event"], datetime.fromisoformat(item["created_at"])) for item in found]
+
+    def create_commit(self, tree: str, parent: str, message: str) -> tuple[str, bool]:
+        """Its id, and whether GitHub signed it. GitHub signs only a commit that names no author."""
+        made = self._api.request(
+            "POST", "git/commits", {"tree": tree, "parents": [parent], "message": message}
+        )
+        return made["sha"], bool(made.get("verification", {}).get("verified"))
+
+    def move_ref(self, ref: str, commit: str) -> None:
+        self._api.request("PATCH", f"git/{ref}", {"sha": commit, "force": True})
+
+    def current_name(self) -> str:
+        """The repository's name, which differs from the one in the settings after a rename."""
+        settings = self.settings
+        try:
+            return str(
+                self._api.request("GET", f"{settings.api_url}/repos/{settings.repository}")["full_name"]
+            )
+        except (NotFoundError, ForbiddenError):
+            return settings.repository
 
     def own_comment(self, number: int, marker: str) -> Comment | None:
         """The comment that begins with `marker`, unless someone else planted it."""

@@ -24,6 +24,7 @@ from memgit.github.connection import connect
 from memgit.github.offer import Offer
 from memgit.github.published import COUNTS_WAIT_DAYS, Outcome, Published
 from memgit.github.runner import is_pull_event
+from memgit.github.signing import signed_by_github
 from memgit.github.situation import Situation
 from memgit.github.suggestions import SuggestionBoxes, taking
 from memgit.github.transport import DuplicateError, GitHubError
@@ -36,13 +37,14 @@ from memgit.memory.snapshot import Revision
 from memgit.notices import warn
 from memgit.repo.remote import BranchMovedError
 from memgit.repo.repository import Repository
+from memgit.repo.signing import is_unsealed, signed_if_wanted
 
 _ROUNDS = 4
 _ROOM = markup.BODY_LIMIT - 1_000  # The rest is for the closing mark and a notice of pause.
 _PAUSED = (
     f"**Updates are paused**, because someone other than memgit committed to `{BRANCH}` and memgit never "
     "overwrites a person's work. Unticking does not change the branch meanwhile. To resume, merge this pull "
-    "request or delete the branch."
+    "request, or delete the branch, which closes it and refuses nothing."
 )
 _NOTHING_LEFT = "memgit closed this, because the memory no longer needs these changes. Nothing was refused."
 
@@ -59,6 +61,8 @@ class Wishes:
     statements: Sequence[Event] = ()
     dry_run: bool = False
     dreamer: Dreamer = field(default_factory=Dreamer)
+    sign_commits: bool = False
+    """Whether GitHub is to make the commits, and so sign them."""
 
 
 def publish_dream(repository: Repository, wishes: Wishes) -> Published:
@@ -143,7 +147,8 @@ class _Round:
         plan, offer, tip, text = self._compose(plan, refusals, refused)
         situation = self._situation
         status: Outcome = "unchanged"
-        if tip != situation.tip:
+        if tip != situation.tip or (self._wishes.sign_commits and is_unsealed(self._repository, tip)):
+            tip = self._signed(offer.base, tip)
             situation.remote.push(tip, BRANCH, expected=situation.tip)
         situation.offers.save(tip, offer)
         if tip != situation.tip or offer != situation.offer:
@@ -156,6 +161,11 @@ class _Round:
         fields = {"title": heading} if pull.title.startswith(TITLE_PREFIX) else {}
         self._edit(pull, body=signed(text, tip, pull.author, situation.ballot.appendix), **fields)
         return Published(status, Dream.of(plan, tip), pull, text)
+
+    def _signed(self, base: str, tip: str) -> str:
+        if self._wishes.sign_commits:
+            return signed_by_github(self._situation.remote, self._github, base, tip)
+        return signed_if_wanted(self._repository, base, tip)
 
     def _compose(
         self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]
@@ -192,7 +202,7 @@ class _Round:
         )
         pull = self._pull or next(reversed(self._situation.pulls), None)
         if pull and not self._wishes.dry_run:
-            self._edit(pull, body=with_notice(pull.body, _PAUSED))
+            self._edit(pull, body=with_notice(pull, _PAUSED))
         return Published("paused", Dream(BRANCH, None, ()), self._pull, _PAUSED)
 
     def _edit(self, pull: PullRequest, **fields: str) -> None:

@@ -11,7 +11,7 @@ from memgit.patterns import regex
 
 _PUBLIC_API = "https://api.github.com"
 _NAME = r"[\w.-]+/[\w.-]+?"
-_PUBLIC_REMOTE = regex(rf"(?:\w+://)?(?:[^/@]+@)?github\.com[:/]({_NAME})(?:\.git)?/?")
+_REMOTE = regex(rf"(?:\w+://)?(?:[^/@]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/])(?P<name>{_NAME})(?:\.git)?/?")
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,22 @@ class Settings:
 
     @classmethod
     def from_environment(cls, remote_url: str) -> Self:
-        """The variables that Actions sets. Elsewhere, a remote on github.com names the repository."""
+        """From the variables that Actions sets. A remote on that server names the repository.
+
+        GITHUB_REPOSITORY only stands in for that, since a workflow may check out another repository.
+        """
         api_url = _api_url()
         server_url = os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)
-        return cls(_repository(remote_url), api_url, server_url.rstrip("/"), _token())
+        return cls(_repository(remote_url, server_url), api_url, server_url.rstrip("/"), _token())
 
     def permalink(self, commit: str, path: str, line: int) -> str:
         """A link to one line. Without `plain`, GitHub renders markdown and ignores the line."""
         location = quote(path, errors="surrogateescape")
         return f"{self.server_url}/{self.repository}/blob/{commit}/{location}?plain=1#L{line}"
+
+
+def workflow_repository() -> str:
+    return os.environ.get("GITHUB_REPOSITORY", "")
 
 
 def _token() -> str:
@@ -46,10 +53,10 @@ def _token() -> str:
     return token
 
 
-def _repository(remote_url: str) -> str:
-    name = os.environ.get("GITHUB_REPOSITORY")
-    if not name and (remote := _PUBLIC_REMOTE.fullmatch(remote_url)):
-        name = remote[1]
+def _repository(remote_url: str, server_url: str) -> str:
+    remote = _REMOTE.fullmatch(remote_url)
+    is_on_server = remote and remote["host"].lower() == urlsplit(server_url).hostname
+    name = remote["name"] if remote and is_on_server else workflow_repository()
     if not name or not re.fullmatch(_NAME, name):
         raise InputError("GITHUB_REPOSITORY does not name a repository. Set it like acme/notes.")
     return name

@@ -10,8 +10,8 @@ from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.github.settings import Settings
 from memgit.notices import warn
+from memgit.retries import ATTEMPTS, backoff
 
-ATTEMPTS = 5
 _LONGEST_WAIT = 300
 _PAGE_SIZE = "100"
 
@@ -126,15 +126,10 @@ class Transport:
         if status == 401:
             return GitHubError(f"{what} GITHUB_TOKEN is wrong or has expired; set a new one.")
         if status in (404, 410):
-            return NotFoundError(f"{what} Check GITHUB_REPOSITORY, and that the token may read it.")
+            return NotFoundError(f"{what} Check `origin`, GITHUB_REPOSITORY, and that the token may read it.")
         if status == 422 and "A pull request already exists" in reason:
             return DuplicateError(what)
         return GitHubError(what)
-
-
-def backoff(attempt: int) -> float:
-    """Seconds to wait after the `attempt`th failure."""
-    return 2.0 ** (attempt - 1)
 
 
 def _is_rate_limit(headers: httpx.Headers, reason: str) -> bool:

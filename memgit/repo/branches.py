@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from memgit.errors import InputError
 from memgit.repo.checkout import current_branch
-from memgit.repo.commits import AUTHOR_EMAIL
 from memgit.repo.gitpython import execute
 from memgit.repo.locks import writing
+from memgit.repo.log import contains
 from memgit.repo.repository import HEADS, Repository
+from memgit.repo.signing import is_memgits
 
 
 def move_branch(repository: Repository, branch: str, commit: str | None, expected: str | None) -> None:
@@ -27,8 +28,7 @@ def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
     memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
     under its own would look like such work. So only the tip counts.
     """
-    committer = execute(repository, "log", "-1", "--no-show-signature", "--format=%ce", f"{base}..{tip}")
-    return committer not in ("", AUTHOR_EMAIL)
+    return not (contains(repository, base, tip) or is_memgits(repository, tip))
 
 
 def fast_forward(repository: Repository, commit: str) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from memgit import clock
+from memgit.errors import GitError
+from memgit.notices import warn
 from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
 from memgit.repo.repository import FATAL, Repository
 from memgit.repo.trees import store_blobs, tree_with
@@ -36,7 +38,34 @@ def commit_as_user(
         for role in _ROLES
         if not repository.run("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT", ok=(0, FATAL))
     ]
-    return _commit(repository, tree, parents, message, at, memgit_as=unknown)
+    is_wanted = not unknown and signs_commits(repository)
+    signed = _try_signing(repository, tree, parents, message, at, memgit_as=()) if is_wanted else None
+    return signed or _commit(repository, tree, parents, message, at, memgit_as=unknown)
+
+
+def signs_commits(repository: Repository) -> bool:
+    """Whether the user has git sign commits. `commit-tree` does not look that up."""
+    return repository.text("config", "--type=bool", "commit.gpgSign", ok=(0, 1, FATAL)) == "true"
+
+
+def sign_as_user(repository: Repository, tree: str, parent: str, message: str) -> str | None:
+    """A commit that memgit wrote and the user signs. None, with a warning, if git cannot sign."""
+    return _try_signing(repository, tree, [parent], message, clock.now(), memgit_as=("AUTHOR",))
+
+
+def _try_signing(
+    repository: Repository,
+    tree: str,
+    parents: Sequence[str],
+    message: str,
+    at: datetime,
+    memgit_as: Sequence[str],
+) -> str | None:
+    try:
+        return _commit(repository, tree, parents, message, at, memgit_as, "--gpg-sign")
+    except GitError as error:
+        warn("commit.gpgSign is set, but memgit's commit is unsigned. Check your signing key. %s", error)
+        return None
 
 
 def _commit(
@@ -46,9 +75,11 @@ def _commit(
     message: str,
     at: datetime,
     memgit_as: Sequence[str],
+    *flags: str,
 ) -> str:
     identity = {f"GIT_{role}_DATE": f"@{int(at.timestamp())} {at:%z}" for role in _ROLES}
     for role in memgit_as:
         identity |= {f"GIT_{role}_NAME": AUTHOR_NAME, f"GIT_{role}_EMAIL": AUTHOR_EMAIL}
     links = [flag for parent in parents for flag in ("-p", parent)]
-    return repository.with_environment(**identity).text("commit-tree", tree, *links, stdin=message.encode())
+    command = ("commit-tree", *flags, tree, *links)
+    return repository.with_environment(**identity).text(*command, stdin=message.encode())

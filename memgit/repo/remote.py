@@ -3,20 +3,33 @@
 import base64
 import os
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from memgit.errors import GitError, InputError
+from memgit.notices import warn
+from memgit.patterns import regex
 from memgit.repo.gitpython import execute
 from memgit.repo.repository import HEADS, Repository
+from memgit.retries import ATTEMPTS, backoff
 
 _TIME_LIMIT = 900
 """Seconds. A stalled connection must not hold a scheduled job for ever."""
+# The server answered with a fault of its own, or hung up. Being offline is not worth waiting for.
+_PASSING_FAULT = regex(
+    r"(?:returned error:|HTTP) (?:5\d\d|429)\b|Empty reply from server|Connection reset|early EOF|"
+    r"curl (?:18|52|56|92)\b|remote: Internal Server Error"
+)
 
 
 class BranchMovedError(GitError):
     """Someone else pushed first."""
+
+
+class RemoteUnavailableError(GitError):
+    """The server kept failing."""
 
 
 @dataclass(frozen=True)
@@ -80,12 +93,10 @@ class Remote:
         except GitError as error:
             # Git words a lost race in several ways, so look instead of parsing.
             found = self._tip(ref)
+            if found == expected and isinstance(error, RemoteUnavailableError):
+                raise
             if found == expected:
-                remedy = remedy or (
-                    "Check that the token has `contents: write`, "
-                    f"and that no branch rule forbids force-pushing to {branch}."
-                )
-                raise GitError(f"{error}\n{remedy}") from None
+                raise GitError(f"{error}\n{remedy or _push_remedy(str(error), branch)}") from None
             if found != commit:
                 raise BranchMovedError(
                     f"Someone else pushed to {branch} meanwhile. Run this again."
@@ -93,6 +104,9 @@ class Remote:
 
     def overwrite_ref(self, ref: str, commit: str) -> None:
         self._push(f"+{commit}:{ref}")
+
+    def delete_ref(self, ref: str) -> None:
+        self._push(f":{ref}")
 
     def _tip(self, ref: str) -> str | None:
         rows = (row.split("\t") for row in self._git("ls-remote", "--", self.name, ref).splitlines())
@@ -114,4 +128,25 @@ class Remote:
 
     def _git(self, *args: str) -> str:
         environment = {"GIT_TERMINAL_PROMPT": "0", **self._credentials}
-        return execute(self.repository, *args, environment=environment, timeout=_TIME_LIMIT)
+        attempt = 1
+        while True:
+            try:
+                return execute(self.repository, *args, environment=environment, timeout=_TIME_LIMIT)
+            except GitError as error:
+                if not _PASSING_FAULT.search(str(error)):
+                    raise
+                if attempt == ATTEMPTS:
+                    raise RemoteUnavailableError(
+                        f"{error}\nThe server of {self.name} is failing. Nothing is lost; try again later."
+                    ) from None
+            warn("The server of %s is failing; trying again in %.0f s.", self.name, backoff(attempt))
+            time.sleep(backoff(attempt))
+            attempt += 1
+
+
+def _push_remedy(complaint: str, branch: str) -> str:
+    if "verified signatures" in complaint:
+        return (
+            "Have GitHub sign the commits with --sign-commits (`sign-commits: true`), or set commit.gpgSign."
+        )
+    return f"Check that the token has `contents: write`, and that no rule forbids force-pushing to {branch}."

@@ -95,7 +95,7 @@ class Site:
         clone = self.checkout(BRANCH)
         clone.git("fetch", "-q", "--unshallow")
         clone.write(files)
-        clone.git("commit", "-q", "-a", "-m", "Reword", *flags)
+        clone.git("commit", "-q", "-a", *(flags or ["-m", "Reword"]))
         clone.git("push", "-q", "--force")
         return self.github.tip(BRANCH)
 

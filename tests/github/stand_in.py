@@ -7,6 +7,7 @@ import re
 import subprocess
 import threading
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -41,9 +42,11 @@ class StandIn:
         self.origin = origin
         self.user = ACTIONS
         self.read_only = False
+        self.reads_issues = True
+        """False for a private repository whose token lacks `issues: read`."""
         self.largest_page = 100
         self.pulls, self.comments, self.closers, self.requests = [], [], {}, []
-        self._interceptions = []
+        self._interceptions, self._events = [], []
         self._lock = threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -89,9 +92,28 @@ class StandIn:
 
     def close(self, pull, by=PERSON, merged=False):
         now = os.environ.get("MEMGIT_NOW", "2026-03-01T12:00:00Z")
-        pull["head"]["sha"] = self.tip(pull["head"]["ref"])
+        pull["head"]["sha"] = self.tip(pull["head"]["ref"]) or pull["head"]["sha"]
         pull.update(state="closed", closed_at=now, merged_at=now if merged else None)
         self.closers[pull["number"]] = by
+        self._happen(pull, "closed")
+
+    def delete_branch(self, branch):
+        """A person deletes it, which closes its open pull request in their name."""
+        self._git("branch", "-D", branch)
+        self._close_orphans()
+        for pull in self.pulls[-1:]:
+            self._happen(pull, "head_ref_deleted")
+
+    def _close_orphans(self):
+        for pull in self.pulls:
+            if pull["state"] == "open" and pull["head"]["sha"] and not self.tip(pull["head"]["ref"]):
+                self.close(pull)
+                self._events.append(self._events[-1] | {"event": "head_ref_deleted"})
+
+    def _happen(self, pull, event):
+        """Each act takes a minute."""
+        at = datetime(2026, 1, 1) + timedelta(minutes=len(self._events))
+        self._events.append({"issue": pull["number"], "event": event, "created_at": f"{at.isoformat()}Z"})
 
     def tip(self, branch):
         return self._git("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}") or None
@@ -105,23 +127,35 @@ class StandIn:
         request, query = f"{method} {path}", dict(parse_qsl(url.query))
         with self._lock:
             self.requests.append(request)
-            reactions = [pair for pair in self._interceptions if re.fullmatch(pair[0], request)]
-            if reactions:
-                self._interceptions.remove(reactions[0])
 
         def serve():
             with self._lock:
+                self._close_orphans()
                 return self._route(request, query, body)
 
+        return self.intercepted(request, serve)
+
+    def intercepted(self, request, serve):
+        with self._lock:
+            reactions = [pair for pair in self._interceptions if re.fullmatch(pair[0], request)]
+            if reactions:
+                self._interceptions.remove(reactions[0])
         return reactions[0][1](serve) if reactions else serve()
 
     def _route(self, request, query, body):
         if self.read_only and not request.startswith("GET"):
             return NO_PERMISSION
+        if not self.reads_issues and re.fullmatch(r"GET /issues/\d+(/events)?", request):
+            return NO_PERMISSION
+        if request.startswith("PATCH /git/refs/"):
+            return self._move_ref(request.removeprefix("PATCH /git/"), **body)
         if len(body.get("body", "")) > BODY_LIMIT:
             return invalid("body is too long (maximum is 65536 characters)")
         routes = {
             r"GET /user": lambda: NO_PERMISSION if self.user["type"] == "Bot" else Answer(200, self.user),
+            r"GET ": lambda: Answer(200, {"full_name": REPOSITORY}),
+            r"POST /git/commits": lambda: self._create_commit(**body),
+            r"GET /issues/(\d+)/events": lambda number: self._list_events(number, query),
             r"GET /pulls": lambda: self._list_pulls(query),
             r"POST /pulls": lambda: self._open_pull(**body),
             r"PATCH /pulls/(\d+)": lambda number: self._edit_pull(self.pulls[number - 1], body),
@@ -160,6 +194,25 @@ class StandIn:
         if fields.get("state") == "closed":
             self.close(pull, by=self.user)
         return Answer(200, pull)
+
+    def _list_events(self, number, query):
+        events = [event for event in self._events if event["issue"] == number]
+        return self._page(f"/issues/{number}/events", events, query)
+
+    def _create_commit(self, tree, parents, message):
+        """GitHub commits and signs for a bot that names no author. The signature itself is left out."""
+        is_signed = self.user["type"] == "Bot"
+        names = {"AUTHOR": self.user["login"], "COMMITTER": "GitHub" if is_signed else self.user["login"]}
+        identity = {f"GIT_{role}_NAME": name for role, name in names.items()}
+        links = [flag for parent in parents for flag in ("-p", parent)]
+        commit = self._git("commit-tree", tree, *links, "-m", message, env=os.environ | identity)
+        return Answer(201, {"sha": commit, "verification": {"verified": is_signed}})
+
+    def _move_ref(self, ref, sha, force=False):
+        if not (force and self._git("for-each-ref", ref)):
+            return Answer(422, {"message": "Reference does not exist, or the update is not a fast forward"})
+        self._git("update-ref", ref, sha)
+        return Answer(200, {"ref": ref, "object": {"sha": sha}})
 
     def add_comment(self, number, body, user):
         self.comments.append({"id": len(self.comments) + 1, "issue": number, "body": body, "user": user})
@@ -206,8 +259,8 @@ class StandIn:
         fields = dict(line.split(": ", 1) for line in head.decode().splitlines())
         return Answer(int(fields.pop("Status", "200")[:3]), content, fields)
 
-    def _git(self, *args):
-        return subprocess.check_output(["git", "--git-dir", self.origin, *args], text=True).strip()
+    def _git(self, *args, env=None):
+        return subprocess.check_output(["git", "--git-dir", self.origin, *args], text=True, env=env).strip()
 
 
 def _label(pull):
@@ -219,7 +272,10 @@ class _Handler(BaseHTTPRequestHandler):
         stand_in, url = self.server.stand_in, urlsplit(self.path)
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if url.path.startswith(f"/{REPOSITORY}.git/"):
-            answer = stand_in.serve_git(self.command, url, self.headers, data)
+            request = f"{self.command} {url.path.removeprefix(f'/{REPOSITORY}.git')}"
+            answer = stand_in.intercepted(
+                request, lambda: stand_in.serve_git(self.command, url, self.headers, data)
+            )
         elif self.headers.get("Authorization") != f"Bearer {TOKEN}":
             answer = Answer(401, {"message": "Bad credentials"})
         else:

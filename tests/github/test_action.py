@@ -3,7 +3,7 @@
 import pytest
 
 from tests.github.site import MEMORY
-from tests.github.stand_in import MAY_NOT_OPEN
+from tests.github.stand_in import MAY_NOT_OPEN, Answer
 from tests.scratch import FAKE_TOKEN
 
 
@@ -107,3 +107,20 @@ def test_check_sees_ages_through_a_shallow_clone(site, monkeypatch, strict, exit
     assert log.startswith("::warning file=memory/todo.md,line=1,title=memgit stale::")
     assert outputs == {"findings": "1"}
     assert "`memory/todo.md:1`" in summary
+
+
+def test_pull_request_opens_in_the_repository_that_is_checked_out(rotting, monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "acme/workflows")
+    clone = rotting.checkout()
+    clone.git("remote", "set-url", "origin", rotting.github.clone_url)
+    assert rotting.action(monkeypatch, clone=clone)[1]["status"] == "opened"
+    assert "/acme/notes/blob/" in rotting.pull["body"]
+
+
+def test_origin_from_before_a_rename_finds_its_pull_request(opened, monkeypatch):
+    clone, former = opened.checkout(), opened.github.clone_url.replace("notes", "jottings")
+    clone.git("remote", "set-url", "origin", former)
+    clone.git("config", f"url.{opened.github.clone_url}.insteadOf", former)
+    moved = Answer(301, {}, {"Location": f"{opened.github.api_url}/repositories/1"})
+    opened.github.fail("GET /api/v3/repos/acme/jottings", moved)
+    assert opened.action(monkeypatch, clone=clone)[1]["status"] == "unchanged"

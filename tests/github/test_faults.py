@@ -146,3 +146,8 @@ def test_boxes_are_followed_even_if_the_offer_could_not_be_kept(rotting, monkeyp
     rotting.action(monkeypatch, rotting.pull_event(rotting.pull, "edited"))
     assert "keyboard" in rotting.memory()
     assert len(rotting.boxes()) == 2
+
+
+def test_rule_that_wants_signatures_is_answered_with_the_option(rotting):
+    hook(rotting.origin.root, "pre-receive", "echo '- Commits must have verified signatures.' >&2; exit 1")
+    assert "--sign-commits" in rotting.checkout().run("dream", "--pr", exit_code=3).stderr

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.github.site import BRANCH, MEMORY
-from tests.github.stand_in import ACTIONS, NOT_FOUND, PERSON, STALE_BOT
+from tests.github.stand_in import ACTIONS, PERSON, STALE_BOT
 from tests.scratch import set_day
 
 NEW_TASK = {"memory/todo.md": "# Todo\n\n- [x] Repaint the shed\n"}
@@ -190,12 +190,6 @@ def test_closing_refuses_all_but_the_counts_and_new_changes_get_a_new_pull_reque
     assert len(rotting.laptop.json("refusals")["refusals"]) == 3
 
 
-def test_closing_counts_as_a_persons_if_github_does_not_say_whose(opened):
-    opened.github.close(opened.pull)
-    opened.github.fail("GET /issues/1", NOT_FOUND)
-    assert opened.dream("2026-02-02")["status"] == "quiet"
-
-
 def test_closing_by_a_bot_refuses_only_what_was_unticked(opened):
     opened.set_box("keyboard")
     opened.github.close(opened.pull, by=STALE_BOT)
@@ -247,7 +241,7 @@ def test_what_people_wrote_below_and_their_title_are_kept(opened):
     assert opened.pull["body"].endswith("-->\n\n- [ ] Ask about the invoices")
 
 
-@pytest.mark.parametrize("flags", [[], ["--amend"]])
+@pytest.mark.parametrize("flags", [[], ["--amend", "--no-edit"]])
 def test_persons_commit_pauses_updates_until_it_is_merged(opened, flags):
     theirs = opened.commit_to_dream({"README.md": "Our notes\n"}, *flags)
     opened.push("2026-02-02", NEW_TASK)

@@ -3,7 +3,7 @@ import pytest
 from memgit.errors import GitError, InputError
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
-from tests.github.stand_in import TOKEN
+from tests.github.stand_in import TOKEN, Answer
 
 
 @pytest.fixture
@@ -75,3 +75,27 @@ def test_push_without_permission_names_it(site, commits):
 def test_missing_origin_is_explained(repo):
     with pytest.raises(InputError, match="git remote add origin"):
         remote_of(repo)
+
+
+@pytest.mark.parametrize("step", ["GET /info/refs", "POST /git-upload-pack", "POST /git-receive-pack"])
+@pytest.mark.parametrize("answer", [Answer(502, b"Bad gateway"), None], ids=["502", "hang-up"])
+def test_git_tries_again_when_the_server_fails(site, commits, waits, step, answer):
+    remote = remote_of(over_http(site)).with_token(site.github.url, TOKEN)
+    site.github.fail(step, answer, times=3)
+    remote.push(remote.fetch("main"), "topic", expected=None)
+    assert site.github.tip("topic") == commits[2]
+    assert 1 in waits
+
+
+def test_push_that_arrived_despite_an_error_is_no_failure(site, commits, waits):
+    site.github.intercept("POST /git-receive-pack", lambda serve: serve() and Answer(502, b""))
+    remote_of(over_http(site)).with_token(site.github.url, TOKEN).push(commits[2], "topic", expected=None)
+    assert site.github.tip("topic") == commits[2]
+
+
+def test_server_that_keeps_failing_is_blamed_and_not_the_token(site, commits, waits):
+    site.github.fail("POST /git-receive-pack", Answer(502, b""), times=5)
+    with pytest.raises(GitError, match="try again later") as raised:
+        remote_of(over_http(site)).with_token(site.github.url, TOKEN).push(commits[2], "topic", None)
+    assert "token" not in str(raised.value)
+    assert [wait for wait in waits if wait >= 1] == [1, 2, 4, 8]

@@ -15,6 +15,7 @@ from memgit.errors import InputError, ServiceError
 from memgit.memory.refusals import Refusal
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
+from memgit.repo.signing import signed_if_wanted
 
 _BLOCK = 4096
 _SPARE_BYTES = 1 << 20
@@ -75,6 +76,7 @@ def settle(plan: Plan, answers: Answers) -> Reviewed:
         tip = build_commits(plan, accepted, refusals)
         if tip:
             _require_room(plan, accepted, refusals)
+            tip = signed_if_wanted(repository, plan.base, tip)
             fast_forward(repository, tip)
             if old and not has_foreign_commits(repository, tip, old):
                 move_branch(repository, BRANCH, None, old)

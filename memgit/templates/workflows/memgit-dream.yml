@@ -24,6 +24,7 @@ jobs:
     permissions:
       contents: write # push the branch memgit/dream
       pull-requests: write # open and update its pull request
+      issues: read # see who closed it
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
