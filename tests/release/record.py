@@ -74,13 +74,14 @@ def record(folder):
         _store(site, folder)
     with tempfile.TemporaryDirectory() as scratch:
         described = surface.describe(Path(scratch), folder)
-    described["results"] = [path for path in described["results"] if _is_promised(path, described["json"])]
+    described["results"] = [line for line in described["results"] if _is_promised(line, described["json"])]
     (folder / "surface.json").write_text(json.dumps(described, indent=1) + "\n")
 
 
-def _is_promised(path, printed):
+def _is_promised(line, printed):
     """A result's field is public if docs/python.md names it, or if the command prints it."""
     documented = re.findall(r"`(\w+)", (surface.PROJECT / "docs/python.md").read_text("utf-8"))
+    path = line.partition(":")[0]
     fields = path.replace("[]", "").split(".")
     is_own_detail = fields[0] in ("status", "tune") or "subjects" in fields[2:]
     return path in printed or (set(fields) <= set(documented) and not is_own_detail)

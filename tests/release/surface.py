@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import os
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from unittest import mock
@@ -155,8 +156,12 @@ def _leave_a_conflict(repo):
 
 
 def _fields(name, value):
-    """The path to each field in `value`."""
+    """The path to each field in `value`, and the type of each plain value."""
     yield name
+    for kind, label in ((bool, "true or false"), (int | float, "number"), (str, "text"), (date, "date")):
+        if isinstance(value, kind):
+            yield f"{name}: {label}"
+            break
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _fields(f"{name}.{key}", inner)

@@ -1,7 +1,8 @@
 """A pull request that the release opened goes on as if this version had opened it."""
 
 from tests.github.site import BRANCH
-from tests.release.stored import DAY
+from tests.release.stored import DAY, FOLDER
+from tests.scratch import Scratch
 
 
 def refused(site, branch=BRANCH):
@@ -35,3 +36,11 @@ def test_closing_it_refuses_its_changes(published):
     published.github.close(published.pull)
     changes = published.dream("2026-02-02")["changes"]
     assert not [change for change in changes if change["op"] == "expire"]
+
+
+def test_its_journal_on_the_remote_brings_back_a_waiting_proposal(published):
+    journal = Scratch.init(published.folder / "journal")
+    journal.commit(DAY, {"dreamer.json": (FOLDER / "private/dreamer.json").read_bytes()})
+    journal.git("push", "-q", str(published.origin.root), "HEAD:refs/memgit/dreamer")
+    published.dream(DAY)
+    assert "deck oven trips the fuse" in published.pull["body"]

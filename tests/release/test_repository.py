@@ -4,6 +4,7 @@ import json
 from datetime import date
 
 import pytest
+import yaml
 
 from memgit import Workspace
 from tests.release import stored
@@ -95,3 +96,18 @@ def test_a_log_that_the_model_has_read_is_not_sent_again(released):
     brief = released.run("dream", "--brief").stdout
     assert "kingfisher" in brief
     assert "herons" not in brief
+
+
+def test_what_is_written_now_has_the_fields_that_the_release_wrote(released):
+    def fields_in(folder):
+        files = released.root.glob(f".memgit/{folder}/*")
+        return {file.name: set(next(yaml.safe_load_all(file.read_text("utf-8")))) for file in files}
+
+    folders = ("inbox", "refusals", "archive")
+    before = {folder: fields_in(folder) for folder in folders}
+    first, second, *_ = released.json("review", "--list")["changes"]
+    released.run("review", "--accept", first["id"], "--refuse", second["id"])
+    released.run("cite", "m7405d915c976")
+    for folder, old in before.items():
+        (new,) = (fields for name, fields in fields_in(folder).items() if name not in old)
+        assert any(fields <= new for fields in old.values()), folder
