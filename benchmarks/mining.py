@@ -60,10 +60,10 @@ def main(clones: Path, labels: tuple[Path, ...], write: bool) -> None:
     )
     model = training.train(logs)
     click.echo(f"Threshold {model.threshold}")
+    held_out = training.passing(training.held_out_picks(logs), model.threshold)
     for title, picks in {
-        "Each repository left out of training": training.passing(
-            training.held_out_picks(logs), model.threshold
-        ),
+        "Each repository left out of training": held_out,
+        "Those of them that a dream takes unasked": [pick for pick in held_out if pick.find.is_sure],
         "In sample": training.picks(logs, model),
     }.items():
         click.echo(title)

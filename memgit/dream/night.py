@@ -32,6 +32,10 @@ class Night:
         self.config, self.today = memory.config, memory.today
         self.limit = memory.config.dream.limit
         """How many changes it may make, so that a proposer need not work through a whole backlog."""
+        self.is_limit_given = False
+        """Whether the user asked for that many, and so for more promotions than a night's usual few."""
+        self.holds_more = False
+        """Whether a proposer left changes for another night."""
         self.uncommitted = uncommitted
         """Files that the dream reads from the working tree, and must not write."""
         self.accepted: list[Change] = []

@@ -99,6 +99,7 @@ def plan_dream(
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
     night = read_night(repository, revision, refusals, statements)
+    night.is_limit_given = limit is not None
     proposers = (*first, *BEFORE_MODEL, *extra, *AFTER_MODEL)
     return plan_with(night, watch(night, proposers), night.config.dream.limit if limit is None else limit)
 
@@ -124,7 +125,7 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
         night,
         changes=(*chosen, *filter(None, [count])),
         dropped=tuple(dropped),
-        has_more=len(made) > limit,
+        has_more=night.holds_more or len(made) > limit,
         suggestions=tuple(suggestions[:limit]),
         held_back=tuple(suggestions[limit:]),
     )

@@ -5,42 +5,45 @@ from collections.abc import Iterator
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate, candidates
+from memgit.dream.promotion.hindsight import Hindsight
 from memgit.dream.promotion.paths import with_links_from, with_live_paths
 from memgit.dream.promotion.placement import Placement, Placer
-from memgit.dream.promotion.repeats import Said
 from memgit.dream.promotion.settled import Settled
+
+MOST_A_NIGHT = 5
+"""By the rules, unless the dream was given a limit."""
 
 # The verifier may drop a few, and the plan must learn whether there is more than its limit.
 _SPARE = 20
 
 
 def propose(night: Night) -> Iterator[Change]:
-    placer, room = Placer(night), night.limit + _SPARE
+    made = sum(change.op == "promote" and not change.by_model for change in night.accepted)
+    room = night.limit + _SPARE if night.is_limit_given else MOST_A_NIGHT - made
+    placer = Placer(night)
     for candidate in worth_promoting(night):
+        if room <= 0:
+            night.holds_more = True
+            return
         if placement := placer.place(candidate):
             room -= not night.holds_secret(candidate.entry)
             yield promotion(candidate, placement)
-        if not room:
-            return
 
 
 def worth_promoting(night: Night) -> Iterator[Candidate]:
     """The surest wording of each thing that still holds, and that memory lacks."""
-    if "promote" in night.config.dream.skip or not (
-        found := with_live_paths(night.memory, candidates(night))
-    ):
+    if "promote" in night.config.dream.skip or not (found := candidates(night)):
         return
-    settled, claimed = Settled(night, found), Said[Candidate]()
+    found = with_live_paths(night.memory, found)
+    settled = Settled(night, found)
+    hindsight = Hindsight(night, since=min((candidate.day for candidate in found), default=night.today))
     for candidate in found:
-        claimed.add(candidate.gist, candidate)
-    for candidate in found:
-        entry = candidate.entry
-        if settled.covers(candidate) or night.relations.replacement(entry):
+        if settled.covers(candidate) or (not candidate.is_the_owners and settled.rivals(candidate)):
             continue
-        if any(other.day > candidate.day for other in claimed.opposites(candidate.gist)):
+        if night.relations.replacement(candidate.entry) or hindsight.overtakes(candidate):
             continue
         # The verifier drops one with a secret, which must not silence a wording without.
-        if not night.holds_secret(entry):
+        if not night.holds_secret(candidate.entry):
             settled.add(candidate)
         yield candidate
 

@@ -56,13 +56,24 @@ MEASUREMENTS = WordList("measurements")
 
 # Labels and headings.
 SYNONYMS = WordList("synonyms")
-MARKERS = WordList("markers")
+LESSON_MARKERS = WordList("lesson markers")
+DECISION_MARKERS = WordList("decision markers")
+RULE_MARKERS = WordList("rule markers")
+_KEEPING = WordList("keeping markers")
+KEEPING_MARKERS = {
+    "preference": WordList("preference markers"),
+    "lesson": LESSON_MARKERS,
+    "decision": DECISION_MARKERS,
+    "rule": RULE_MARKERS,
+    "remember": _KEEPING,
+}
+MARKERS = WordList("markers") | LESSON_MARKERS | DECISION_MARKERS | RULE_MARKERS | _KEEPING
 GENERAL_WORDS = WordList("general words")
 KINDS_OF_SUBJECT = WordList("kinds of subject")
 SINGLE_VALUED = WordList("single-valued labels")
 NEEDING_A_SUBJECT = WordList("labels that need a subject")
 MANY_VALUED = WordList("many-valued labels")
-ASIDE_HEADINGS = WordList("aside headings")
+ASIDE_HEADINGS = WordList("aside headings") | WordList("idea headings")
 RELATIVES = WordList("relatives")
 SOLE_RELATIONS = WordList("sole relations")
 
@@ -75,6 +86,44 @@ BYLINES = WordList("bylines")
 OBLIGING = WordList("words of obligation") | NEGATIONS
 COMMANDS = WordList("commands")
 RULE_HEADINGS = WordList("rule headings")
+DIARY_HEADINGS = WordList("diary headings")
+TIMES_OF_DAY = WordList("times of day")
+SETUP_HEADINGS = WordList("setup headings")
+REASON_HEADINGS = WordList("reason headings")
+PROBLEM_HEADINGS = WordList("problem headings")
+PLAN_HEADINGS = WordList("plan headings") | WordList("idea headings") | WordList("to-do headings") | PENDING
+REPORT_HEADINGS = WordList("report headings")
+ACTIVITY_HEADINGS = WordList("activity headings") | DONE
+OUTSIDE_HEADINGS = WordList("outside headings")
+
+# Who speaks.
+ASKERS = WordList("askers")
+ANSWERERS = WordList("answerers")
+MACHINE_VOICES = WordList("machine voices")
+ADDRESSING = WordList("addressing")
+
+# What makes a line last.
+ORDERS = WordList("always") | WordList("orders")
+FALSE_ORDERS = WordList("false orders")
+INNER_ORDERS = WordList("inner orders")
+ANNOUNCEMENTS = WordList("announcements")
+ABSOLUTES = WordList("always") | WordList("absolutes")
+OBLIGATIONS = WordList("obligations")
+INABILITIES = WordList("inabilities")
+REASONS = WordList("reasons")
+INSTRUCTIONS = WordList("instructions")
+LIKINGS = WordList("likings")
+STANDING_CHOICES = WordList("standing choices")
+BEHAVIOURS = WordList("behaviours")
+
+# What ties a line to its day or its log.
+MOMENTS = WordList("moments")
+TALLIES = WordList("tallies")
+NOTHING_TO_TELL = WordList("nothing to tell")
+CHORES = WordList("chores")
+PRONOUNS = WordList("pronouns")
+POINTERS = WordList("pointers")
+PRAISE = WordList("praise")
 
 # Credentials.
 PASSWORD_LABELS = WordList("password labels")

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from memgit.language import lexicon
 from memgit.language.clauses import Clause, Sentence, Word, keys, read_sentence, split_sentences
 from memgit.language.labels import Field, read_field, read_stated_field
+from memgit.language.markers import Lead, read_lead
 from memgit.language.prose import is_past_tense, plain, without_asides, without_markup
 from memgit.language.tasks import TaskState, task_state
-from memgit.language.terms import terms, topic_terms
+from memgit.language.terms import stems, terms, topic_term, topic_terms
 from memgit.language.titles import is_aside, subject_terms
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import normalise
+from memgit.memory.identity import length, normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.patterns import regex
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
 _NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
 _OPENS_WITH_A_DATE = regex(r"(?i)\W*(?:(?:on|in) )?(?:\d{4}-\d\d|([a-z]{3,9}) \d\d?\b[:,])")
+_LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”|「[^」]*」')
 _TENTATIVE = lexicon.HEDGES | lexicon.PLANS | lexicon.TEMPORARY
 _BYGONE = lexicon.FORMERLY | lexicon.ENDING
 
@@ -80,7 +82,34 @@ class Reading:
         inner = (term for word in self.content.values() if word.kind == "path" for term in terms(word.key))
         return frozenset(self.content).union(term for term in inner if term.isalpha())
 
+    @cached_property
+    def lead(self) -> Lead:
+        """Its markdown, split after any label."""
+        return read_lead(self.entry.text)
+
+    @cached_property
+    def own_words(self) -> str:
+        """Its text without the code, addresses and quotations in it."""
+        return without_markup(_LITERAL.sub(" _ ", self.lead.whole))
+
+    @cached_property
+    def length(self) -> float:
+        """In words, without its label."""
+        return length(normalise(self.lead.rest).split())
+
     # What it is about.
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """What introduces it, nearest first: its parents' labels, then its headings."""
+        parents = [read_lead(parent).label or parent for parent in self.entry.parents]
+        return [*(heading.title for heading in self.entry.headings), *parents][::-1]
+
+    @cached_property
+    def gist(self) -> tuple[str, ...]:
+        """Its terms in order, less those that only link or stress them."""
+        said = (term for term in terms(self.body) if term not in stems(lexicon.LINKING))
+        return tuple(dict.fromkeys(map(topic_term, said)))
 
     @cached_property
     def terms(self) -> frozenset[str]:

@@ -8,14 +8,15 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
-from memgit.memory.months import MONTHS
 from memgit.patterns import regex
+from memgit.wordlist import WordList
 
+_MONTHS = {name: number for number, names in enumerate(WordList("months").groups, 1) for name in names}
 _GAP = r"[-_./, ]"
 _YEAR = r"(?P<year>20\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"
 _MONTH = r"(?P<month>\d\d?)"
-_NAMED_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(MONTHS)})(?![a-z])"
+_NAMED_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})(?![a-z])"
 _OF = rf"{_GAP}*(?:(?:of|del?){_GAP}+)?"
 _WEEK = rf"(?<![a-z])(?:w|wk|week|semana){_GAP}?(?P<week>\d\d?)"
 _QUARTER = r"(?<![a-z])q(?P<quarter>[1-4])"
@@ -108,7 +109,7 @@ def _parts(path: str) -> dict[str, str]:
 
 
 def _days(parts: dict[str, str]) -> Iterator[date]:
-    numbers = {name: MONTHS.get(value) or int(value) for name, value in parts.items()}
+    numbers = {name: _MONTHS.get(value) or int(value) for name, value in parts.items()}
     match numbers:
         case {"week": week, "year": year}:
             with suppress(ValueError):

@@ -276,16 +276,137 @@ def test_an_ignored_index_is_not_written(repo):
     ]
 
 
-def test_the_first_dream_takes_the_best_and_later_ones_what_is_fading(repo):
-    files = {
-        "memory/2025-01-01.md": "- Rule: never stack wet moulds, because they must dry first.\n",
-        "memory/2026-02-15.md": "- Rule: the side gate is for deliveries.\n",
-        LOG: "- Rule: refunds always need a receipt.\n",
-    }
-    repo.commit("2026-03-01", files)
-    set_day("2026-03-02")
-    nights = [repo.dream("--limit", "1")[0]["evidence"][0]["path"] for _ in files]
-    assert nights == list(files)
+RULES = [
+    "stack wet moulds",
+    "park the van on the ramp",
+    "oil the belt by hand",
+    "refund without a receipt",
+    "mix glazes indoors",
+    "lend the spare key",
+    "ship on Saturdays",
+]
+RULES_LOG = "".join(f"- Never {rule}.\n" for rule in RULES)
+
+
+def test_rules_promote_five_a_night_unless_a_limit_is_given(repo):
+    repo.commit("2026-03-01", {LOG: RULES_LOG})
+    assert len(repo.json("dream", "--dry-run", "--limit", "20")["changes"]) == 7
+    assert repo.json("dream", "--dry-run")["has_more"]
+    assert [len(repo.dream()) for _ in range(3)] == [5, 2, 0]
+
+
+def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
+    old = "- Rule: never stack wet moulds.\n- Remember: Noor has the van on Mondays\n"
+    repo.commit("2026-03-01", {"memory/2025-11-01.md": old, LOG: LESSON})
+    set_day("2026-09-01")
+    assert [change["after"][:10] for change in repo.dream()] == ["- Noor has", "- The kiln"]
+    assert [change["after"] for change in repo.dream("--limit", "5")] == [old.splitlines()[0]]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "## Lessons\nUneventful shift; nothing worth noting about the kiln.",
+        "## Learnings\nNo incidents were recorded overnight.",
+        "## 教训\n- 一切正常，窑炉运行平稳",
+        "- Lesson: the backup has passed six nights in a row.",
+        "- Lesson: the wheel is idle for the 4th day.",
+        "- Rule: never open the \x1b[31mkiln\x1b[0m door early.",
+        "- Rule: never open the [31mkiln[0m door early.",
+        "- Lesson: the shelves sag — need thicker boards on each level",
+        "- Rule: always mix by hand until the mixer is fixed.",
+        "- Decision: go with option B for the shop sign.",
+        "- Lesson: this approach suits thin tiles.",
+        "## Cron job: nightly sweep\n### Rules\n- Never report an empty shelf twice.",
+        "- [cron:sweep] Always list the empty shelves first.",
+        "- Scheduler: Never resend old warnings about the kiln.",
+        "## Article on glazes\n### Takeaways\n- Always sieve a glaze twice.",
+        "> Never trust a cold kiln.",
+    ],
+)
+def test_what_is_passing_or_not_the_owner_s_stays_in_its_log(repo, log):
+    assert promoted(repo, {LOG: f"{log}\n"}) == []
+
+
+def test_a_line_that_every_log_has_is_boilerplate(repo):
+    logs = {f"memory/2026-02-2{n}.md": "- Do not repeat old alerts.\n" for n in range(3)}
+    assert promoted(repo, logs) == []
+
+
+@pytest.mark.parametrize("path", ["memory/drafts/2026-03-01.md", "memory/out/2026-03-01/kiln.md"])
+def test_a_dated_draft_is_no_diary(repo, path):
+    assert promoted(repo, {path: LESSON}) == []
+
+
+def test_in_a_long_log_a_marked_line_must_be_worded_to_last(repo):
+    log = "- Swept the floor.\n" * 30 + "## Decisions\n- Blue header with the logo on the left side\n"
+    log += "- Refunds must go back to the card that paid.\n"
+    assert promoted(repo, {LOG: log}) == [("MEMORY.md", "- Refunds must go back to the card that paid.")]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("- Lesson: the scale drifts whenever the door slams.", "- Fixed the scale drift with a damper."),
+        ("- Rule: always ship parcels with Ibis.", "- Switched parcel shipping to Tern."),
+        ("## Tide board\n- Rule: it must hang by the door.", "- Removed the tide board."),
+        ("## Packing\n- Decision: straw in every box.", "## Packing\n- Decision: pulp, maybe tinted."),
+        ("- Decision: one shared ledger for all shops.", "- Decision: each shop keeps a ledger, for now."),
+    ],
+)
+def test_what_a_later_line_overtakes_is_not_promoted(repo, earlier, later):
+    repo.commit("2026-02-20", {"memory/2026-02-20.md": f"{earlier}\n"})
+    assert len(repo.json("dream", "--dry-run")["changes"]) == 1
+    assert promoted(repo, {LOG: f"{later}\n"}) == []
+
+
+def test_rules_put_no_decision_beside_its_opposite(repo):
+    promoted(repo, {LOG: "- Decision: one shared ledger for all shops.\n"})
+    repo.commit("2026-03-02", {"memory/2026-03-02.md": "- Decision: each shop keeps a separate ledger.\n"})
+    assert repo.dream() == []
+
+
+@pytest.mark.parametrize("day", ["Sunday", "2026-03-01 (Sun)", "Domingo 1 de marzo", "2026年3月1日 星期日"])
+def test_a_day_is_no_subject(repo, day):
+    rule = "- Never oil the belt."
+    assert promoted(repo, {LOG: f"# {day}\n{rule}\n"}) == [("MEMORY.md", rule)]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        "# Memory\n\n## Lessons\n- Wet clay sags.\n\n## Files\n- Who: `people.md`\n- Cost: `prices.md`\n",
+        "# Memory\n\nKeep this file short.\n\n## Lessons\n- Wet clay sags.\n",
+    ],
+)
+def test_a_thin_index_gains_one_link_however_many_nights_pass(repo, index):
+    repo.commit("2026-03-01", {"MEMORY.md": index, LOG: RULES_LOG})
+    assert {change["path"] for _ in range(2) for change in repo.dream()} == {"memory/kept-notes.md"}
+    gained = [line for line in repo.read("MEMORY.md").splitlines() if line[:1] == "-" and line not in index]
+    assert gained == ["- [Kept notes](memory/kept-notes.md) - facts and lessons kept from the logs"]
+
+
+def test_promotions_take_only_a_share_of_an_always_loaded_file(repo):
+    log = "".join(f"- Remember: locker {n} is number {n * 17}\n" for n in range(2, 14))
+    repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n", LOG: log})
+    paths = [change["path"] for _ in range(3) for change in repo.dream()]
+    assert paths == ["MEMORY.md"] * 10 + ["memory/kept-notes.md"] * 2
+
+
+@pytest.mark.parametrize("is_refused", [True, False])
+def test_what_was_refused_or_deleted_returns_only_in_the_owner_s_words(repo, is_refused):
+    repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n", LOG: LESSON})
+    if is_refused:
+        repo.run("review", "--refuse", repo.json("dream")["changes"][0]["id"])
+    else:
+        repo.dream()
+        repo.commit("2026-03-02", {"MEMORY.md": "# Memory\n"})
+    other_words = "thin tiles split in the kiln once it passes 1100"
+    repo.commit("2026-06-01", {"memory/2026-06-01.md": f"- Lesson: {other_words}\n"})
+    assert repo.dream() == []
+    repo.run("remember", other_words)
+    repo.commit("2026-06-01")
+    assert [change["op"] for change in repo.dream()] == ["promote"]
 
 
 def test_paths_lead_somewhere_from_the_new_place(repo):

@@ -7,15 +7,14 @@ from functools import cached_property
 from memgit.dream.change import Change
 from memgit.dream.dreamer.sources import Located
 from memgit.dream.dreamer.text import require_support
-from memgit.dream.mining.markers import marker
-from memgit.dream.mining.notes import Note
 from memgit.dream.night import Night
 from memgit.dream.promote import promotion
-from memgit.dream.promotion.candidates import Candidate
+from memgit.dream.promotion.candidates import Candidate, kind_of
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.dream.promotion.settled import Settled
 from memgit.judge.proposal import UnsoundError
+from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
@@ -67,7 +66,7 @@ class Promoter:
         return True
 
     def _candidate(self, source: Entry, text: str, reason: str = "") -> Candidate:
-        kind = marker(Note(source)) or marker(Note(Entry(source.path, 0, 0, text, file_kind=Kind.LOG)))
+        kind = kind_of(Reading(source)) or kind_of(Reading(text))
         return Candidate(source, Phrase(text, text), kind, reason, _CONFIDENCE, self._night.day(source))
 
     @cached_property
@@ -78,9 +77,7 @@ class Promoter:
     def _settled(self) -> Settled:
         """It knows refused lines and tonight's new text too, so that no other wording of them gets in."""
         night = self._night
-        ids = (i for refusal in night.refusals.standing if refusal.op == "promote" for i in refusal.subjects)
-        refused = [entry for entry_id in ids for entry in night.memory.by_id.get(entry_id, ())]
-        known = [self._candidate(entry, entry.text) for entry in (*self._sources, *refused)]
+        known = [self._candidate(entry, entry.text) for entry in self._sources]
         settled = Settled(night, known)
         for change in night.accepted:
             if change.op in ("promote", "supersede") and change.after:

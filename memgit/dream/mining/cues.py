@@ -1,110 +1,92 @@
-"""Finds the word lists of titles.toml and wording.toml in a text."""
+"""The kinds of wording that tell how long a line will matter, by the names that the model knows them by."""
 
-import re
-import tomllib
-import unicodedata
-from collections import defaultdict
-from collections.abc import Container, Iterator
-from functools import cache, lru_cache
-from importlib.resources import files
-from typing import NamedTuple
+from functools import lru_cache
 
-from memgit.memory import identity
-from memgit.memory.identity import CJK
+from memgit.language import lexicon
+from memgit.language.markers import marker_of
+from memgit.language.prose import is_past_tense, plain
+from memgit.language.reading import Reading
 from memgit.patterns import regex
 
-MARKERS = ("preference", "lesson", "decision", "rule", "remember")
-"""The lists of titles.toml that say a line is to be kept."""
+ANYWHERE = {
+    "order": lexicon.INNER_ORDERS,
+    "absolute": lexicon.ABSOLUTES,
+    "obligation": lexicon.OBLIGATIONS,
+    "inability": lexicon.INABILITIES,
+    "refusal": lexicon.REFUSALS,
+    "liking": lexicon.LIKINGS,
+    "limit": lexicon.LIMITERS,
+    "reason": lexicon.REASONS,
+    "condition": lexicon.CONDITIONS,
+    "standing_choice": lexicon.STANDING_CHOICES,
+    "recurrence": lexicon.FREQUENCIES,
+    "negation": lexicon.NEGATIONS,
+    "copula": lexicon.COPULAS,
+    "behaviour": lexicon.BEHAVIOURS,
+    "change": lexicon.CHANGING | lexicon.NOW,
+    "past": lexicon.PAST_VERBS,
+    "done": lexicon.DONE,
+    "addressing": lexicon.ADDRESSING,
+    "praise": lexicon.PRAISE,
+}
+OPENING_A_CLAUSE = {
+    "order": lexicon.ORDERS,
+    "announcement": lexicon.ANNOUNCEMENTS,
+    "instruction": lexicon.INSTRUCTIONS,
+    "contrast": lexicon.NEGATIONS,
+    "chore": lexicon.CHORES,
+}
+IN_A_TITLE = {
+    "setup": lexicon.SETUP_HEADINGS,
+    "setting": lexicon.SINGLE_VALUED,
+    "reason": lexicon.REASON_HEADINGS,
+    "problem": lexicon.PROBLEM_HEADINGS,
+    "plan": lexicon.PLAN_HEADINGS,
+    "report": lexicon.REPORT_HEADINGS,
+    "activity": lexicon.ACTIVITY_HEADINGS,
+    "outside": lexicon.OUTSIDE_HEADINGS,
+} | lexicon.KEEPING_MARKERS
 
-_LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”')
-_ACCENT = regex("(?<=[a-z])[\u0300-\u036f]+|['’*]")
-_CLAUSE_BREAK = regex(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+\s")
-_WORD = regex(rf"[{CJK}]|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*")
-
-
-class _Phrase(NamedTuple):
-    name: str
-    words: list[str]
-    must_open: bool
-    must_close: bool
-
-    def stands_at(self, clause: list[str], at: int) -> bool:
-        end = at + len(self.words)
-        closes = all(word.isdigit() for word in clause[end:]) if self.must_close else True
-        return clause[at:end] == self.words and closes and not (self.must_open and at)
-
-
-class Cues:
-    """Named lists of phrases, each list in several languages."""
-
-    def __init__(self, lists: dict[str, dict[str, str]]) -> None:
-        self.names = tuple(lists)
-        self._by_first_word: dict[str, list[_Phrase]] = defaultdict(list)
-        for name, languages in lists.items():
-            for phrase in ",".join(languages.values()).split(","):
-                words = _WORD.findall(_fold(phrase))
-                self._by_first_word[words[0]].append(_Phrase(name, words, "^" in phrase, "$" in phrase))
-
-    def find(self, text: str) -> frozenset[str]:
-        """The names of the lists that have a phrase in `text`, outside code, quotes and addresses."""
-        return frozenset(name for clause in clauses(text) for name, _ in self._matches(clause))
-
-    def without(self, text: str, lists: Container[str]) -> str:
-        """The words of `text` that are in no phrase of those lists."""
-        kept = []
-        for clause in clauses(text):
-            taken = {at for name, span in self._matches(clause) if name in lists for at in span}
-            kept += [word for at, word in enumerate(clause) if at not in taken]
-        return " ".join(kept)
-
-    def _matches(self, clause: list[str]) -> Iterator[tuple[str, range]]:
-        for at, word in enumerate(clause):
-            for phrase in self._by_first_word.get(word, ()):
-                if phrase.stands_at(clause, at):
-                    yield phrase.name, range(at, at + len(phrase.words))
+_PAUSE = regex(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+>?\s")
+_PASSIVE = regex(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
 
 
-@lru_cache(maxsize=64)  # Several rules read one note in turn.
-def clauses(text: str) -> tuple[list[str], ...]:
-    """The words of each clause, without case or accents. A Chinese or Japanese character is a word."""
-    return tuple(filter(None, map(_WORD.findall, _CLAUSE_BREAK.split(_fold(_LITERAL.sub(" _ ", text))))))
-
-
-@lru_cache(maxsize=64)
-def first_clause(text: str) -> str:
-    return next((part for part in _CLAUSE_BREAK.split(_LITERAL.sub(" _ ", text)) if _WORD.search(part)), "")
-
-
-def length(text: str) -> float:
-    """In words, of which a Chinese or Japanese character is half."""
-    return sum(map(identity.length, clauses(text)))
+@lru_cache(maxsize=64)  # Several rules ask of one line in turn.
+def wording(reading: Reading) -> frozenset[str]:
+    found = {name for name, words in ANYWHERE.items() if words.occurs_in(reading.own_words)}
+    for clause in _PAUSE.split(reading.own_words):
+        opened = {name for name, words in OPENING_A_CLAUSE.items() if words.opens(clause)}
+        found |= opened if is_an_order(clause) else opened - {"order"}
+    return frozenset(found)
 
 
 @lru_cache(maxsize=1 << 12)
 def title_cues(title: str) -> frozenset[str]:
-    """Open decisions are no decisions: in a title, a plan outweighs whatever else it names."""
-    found = load("titles").find(title)
-    return frozenset({"plan"}) if "plan" in found else found
+    if marker := marker_of(title):
+        return frozenset({marker})
+    return frozenset(name for name, words in IN_A_TITLE.items() if words.occurs_in(title))
 
 
-@lru_cache(maxsize=1 << 12)
-def title_length(title: str) -> float:
-    """Without what it has in brackets."""
-    return length(re.split("[(（]", title)[0])
+def is_an_order(clause: str) -> bool:
+    """`Never check` is one. `Never checked`, `Always empty` and `Don't know` are not."""
+    if not lexicon.ORDERS.opens(clause) or lexicon.FALSE_ORDERS.opens(clause):
+        return False
+    start = " ".join(clause.split()[:2])
+    return not (is_past_tense(start) or (start.isascii() and any(map(str.isdigit, start))))
 
 
-@lru_cache(maxsize=64)
-def wording_cues(text: str) -> frozenset[str]:
-    return load("wording").find(text)
+def has_a_value(reading: Reading) -> bool:
+    """A number, path, address or piece of code."""
+    return any(character.isdigit() or character in "`=/@" for character in reading.lead.whole)
 
 
-@cache
-def load(name: str) -> Cues:
-    return Cues(tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8")))
+def opening(reading: Reading) -> str:
+    """The first clause of its own words, after any label."""
+    label = plain(reading.lead.label)
+    rest = reading.own_words.replace(label, "", 1) if label else reading.own_words
+    return next((part for part in _PAUSE.split(rest) if any(map(str.isalnum, part))), "").strip()
 
 
-def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower().replace("'", "").replace("*", "")
-    folded = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
-    return unicodedata.normalize("NFC", folded)
+def tells_a_story(reading: Reading) -> bool:
+    """Whether it opens with something that happened."""
+    return is_past_tense(_PASSIVE.sub("", " ".join(opening(reading).split()[:4])))

@@ -1,11 +1,12 @@
 """The parts of a log that its writer only pasted in: conversations and prompts."""
 
+from memgit.language import lexicon
+from memgit.language.markers import marker_of, read_lead
 from memgit.memory.document import Document
 from memgit.patterns import regex
 
-_ASKS = r"user|human|system|usu[aá]rio|用户|ユーザー|Q"
-_ANSWERS = r"assistant|ai|bot|asistente|assistente|助手|アシスタント|A"
-_TURN = regex(rf"(?i)[\s>*-]*(?:\[[^\]]*\]\s*)?(?:(?P<asks>{_ASKS})|{_ANSWERS})\**\s?[:：]")
+_TURN = regex(r"[\s>*-]*(?:\[[^\]]*\]\s*)?(\w{1,12})\**\s?[:：]")
+_SPEAKERS = lexicon.ASKERS | lexicon.ANSWERERS | lexicon.MACHINE_VOICES
 _DUMPED_TURN = regex(r"user:|assistant:|[Ss]ystem:")
 _DUMP_TITLE = regex(r"(?i)session: |conversation|transcript")
 _PROMPT_TITLE = regex(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
@@ -14,13 +15,14 @@ _TAG = regex(r"<([a-z][\w-]+)>\s*$")
 
 def pasted_lines(log: Document) -> set[int]:
     """Such text is full of "always" and "do not", but none of it is a note."""
-    return {*_conversations(log), *_prompts(log), *_tagged(log)}
+    return {*_conversations(log), *_prompts(log), *_tagged(log), *_quoted(log)}
 
 
 def _conversations(log: Document) -> set[int]:
-    turns = {n: found for n, line in enumerate(log.lines, 1) if (found := _TURN.match(line))}
+    labelled = {n: found for n, line in enumerate(log.lines, 1) if (found := _TURN.match(line))}
+    turns = {n: turn for n, turn in labelled.items() if turn[1].lower() in _SPEAKERS}
     # `User: Ines` on its own is a fact; it is a turn only if somebody answers.
-    if len({bool(turn["asks"]) for turn in turns.values()}) < 2:
+    if len({turn[1].lower() in lexicon.ANSWERERS for turn in turns.values()}) < 2:
         turns = {n: turn for n, turn in turns.items() if _DUMPED_TURN.fullmatch(turn[0])}
     if not turns:
         return set()
@@ -51,3 +53,9 @@ def _tagged(log: Document) -> set[int]:
         elif line.strip() in opened:
             lines.update(range(opened.pop(line.strip()), number + 1))
     return lines
+
+
+def _quoted(log: Document) -> set[int]:
+    """Block quotes, except a callout such as `> **Rule:** …`."""
+    quotes = (entry for entry in log.entries if log.lines[entry.line - 1].lstrip().startswith(">"))
+    return {entry.line for entry in quotes if not marker_of(read_lead(entry.text).label)}

@@ -10,14 +10,13 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import is_unfit
-from memgit.dream.mining.miner import Find, mine
+from memgit.dream.mining.fitness import is_unfit
+from memgit.dream.mining.miner import Find, mine, own_lines
 from memgit.dream.mining.model import Model
-from memgit.dream.mining.notes import read_notes
 from memgit.memory.document import Document
 
-WANTED_PRECISION = 0.85
-"""Above the 0.8 that the miner promises, since an unseen writer differs more than a held-out one."""
+WANTED_PRECISION = 0.84
+"""Of the unmarked lines that pass. The marked ones are more precise."""
 
 _PRIOR = "prior"
 # Scaling the prior's column up spares its weight most of the penalty that keeps the corrections small.
@@ -48,11 +47,11 @@ class Pick(NamedTuple):
 
     @property
     def is_acceptable(self) -> bool:
-        return self.log.accepts(self.find.note.entry.line)
+        return self.log.accepts(self.find.reading.entry.line)
 
     @property
     def is_clear(self) -> bool:
-        return self.find.note.entry.line in self.log.keep
+        return self.find.reading.entry.line in self.log.keep
 
 
 def train(logs: Sequence[LabelledLog]) -> Model:
@@ -65,14 +64,14 @@ def fit(logs: Sequence[LabelledLog]) -> Model:
     priors = _priors()
     rows, accepted, weights = [], [], []
     for log in logs:
-        for note in read_notes(log.document):
-            if note.entry.line not in log.unread and not is_unfit(note):
-                row = dict.fromkeys(sorted(features(note)), 1.0)
+        for reading, neighbours in own_lines(log.document):
+            if reading.entry.line not in log.unread and not is_unfit(reading):
+                row = dict.fromkeys(sorted(features(reading, neighbours)), 1.0)
                 rows.append(row | {_PRIOR: _PRIOR_SCALE * sum(priors.get(name, 0) for name in row)})
-                accepted.append(log.accepts(note.entry.line))
+                accepted.append(log.accepts(reading.entry.line))
                 # The items of one list are labelled alike, so a long list says little more than a short one.
-                weight = (_USUAL_LIST / max(note.neighbours, _USUAL_LIST)) ** 0.5
-                weights.append(weight * (_KEEP_WEIGHT if note.entry.line in log.keep else 1))
+                weight = (_USUAL_LIST / max(neighbours, _USUAL_LIST)) ** 0.5
+                weights.append(weight * (_KEEP_WEIGHT if reading.entry.line in log.keep else 1))
     vectorizer, regression = (
         DictVectorizer(sparse=False),
         LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000),
@@ -88,7 +87,7 @@ def fit(logs: Sequence[LabelledLog]) -> Model:
 
 def picks(logs: Sequence[LabelledLog], model: Model) -> list[Pick]:
     found = (Pick(log, find) for log in logs for find in mine(log.document, model))
-    return [pick for pick in found if pick.find.note.entry.line not in pick.log.unread]
+    return [pick for pick in found if pick.find.reading.entry.line not in pick.log.unread]
 
 
 def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
@@ -104,9 +103,9 @@ def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
 
 
 def choose_threshold(scored: Sequence[Pick]) -> float:
-    """The lowest at which the lines that pass, with the marked ones, are as precise as wanted."""
+    """The lowest at which the unmarked lines that pass are as precise as wanted."""
     for threshold in (step / 100 for step in range(50, 100)):
-        passed = passing(scored, threshold)
+        passed = [pick for pick in passing(scored, threshold) if not pick.find.marker]
         if sum(pick.is_acceptable for pick in passed) >= WANTED_PRECISION * len(passed):
             return threshold
     return 1

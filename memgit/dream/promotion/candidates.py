@@ -1,33 +1,36 @@
-"""What might be promoted: mined lines, cited lines and what users said in transcripts."""
+"""What might be promoted: what the owner said, cited lines, and lines mined from recent logs."""
 
-import math
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 
-from memgit.dream.mining.features import features
-from memgit.dream.mining.markers import has_a_value, is_tentative, is_terse, is_unfit, names_a_marker
-from memgit.dream.mining.miner import judge
+from memgit.dream.mining.cues import has_a_value, opening, tells_a_story, wording
+from memgit.dream.mining.fitness import is_passing, is_unfit
+from memgit.dream.mining.marking import is_remembered, marker
+from memgit.dream.mining.miner import Find, mine, own_lines
 from memgit.dream.mining.model import shipped_model
-from memgit.dream.mining.notes import Note, read_notes
 from memgit.dream.night import Night
 from memgit.dream.promotion.phrasing import Phrase, phrase
-from memgit.dream.promotion.repeats import Gist
+from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished, is_under_done_heading
-from memgit.memory.entry import Entry
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+from memgit.sources.remember import MARKER
+
+RECENT = timedelta(days=30)
+"""Counted back from the newest log, so that a memory that has lain idle still has recent ones."""
 
 # A promotion ranks below the surest corrections, since a wrong fact does more harm than a missing one.
-_MOST_CONFIDENT = 0.9
-_MARKED_DOUBT = 1 / 3
-_TERSE_DOUBT = 0.05
-_CITED_DOUBT = 0.02
-_LEAST_CITED_SCORE = 0.15
+_OWNERS = 0.9
+_CITED = 0.89
+_SURE = (0.7, 0.88)
+_UNSURE = (0.4, 0.7)
+_BOILERPLATE_LOGS = 3
 _CITED_OFTEN = 3
-_FADING = (0.05, 0.5)
-_FADING_BONUS = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,83 +41,116 @@ class Candidate:
     reason: str
     confidence: float
     day: date
+    is_the_owners: bool = False
+    """Whether the owner said it, or asked for it to be remembered."""
 
     @cached_property
-    def gist(self) -> Gist:
-        text = f"{self.phrase.subject} {self.phrase.bare}".strip()
-        return Gist.of(Reading(Entry(self.entry.path, 0, 0, text, file_kind=Kind.LOG)))
+    def reading(self) -> Reading:
+        """Of what would be written."""
+        return Reading(f"{self.phrase.subject} {self.phrase.bare}".strip())
 
 
 def candidates(night: Night) -> list[Candidate]:
     """Surest first, and of equals the newest."""
-    found = [*_statements(night), *_log_lines(night)]
-    return sorted(found, key=lambda c: (-c.confidence, -c.day.toordinal(), c.entry.path, c.entry.line))
+    logs = [document for document in night.memory.documents.values() if document.kind == Kind.LOG]
+    found = [*_statements(night), *_remembered(night, logs), *_cited(night), *_mined(night, logs)]
+    found.sort(key=lambda c: (-c.confidence, -c.day.toordinal(), c.entry.path, c.entry.line))
+    surest: dict[Entry, Candidate] = {}
+    return [candidate for candidate in found if surest.setdefault(candidate.entry, candidate) is candidate]
+
+
+def kind_of(reading: Reading) -> str | None:
+    """Which heading it belongs under. What its writer called it comes before how it is worded."""
+    called, cues = marker(reading), wording(reading)
+    if called not in (None, "remember"):
+        return called
+    if "liking" in cues:
+        return "preference"
+    if "order" in cues:
+        return "rule"
+    sorts = (sort for sort, names in lexicon.KEEPING_MARKERS.items() if names.occurs_in(opening(reading)))
+    return next(sorts, called) if called else None
 
 
 def _statements(night: Night) -> Iterator[Candidate]:
     for entry, event in night.statements.items():
-        note = Note(entry)
-        if worded := phrase(note, event.day):
-            marker = _kind(note, "rule")
-            reason = f"The user said so on {event.day}."
-            yield Candidate(entry, worded.attributed(), marker, reason, _MOST_CONFIDENT, event.day)
+        reading = Reading(entry)
+        if worded := phrase(reading, event.day):
+            kind, reason = kind_of(reading) or "rule", f"The user said so on {event.day}."
+            yield Candidate(entry, worded.attributed(), kind, reason, _OWNERS, event.day, is_the_owners=True)
 
 
-def _log_lines(night: Night) -> Iterator[Candidate]:
+def _remembered(night: Night, logs: list[Document]) -> Iterator[Candidate]:
+    for log in (log for log in logs if f"- {MARKER}" in log.text):
+        for reading, _ in own_lines(log):
+            is_asked = is_remembered(reading) and not is_passing(Reading(opening(reading)))
+            if is_asked and (found := _candidate(night, reading, "Marked to be remembered", _OWNERS)):
+                yield replace(found, is_the_owners=True)
+
+
+def _cited(night: Night) -> Iterator[Candidate]:
     memory = night.memory
-    has_dreamt = any(record.added for record in memory.history.records.values())
-    for log in (document for document in memory.documents.values() if document.kind == Kind.LOG):
-        written = memory.log_day(log.path)
-        bonus = _FADING_BONUS if has_dreamt and _is_fading(night, written) else 0
-        for note in read_notes(log):
-            if (verdict := _verdict(night, note)) and (worded := phrase(note.in_prose(), written, log)):
-                marker, reason, doubt = verdict
-                confidence = round(_MOST_CONFIDENT * (1 - doubt) + bonus, 4)
-                reason = f"{reason} in the log of {written}."
-                yield Candidate(
-                    note.entry, worded, _kind(note, marker), reason, confidence, night.day(note.entry)
-                )
-
-
-def _verdict(night: Night, note: Note) -> tuple[str | None, str, float] | None:
-    """Its marker, why it is a candidate, and how much doubt is left."""
-    find = judge(note, shipped_model())
-    citations = night.memory.record(note.entry.id).citations
-    if citations and (find or _is_worth_its_citations(note.in_prose(), citations)):
+    for entry_id in sorted(memory.tally.ids):
+        citations = memory.record(entry_id).citations
         times = "once" if citations == 1 else f"{citations} times"
-        return find.marker if find else None, f"Cited {times}, but written only", _CITED_DOUBT / citations
-    if not find:
+        for entry in memory.by_id.get(entry_id, ()) if citations else ():
+            reading = Reading(_in_prose(entry))
+            if entry.file_kind == Kind.LOG and _is_worth_its_citations(reading, citations):
+                confidence = _CITED - 0.01 / citations
+                if found := _candidate(night, reading, f"Cited {times}, but written only", confidence):
+                    yield replace(found, entry=entry)
+
+
+def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
+    """Given a limit, a dream goes on to older logs and less sure lines."""
+    days = {log.path: night.memory.log_day(log.path) for log in logs}
+    newest = max(days.values(), default=night.today)
+    read = [log for log in logs if night.is_limit_given or newest - days[log.path] <= RECENT]
+    finds = [f for log in read for f in mine(log, shipped_model(), only_sure=not night.is_limit_given)]
+    # A scheduler writes the same words every day, and a person does not.
+    copies = Counter(words for words, _ in {(f.reading.body, days[f.reading.entry.path]) for f in finds})
+    for find in finds:
+        if copies[find.reading.body] >= _BOILERPLATE_LOGS or is_remembered(find.reading):
+            continue
+        if found := _candidate(night, find.reading, _reason(find), 0):
+            age = (newest - days[found.entry.path]) / RECENT
+            is_sure = find.is_sure and age <= 1 and not found.phrase.is_adrift
+            least, most = _SURE if is_sure else _UNSURE
+            merit = find.score * (1 - min(age, 1) / 4)
+            if is_sure or night.is_limit_given:
+                yield replace(found, confidence=round(least + (most - least) * merit, 4))
+
+
+def _reason(find: Find) -> str:
+    if not find.marker:
+        return "Worded as a lasting fact"
+    return "Marked as worth keeping" if find.marker == "remember" else f"Marked as a {find.marker}"
+
+
+def _candidate(night: Night, reading: Reading, reason: str, confidence: float) -> Candidate | None:
+    entry, memory = reading.entry, night.memory
+    written = memory.log_day(entry.path)
+    if not (worded := phrase(reading, written, memory.documents[entry.path])):
         return None
-    if note.is_remembered:
-        return find.marker, "Marked to be remembered", 0
-    if find.marker:
-        kind = "worth keeping" if find.marker == "remember" else f"a {find.marker}"
-        return (
-            find.marker,
-            f"Marked as {kind}",
-            (1 - find.score) * _MARKED_DOUBT + _TERSE_DOUBT * is_terse(note),
-        )
-    return None, "Worded as a lasting fact", 1 - find.score
+    reason = f"{reason} in the log of {written}."
+    return Candidate(entry, worded, kind_of(reading), reason, confidence, memory.vouched(entry))
 
 
-def _kind(note: Note, marker: str | None) -> str | None:
-    """Which heading it belongs under. What its writer called it comes before how it is worded."""
-    if named := next(filter(None, map(names_a_marker, (note.label, *note.titles[:2]))), None):
-        return named
-    by_wording = {"liking": "preference", "standing_order": "rule"}
-    worded = next((kind for cue, kind in by_wording.items() if cue in note.wording), None)
-    return worded or ("decision" if marker == "remember" and "ruling" in note.wording else marker)
-
-
-def _is_worth_its_citations(note: Note, citations: int) -> bool:
+def _is_worth_its_citations(reading: Reading, citations: int) -> bool:
     """An agent also cites a reading or an errand, on the day that it is asked about one."""
-    is_a_chore = (is_finished(note.entry) or is_under_done_heading(note.entry)) and not has_a_value(note)
-    if is_unfit(note) or is_tentative(note) or Reading(note.entry).is_pending or is_a_chore:
+    entry = reading.entry
+    is_a_chore = (is_finished(entry) or is_under_done_heading(entry)) and not has_a_value(reading)
+    if is_unfit(reading) or reading.is_pending or is_a_chore:
         return False
-    return citations >= _CITED_OFTEN or shipped_model().score(features(note)) >= _LEAST_CITED_SCORE
+    is_of_its_day = (
+        tells_a_story(reading) or "%" in entry.text or lexicon.MEASUREMENTS.occurs_in(reading.body)
+    )
+    return citations >= _CITED_OFTEN or bool(marker(reading)) or not is_of_its_day
 
 
-def _is_fading(night: Night, written: date) -> bool:
-    """Whether recall has taken over half of what it will ever take from the log's score, but not all."""
-    left = math.exp(-night.config.decay.log.rate * (night.today - written).days)
-    return _FADING[0] <= left <= _FADING[1]
+def _in_prose(entry: Entry) -> Entry:
+    """A table row with its column names, which it needs away from its table. Anything else as it is."""
+    if entry.shape != Shape.ROW:
+        return entry
+    text = "; ".join(f"{name}: {cell}" for name, cell in zip(entry.header, entry.cells, strict=False) if cell)
+    return replace(entry, text=text, shape=Shape.ITEM, header=(), cells=())

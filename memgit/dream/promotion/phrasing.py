@@ -1,33 +1,31 @@
 """A log line in words that stand on their own. Nothing is added but its subject, reason and date."""
 
+import re
 import textwrap
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
-from memgit.dream.mining import cues
-from memgit.dream.mining.features import opens_with
-from memgit.dream.mining.markers import HASHTAG, names_a_marker
-from memgit.dream.mining.notes import Note
-from memgit.dream.promotion.subjects import subject_of
-from memgit.language.lexicon import STOP_WORDS
+from memgit.dream.mining.cues import opening
+from memgit.dream.mining.marking import is_remembered
+from memgit.dream.promotion.subjects import heading_subject, is_a_name
+from memgit.language import lexicon
+from memgit.language.markers import is_bare_marker, marker_of, read_lead
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.relative_dates import find_relative_dates
 from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
-from memgit.memory.identity import stands_alone
 from memgit.patterns import regex
 
 _MOST_NESTED_LINES = 8
 _NEEDS_NO_REASON = 12
 _LONGEST_REASON = 200
-_DECORATION = regex(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅❌⚠⭐✓✔]\ufe0f?|\s)+")
+_DECORATION = regex(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅⚠⭐✓✔]\ufe0f?|\s)+")
 _NUMBERED = regex(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
-_REASON = regex(r"(?i)why|reason|rationale|motivo|原因|理由")
-_CONTINUES = regex(rf"{_REASON.pattern}|effect|before|after|context|how to apply")
 _FIRST_PERSON = regex(r"\b(?:I|[Mm]y|me)\b")
-_OPENERS = STOP_WORDS.phrases | {"always", "never", "use", "keep", "avoid", "run", "every"}
+_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|\b\w*[a-z][A-Z]")
+_NEVER_A_NAME = lexicon.STOP_WORDS | lexicon.ORDERS | lexicon.INSTRUCTIONS | lexicon.LINKING
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,8 @@ class Phrase:
     """Empty if the text names its own."""
     nested: tuple[str, ...] = ()
     """The lines of a list that the text introduces, or its reason."""
+    is_adrift: bool = False
+    """Whether it stood under a subject that it does not name, and that could not come along."""
 
     def attributed(self) -> Self:
         """In an agent's memory, "I" is the agent."""
@@ -49,73 +49,64 @@ class Phrase:
         return replace(self, text=self.text.replace(old, new), bare=self.bare.replace(old, new))
 
 
-def phrase(note: Note, written: date, log: Document | None = None) -> Phrase | None:
+def phrase(reading: Reading, written: date, log: Document | None = None) -> Phrase | None:
     """None if it would mean nothing away from its log."""
-    is_labelled = _is_only_a_marker(note.label)
-    if _CONTINUES.fullmatch(note.label):
+    lead, nested = reading.lead, _nested(reading, log)
+    if nested is None or lead.label.lower() in lexicon.REASON_HEADINGS:
         return None
-    subject = subject_of(note) if _lacks_a_subject(note) else ""
-    if not subject and not is_labelled and log and not _stands_alone(note):
+    thing = heading_subject(reading) if _lacks_a_subject(reading) else ""
+    subject = thing if is_a_name(thing) else ""
+    if log and not is_remembered(reading) and _leans_on_its_log(reading, subject):
         return None
-    nested = _nested(note, log)
-    if nested is None:
-        return None
-    text = _tidy(note.text, written)
-    bare = _capitalised(_tidy(note.body, written)) if is_labelled else text
-    return Phrase(bare if note.is_remembered else text, bare, subject, nested)
+    text = _tidy(lead.whole, written)
+    bare = _capitalised(_tidy(lead.rest, written)) if is_bare_marker(lead.label) else text
+    return Phrase(bare if is_remembered(reading) else text, bare, subject, nested, thing != subject)
 
 
-def _is_only_a_marker(label: str) -> bool:
-    return bool(cues.title_cues(label)) and not cues.load("titles").without(
-        label, (*cues.MARKERS, "emphasis")
-    )
+def _leans_on_its_log(reading: Reading, subject: str) -> bool:
+    first, label = opening(reading), reading.lead.label
+    if lexicon.POINTERS.occurs_in(reading.own_words):
+        return True
+    if lexicon.PRONOUNS.opens(first):
+        return not (subject and first.lower().startswith(("it ", "its ")))
+    return bool(label) and not (subject or marker_of(label) or reading.entry.stands_alone)
 
 
-def _stands_alone(note: Note) -> bool:
-    if opens_with("pronoun", note):
-        return False
-    return (
-        note.entry.stands_alone
-        or bool(note.wording & {"standing_order", "announcement", "liking"})
-        or not note.label
-    )
-
-
-def _lacks_a_subject(note: Note) -> bool:
-    claim = Reading(note.entry)
+def _lacks_a_subject(reading: Reading) -> bool:
+    if lexicon.PRONOUNS.opens(opening(reading)):
+        return True
     # A preference is about the user, whatever they were working on when they voiced it.
-    is_preference = "preference" in map(names_a_marker, (note.label, *note.titles[:1]))
-    if note.is_remembered or is_preference or not topic_terms(subject_of(note)).isdisjoint(claim.terms):
-        return opens_with("pronoun", note)
-    has_a_name = "`" in note.text or any(
-        word[1:].islower() and word[0].isupper() for word in note.body.split()[1:]
-    )
-    return not (has_a_name and stands_alone(claim.body)) or opens_with("pronoun", note)
+    is_a_preference = "preference" in map(marker_of, (reading.lead.label, *reading.titles[:1]))
+    names_it = not topic_terms(heading_subject(reading)).isdisjoint(reading.terms)
+    has_a_name = _NAME.search(re.sub(r"`[^`]*`|[(（].*?[)）]", "", reading.lead.rest))
+    return not (is_remembered(reading) or is_a_preference or names_it or has_a_name)
 
 
-def _nested(note: Note, log: Document | None) -> tuple[str, ...] | None:
+def _nested(reading: Reading, log: Document | None) -> tuple[str, ...] | None:
     """None if it introduces something that cannot come along."""
-    entry = note.entry
-    if not note.text.rstrip("*").endswith((":", "：")):
-        return _reason_beside(note, log) if log and note.length < _NEEDS_NO_REASON else ()
+    entry, text = reading.entry, reading.lead.whole
+    is_a_title = entry.has_children and bool(re.fullmatch(r"\*\*[^*]+\*\*", text))
+    if not (is_a_title or text.rstrip("*").endswith((":", "："))):
+        return _reason_beside(reading, log) if log and reading.length < _NEEDS_NO_REASON else ()
     if not log or not entry.has_children or entry.block_end - entry.end_line > _MOST_NESTED_LINES:
+        return None
+    if marker_of(text):  # Its items are judged one by one.
         return None
     return tuple(textwrap.dedent(log.markdown(entry.end_line + 1, entry.block_end)).strip("\n").split("\n"))
 
 
-def _reason_beside(note: Note, log: Document) -> tuple[str, ...]:
+def _reason_beside(reading: Reading, log: Document) -> tuple[str, ...]:
     """A decision record gives a few words, and then `Rationale:` on the next line."""
-    line = note.entry.block_end + 1
+    line = reading.entry.block_end + 1
     for entry in log.between(line, line):
         is_brief = entry.line == entry.block_end and len(entry.text) <= _LONGEST_REASON
-        if is_brief and _REASON.fullmatch(Note(entry).label) and not holds_secret(log, line, line):
+        is_a_reason = read_lead(entry.text).label.lower() in lexicon.REASON_HEADINGS
+        if is_brief and is_a_reason and not holds_secret(log, line, line):
             return (f"- {entry.text}",)
     return ()
 
 
 def _tidy(text: str, written: date) -> str:
-    if (tag := HASHTAG.search(text)) and names_a_marker(tag[0].strip("# ")):
-        text = text.replace(tag[0], "")
     text = _NUMBERED.sub(r"\1", _DECORATION.sub("", text)).strip()
     for found in reversed(find_relative_dates(text, written)):
         if found.wording:
@@ -125,4 +116,4 @@ def _tidy(text: str, written: date) -> str:
 
 def _capitalised(text: str) -> str:
     """Only where the first word is plainly no name: `pnpm` must stay as it is."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0] in _OPENERS else text
+    return text[:1].upper() + text[1:] if text.partition(" ")[0] in _NEVER_A_NAME else text

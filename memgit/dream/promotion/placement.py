@@ -22,8 +22,10 @@ from memgit.memory.layout import is_index
 Placement = tuple[Splice, ...]
 """The entry, then any link to its file."""
 
-# The last tenth of a budget is left to the agent, and to the records of what was promoted.
+# The last tenth of a budget is left to the agent.
 _FULL = 0.9
+_ALWAYS_ROOM_FOR = 10
+_PROMOTED_SHARE = 0.2
 _NAMES_TO_TRY = 20
 _BANK_FILES = ("systempatterns.md", "techcontext.md")
 _OVERFLOW = "kept-notes.md"
@@ -42,16 +44,28 @@ class Placer:
         self._splices: dict[str, list[Splice]] = defaultdict(list)
         for splice in (splice for change in night.accepted for splice in change.splices):
             self._splices[splice.path].append(splice)
+        self._placed = Counter(change.path for change in night.accepted if change.op == "promote")
         self.added = Counter[Section]()
 
     def place(self, candidate: Candidate) -> Placement | None:
         for placement, section in self._homes[self.index_of(candidate.entry.path)].options(candidate):
-            if all(self.fits(splice, _FULL) for splice in placement[:1]):
+            if self.fits(placement[0], _FULL) and self._has_room_for_more(placement[0].path):
                 for splice in placement:
                     self._splices[splice.path].append(splice)
                 self.added.update([section] if section else [])
+                self._placed[placement[0].path] += 1
                 return placement
         return None
+
+    def _has_room_for_more(self, path: str) -> bool:
+        """Promotions take only a small share of an always-loaded file, however many nights pass."""
+        memory = self._night.memory
+        document = memory.document_or_new(path)
+        if not memory.usage(document):
+            return True
+        earlier = sum(bool(memory.record(entry.id).since) for entry in document.entries)
+        own = len(document.entries) - earlier
+        return earlier + self._placed[path] < max(_ALWAYS_ROOM_FOR, _PROMOTED_SHARE * own)
 
     def index_of(self, path: str) -> str:
         """A repository may hold several agents, each with an index of its own."""
@@ -90,16 +104,17 @@ class _Home:
         self._index = night.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)
         self._is_claudes = is_claude_index(self._index, night.memory.documents)
+        self._is_thin = self._is_claudes or topic_files.is_thin(self._index)
 
     def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
         """Best first."""
-        phrase, marker = candidate.phrase, candidate.marker
-        about = self._sections.about(f"{phrase.subject} {phrase.bare}")
+        marker = candidate.marker
+        about = self._sections.about(candidate.reading.terms, marker)
         for section in (*about, *self._sections.collecting(marker)):
             yield self._into(section, candidate)
         if self._is_claudes:
             yield from self._new_topic_file(candidate)
-        elif marker or self._takes_plain_facts(candidate):
+        elif not self._is_thin and (marker or self._takes_plain_facts(candidate)):
             yield self._at_the_end(self._main_file(candidate), candidate, "# Memory")
         yield self._overflow(candidate)
 
@@ -112,9 +127,13 @@ class _Home:
             for d in documents
             if d.kind == Kind.STABLE and self._placer.index_of(d.path) == self._index.path
         ]
-        usable = [d for d in own if is_fact_list(d) or posixpath.basename(d.path).lower() in _BANK_FILES]
+        usable = [
+            d
+            for d in own
+            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, _OVERFLOW)
+        ]
         usable = [d for d in usable if not re.search(r"(?i)20\d\d|index", posixpath.basename(d.path))]
-        return [d for d in usable if not (self._is_claudes and d.path == self._index.path)]
+        return [d for d in usable if not (self._is_thin and d.path == self._index.path)]
 
     @cached_property
     def _sections(self) -> Sections:

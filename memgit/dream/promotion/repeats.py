@@ -4,86 +4,83 @@ This is looser than the comparison that merges entries. A wrong merge loses a fa
 leaves a line in its log, where recall still finds it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 
+from memgit.language import lexicon
 from memgit.language.reading import Reading
-from memgit.language.terms import terms
-from memgit.patterns import regex
+from memgit.language.terms import terms, topic_terms
 
 T = TypeVar("T")
 
 _MOSTLY = 0.75
 _LARGELY = 0.5
-_RAREST_TERMS = 4
-_MOST_PER_TERM = 50
-_UNSAID = frozenset(
-    terms(
-        """always never every each ever sure make need remember lesson learned decision decided agreed rule
-        first instead rather use user said siempre nunca sempre cada debe deve 必须 一定要"""
-    )
-)
-_SPECIFIC = regex(r"[A-Z\d][A-Za-z\d]*")
-_REFUSES = regex(r"(?i)\b(?:instead|rather than|avoid|cannot|can't)\b")
+_MOST_PER_TERM = 200
+_MOST_COMPARED = 30
 
 
-@dataclass(frozen=True)
-class Gist:
-    said: tuple[str, ...]
-    """Its terms in order, less those that only give it force."""
-    setting: frozenset[str]
-    """Those, with the terms of its context."""
-    specifics: frozenset[str]
-    """The terms that may be names or numbers."""
-    is_negative: bool
-
-    @classmethod
-    def of(cls, claim: Reading) -> "Gist":
-        said = tuple(dict.fromkeys(term for term in terms(claim.body) if term not in _UNSAID))
-        negative = claim.is_negative or bool(_REFUSES.search(claim.body))
-        specifics = frozenset(terms(" ".join(_SPECIFIC.findall(claim.body)))) - _UNSAID
-        return cls(said, claim.setting.union(said), specifics, negative)
-
-    def repeats(self, known: "Gist") -> bool:
-        if not (self.said and known.said) or self.opposes(known) or self._swaps_one_term(known):
-            return False
-        covered = len(known.setting.intersection(self.said)) / len(self.said)
-        if covered == 1 and len(known.said) > 2 * len(self.said):
-            return len(self.said) > 2
-        covers = len(self.setting.intersection(known.said)) / len(known.said)
-        # Each having a name or number that the other lacks makes them two facts.
-        differ = self.specifics - known.setting and known.specifics - self.setting
-        return not differ and (covered >= _MOSTLY or (covers >= _MOSTLY and covered >= _LARGELY))
-
-    def opposes(self, other: "Gist") -> bool:
-        return self.is_negative != other.is_negative and self.said == other.said
-
-    def _swaps_one_term(self, other: "Gist") -> bool:
-        """The same sentence about staging and about production."""
-        same_length = len(self.said) == len(other.said)
-        return same_length and sum(a != b for a, b in zip(self.said, other.said, strict=True)) == 1
+def repeats(new: Reading, known: Reading) -> bool:
+    if not (new.gist and known.gist) or opposes(new, known) or swaps_one_term(new, known):
+        return False
+    covered, covers = _share(new, known), _share(known, new)
+    if covered == 1 and len(known.gist) > 2 * len(new.gist):
+        return len(new.gist) > 2
+    is_alike = covered >= _MOSTLY or (covers >= _MOSTLY and covered >= _LARGELY)
+    return is_alike and not names_others(new, known)
 
 
-class Said(Generic[T]):
-    """Gists with their sources. A search meets a bounded number of them, so the work stays linear."""
+def overlaps(one: Reading, other: Reading, share: float = _LARGELY) -> bool:
+    """Whether they have two terms in common, and at least that share of the shorter one's."""
+    common = len(set(one.gist).intersection(other.gist))
+    return common >= max(2, share * min(len(one.gist), len(other.gist)))
+
+
+def opposes(one: Reading, other: Reading) -> bool:
+    return one.gist == other.gist and is_denial(one) != is_denial(other)
+
+
+def is_denial(reading: Reading) -> bool:
+    return lexicon.DENYING.occurs_in(reading.body)
+
+
+def swaps_one_term(one: Reading, other: Reading) -> bool:
+    """The same sentence about staging and about production."""
+    own, others = terms(one.body), terms(other.body)
+    if len(own) != len(others):
+        own, others = list(one.gist), list(other.gist)
+    swapped = [pair for pair in zip(own, others, strict=False) if pair[0] != pair[1]]
+    return len(own) == len(others) and len(swapped) == 1 and one.gist != other.gist
+
+
+def names_others(one: Reading, other: Reading) -> bool:
+    """Whether each has a name or number that the other lacks, which makes them two facts."""
+    return bool(_names(one) - other.setting and _names(other) - one.setting)
+
+
+def _names(reading: Reading) -> frozenset[str]:
+    """Its first word may be one too."""
+    return (reading.specifics | topic_terms(reading.body.partition(" ")[0])).intersection(reading.gist)
+
+
+def _share(said: Reading, within: Reading) -> float:
+    return len(within.setting.intersection(said.gist)) / len(said.gist)
+
+
+class Mentions(Generic[T]):
+    """Finds what shares terms with a reading. A search meets a bounded number, so the work stays linear."""
 
     def __init__(self) -> None:
-        self._holders: dict[str, list[tuple[Gist, T]]] = defaultdict(list)
+        self._items: list[T] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)
 
-    def add(self, gist: Gist, source: T) -> None:
-        for term in gist.said:
-            self._holders[term].append((gist, source))
+    def add(self, said: Iterable[str], item: T) -> None:
+        for term in said:
+            self._holders[term].append(len(self._items))
+        self._items.append(item)
 
-    def sources(self, gist: Gist) -> Iterator[T]:
-        """Those of the gists that `gist` repeats."""
-        return (source for known, source in self._near(gist) if gist.repeats(known))
-
-    def opposites(self, gist: Gist) -> Iterator[T]:
-        return (source for known, source in self._near(gist) if gist.opposes(known))
-
-    def _near(self, gist: Gist) -> Iterator[tuple[Gist, T]]:
-        holders = sorted(filter(None, map(self._holders.get, gist.said)), key=len)
-        for some in holders[:_RAREST_TERMS]:
-            yield from some[-_MOST_PER_TERM:]
+    def near(self, reading: Reading) -> list[T]:
+        """Those with the most terms in common first. Of a common term, only the last added count."""
+        shared = Counter(n for term in reading.gist for n in self._holders.get(term, ())[-_MOST_PER_TERM:])
+        least = min(2, len(reading.gist))
+        return [self._items[n] for n, count in shared.most_common(_MOST_COMPARED) if count >= least]

@@ -6,25 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from memgit.dream.mining import cues
-from memgit.dream.mining.cues import MARKERS
+from memgit.dream.mining.cues import title_cues
 from memgit.dream.promotion.subjects import named_thing
-from memgit.language.terms import terms, topic_terms
+from memgit.language.markers import marker_of
+from memgit.language.terms import topic_terms
 from memgit.language.titles import is_aside
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading
-from memgit.memory.layout import is_index
-from memgit.patterns import regex
-
-_ALIKE = 0.4
-_SIMILAR = 0.3
-_SOMEWHAT_SIMILAR = 0.1
-_TITLE_WEIGHT = 3
-_CLOSEST = 5
-_DATED = regex(r"^\W*\d{4}-\d\d|\[date\]", re.IGNORECASE)
+from memgit.memory.layout import STABLE_NAMES
+from memgit.memory.log_names import is_dated
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +50,11 @@ class Section:
 
     def _named_by(self, heading: Heading) -> frozenset[str]:
         """Whatever its title says, an index is about everything."""
-        is_whole_index = (
-            heading.level <= 1 and is_index(self.document.path) and heading.line <= self._first_line
+        is_about_everything = posixpath.basename(self.document.path).lower() in STABLE_NAMES
+        is_its_title = heading.level <= 1 and heading.line <= self._first_line
+        return (
+            frozenset() if is_about_everything and is_its_title else topic_terms(named_thing(heading.title))
         )
-        return frozenset() if is_whole_index else topic_terms(named_thing(heading.title))
 
     @property
     def _first_line(self) -> int:
@@ -70,7 +63,14 @@ class Section:
     def collects(self, marker: str | None) -> bool:
         """`Lessons` collects any lesson and `Noor's preferences` any preference. `Deploy rules` does not."""
         is_general = len(self.trail) <= (marker == "preference")
-        return marker in MARKERS and marker in cues.title_cues(self.title) and is_general
+        return bool(marker) and marker == marker_of(self.title) and is_general
+
+    def admits(self, marker: str | None) -> bool:
+        """Not if it is a list of steps, or collects preferences and this is none."""
+        collected = marker_of(self.title)
+        if collected:
+            return collected == marker or "preference" not in (collected, marker)
+        return not any(self.document.lines[item.line - 1].lstrip()[:1].isdigit() for item in self.items)
 
 
 def open_sections(document: Document) -> Iterator[Section]:
@@ -93,46 +93,25 @@ def open_sections(document: Document) -> Iterator[Section]:
 
 
 def _is_passing(title: str) -> bool:
-    named = cues.title_cues(title)
-    is_of_the_moment = bool(named & {"plan", "status", "activity"}) and not named.intersection(MARKERS)
-    return is_of_the_moment or is_status_heading(title) or bool(is_aside(title) or _DATED.search(title))
+    is_of_the_moment = not marker_of(title) and title_cues(title) & {"plan", "report", "activity", "outside"}
+    is_a_record = is_dated(title, periods=False) or "[date]" in title.lower()
+    return bool(is_of_the_moment) or is_a_record or is_status_heading(title) or is_aside(title)
 
 
 class Sections:
     def __init__(self, sections: Iterable[Section]) -> None:
-        self.all = list(sections)
-        self._by_file: dict[str, list[Section]] = defaultdict(list)
-        for section in self.all:
-            self._by_file[section.document.path].append(section)
-        self._collectors = {marker: [s for s in self.all if s.collects(marker)] for marker in MARKERS}
+        self._all = list(sections)
 
     def of(self, document: Document) -> list[Section]:
-        return self._by_file[document.path]
+        return [section for section in self._all if section.document.path == document.path]
 
     def collecting(self, marker: str | None) -> list[Section]:
         """Rules and lessons share a section in a memory that has one for only either."""
-        akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "", "")
-        return self._collectors.get(marker or "") or self._collectors.get(akin, [])
+        akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "")
+        return [s for s in self._all if s.collects(marker)] or [s for s in self._all if s.collects(akin)]
 
-    def about(self, text: str) -> list[Section]:
-        """Best first: those whose heading the text names, then those that are worded much like it."""
-        named, closest = topic_terms(text), self._closest(text)
-        by_name = [s for s, cosine in closest if s.topic and s.trail <= named and cosine >= _SOMEWHAT_SIMILAR]
-        return by_name + [s for s, cosine in closest if cosine >= (_SIMILAR if s.topic & named else _ALIKE)]
-
-    def _closest(self, text: str) -> list[tuple[Section, float]]:
-        if len(self.all) < 2 and not any(section.topic for section in self.all):
-            return []
-        vectorizer, by_term = self._vectors
-        cosines = vectorizer.transform([terms(text)]) @ by_term
-        ranked = sorted(zip(-cosines.data, cosines.indices, strict=True))[:_CLOSEST]
-        return [(self.all[index], -negated) for negated, index in ranked]
-
-    @cached_property
-    def _vectors(self) -> tuple[Any, Any]:
-        from sklearn.feature_extraction.text import TfidfVectorizer  # Its import takes a second.
-
-        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
-        texts = (" ".join([s.title] * _TITLE_WEIGHT + [entry.text for entry in s.entries]) for s in self.all)
-        # The empty term keeps the vocabulary from being empty, which scikit-learn refuses.
-        return vectorizer, vectorizer.fit_transform(terms(text) or [""] for text in texts).T.tocsr()
+    def about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
+        """Those whose headings name nothing but these terms, the most specific first."""
+        named = [s for s in self._all if s.trail and s.trail <= terms and s.admits(marker)]
+        fitting = [section for section in named if section.topic or marker_of(section.title)]
+        return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))

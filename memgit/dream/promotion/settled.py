@@ -2,55 +2,103 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
-from memgit.dream.promotion.repeats import Gist, Said
+from memgit.dream.promotion.repeats import Mentions, names_others, opposes, overlaps, repeats, swaps_one_term
+from memgit.language.genre import is_fact_list
+from memgit.language.markers import marker_of
 from memgit.language.reading import Reading
+from memgit.language.terms import topic_terms
 from memgit.memory import limits
+from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal
-from memgit.memory.kinds import Kind
+from memgit.memory.kinds import Kind, is_task
 from memgit.memory.text import TextFile
 from memgit.repo.objects import blob_reader
 
-_FOR_GOOD = date.max
+_DELETION_HOLDS = timedelta(days=365)
+_CLOSELY = 0.6
 
 
 class Settled:
-    """Each gist is settled up to a day: a log written after it is newer evidence."""
-
     def __init__(self, night: Night, candidates: Sequence[Candidate]) -> None:
         self._night = night
-        self._said = Said[date]()
-        self._refused = {s: r.day for r in night.refusals.standing if r.op == "promote" for s in r.subjects}
         self._updates = set(_updates(night))
-        for entry in (*night.facts(), *night.memory.entries(Kind.INSTRUCTION)):
-            self._said.add(Gist.of(night.relations.fact(entry)), _FOR_GOOD)
-        for entry, day in _deleted(night, since=min(candidate.day for candidate in candidates)):
-            self._said.add(Gist.of(Reading(entry)), day)
+        self._said = Mentions[Entry]()
+        for document in filter(_speaks_for_memory, night.memory.documents.values()):
+            for entry in document.entries:
+                self._said.add(topic_terms(entry.text), entry)
+        self._refused = {s: r.day for r in night.refusals.standing if r.op == "promote" for s in r.subjects}
+        self._rejected = Mentions[tuple[Reading, date]]()
+        since = min((candidate.day for candidate in candidates), default=night.today) - _DELETION_HOLDS
+        for text, day in (*_refused(night), *_deleted(night, since)):
+            reading = Reading(text)
+            self._rejected.add(reading.gist, (reading, day))
         # The source of an earlier promotion stands for it, however it has been reworded since.
         for candidate in candidates:
-            if until := self._settled_until(candidate.entry):
-                self._said.add(candidate.gist, until)
+            if self._is_in_memory(candidate.entry):
+                self.add(candidate)
 
     def covers(self, candidate: Candidate) -> bool:
-        days = (self._settled_until(candidate.entry), *self._said.sources(candidate.gist))
-        if any(day and candidate.day <= day for day in days):
-            return True
-        return any(other.file_kind != Kind.LOG for other in self._night.relations.agreeing(candidate.entry))
+        entry, reading = candidate.entry, candidate.reading
+        return (
+            self._is_in_memory(entry)
+            or self._is_rejected(candidate)
+            or any(repeats(reading, Reading(known)) for known in self._said.near(reading))
+            or any(other.file_kind != Kind.LOG for other in self._night.relations.agreeing(entry))
+        )
+
+    def rivals(self, candidate: Candidate) -> bool:
+        """Whether memory treats of the same matter. Rules cannot tell if the two would agree."""
+        reading, is_a_decision = candidate.reading, candidate.marker == "decision"
+        for known in map(Reading, self._said.near(reading)):
+            is_decided = "decision" in map(marker_of, (known.lead.label, *known.titles[:1]))
+            if opposes(reading, known) or (is_a_decision and is_decided and overlaps(reading, known)):
+                return True
+            common = len(set(reading.gist).intersection(known.gist))
+            is_another = swaps_one_term(reading, known) and not is_a_decision
+            if common >= max(3, _CLOSELY * len(reading.gist)) and not (
+                is_another or names_others(reading, known)
+            ):
+                return True
+        return False
 
     def add(self, candidate: Candidate) -> None:
-        self._said.add(candidate.gist, _FOR_GOOD)
+        self._said.add(candidate.reading.gist, candidate.reading.entry)
 
-    def _settled_until(self, entry: Entry) -> date | None:
+    def _is_in_memory(self, entry: Entry) -> bool:
         memory = self._night.memory
-        if entry in self._updates or memory.tally.heir(entry.id) in memory.history.origins:
-            return _FOR_GOOD
-        ids = (entry.id, memory.history.successors.get(entry.id, ""))
-        days = [removal.day for i in ids if (removal := memory.history.removals.get(i))]
-        return max([*days, *filter(None, [self._refused.get(entry.id)])], default=None)
+        return entry in self._updates or memory.tally.heir(entry.id) in memory.history.origins
+
+    def _is_rejected(self, candidate: Candidate) -> bool:
+        """Newer evidence is the owner saying it again, or a later log with the very line; no paraphrase."""
+        history, entry_id = self._night.memory.history, candidate.entry.id
+        ids = (entry_id, history.successors.get(entry_id, ""))
+        days = [removal.day for i in ids if (removal := history.removals.get(i))]
+        if own := [*days, *filter(None, [self._refused.get(entry_id)])]:
+            return candidate.day <= max(own)
+        return any(
+            _says_the_same(candidate.reading, rejected)
+            and not (candidate.is_the_owners and candidate.day > day)
+            for rejected, day in self._rejected.near(candidate.reading)
+        )
+
+
+def _says_the_same(new: Reading, rejected: Reading) -> bool:
+    """Looser than `repeats`, since offering it again costs the owner's patience."""
+    is_another = opposes(new, rejected) or (new.specifics - rejected.terms and rejected.specifics - new.terms)
+    return repeats(new, rejected) or (overlaps(new, rejected) and not is_another)
+
+
+def _speaks_for_memory(document: Document) -> bool:
+    """A draft or a report does not. A file of lessons does, in whatever form."""
+    if not document.kind.is_curated:
+        return document.kind == Kind.INSTRUCTION
+    name = document.path.rpartition("/")[2].removesuffix(".md").replace("-", " ").replace("_", " ")
+    return bool(marker_of(name)) or is_fact_list(document)
 
 
 def _updates(night: Night) -> Iterator[Entry]:
@@ -62,16 +110,30 @@ def _updates(night: Night) -> Iterator[Entry]:
             yield found.newer
 
 
-def _deleted(night: Night, since: date) -> Iterator[tuple[Entry, date]]:
-    """The text of each entry that left memory, read back from git."""
-    memory = night.memory
+def _refused(night: Night) -> Iterator[tuple[str, date]]:
+    """Each refused promotion as it was offered, and as its log has it."""
+    for refusal in (refusal for refusal in night.refusals.standing if refusal.op == "promote"):
+        yield refusal.summary, refusal.day
+        yield from ((text, refusal.day) for text in _logged(night, refusal.subjects))
+
+
+def _deleted(night: Night, since: date) -> Iterator[tuple[str, date]]:
+    """Each entry that left memory for good, read back from git, and any log line that it came from."""
+    memory, history = night.memory, night.memory.history
     by_blob: dict[str, list[Removal]] = defaultdict(list)
-    for entry_id, removal in memory.history.removals.items():
-        if removal.day >= since and entry_id not in memory.history.origins:
+    for entry_id, removal in history.removals.items():
+        document = memory.documents.get(removal.path)
+        is_gone = removal.day >= since and memory.tally.heir(entry_id) not in history.origins
+        if is_gone and (not document or _speaks_for_memory(document)):
             by_blob[removal.blob].append(removal)
+            yield from ((text, removal.day) for text in _logged(night, memory.record(entry_id).was))
     with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:
         for blob, removals in by_blob.items():
             lines = TextFile(read(blob) or b"").lines
-            for gone in removals:
-                text = " ".join(lines[gone.line - 1 : gone.end_line])
-                yield Entry(gone.path, gone.line, gone.end_line, text.lstrip("-*+ ")), gone.day
+            texts = ((" ".join(lines[gone.line - 1 : gone.end_line]), gone.day) for gone in removals)
+            # Finishing a task rejects nothing.
+            yield from ((text, day) for text, day in texts if not is_task(text.lstrip("-*+ ")))
+
+
+def _logged(night: Night, ids: Sequence[str]) -> Iterator[str]:
+    return (entry.text for entry_id in ids for entry in night.memory.by_id.get(entry_id, ())[:1])

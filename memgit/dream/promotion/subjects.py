@@ -1,79 +1,66 @@
-"""What a note is about, when only the titles above it say so."""
+"""What a line is about, when only the titles above it say so."""
 
 import re
 from functools import lru_cache
 
-from memgit.dream.mining import cues
-from memgit.dream.mining.cues import MARKERS
-from memgit.dream.mining.notes import Note
 from memgit.language import lexicon
+from memgit.language.markers import marker_of, without_filler
 from memgit.language.prose import is_past_tense, without_markup
-from memgit.language.terms import terms
+from memgit.language.reading import Reading
 from memgit.language.titles import without_stamp
+from memgit.memory.identity import length, normalise
 from memgit.patterns import regex
 
-_LONGEST = 6
+_LONGEST = 4
 _FRAMING = regex(
     r"(?i)[(（\[].*?(?:[)）\]]|$)"
     r"|^\W*(?:session|phase|step|part|fix|issue|bug|gap|journal(?: entry)?)\W*[\d+]*[a-z]?:(?!\d)"
     r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+(?= \(|$)|\d\d?:\d\d(?: ?[ap]m)? \w+(?= [-–—] )"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?\b(?:, \d{4})?"
+    r"|(?:\d{4}年)?\d\d?月\d\d?[日号]"
 )
 _PARTS = regex(r"\s[-–—|]\s|[:：]\s?")
 _EDGES = regex(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
-_DONE = regex(r" (?:Created|Added|Built|Installed|Updated|Deployed|Fixes|Completed?)$")
-_DIARY = regex(r"(?i)\b(?:session|checkpoint|flush|distill|day|[ap]m|standup|morning|afternoon|evening|md)\b")
-_OF_THE_DAY = frozenset(
-    terms(
-        """checkpoint standup meeting call chat conversation entry journal diary late overnight continued
-        additional monday tuesday wednesday thursday friday saturday sunday week final main major initial
-        full found applied established captured logged identified confirmed finalized complete events
-        reminders highlights accomplishments operating durable standing user purpose content hoy dia diario
-        sesion memoria hoje sessao 会话 记忆 日志 工作 今日 记录 日記 作業"""
-    )
+_OF_A_TIME = lexicon.DIARY_HEADINGS | lexicon.PLAN_HEADINGS | lexicon.WEEKDAYS | lexicon.TIMES_OF_DAY
+_OF_NO_THING = (
+    lexicon.ACTIVITY_HEADINGS | lexicon.PROBLEM_HEADINGS | lexicon.REPORT_HEADINGS | lexicon.SETUP_HEADINGS
 )
-_ABOUT_THE_NOTES = {*MARKERS, "emphasis", "note", "fix", "problem"}
 
 
-def subject_of(note: Note) -> str:
-    """The nearest title that names a thing, without its stamps and filler. Empty if there is none."""
-    thing = next(filter(None, map(named_thing, note.titles)), "")
-    is_one_thing = cues.length(thing) <= _LONGEST and " + " not in thing and not _DIARY.search(thing)
-    is_an_event = thing.rpartition(" ")[2].islower() and is_past_tense(thing)
-    return thing if is_one_thing and not is_an_event and "plan" not in cues.title_cues(thing) else ""
+def heading_subject(reading: Reading) -> str:
+    """What the nearest title that names anything names. Empty if none does."""
+    return next(filter(None, map(named_thing, reading.titles)), "")
+
+
+def is_a_name(thing: str) -> bool:
+    """Whether it can stand before a line as its subject: it is one thing, and no event or time."""
+    return (
+        0 < length(normalise(thing).split()) <= _LONGEST
+        and not re.search(r"[+&,→#\"]|\b\d+\b(?!\.)|\band\b|\.md", thing)
+        and not is_past_tense(thing)
+        and not _OF_A_TIME.occurs_in(thing)
+    )
 
 
 @lru_cache(maxsize=1 << 12)
 def named_thing(title: str) -> str:
     """`Kestrel importer` for `3. Kestrel importer fix (14:05) — DONE`, and nothing for `Key decisions`."""
-    bare = without_stamp(_FRAMING.sub(" ", without_markup(title)))
-    for part in _PARTS.split(bare):
-        words = _EDGES.sub("", _EDGES.sub("", part.strip())).split()
-        end = next((n for n in range(len(words)) if _turns_to_the_notes(words[n:])), len(words))
-        if not _is_filler(thing := _DONE.sub("", " ".join(words[:end]))):
-            return thing
-        if not _is_filler(thing := _after_a_preposition(words[end:])):
-            return thing
+    for part in _PARTS.split(without_stamp(_FRAMING.sub(" ", without_markup(title)))):
+        if re.search(r"\d", part):
+            part = lexicon.MONTHS.pattern.sub(" ", re.sub(r"\b\d+(?:st|nd|rd|th)\b", " ", part))
+        part = " ".join(_EDGES.sub("", _EDGES.sub("", part.strip())).split())
+        # `Lessons from the move` is about the move.
+        if (found := re.search(r" (?:from|for|on|about|sobre|de|para) ", part)) and marker_of(
+            part[: found.start()]
+        ):
+            part = part[found.end() :]
+        if without_filler(_OF_NO_THING.pattern.sub(" ", part)):
+            return _without_its_sort(part)
     return ""
 
 
-def _turns_to_the_notes(words: list[str]) -> bool:
-    """Whether these words open with `lessons`, `best practices`, `fixes` or the like."""
-    openings = (words[0], " ".join(words[:2]))
-    return any(not cues.load("titles").without(opening, _ABOUT_THE_NOTES) for opening in openings)
-
-
-def _after_a_preposition(words: list[str]) -> str:
-    """`Lessons from the move` is about the move."""
-    found = re.search(r" (?:from|for|on|about|sobre|de|para) (.+)", " ".join(words))
-    return found[1] if found else ""
-
-
-def _general_lists() -> set[str]:
-    """A title such as `Server` or `Database` does name a thing."""
-    return set(cues.load("titles").names) - {"locator"}
-
-
-def _is_filler(text: str) -> bool:
-    rest = lexicon.GENERAL_WORDS.pattern.sub(" ", cues.load("titles").without(text, _general_lists()))
-    return {term for term in terms(rest) if not term.isdigit()} <= _OF_THE_DAY
+def _without_its_sort(title: str) -> str:
+    """`Kiln` for `Kiln lessons learned` and for `Kiln fix`."""
+    sorts = (*lexicon.KEEPING_MARKERS.values(), lexicon.PROBLEM_HEADINGS, lexicon.ACTIVITY_HEADINGS)
+    starts = [found.start() for words in sorts if (found := words.pattern.search(title, 1))]
+    thing = title[: min(starts, default=None)].strip()
+    return thing if without_filler(thing) else title

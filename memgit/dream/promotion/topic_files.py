@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -19,6 +20,19 @@ _TITLE_WORDS = 5
 _LONGEST_TITLE = 40
 _LONGEST_HOOK = 120
 _INDEX_LINE = regex(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
+_POINTER = regex(r"(?<![\w/:.])(?!\w+://)[\w./-]+\.md\b|\[\[[^\]]+\]\]|`[\w./-]+/`")
+_KEPT_SHORT = regex(
+    r"(?i)\b(?:index|índice|lean|thin|pointers|compact)\b|keep (?:this|it) (?:file )?(?:short|small)|索引"
+)
+_POINTING_SHARE = 0.3
+
+
+def is_thin(index: Document) -> bool:
+    """Whether it mainly leads to other files, or says in its title or opening that it is to stay short."""
+    pointers = sum(bool(_POINTER.search(entry.text)) for entry in index.entries)
+    prose = (entry.text for entry in index.entries[:2] if entry.shape == Shape.PARAGRAPH)
+    preamble = " ".join([*(heading.title for heading in index.headings[:1]), *prose])
+    return pointers > _POINTING_SHARE * len(index.entries) or bool(_KEPT_SHORT.search(preamble))
 
 
 def memory_type(marker: str | None) -> str:
@@ -54,7 +68,7 @@ def frontmatter(title: str, description: str, kind: str, others: Sequence[Docume
 
 
 def index_line(index: Document, title: str, path: str, description: str) -> Splice:
-    """After the index's last link, or else at its end."""
+    """After the index's last link, in a section that lists files, or else at its end."""
     target = posixpath.relpath(path, posixpath.dirname(index.path) or ".")
     links = [
         (entry, found)
@@ -65,6 +79,12 @@ def index_line(index: Document, title: str, path: str, description: str) -> Spli
     line = f"{style.usual_bullet(index)} [{title}]({target}){dash}{description}"
     if links:
         return Splice.after(index.path, links[-1][0].block_end, line)
+    pointers = [
+        e for e in index.entries if e.shape == Shape.ITEM and not e.parent and _POINTER.search(e.text)
+    ]
+    headings, most = Counter(entry.headings for entry in pointers).most_common(1)[0] if pointers else ((), 0)
+    if most > 1 and 2 * most > sum(entry.headings == headings for entry in index.entries):
+        return Splice.after(index.path, max(e.block_end for e in pointers if e.headings == headings), line)
     # This opening sorts after any new section's, so the link does not land in the middle of one.
     opening = () if len(index.headings) <= 1 and index.entries else ("\n## Topic files\n",)
     return Splice.after(index.path, style.last_line(index), line, opening)

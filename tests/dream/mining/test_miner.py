@@ -10,7 +10,7 @@ from memgit.memory.kinds import Kind
 
 
 def finds(markdown):
-    return mine(Document("memory/2026-03-01.md", markdown.encode(), Kind.LOG), shipped_model())
+    return list(mine(Document("memory/2026-03-01.md", markdown.encode(), Kind.LOG), shipped_model()))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def finds(markdown):
         ("- We decided to fire stoneware on Thursdays.", "remember"),
         ("- Remember that the clay supplier closes in August.", "remember"),
         ("## Key Decisions\n- Seconds are sold at half price.", "decision"),
-        ("## Decisions\n- Chose cobalt over copper for the blue line.", "remember"),
+        ("## Decisions\n- Chose cobalt over copper for the blue line.", "decision"),
         ("## Lessons learned\n1. The portal logs out after ten minutes.", "lesson"),
         ("**Preferences:**\n- Short answers with no emoji", "preference"),
         ("- Lesson learned - thick rims crack first", "lesson"),
@@ -117,12 +117,12 @@ def test_noise_is_never_found(markdown):
 
 def test_a_slogan_in_a_long_write_up_needs_a_label():
     write_up = "- Swept the floor.\n" * 60 + "- Never cut corners.\n- Rule: never cut tiles.\n"
-    assert [find.note.entry.line for find in finds(write_up)] == [62]
+    assert [find.reading.entry.line for find in finds(write_up)] == [62]
 
 
 def test_notes_go_on_after_a_pasted_exchange():
     found = finds("user: Always say hi.\nassistant: Hi.\n\n## Later\n- Rule: refunds need a receipt.")
-    assert [find.note.entry.line for find in found] == [5]
+    assert [find.reading.entry.line for find in found] == [5]
 
 
 def test_a_label_called_user_is_no_conversation():

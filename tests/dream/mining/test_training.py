@@ -21,7 +21,7 @@ def labelled(repository, keep):
 
 
 def scores(picks, repository):
-    return {p.find.note.entry.line: p.find.score for p in picks if p.log.repository == repository}
+    return {p.find.reading.entry.line: p.find.score for p in picks if p.log.repository == repository}
 
 
 def test_the_model_follows_its_labels():
@@ -52,6 +52,6 @@ def test_the_threshold_shuts_out_what_held_out_labels_reject():
 
 def test_the_shipped_model_weighs_every_word_list_and_holds_no_text():
     weights = shipped_model().weights
-    assert {f"says:{name}" for name in cues.load("wording").names} <= weights.keys()
-    assert {f"under:{name}" for name in cues.load("titles").names} <= weights.keys()
-    assert all(re.fullmatch(r"(says|holds|opens|words|shape|label|under|within):\w+", n) for n in weights)
+    assert {f"says:{name}" for name in (*cues.ANYWHERE, *cues.OPENING_A_CLAUSE)} <= weights.keys()
+    assert {f"under:{name}" for name in cues.IN_A_TITLE} <= weights.keys()
+    assert all(re.fullmatch(r"(says|holds|words|shape|label|under|within):\w+", n) for n in weights)
