@@ -12,6 +12,7 @@ from memgit.memory import limits
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.layout import BOOKKEEPING, MEMORY_FOLDERS, Scope
 from memgit.memory.limits import warn_skipped
+from memgit.memory.spellings import Spellings
 from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
@@ -131,10 +132,14 @@ class WorkingTree(Snapshot):
         self._root = str(repository.root)
 
     def list(self, scope: Scope) -> dict[str, str]:
-        candidates = [path for path in (*scope.files, *scope.deep) if path and self._is_direct(path)]
-        for folder in filter(self._is_direct, scope.shallow):
+        # As in git's listings, a folder matches in any case and a file only in its own, on any disk.
+        spellings = Spellings(self._root)
+        shallow, deep = spellings.of(scope.shallow), spellings.of(scope.deep)
+        files = filter(spellings.is_exact, scope.files)
+        candidates = [path for path in (*files, *deep) if path and self._is_direct(path)]
+        for folder in filter(self._is_direct, shallow):
             candidates += [path for path in self._walk(folder, deep=False) if path.lower().endswith(".md")]
-        for folder in filter(self._is_direct, scope.deep):
+        for folder in filter(self._is_direct, deep):
             candidates += self._walk(folder, deep=True)
         return {path: version for path in candidates if (version := self._version(path))}
 
