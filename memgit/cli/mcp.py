@@ -1,6 +1,5 @@
 """`memgit mcp`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -13,10 +12,11 @@ from memgit.errors import InputError
 @click.pass_obj
 def command(directory: Path) -> None:
     """Serve recall, cite, remember and why to an MCP client, on stdin and stdout."""
-    if not find_spec("mcp"):
+    try:
+        from memgit.agents.mcp_server import build_server
+    except ImportError as error:
         raise InputError(
-            "The MCP server needs the `mcp` extra. In your clone of memgit, run: pip install '.[mcp]'"
-        )
-    from memgit.agents.mcp_server import build_server
-
+            f"The MCP server needs the `mcp` extra, with mcp 2.0 or later ({error}). "
+            "In your clone of memgit, run: pip install '.[mcp]'"
+        ) from None
     build_server(project_directory(directory)).run("stdio")

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import subprocess
 import sys
 
 import pytest
@@ -82,3 +83,15 @@ def test_the_model_reads_what_went_wrong(repo, tool, arguments, remedy):
 
 def test_outside_a_repository_the_server_still_explains(tmp_path):
     assert "not in a git working tree" in call(tmp_path, "recall", query="anything").content[0].text
+
+
+def test_an_old_mcp_package_gets_a_remedy_and_no_traceback(repo, tmp_path):
+    """Version 1 has no `mcp.server.mcpserver`."""
+    repo.write({"../old/mcp/__init__.py": "", "../old/mcp/server/__init__.py": ""})
+    path = os.pathsep.join([str(tmp_path / "old"), *sys.path])
+    command = [sys.executable, "-m", "memgit", "-C", repo.root, "mcp"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": path}, input="", capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert "mcp 2.0 or later" in done.stderr
