@@ -3,5 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python3 -m venv .venv
-.venv/bin/pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
-PATH="$PWD/.venv/bin:$PATH" exec pytest --numprocesses auto --quiet "$@"
+if [ -d .venv/Scripts ]; then programs="$PWD/.venv/Scripts"; else programs="$PWD/.venv/bin"; fi
+"$programs/pip" install --quiet --disable-pip-version-check --editable '.[test,lint]'
+PATH="$programs:$PATH" exec pytest --numprocesses auto --quiet "$@"
