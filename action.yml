@@ -25,14 +25,25 @@ inputs:
   strict:
     description: In `check` mode, `true` fails on warnings too.
     default: "false"
+  agent:
+    description: >-
+      In `dream` mode, the agent whose client judges memory: `claude-code`, `codex`, `gemini` or `openclaw`.
+      Install it in an earlier step, and give its key in `env`.
+    default: ""
+  model-command:
+    description: In place of `agent`, a shell command that reads a prompt on stdin and prints a model's answer.
+    default: ""
   model-url:
-    description: In `dream` mode, the endpoint of a model that proposes changes beside the rules.
+    description: In place of `agent`, the address of an OpenAI-compatible endpoint.
     default: ""
   model:
-    description: The name of that model.
+    description: The name of the model, at that endpoint or for the agent's client.
     default: ""
   model-key:
     description: The key for that endpoint. Pass it from a secret.
+    default: ""
+  brief-size:
+    description: The most characters in one prompt.
     default: ""
 
 outputs:
@@ -60,15 +71,27 @@ runs:
       # -I keeps the checked-out repository, which may be a stranger's, off Python's import path.
       run: |
         venv="$RUNNER_TEMP/memgit-venv"
-        if [ -x "$venv/bin/memgit" ]; then exit 0; fi
-        if ! python3 -I -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-          echo "::error::memgit needs Python 3.11 or later as python3. Add actions/setup-python before this step."
+        if [ -e "$venv/installed" ]; then exit 0; fi
+        is_recent() { "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2> /dev/null; }
+        if is_recent python3; then
+          python=python3
+        elif is_recent python; then
+          python=python
+        else
+          echo "::error::memgit needs Python 3.11 or later. Add actions/setup-python before this step."
           exit 2
         fi
-        python3 -I -m venv "$venv"
-        install=("$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --no-deps --no-compile)
-        "${install[@]}" --require-hashes --requirement "$GITHUB_ACTION_PATH/action-requirements.txt"
-        "${install[@]}" --no-build-isolation "$GITHUB_ACTION_PATH"
+        "$python" -I -m venv "$venv"
+        if [ -d "$venv/Scripts" ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
+        "$python" -I -m pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+          --require-hashes --requirement "$GITHUB_ACTION_PATH/action-requirements.txt"
+        packages=$("$python" -I -c 'import sysconfig; print(sysconfig.get_path("purelib"), end="")')
+        if [ -f "$GITHUB_ACTION_PATH/memgit.tar.gz" ]; then # the copy that `memgit init` makes
+          "$python" -I -m tarfile --extract "$GITHUB_ACTION_PATH/memgit.tar.gz" "$packages"
+        else
+          cp -R "$GITHUB_ACTION_PATH/memgit" "$packages"
+        fi
+        touch "$venv/installed"
     - name: Run memgit
       id: memgit
       shell: bash
@@ -79,7 +102,23 @@ runs:
         INPUT_LIMIT: ${{ inputs.limit }}
         INPUT_SIGN_COMMITS: ${{ inputs.sign-commits }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_AGENT: ${{ inputs.agent }}
+        INPUT_MODEL_COMMAND: ${{ inputs.model-command }}
+        INPUT_BRIEF_SIZE: ${{ inputs.brief-size }}
         MEMGIT_MODEL_URL: ${{ inputs.model-url }}
         MEMGIT_MODEL: ${{ inputs.model }}
         MEMGIT_MODEL_KEY: ${{ inputs.model-key }}
-      run: '"$RUNNER_TEMP/memgit-venv/bin/memgit" -C "$INPUT_PATH" action'
+      # A program can read the environment that its parents started with. So the token goes to memgit
+      # on stdin, and `exec` leaves no shell behind that had it.
+      run: |
+        venv="$RUNNER_TEMP/memgit-venv"
+        if [ -d "$venv/Scripts" ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
+        memgit_token=$GITHUB_TOKEN
+        unset GITHUB_TOKEN GH_TOKEN ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN
+        for name in $(compgen -e); do
+          if [[ ${#memgit_token} -ge 8 && ${!name} == *"$memgit_token"* ]]; then
+            echo "::notice title=memgit::$name holds the token that memgit pushes with, so no model gets it."
+            unset "$name"
+          fi
+        done
+        exec "$python" -I -m memgit -C "$INPUT_PATH" action --token-on-stdin <<< "$memgit_token"

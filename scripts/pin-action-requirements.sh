@@ -2,7 +2,6 @@
 # Rewrites action-requirements.txt from pyproject.toml. Needs uv; pass --upgrade for newer versions.
 set -eu
 cd "$(dirname "$0")/.."
-# The build backend is pinned too, so that installing memgit itself downloads nothing.
-echo hatchling | uv pip compile pyproject.toml - --quiet --universal --python-version 3.11 \
+uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
   --generate-hashes --no-annotate --custom-compile-command scripts/pin-action-requirements.sh \
   --output-file action-requirements.txt "$@"

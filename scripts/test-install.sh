@@ -19,7 +19,8 @@ for source in dist/*.whl "git+file://$project"; do
   done
   # These read the files that ship beside the code.
   demo=$(sed -n 's/^To go on: cd \([^ ]*\) .*/\1/p' demo.txt)
-  HOME="$scratch" clean/bin/memgit -C "$demo" init --dry-run --agent openclaw > /dev/null
+  HOME="$scratch" clean/bin/memgit -C "$demo" init --yes --agent openclaw > /dev/null
+  test -s "$demo/.github/actions/memgit/action.yml"
   clean/bin/memgit -C "$demo" dream --brief > /dev/null
   clean/bin/memgit -C "$demo" status --html > /dev/null
   echo "Installed from $source: the demo runs."

@@ -29,5 +29,4 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      # PLACEHOLDER: for OWNER, put the account that holds your copy of memgit; for main, a commit.
-      - uses: OWNER/memgit@main # zizmor: ignore[unpinned-uses]
+      - uses: ./.github/actions/memgit

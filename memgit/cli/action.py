@@ -1,7 +1,10 @@
 """`memgit action`: what action.yml runs. All that it prints is a workflow command with escaped text."""
 
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -17,8 +20,12 @@ from memgit.github.connection import connect
 from memgit.github.review import review_pull
 from memgit.github.rolling import Wishes, publish_dream
 from memgit.github.summaries import check_summary, dream_summary
-from memgit.judge.models.settings import choose_brief_size, choose_model
+from memgit.judge.models.agent import Agent
+from memgit.judge.models.clients import CLIENTS
+from memgit.judge.models.command import Command
+from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_model
 from memgit.notices import warnings_shown_by
+from memgit.repo.credentials import stored_headers_removed
 from memgit.repo.repository import Repository
 from memgit.review.markdown import as_markdown
 
@@ -28,22 +35,45 @@ from memgit.review.markdown import as_markdown
 @click.option("--limit", envvar="INPUT_LIMIT", type=click.IntRange(0))
 @click.option("--strict", envvar="INPUT_STRICT", type=bool, default=False)
 @click.option("--sign-commits", envvar="INPUT_SIGN_COMMITS", type=bool, default=False)
+@click.option("--agent", envvar="INPUT_AGENT", type=click.Choice([*CLIENTS, NO_AGENT]))
+@click.option("--model-command", envvar="INPUT_MODEL_COMMAND")
+@click.option("--model-url", envvar="MEMGIT_MODEL_URL")
+@click.option("--brief-size", envvar="INPUT_BRIEF_SIZE", type=int)
+@click.option("--token-on-stdin", is_flag=True)
 @click.pass_obj
-def command(directory: Path, mode: str, limit: int | None, strict: bool, sign_commits: bool) -> None:
+def command(
+    directory: Path,
+    mode: str,
+    limit: int | None,
+    strict: bool,
+    sign_commits: bool,
+    agent: str | None,
+    model_command: str | None,
+    model_url: str | None,
+    brief_size: int | None,
+    token_on_stdin: bool,
+) -> None:
     """Run as the GitHub Action, whose inputs are the options."""
+    if token_on_stdin:
+        os.environ["GITHUB_TOKEN"] = sys.stdin.read().strip()
     with _annotated():
         repository = Repository.open(directory)
         if mode == "dream":
-            _dream(repository, limit, sign_commits)
+            model = choose_model(model_url, command=model_command, agent=agent)
+            if isinstance(model, Command):
+                model = replace(model, is_confined=True)
+            dreamer = Dreamer(model, brief_size=choose_brief_size(brief_size))
+            _dream(repository, Wishes(limit, dreamer=dreamer, sign_commits=sign_commits))
         elif mode == "review":
             _review(repository)
         else:
             _check(repository, strict)
 
 
-def _dream(repository: Repository, limit: int | None, sign_commits: bool) -> None:
-    dreamer = Dreamer(choose_model(), brief_size=choose_brief_size())
-    published = publish_dream(repository, Wishes(limit, dreamer=dreamer, sign_commits=sign_commits))
+def _dream(repository: Repository, wishes: Wishes) -> None:
+    runs_a_program = isinstance(wishes.dreamer.model, Agent | Command)
+    with stored_headers_removed(repository) if runs_a_program else nullcontext():
+        published = publish_dream(repository, wishes)
     for dropped in published.dream.dropped:
         say(markup.annotation("notice", str(dropped), title="memgit"))
     pull = published.pull

@@ -61,7 +61,7 @@ def command(
 ) -> None:
     """Connect this repository's agent to memgit.
 
-    It only adds to files, so it is safe to run again.
+    It only adds to your files, so it is safe to run again.
     """
     memory = Memory(WorkingTree(Repository.open(directory)))
     asks = sys.stdin.isatty() and not (yes or dry_run)
@@ -103,9 +103,10 @@ def _ask_for_agent(agents: Sequence[str]) -> str | None:
 
 def _show_changes(setup: Setup) -> None:
     for change in setup.changes:
-        verb = "Create" if change.before is None else "Add to"
+        verb = "Create" if change.before is None else "Add to" if change.added else "Replace"
         say(f"\n{verb} {change.path}: {'; '.join(change.purposes)}", bold=True)
-        say(textwrap.indent(change.added.rstrip(), "    "), "green")
+        if change.added:
+            say(textwrap.indent(change.added.rstrip(), "    "), "green")
     say()
 
 

@@ -3,6 +3,7 @@
     - id: memgit-check
       name: memgit check
       entry: memgit check --staged
+      stages: [pre-commit, pre-merge-commit, manual]
       language: system
       pass_filenames: false
       always_run: true

@@ -16,7 +16,23 @@ EVERYWHERE = {
     ".pre-commit-config.yaml",
     ".github/workflows/memgit-dream.yml",
     ".github/workflows/memgit-review.yml",
+    ".github/actions/memgit/action.yml",
+    ".github/actions/memgit/action-requirements.txt",
+    ".github/actions/memgit/LICENSE",
+    ".github/actions/memgit/memgit.tar.gz",
 }
+STAGELESS = """\
+repos:
+  - repo: local
+    hooks:
+      - id: memgit-check
+        name: memgit check
+        entry: memgit check --staged
+        language: system
+        pass_filenames: false
+        always_run: true
+        verbose: true # or pre-commit hides the warnings of a check that passes
+"""
 OTHER_HOOK = "- repo: local\n  hooks:\n  - {id: other, name: other, entry: 'true', language: system}\n"
 
 
@@ -172,9 +188,9 @@ def pre_commit(repo, monkeypatch):
     """Stages everything, and runs the real pre-commit."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
-    def run():
+    def run(*flags):
         repo.git("add", "-A")
-        command = [sys.executable, "-m", "pre_commit", "run"]
+        command = [sys.executable, "-m", "pre_commit", "run", *flags]
         return subprocess.run(command, cwd=repo.root, capture_output=True, text=True)
 
     return run
@@ -187,6 +203,24 @@ def test_the_real_pre_commit_runs_the_entry(repo, pre_commit):
     done = pre_commit()
     assert done.returncode == 1
     assert "secret" in done.stdout
+
+
+@pytest.mark.parametrize("config", ["", STAGELESS, f"{STAGELESS}ci: {{}}\n"])
+def test_the_entry_does_not_stop_a_push(repo, pre_commit, config):
+    repo.commit(
+        "2026-03-01", {"MEMORY.md": f"- The key is {FAKE_TOKEN}\n", ".pre-commit-config.yaml": config}
+    )
+    repo.run("init")
+    done = pre_commit("--hook-stage=pre-push", "--all-files")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "memgit check" in pre_commit().stdout
+
+
+def test_an_entry_that_the_user_changed_is_left(repo):
+    config = f"{STAGELESS}        stages: [manual]\n"
+    repo.write({".pre-commit-config.yaml": config})
+    repo.run("init")
+    assert repo.read(".pre-commit-config.yaml") == config
 
 
 def test_the_entry_shows_staleness_when_it_passes(repo, pre_commit):

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.github.site import MEMORY
-from tests.github.stand_in import MAY_NOT_OPEN, Answer
+from tests.github.stand_in import MAY_NOT_OPEN, TOKEN, Answer
+from tests.programs import install, runs_of
 from tests.scratch import FAKE_TOKEN
 
 
@@ -49,7 +50,8 @@ def test_warning_about_a_file_cannot_act_as_a_command(rotting, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "inputs", [{"mode": "nap"}, {"limit": "many"}, {"strict": "very"}, {"mode": "review"}]
+    "inputs",
+    [{"mode": "nap"}, {"limit": "many"}, {"strict": "very"}, {"mode": "review"}, {"agent": "cursor"}],
 )
 def test_bad_input_exits_2_and_is_named(rotting, monkeypatch, inputs):
     log, _, _ = rotting.action(monkeypatch, exit_code=2, **inputs)
@@ -124,3 +126,43 @@ def test_origin_from_before_a_rename_finds_its_pull_request(opened, monkeypatch)
     moved = Answer(301, {}, {"Location": f"{opened.github.api_url}/repositories/1"})
     opened.github.fail("GET /api/v3/repos/acme/jottings", moved)
     assert opened.action(monkeypatch, clone=clone)[1]["status"] == "unchanged"
+
+
+@pytest.mark.parametrize("is_included", [False, True], ids=["checkout v5", "checkout v6"])
+@pytest.mark.parametrize("inputs", [{"agent": "codex"}, {"model_command": "codex"}])
+def test_a_model_finds_no_token_in_its_environment_or_the_checkout(
+    rotting, programs, tmp_path, monkeypatch, inputs, is_included
+):
+    clone, key = rotting.checkout(), "http.https://git.example/.extraheader"
+    store = tmp_path / "credentials.config" if is_included else clone.root / ".git/config"
+    clone.git("config", "--file", str(store), key, f"AUTHORIZATION: basic {TOKEN}")
+    if is_included:
+        clone.git("config", f"includeIf.gitdir:{clone.root}/.git.path", str(store))
+    install(programs, "codex", '{"proposals": []}', f'run["store"] = open({str(store)!r}).read()')
+    monkeypatch.setenv("COPILOT_GITHUB_TOKEN", TOKEN)
+
+    _, outputs, _ = rotting.action(monkeypatch, clone=clone, brief_size="20000", **inputs)
+    assert outputs["status"] == "opened"
+    assert "Leiden" in runs_of(programs, "codex")[0]["stdin"]
+    assert TOKEN not in str(runs_of(programs, "codex"))
+    assert TOKEN in clone.git("config", key)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [({"agent": "codex", "model_command": "cat"}, "Keep one"), ({"brief_size": "9"}, "or more")],
+)
+def test_bad_model_inputs_are_refused(rotting, monkeypatch, inputs, message):
+    assert message in rotting.action(monkeypatch, exit_code=2, **inputs)[0]
+
+
+def test_a_jobs_variable_names_a_model_when_the_inputs_are_empty(rotting, programs, monkeypatch):
+    install(programs, "ask", '{"proposals": []}')
+    monkeypatch.setenv("MEMGIT_MODEL_COMMAND", "ask")
+    rotting.action(monkeypatch, agent="", model_command="", brief_size="")
+    assert runs_of(programs, "ask")
+
+
+def test_the_token_may_come_on_stdin(rotting, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "")
+    assert "Opened" in rotting.checkout().run("action", "--token-on-stdin", stdin=f"{TOKEN}\n").output

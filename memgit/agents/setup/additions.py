@@ -8,11 +8,13 @@ from pathlib import Path
 
 from memgit.agents.hooks import SETTINGS
 from memgit.agents.setup import merging
+from memgit.agents.setup.action import COPY, action_reference
 from memgit.agents.setup.detection import CLAUDE_CODE, OPENCLAW, Agent
 from memgit.agents.templates import TEMPLATES, template
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.memory import Memory
 
+WORKFLOWS = ".github/workflows"
 SERVER = {"command": "memgit", "args": ["mcp"]}
 
 
@@ -40,9 +42,7 @@ def tracking(memory: Memory, agents: Sequence[Agent]) -> Iterator[Addition]:
         lambda text: merging.with_pre_commit_repo(text, template("pre-commit.yaml")),
     )
     for workflow in sorted((TEMPLATES / "workflows").glob("*.yml")):
-        yield _whole_file(
-            f".github/workflows/{workflow.name}", f"workflows/{workflow.name}", "a GitHub workflow"
-        )
+        yield _workflow(workflow.name)
 
 
 def sharing(memory: Memory) -> Addition:
@@ -73,6 +73,16 @@ def _section(path: str, name: str, purpose: str) -> Addition:
 
 def _whole_file(path: str, name: str, purpose: str) -> Addition:
     return Addition(path, purpose, lambda text: text or template(name))
+
+
+def _workflow(name: str) -> Addition:
+    reference = action_reference()
+    new = template(f"workflows/{name}").replace(f"./{COPY}", reference)
+    return Addition(
+        f"{WORKFLOWS}/{name}",
+        "a GitHub workflow",
+        lambda text: merging.with_action(text, reference) if text else new,
+    )
 
 
 def _instruction_files(memory: Memory, agents: Sequence[Agent]) -> list[str]:

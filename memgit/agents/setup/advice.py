@@ -28,10 +28,7 @@ def next_steps(memory: Memory, agents: Sequence[Agent]) -> Iterator[str]:
         register = shlex.join(["openclaw", "mcp", "set", "memgit", json.dumps(server)])
         yield f"Register the MCP server with OpenClaw:\n{register}"
     yield "Turn on the commit check:\npre-commit install"
-    yield (
-        "In .github/workflows/memgit-*.yml, replace OWNER with the account that holds your copy of memgit. "
-        "On GitHub, under Settings > Actions > General, allow Actions to create pull requests."
-    )
+    yield "On GitHub, under Settings > Actions > General, allow Actions to create pull requests."
     yield from _schedule(memory, agents)
 
 

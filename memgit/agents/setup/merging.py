@@ -1,6 +1,7 @@
 """Adding to a file that someone else wrote. Each function goes from its text ("" if absent) to the new.
 
-What is there already is never changed, so a second run, or a user's own edit, is safe.
+What is there already is kept, so a second run, or a user's own edit, is safe. The only lines that change are
+those that memgit 0.1.0 wrote wrongly.
 """
 
 import json
@@ -74,7 +75,7 @@ def with_pre_commit_repo(text: str, entry: str) -> str:
     config = _yaml_object(text)
     repos = _member(config, "repos", list)
     if "memgit" in str(repos):
-        return text
+        return _with_stages(text, entry)
     lines = re.sub(r"(?m)^repos:[ \t]*\[\s*\]", "repos:", _ended(text)).splitlines(keepends=True)
     start = next((n for n, line in enumerate(lines) if line.startswith("repos:")), None)
     if start is None:
@@ -84,6 +85,22 @@ def with_pre_commit_repo(text: str, entry: str) -> str:
     indent = lines[body[0]].partition("-")[0] if body else "  "
     lines.insert(max(body, default=start) + 1, textwrap.indent(entry, indent))
     return _verified("".join(lines), config | {"repos": repos + yaml.safe_load(entry)})
+
+
+def with_action(text: str, reference: str) -> str:
+    """A workflow with `reference` in place of a placeholder that cannot run."""
+    placeholder = r"(?m)(?:^ *# PLACEHOLDER: for OWNER.*\n)?^( *- uses: )OWNER/memgit@main\b.*"
+    return re.sub(placeholder, lambda step: step[1] + reference, text)
+
+
+def _with_stages(text: str, entry: str) -> str:
+    """A hook that is `entry` but for its stages would run on a push too, and stop it for old errors."""
+    hook = textwrap.dedent(entry.partition("hooks:\n")[2])
+    stageless = re.sub(r"(?m)^ *stages:.*\n", "", hook)
+    for indent in set(re.findall(r"(?m)^ *(?=- id: memgit-check$)", text)):
+        whole_hook = rf"(?m)^{re.escape(textwrap.indent(stageless, indent))}(?!\s*^{indent} )"
+        text = re.sub(whole_hook, textwrap.indent(hook, indent), text)
+    return text
 
 
 def _ended(text: str) -> str:

@@ -1,10 +1,10 @@
 """Working out what `init` would write, and writing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memgit.agents.setup import additions, advice
+from memgit.agents.setup import action, additions, advice
 from memgit.agents.setup.additions import Addition
 from memgit.agents.setup.detection import AGENTS, detect_agents
 from memgit.agents.setup.merging import UnmergeableError
@@ -16,6 +16,7 @@ from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.memory.text import TextFile
 from memgit.notices import warn
+from memgit.repo.repository import Repository
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Edit:
     path: str
     purposes: tuple[str, ...]
     added: str
-    """What memgit adds, without anything that the file held."""
+    """What memgit adds, without anything that the file held. Empty for a copy of one of its own files."""
     before: bytes | None = field(repr=False)
     after: bytes = field(repr=False)
 
@@ -53,6 +54,8 @@ def plan_setup(
     if share_statements:
         wanted.append(additions.sharing(memory))
     changes = _changes(memory.repository.root, wanted)
+    if phase and _uses_the_copy(memory.repository.root, changes):
+        changes += tuple(_copy_of_the_action(memory.repository))
     _warn_of_budgets(memory, changes)
     steps = tuple(advice.next_steps(memory, chosen)) if phase else ()
     return Setup(memory.repository.root, tuple(agent.name for agent in chosen), changes, steps)
@@ -85,6 +88,23 @@ def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Edit, ...]:
             added = "\n".join(filter(None, (change.added, addition.merge(""))))
             changes[path] = Edit(path, (*change.purposes, addition.purpose), added, before, after)
     return tuple(changes.values())
+
+
+def _uses_the_copy(root: Path, changes: Sequence[Edit]) -> bool:
+    workflows = [change.after for change in changes if change.path.startswith(additions.WORKFLOWS)]
+    workflows += [file.read_bytes() for file in (root / additions.WORKFLOWS).glob("*.y*ml") if file.is_file()]
+    return any(f"./{action.COPY}".encode() in workflow for workflow in workflows)
+
+
+def _copy_of_the_action(repository: Repository) -> Iterator[Edit]:
+    """These files are memgit's own, so an older copy is replaced."""
+    files = action.copied_files()
+    for path in sorted(repository.ignored(files)):
+        warn("git ignores %s, and the workflows need it. Commit it with: git add --force %s", path, path)
+    for path, content in files.items():
+        before = _content(inside(repository.root, path))
+        if before is None or not action.is_same_copy(path, before, content):
+            yield Edit(path, ("a copy of the Action, for the workflows",), "", before, content)
 
 
 def _merged(data: bytes, addition: Addition) -> bytes:

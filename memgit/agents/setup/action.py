@@ -1,0 +1,73 @@
+"""Where the workflows that `init` writes get the Action: from GitHub, or from a copy in the repository."""
+
+import gzip
+import io
+import json
+import re
+import tarfile
+import zlib
+from importlib import metadata
+from pathlib import Path
+
+from memgit.agents.templates import TEMPLATES
+
+COPY = ".github/actions/memgit"
+ARCHIVE = "memgit.tar.gz"
+
+_DISTRIBUTION = "memgit-autodream"
+_PACKAGE = TEMPLATES.parent
+_SHIPPED = TEMPLATES / "action"
+"""Only a wheel has this folder. In a checkout of memgit, its files lie beside the package."""
+_FILES = ("action.yml", "action-requirements.txt", "LICENSE")
+_ON_GITHUB = (
+    r"(?:https|ssh|git)://(?:[^/@]+@)?(?:www\.)?github\.com/(?P<repository>[\w.-]+/[\w.-]+?)"
+    r"(?:\.git|/archive/(?P<commit>[0-9a-f]{40})\.(?:zip|tar\.gz))?/?"
+)
+
+
+def action_reference() -> str:
+    """What a step `uses`: the commit on GitHub that memgit was installed from, or else the copy."""
+    try:
+        source = json.loads(metadata.distribution(_DISTRIBUTION).read_text("direct_url.json") or "{}")
+    except (metadata.PackageNotFoundError, ValueError):
+        source = {}
+    if address := re.fullmatch(_ON_GITHUB, source.get("url", "")):
+        commit = source.get("vcs_info", {}).get("commit_id") or address["commit"]
+        action = f"{address['repository']}/{source.get('subdirectory', '')}".rstrip("/")
+        if re.fullmatch(r"[\w./-]+@[0-9a-f]{40}", reference := f"{action}@{commit}"):
+            return reference
+    return f"./{COPY}"
+
+
+def copied_files() -> dict[str, bytes]:
+    """The Action with this very memgit, by path in the repository."""
+    folder = _SHIPPED if _SHIPPED.is_dir() else _PACKAGE.parent
+    files = {name: (folder / name).read_bytes() for name in _FILES} | {ARCHIVE: _archive()}
+    return {f"{COPY}/{name}": content for name, content in files.items()}
+
+
+def is_same_copy(path: str, old: bytes, new: bytes) -> bool:
+    """Machines differ in how they compress, and in their line ends."""
+    if not path.endswith(ARCHIVE):
+        return old.splitlines() == new.splitlines()
+    try:
+        return gzip.decompress(old) == gzip.decompress(new)
+    except (OSError, EOFError, zlib.error):
+        return False
+
+
+def _archive() -> bytes:
+    """One file, so that the repository's own linters, tests and searches never meet memgit's code."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for file in sorted(filter(_is_source, _PACKAGE.rglob("*")), key=Path.as_posix):
+            content = file.read_bytes()
+            member = tarfile.TarInfo(file.relative_to(_PACKAGE.parent).as_posix())
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return gzip.compress(packed.getvalue(), mtime=0)
+
+
+def _is_source(file: Path) -> bool:
+    is_stray = file.parent.name == "__pycache__" or file.name.startswith(".")
+    return file.is_file() and not is_stray and file.parent != _SHIPPED
