@@ -1,19 +1,17 @@
 """One run of the rules over a memory: which files to look at, and the work that rules share."""
 
 from collections.abc import Collection
-from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
-from memgit.check.roles import states_nothing
 from memgit.check.tree import Tree
 from memgit.judge.rules.relations import Relations
-from memgit.language.dates import find_dates
 from memgit.language.excuses import is_excused, is_under_excuse
-from memgit.language.genre import is_fact_list
+from memgit.language.genre import is_fact_list, is_record
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.references import Reference, find_references
+from memgit.language.roles import states_nothing
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
@@ -33,14 +31,18 @@ class Pointer(NamedTuple):
 
     @property
     def is_excused(self) -> bool:
-        return (
-            is_excused(self.markdown, self.reference) or is_under_excuse(self.entry.context) or self._is_deed
-        )
+        if is_record(self.entry) or self._is_deed:
+            return True
+        return is_excused(self.markdown, self.reference) or is_under_excuse(self.entry.context)
 
     @property
     def _is_deed(self) -> bool:
         """Whether the entry is finished work, such as "✅ Wrote `a.py`": history, like a log."""
-        return is_finished(self.entry) and is_past_tense(" ".join(plain(self.entry.text).split()[:1]))
+        if not is_finished(self.entry):
+            return False
+        return self.entry.kind == Kind.OPERATIONAL or is_past_tense(
+            "".join(plain(self.entry.text).split()[:1])
+        )
 
 
 class Focus(NamedTuple):
@@ -69,8 +71,8 @@ class Inspection:
 
     @cached_property
     def statements(self) -> list[Entry]:
-        """The entries other than code."""
-        return [entry for entry in self.entries if entry.shape != Shape.CODE]
+        """The entries other than code and records."""
+        return [entry for entry in self.entries if entry.shape != Shape.CODE and not is_record(entry)]
 
     @cached_property
     def facts(self) -> list[Entry]:
@@ -78,14 +80,10 @@ class Inspection:
         return [entry for entry in self.statements if self.is_fact(entry)]
 
     def is_fact(self, entry: Entry) -> bool:
-        """False in logs and drafts, and in accounts of some day or of finished work."""
-        if entry.file_kind == Kind.LOG or not self._vouches(entry) or states_nothing(entry):
+        """False for records, for documents and for accounts of finished work."""
+        if is_record(entry) or not self._vouches(entry):
             return False
-        return not (is_under_done_heading(entry) or self.is_diary(entry))
-
-    def is_diary(self, entry: Entry) -> bool:
-        """Whether it stands under a date, in a file that is read only on demand."""
-        return any(map(_has_date, entry.context)) and not self.memory.layout.is_always_loaded(entry.path)
+        return not (states_nothing(entry) or is_under_done_heading(entry))
 
     def _vouches(self, entry: Entry) -> bool:
         return not entry.file_kind.is_curated or is_fact_list(self.memory.documents[entry.path])
@@ -106,8 +104,3 @@ class Inspection:
         if path not in self._ignores:
             self._ignores[path] = Ignores(self.memory.documents[path])
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
-
-
-@lru_cache(maxsize=1 << 12)
-def _has_date(title: str) -> bool:
-    return bool(find_dates(title, date(2000, 1, 1)))  # The year does not matter.

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.judge.rules.compare import Ground
+from memgit.language.changeable import is_passing
 from memgit.language.dates import is_still_ahead
-from memgit.language.genre import is_standing_rule
+from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
+from memgit.memory.kinds import Kind, is_checklist_heading, is_task, is_to_do_heading
 
 # From this many in one section on, they are one decision for the reviewer.
 _GROUP = 4
@@ -22,7 +22,7 @@ _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 def propose(night: Night) -> Iterator[Change]:
     finished, untouched, spoken_for = [], [], set[Entry]()
-    for entry in night.facts():
+    for entry in night.current_facts():
         if entry.parent in spoken_for:
             spoken_for.add(entry)
         elif entry.kind == Kind.OPERATIONAL and (block := _free_block(night, entry)):
@@ -53,7 +53,7 @@ def _free_block(night: Night, entry: Entry) -> list[Entry]:
 
 def _is_long_finished(night: Night, block: list[Entry]) -> bool:
     entry = block[0]
-    if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or _is_a_record(entry):
+    if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or not _was_a_task(entry):
         return False
     has_open_step = any(is_task(part.text) and not is_finished(part) for part in block)
     return not has_open_step and min(map(night.age, block)) > night.config.days.expire_finished
@@ -61,7 +61,7 @@ def _is_long_finished(night: Night, block: list[Entry]) -> bool:
 
 def _report_of(night: Night, block: list[Entry]) -> Change | None:
     found = night.relations.replacement(block[0])
-    if not found or found.ground != Ground.DONE or any(is_task(part.text) for part in block[1:]):
+    if not found or found.value or any(is_task(part.text) for part in block[1:]):
         return None
     day = night.day(found.newer)
     change = night.removal("expire", block[:1], f"Reported done on {day}.", _REPORTED)
@@ -73,21 +73,19 @@ def _is_abandoned(night: Night, block: list[Entry]) -> bool:
     last_cited = night.memory.record(entry.id).last
     if min(map(night.age, block)) < days or (last_cited and (night.today - last_cited).days < days):
         return False
-    if entry.shape == Shape.CODE or _is_a_record(entry) or re.search(r"[:：][*_]*$", entry.text):
+    if is_finished(entry) or is_under_done_heading(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
-    if any(is_still_ahead(part.text, night.day(part), night.today) for part in block):
+    is_ahead = any(is_still_ahead(part.text, night.day(part), night.today) for part in block)
+    return is_passing(entry) and not is_ahead
+
+
+def _was_a_task(entry: Entry) -> bool:
+    """A tick in a status says that something works, and a dated list of milestones is there to be kept."""
+    if Reading(re.sub(r"^\[.\]", "", entry.text)).is_history:
         return False
-    if is_task(entry.text):
+    if is_task(entry.text) or any(map(is_to_do_heading, entry.context)):
         return True
-    # A task file also holds its own instructions and lessons, which do not go out of date.
-    is_status = any(map(is_status_heading, entry.context))
-    return is_status or (entry.shape == Shape.ITEM and not is_standing_rule(entry))
-
-
-def _is_a_record(entry: Entry) -> bool:
-    """A memory bank's list of what works is there to be kept."""
-    is_progress_file = entry.path.lower().endswith("progress.md")
-    return is_progress_file and is_under_done_heading(entry) and not is_task(entry.text)
+    return bool(re.search(r"(?i)task|to-?do|backlog", " ".join((entry.path, *entry.context))))
 
 
 def _grouped(night: Night, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from memgit.dream.change import Change, Evidence
 from memgit.judge.rules.relations import Relations
-from memgit.language.genre import is_fact_list
+from memgit.language.genre import is_fact_list, is_record
 from memgit.language.redaction import holds_secret
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
@@ -72,6 +72,10 @@ class Night:
     def facts(self) -> list[Entry]:
         """The curated entries in lists of facts."""
         return [entry for entry in self.memory.curated() if is_fact_list(self.memory.documents[entry.path])]
+
+    def current_facts(self) -> list[Entry]:
+        """Those of the facts that are no records, and that a rule may therefore change."""
+        return [entry for entry in self.facts() if not is_record(entry)]
 
     def is_edited(self, entry: Entry) -> bool:
         """Whether an accepted change already touches it."""

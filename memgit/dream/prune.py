@@ -24,7 +24,7 @@ def propose(night: Night) -> Iterator[Change]:
     pruned_tonight = sum(
         path.startswith(f"{FOLDER}/{night.today}-prune-") for path in archive_files(memory.snapshot)
     )
-    unused = sorted((entry for entry in night.facts() if _is_unused(night, entry)), key=night.day)
+    unused = sorted((entry for entry in night.current_facts() if _is_unused(night, entry)), key=night.day)
     since = f"{memory.tally.citations} citations of other entries since {memory.tally.first_cited}"
     for entry in unused[: max(0, night.config.dream.prune_limit - pruned_tonight)]:
         reason = f"Written on {night.day(entry)} and never cited, against {since}."

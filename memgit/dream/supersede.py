@@ -1,5 +1,6 @@
-"""`supersede`: replace a fact that a newer one contradicts."""
+"""`supersede`: give a fact the value that a newer entry has surely put in its place."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,146 +8,113 @@ from dataclasses import replace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.merge import keeping_order
 from memgit.dream.night import Night
-from memgit.judge.rules.announcements import Switch
-from memgit.judge.rules.compare import Fact, Ground
-from memgit.judge.rules.fields import core_value, values_agree
-from memgit.judge.rules.frames import without_denial
+from memgit.judge.rules.copies import is_needless_copy
 from memgit.judge.rules.relations import Replacement
-from memgit.judge.rules.vocabulary import pattern
-from memgit.language.prose import without_markup
+from memgit.language.assignments import Assignment
+from memgit.language.reading import Reading
+from memgit.language.terms import topic_terms
+from memgit.language.values import is_naming, with_value
+from memgit.memory.document import Document
 from memgit.memory.edits import Splice, bullet_of
-from memgit.memory.entry import Entry, Shape
+from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
+from memgit.memory.layout import is_index
 
-_CONFIDENCE = {
-    Ground.SWITCH: 0.95,
-    Ground.LABEL: 0.93,
-    Ground.FRAME: 0.9,
-    Ground.RESET: 0.9,
-    Ground.BARE_LABEL: 0.85,
-    Ground.REMOVAL: 0.85,
-}
-# It would keep the old value in memory, and the archive has that already.
-_ABOUT_THE_CHANGE = pattern(
-    r"""\ \((?:was|previously|formerly|updated|changed|(?:up|down)\ from)\b[^()]*\)$|\ from\ today$
-    |,\ (?:was|not|replacing|previously|formerly|instead\ of|(?:up|down)\ from)\ [^,;]+$"""
-)
+_CONFIDENCE = 0.95
 
 
 def propose(night: Night) -> Iterator[Change]:
-    restated: set[Entry] = set()
-    replaced = {entry: found for entry in night.facts() if (found := night.relations.replacement(entry))}
+    replaced = {
+        entry: found for entry in night.current_facts() if (found := night.relations.replacement(entry))
+    }
+    written: list[Entry] = []
     for entry in sorted(replaced, key=lambda entry: keeping_order(night, entry)):
-        if replaced[entry].ground == Ground.DONE or entry.has_children:
+        found, old = replaced[entry], night.relations.fact(entry).assignment
+        if not (old and found.value and (updated := _updated(entry, old, found.value))):
             continue
-        found = _latest(night, replaced[entry])
-        if _is_back(night, entry, found) or not night.may_remove("supersede", entry, night.day(found.newer)):
+        if not night.may_remove("supersede", entry, night.day(found.newer)):
             continue
-        if found.newer in restated or _needs_no_successor(night, entry, found):
+        if _would_go_next(night, updated, found, written):
             yield _archiving(night, entry, found)
-        elif markdown := _updated(night, entry, found):
-            restated.add(found.newer)
-            splices = (Splice.replacing(entry, markdown),)
-            yield replace(_archiving(night, entry, found), after=markdown, splices=splices)
+        elif change := _rewriting(night, entry, old, found):
+            written.append(updated)
+            yield _with_description(change, night.memory.documents[entry.path], old, found.value)
+            hooks = (hook for hook in _index_lines(night, entry, old) if hook not in replaced)
+            yield from filter(None, (_rewriting(night, hook, old, found) for hook in hooks))
 
 
-def _latest(night: Night, found: Replacement) -> Replacement:
-    """From A to B, and later from B to C, gives C."""
-    seen = {found.newer}
-    while found.ground != Ground.REMOVAL and (later := night.relations.replacement(found.newer)):
-        if later.newer in seen or later.ground == Ground.DONE:
-            break
-        found = later
-        seen.add(later.newer)
-    return found
+def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
+    """None also where an aside may be about the old name, as in `Alder (from Birch, 8 GB)`."""
+    aside = old.remark.strip().partition(". ")[0]
+    if is_naming(old.value) and aside.startswith(("(", "-", "–", "—")) and re.search(r"[A-Z\d]", aside):
+        return None
+    text = with_value(entry.text, old.value, new)
+    cells = tuple(with_value(cell, old.value, new) or cell for cell in entry.cells)
+    return replace(entry, text=text, cells=cells) if text else None
 
 
-def _is_back(night: Night, entry: Entry, found: Replacement) -> bool:
-    """From A to B, and later back to A, leaves A."""
-    old, new = night.relations.fact(entry), night.relations.fact(found.newer)
-    return old.wording == new.wording or bool(
-        old.slot and new.value and values_agree(old.slot.value, new.value)
+def _would_go_next(night: Night, updated: Entry, found: Replacement, written: list[Entry]) -> bool:
+    """Whether the next dream would expire or merge the line, had this one rewritten it."""
+    if updated.kind == Kind.OPERATIONAL and night.age(found.newer) >= night.config.days.expire_untouched:
+        return True
+    relations = night.relations
+    alike = [other for other in written if relations.fact(other).wording == relations.fact(updated).wording]
+    alike += (
+        o for o in relations.duplicates(updated) if o.file_kind.is_curated and not relations.replacement(o)
     )
-
-
-def _needs_no_successor(night: Night, entry: Entry, found: Replacement) -> bool:
-    """There is no new value, curated memory has it already, or it would expire the next night."""
-    newer = found.newer
-    is_curated = any(other.file_kind != Kind.LOG for other in (newer, *night.relations.duplicates(newer)))
-    is_over = entry.kind == Kind.OPERATIONAL and night.age(newer) >= night.config.days.expire_untouched
-    return found.ground == Ground.REMOVAL or is_curated or is_over
+    pairs = (sorted((updated, other), key=lambda e: keeping_order(night, e), reverse=True) for other in alike)
+    return any(is_needless_copy(night.memory, relations, *pair) for pair in pairs)
 
 
 def _archiving(night: Night, entry: Entry, found: Replacement) -> Change:
     day = night.day(found.newer)
-    says = "it was removed" if found.ground == Ground.REMOVAL else "otherwise"
-    reason = f"Written on {night.day(entry)}; an entry of {day} says {says}."
-    change = night.removal("supersede", [entry], reason, _CONFIDENCE[found.ground])
+    reason = f"Written on {night.day(entry)}; an entry of {day} gives {found.value}."
+    change = night.removal("supersede", [entry], reason, _CONFIDENCE)
     return replace(change, evidence=(Evidence.of(found.newer), Evidence.of(entry)), evidence_day=day)
 
 
-def _updated(night: Night, entry: Entry, found: Replacement) -> str | None:
-    """The entry with its new value, in its own style. None if that cannot be done cleanly."""
-    old, new = night.relations.fact(entry), night.relations.fact(found.newer)
+def _rewriting(night: Night, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
+    """Only the value changes. None if it cannot be told from the rest of the line."""
     markdown = night.memory.markdown(entry)
-    if found.ground == Ground.SWITCH and isinstance(new.announcement, Switch):
-        return _switched(markdown, old, new, new.announcement)
-    if found.ground != Ground.FRAME:
-        value = _ABOUT_THE_CHANGE.sub("", new.slot.value) if new.slot else ""
-        if value and isinstance(old.announcement, Switch):
-            return _reset(markdown, old.announcement, value)
-        return _with_value(markdown, old, _as_written(new.entry.text, value)) if value else None
-    sentence = re.sub(
-        r"\b(?i:now) | now\b", "", _as_written(new.entry.text, without_denial(new.body)), count=1
-    )
-    initial = sentence[0].upper() if old.body[0].isupper() else sentence[0]
-    return bullet_of(markdown) + initial + sentence[1:] + _comments(markdown)
-
-
-def _switched(markdown: str, old: Fact, new: Fact, switch: Switch) -> str | None:
-    # The old value may be only part of a field, as "18" is of `Runtime: Node 18`.
-    is_part = old.slot and switch.old and set(core_value(switch.old)) < set(core_value(old.slot.value))
-    if old.slot and not is_part:
-        return _with_value(markdown, old, _as_written(new.entry.text, switch.new))
-    return _swapped(markdown, switch.old, switch.new)
-
-
-def _reset(markdown: str, switch: Switch, value: str) -> str | None:
-    """A line's "from A to B" must not become "from A to C", which never happened."""
-    markdown, cuts = re.subn(rf" from `?{re.escape(switch.old)}`?(?= to )", "", markdown)
-    return _swapped(markdown, switch.new, value) if cuts or not switch.old else None
-
-
-def _swapped(markdown: str, old: str, new: str) -> str | None:
-    whole = rf"(?<![\w.-]){re.escape(old)}(?![\w-]|\.\w)"
-    updated, count = re.subn(whole, lambda _: new, markdown, flags=re.IGNORECASE)
-    return updated if old and count == 1 else None
-
-
-def _with_value(markdown: str, old: Fact, value: str) -> str | None:
-    """A remark on the old value, as in "A (cheapest)", goes with it."""
-    if not old.field:
-        return _swapped(markdown, old.slot.value, without_markup(value)) if old.slot else None
-    if old.entry.shape == Shape.ROW:
-        start, cell, end = markdown.rpartition(old.entry.cells[1])
-        return start + value.replace("|", "\\|") + end if cell else None
-    label = re.search(
-        rf"{re.escape(old.field.name.split()[-1])}[*_`]*(?:：|:| [-=–—])(?:\*\*(?=\s)|(?<=：)\*\*)?\s*",
-        markdown,
-    )
-    if not label or markdown[: label.end()].count("**") % 2:
+    bullet = bullet_of(markdown)
+    if not (found.value and (text := with_value(markdown[len(bullet) :], old.value, found.value))):
         return None
-    stop = "." if old.entry.text.endswith(".") else ""
-    return markdown[: label.end()] + value + stop + _comments(markdown)
+    splices = (Splice.replacing(entry, bullet + text),)
+    return replace(_archiving(night, entry, found), after=bullet + text, splices=splices)
 
 
-def _as_written(text: str, part: str) -> str:
-    """`part`, which has no markup, with the code spans that it has in `text`."""
-    for code in dict.fromkeys(re.findall(r"`([^`]+)`", text)):
-        part = re.sub(rf"(?<![\w`]){re.escape(code)}(?![\w`])", lambda found: f"`{found[0]}`", part)
-    return part
+def _with_description(change: Change, document: Document, old: Assignment, new: str) -> Change:
+    for number, line in enumerate(document.frontmatter.lines, 1):
+        updated = (
+            line.startswith("description:")
+            and _repeats(line, document, old)
+            and with_value(line, old.value, new)
+        )
+        if updated:
+            return replace(
+                change,
+                before=f"{line}\n{change.before}",
+                after=f"{updated}\n{change.after}",
+                splices=(*change.splices, Splice(document.path, number, number, (updated,))),
+            )
+    return change
 
 
-def _comments(markdown: str) -> str:
-    """OpenClaw keeps triggers and importance in comments at the end of an entry."""
-    return "".join(re.findall(r"\s*<!--.*?-->", markdown))
+def _index_lines(night: Night, entry: Entry, old: Assignment) -> Iterator[Entry]:
+    """Those that link to the entry's file and repeat its value."""
+    document, name = night.memory.documents[entry.path], posixpath.basename(entry.path)
+    for index in (d for path, d in night.memory.documents.items() if is_index(path) and name in d.text):
+        link = posixpath.relpath(entry.path, posixpath.dirname(index.path) or ".")
+        for hook in index.entries:
+            is_linked = any(f"]({prefix}{link})" in hook.text for prefix in ("", "./"))
+            if is_linked and _repeats(hook.text, document, old) and night.may_remove("supersede", hook):
+                yield hook
+
+
+def _repeats(summary: str, document: Document, old: Assignment) -> bool:
+    """Whether a summary of the file means this value: no other entry has it, or it names the thing."""
+    if Reading(summary).is_history:
+        return False
+    holders = sum(with_value(entry.text, old.value, "?") is not None for entry in document.entries)
+    is_distinct = len(old.value) > 2 and holders == 1
+    return is_distinct or old.name <= topic_terms(summary)

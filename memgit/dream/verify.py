@@ -8,7 +8,7 @@ from memgit.dream.night import Night
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
-from memgit.memory.edits import EditError, apply_splices
+from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
@@ -58,12 +58,24 @@ def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
         may_edit_instructions = change.suggested or change.op in ("repair", "undo")
         if not kind or not (kind.is_curated or (kind == Kind.INSTRUCTION and may_edit_instructions)):
             return f"{splice.path} is not curated memory"
-        if document and splice.line <= len(document.frontmatter.lines):
+        if (
+            document
+            and splice.line <= len(document.frontmatter.lines)
+            and not _is_of_description(document, splice)
+        ):
             return "it edits frontmatter"
         removed = document.between(splice.line, splice.end_line) if document and splice.removes else []
         if change.op not in ("repair", "undo") and any(memory.record(entry.id).pinned for entry in removed):
             return "the entry is pinned"
     return None
+
+
+def _is_of_description(document: Document, splice: Splice) -> bool:
+    """Whether it puts one `description:` line in place of another."""
+    lines = (*document.lines[splice.line - 1 : splice.end_line], *splice.lines)
+    return (
+        len(splice.lines) == 1 and [line.strip().partition(":")[0] for line in lines] == ["description"] * 2
+    )
 
 
 def _kind_of_new_file(night: Night, change: Change, path: str) -> Kind | None:

@@ -23,6 +23,7 @@ _DAY_FORMS = (
     rf"{_DAY} (?P<mark>[-/.]) (?P<month>[0-3]?\d) (?P=mark) {_YEAR} {_END}",
     rf"(?:{_YEAR}\ ?[年년]\ ?)? (?P<month>[01]?\d)\ ?[月월]\ ?(?P<day>[0-3]?\d)\ ?[日号號일]",
     rf"{_MONTH} \.?\s {_DAY} {_UNTIL_DAY} (?:,?\s{_YEAR})? {_END}",
+    rf"{_DAY} [-/] {_MONTH} (?:[-/]{_YEAR}{_END})?",
     rf"(?<!:) {_DAY} {_UNTIL_DAY} \.?\s (?:of\s|de\s)? {_MONTH} (?:\.?,?\s(?:de\s)?{_YEAR}{_END})?",
 )
 _PERIOD_FORMS = (rf"{_MONTH} ,?\s (?:de\s)? {_YEAR} {_END}", rf"Q(?P<quarter>[1-4])\s{_YEAR} {_END}")

@@ -49,12 +49,13 @@ def is_specimen(entry: Entry) -> bool:
 @lru_cache(maxsize=4096)
 def is_fact_list(document: Document) -> bool:
     """Whether it is plainly a list of current facts, so that changing one entry leaves the rest whole."""
-    if posixpath.basename(document.path).lower() in STABLE_NAMES or document.is_topic_file:
+    name = posixpath.basename(document.path).lower()
+    if name in STABLE_NAMES or document.is_topic_file:
         return True
     if not document.kind.is_curated or not document.entries or _names_a_writing(document.path):
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
-    if _is_a_writing(title) or _is_dated(title, False):
+    if _is_a_writing(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):
         return False
     return _is_the_task_list(document) or not (_has_a_byline(document) or _reads_as_a_document(document))
 

@@ -12,11 +12,6 @@ from memgit.patterns import regex
 
 _LABELLED = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
 _DASHED = regex(r"((?:[\w:']+ ){0,2}\w+) [-–—] (\S.*)")
-_STATED = regex(
-    r"(?P<label>(?:[\w'’-]+ ){0,5}?[\w-]+)(?: (?:of|for) (?P<owner>[\w -]{2,30}?))? is (?:set to )?"
-    r"(?P<value>[^\s,;]+(?: [^\s,;]+){0,2})"
-)
-_NOT_A_VALUE = frozenset("not no a an in on at too very still being also now down up for when if".split())
 _LONGEST_LABEL = 5
 
 
@@ -53,17 +48,6 @@ def read_field(entry: Entry, body: str) -> Field | None:
     return Field(
         frozenset([head]) if is_renewed else topic_terms(label), head, label, value.strip().rstrip(".。")
     )
-
-
-def read_stated_field(body: str) -> Field | None:
-    """A field said as a sentence: "The port of the mailer is 587"."""
-    if " is " not in body or not (found := _STATED.fullmatch(body.rstrip("."))):
-        return None
-    head, value = head_of(found["label"]), found["value"]
-    is_a_quality = value.replace(" ", "").isalpha() and value.islower()  # As in "The server is slow".
-    if not is_single_valued(head) or is_a_quality or _NOT_A_VALUE.intersection(value.split()):
-        return None
-    return Field(topic_terms(f"{found['label']} {found['owner'] or ''}"), head, found["label"], value)
 
 
 def head_of(label: str) -> str:

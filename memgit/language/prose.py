@@ -1,6 +1,7 @@
 """Text without its markup and asides, the clause around a span, and its tense."""
 
 import re
+from collections.abc import Sequence
 
 from memgit.language import lexicon
 from memgit.patterns import regex
@@ -55,3 +56,12 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
 def is_past_tense(clause: str) -> bool:
     """Whether `clause` tells of something that happened."""
     return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))
+
+
+def is_doer(words: Sequence[str]) -> bool:
+    """Whether the words before a past verb only say who did it, as against "should have" or "almost"."""
+    if len(words) != 1:
+        return not words
+    word = words[0].lower().removesuffix("'ve")
+    is_a_name = words[0].istitle() and word not in lexicon.STOP_WORDS
+    return word in ("we", "i", "he", "she", "they") or (is_a_name and word not in lexicon.QUALIFYING)

@@ -8,17 +8,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
+from memgit.language.assignments import Assignment, read_assignment
 from memgit.language.clauses import Clause, Sentence, Word, keys, read_sentence, split_sentences
-from memgit.language.labels import Field, read_field, read_stated_field
+from memgit.language.labels import Field, read_field
 from memgit.language.markers import Lead, read_lead
 from memgit.language.prose import is_past_tense, plain, without_asides, without_markup
 from memgit.language.tasks import TaskState, task_state
 from memgit.language.terms import stems, terms, topic_term, topic_terms
 from memgit.language.titles import is_aside, subject_terms
+from memgit.language.wording import Wording, wording_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import length, normalise
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import is_index
+from memgit.memory.layout import STABLE_NAMES
 from memgit.patterns import regex
 
 if TYPE_CHECKING:
@@ -135,7 +137,7 @@ class Reading:
     def scope(self) -> frozenset[str]:
         """What its whole file is about, if it is a topic file."""
         entry = self.entry
-        if entry.file_kind == Kind.LOG or is_index(entry.path):
+        if entry.file_kind == Kind.LOG or posixpath.basename(entry.path).lower() in STABLE_NAMES:
             return frozenset()
         titles = [heading.title for heading in entry.headings if heading.level <= 1]
         name = re.sub("[-_]", " ", posixpath.basename(entry.path)[:-3])
@@ -154,9 +156,20 @@ class Reading:
         return read_field(self.entry, self.body)
 
     @cached_property
-    def slot(self) -> Field | None:
-        """Its field, or the same said as a sentence."""
-        return self.field or (None if self.entry.shape == Shape.CODE else read_stated_field(self.body))
+    def assignment(self) -> Assignment | None:
+        """The one value that it gives to one thing, as a field or in a sentence."""
+        is_prose = self.entry.shape not in (Shape.CODE, Shape.ROW)
+        return read_assignment(self.body, self.field) if self.field or is_prose else None
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Equal for two entries that say the same in the same or nearly the same words."""
+        return wording_of(self.entry, self.body, self.words)
+
+    @cached_property
+    def is_news(self) -> bool:
+        """Whether it says that something is other than it was."""
+        return lexicon.NEWS.occurs_in(self.text) or bool(self.assignment and self.assignment.is_change)
 
     @cached_property
     def task(self) -> TaskState | None:

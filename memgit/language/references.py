@@ -87,7 +87,7 @@ def _links(prose: str) -> Iterator[Reference]:
     for match in _LINK.finditer(prose):
         group = 1 if match[1] else 2
         if not re.search(r"^[a-zA-Z][\w+.-]*:|^//|^~|[*${}]", match[group]):
-            yield Reference(*match.span(group), Target.LINK, unquote(match[group]))
+            yield Reference(*match.span(group), Target.LINK, unquote(match[group]).replace("\\", "/"))
     for match in re.finditer(_WIKILINK, prose):
         yield Reference(*match.span(1), Target.WIKILINK, match[1].strip())
 

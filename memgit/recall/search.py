@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
 from memgit.errors import InputError
-from memgit.judge.rules.compare import Fact
 from memgit.judge.rules.relations import Relations
+from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
@@ -76,7 +76,7 @@ class _Judge:
     def _rivals(self) -> list[Entry]:
         """What replaces a hit need not match the query, as when the query names the old value."""
         best = [entry for entry in self._ranked()[: self._k] if not self._is_weak(entry)]
-        sought = {terms for entry in best for terms in leads(Fact(entry), self._matches[entry])}
+        sought = {terms for entry in best for terms in leads(Reading(entry), self._matches[entry])}
         rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
         known = {match.row for match in self._matches.values()}
         return [entry for _, entry in self._index.entries(sorted(rows - known))]

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from memgit.judge.rules.announcements import is_elsewhere
-from memgit.judge.rules.compare import Fact
 from memgit.judge.rules.completion import hints_at_done, says_done
-from memgit.judge.rules.fields import core_value
 from memgit.judge.rules.relations import Relations
-from memgit.judge.rules.vocabulary import NEWS, ONE_VALUE, stems
-from memgit.language.terms import topic_terms
+from memgit.judge.rules.replacing import states_one_value
+from memgit.judge.rules.subjects import is_elsewhere
+from memgit.language import lexicon
+from memgit.language.reading import Reading
+from memgit.language.terms import stems, topic_terms
+from memgit.language.values import NAMING, shape_of
 from memgit.memory.entry import Entry
 from memgit.patterns import regex
 from memgit.recall.question import LIGHT_TERMS
@@ -20,20 +21,12 @@ _WHOLE_QUESTION = 0.9
 _LONGEST_VALUE = 4
 _LONGEST_WITH_A_DOER = 10
 _CALLED_NEW = regex(r"(?i)\bnew (\w+(?: \w+)?)")
-_RELATIVES = stems(
-    """brother sister mother father mum mom dad parent son daughter child kid wife husband partner cousin aunt
-    uncle friend colleague neighbour neighbor assistant"""
-)
-_VALUE_SHAPES = regex(
-    r"(?P<address>\b\d+(?:\.\d+){3}\b)|(?P<version>\bv\d+\.\d)|(?P<time>\b\d\d?:\d\d\b)"
-    r"|(?P<money>[$€£]\d)|(?P<channel>(?<!\S)#[a-z])"
-)
 
 
-def leads(fact: Fact, match: Match) -> Iterator[frozenset[str]]:
+def leads(fact: Reading, match: Match) -> Iterator[frozenset[str]]:
     """Terms by which to seek what updates a hit. That need not have the question's words."""
-    if field := fact.setting_field:
-        yield frozenset([field.head, *sorted(fact.subject)[:1]])
+    if stated := fact.assignment:
+        yield frozenset([stated.head, *sorted(fact.subject)[:1]])
     if not match.is_turn and match.names and 0 < len(value := _answer(fact, match)) <= _LONGEST_VALUE:
         yield match.names | value
 
@@ -47,10 +40,12 @@ def later_words(
         return
     if replacement := relations.replacement(entry):
         yield replacement.newer
-    yield from (e for e in relations.echoes(entry) if e in matches and matches[e].terms >= match.terms)
     if match.is_turn:
         return
     older = relations.fact(entry)
+    for other in relations.candidates(entry):
+        if other in matches and matches[other].terms >= match.terms and _is_so(relations.fact(other), older):
+            yield other
     for other in dict.fromkeys([*matches, *others]):
         its = matches.get(other)
         is_apart = its and (its.is_turn or its.terms.isdisjoint(match.terms))
@@ -61,7 +56,7 @@ def later_words(
                 yield other
 
 
-def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bool:
+def _updates(newer: Reading, told: frozenset[str], older: Reading, match: Match) -> bool:
     """Whether `newer`, which has the terms `told`, is news on the same point, however loosely it is put."""
     asked, named = match.terms - LIGHT_TERMS, match.names & older.terms
     point = asked - match.names
@@ -76,43 +71,45 @@ def _updates(newer: Fact, told: frozenset[str], older: Fact, match: Match) -> bo
         return has_its_subject or (len(asked) > 1 and asked <= told)
     answer = _answer(older, match)
     names_the_old = (answer & older.specifics or answer) & newer.terms  # More than its unit, that is.
-    if names_the_old and (_is_news(newer) or "new" in newer.words):
+    if names_the_old and (newer.is_news or "new" in newer.words):
         return len(asked - told) <= 1 or (has_its_subject and answer <= newer.terms)
-    if not (_is_news(newer) or asked & topic_terms(" ".join(_CALLED_NEW.findall(newer.body)))):
+    if not (newer.is_news or asked & topic_terms(" ".join(_CALLED_NEW.findall(newer.body)))):
         return False
-    if has_its_subject and _value_shapes(older) & _value_shapes(newer):
+    if has_its_subject and _measures(older) & _measures(newer):
         return True
     # With only the subject in common, any news about it would pass.
     is_on_a_point = bool(point) or match.coverage >= _WHOLE_QUESTION
     return len(asked) > 1 and asked <= told and is_on_a_point
 
 
-def _gives_the_value(newer: Fact, older: Fact, match: Match) -> bool:
+def _gives_the_value(newer: Reading, older: Reading, match: Match) -> bool:
     """Whether its label is what the question asks for, or what the older entry speaks of."""
-    field = newer.setting_field
+    field = newer.assignment if states_one_value(newer) and newer.field else None
     # In "Mailer: no news", what looks like a label is the subject.
-    if not field or field.head in match.names - ONE_VALUE:
+    if not field or field.head in match.names - stems(lexicon.SINGLE_VALUED):
         return False
-    labels = {older.slot.head} if older.slot else older.terms & ONE_VALUE
+    labels = {older.field.head} if older.field else older.terms & stems(lexicon.SINGLE_VALUED)
     return not (match.terms - LIGHT_TERMS | labels).isdisjoint([field.head, *synonyms(field.head)])
 
 
-def _is_so(newer: Fact, older: Fact) -> bool:
+def _is_so(newer: Reading, older: Reading) -> bool:
     """False for a plan or a task, and for news of Noor's brother where `older` is about Noor."""
     owned = topic_terms(" ".join(re.findall(r"['’]s (\w+)", newer.body)))
-    return newer.is_asserted and not newer.is_pending and not owned & _RELATIVES - older.terms
+    return newer.is_asserted and not newer.is_pending and not owned & stems(lexicon.RELATIVES) - older.terms
 
 
-def _value_shapes(fact: Fact) -> set[str | None]:
-    return {found.lastgroup for found in _VALUE_SHAPES.finditer(fact.body)}
+def _measures(fact: Reading) -> set[str]:
+    """The kinds of value in it that tell what it is about, such as a clock time or a sum of money."""
+    kinds = {kind for word in fact.body.split() for kind in shape_of(word.strip(".,;()"))}
+    return kinds - {"number"} - (NAMING - {"address"})
 
 
-def _is_news(fact: Fact) -> bool:
-    return bool(fact.announcement or NEWS.search(fact.entry.text))
-
-
-def _answer(fact: Fact, match: Match) -> frozenset[str]:
+def _answer(fact: Reading, match: Match) -> frozenset[str]:
     """What a hit adds to the question: its value, else its names and numbers, else who it is about."""
     doer = fact.words[:1] if len(fact.words) <= _LONGEST_WITH_A_DOER else []
-    readings = (topic_terms(" ".join(core_value(fact.value))), fact.specifics, topic_terms(" ".join(doer)))
+    readings = (
+        topic_terms(fact.assignment.value if fact.assignment else ""),
+        fact.specifics,
+        topic_terms(" ".join(doer)),
+    )
     return next(filter(None, (terms - match.terms - fact.subject for terms in readings)), frozenset())

@@ -4,8 +4,9 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memgit.judge.rules.compare import Fact, Relation, compare_facts
+from memgit.judge.rules.compare import Relation, compare
 from memgit.judge.rules.relations import Relations
+from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
@@ -64,7 +65,7 @@ def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match
         *matcher.take(_related(matcher.old, matcher.new)),
         *take_edits(matcher),
         *matcher.take_equal(_labelled_place),
-        *matcher.take_alike(lambda entry: Fact(entry).terms, _REWRITE, _section),
+        *matcher.take_alike(lambda entry: Reading(entry).terms, _REWRITE, _section),
     ):
         op = _kind_of_edit(was, now)
         if op != "moved" or not stayed(was, now):
@@ -81,8 +82,8 @@ def _kind_of_edit(old: Entry, new: Entry) -> Op:
     """When in doubt, a changed number, name or "not", or one word put for another, is a changed fact."""
     if normalise(old.text) == normalise(new.text):
         return "moved"
-    was, now = Fact(old), Fact(new)
-    relation = compare_facts(was, now).relation
+    was, now = Reading(old), Reading(new)
+    relation = compare(was, now)
     if relation in (Relation.SAME, Relation.AGREES):
         return "reworded"
     is_swap = len(was.terms - now.terms) == len(now.terms - was.terms) == 1
@@ -100,8 +101,10 @@ def _related(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]
         yield from ((entry, heir) for heir in relations.agreeing(entry))
         if replacement := relations.replacement(entry):
             yield entry, replacement.newer
+        is_labelled = relations.fact(entry).assignment
+        yield from ((entry, heir) for heir in relations.candidates(entry) if is_labelled)
 
 
 def _labelled_place(entry: Entry) -> Hashable:
-    field = Fact(entry).field
+    field = Reading(entry).field
     return (_section(entry), entry.parents, field.label) if field else None

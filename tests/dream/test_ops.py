@@ -26,7 +26,7 @@ def filler(count, sections=True):
         (
             "* **Port:** 25 (legacy) <!-- importance: 7 -->",
             "- Port: `587`",
-            "* **Port:** `587` <!-- importance: 7 -->",
+            "* **Port:** 587 (legacy) <!-- importance: 7 -->",
         ),
         ("- **Port**: 25", "- Changed the port from 25 to 587", "- **Port**: 587"),
         ("- **端口：**25", "- 端口：587", "- **端口：**587"),
@@ -47,24 +47,21 @@ def filler(count, sections=True):
             "- The digest is on Monday at 09:00.",
         ),
         ("- The owner is now Ines.", "- Owner: Taro", "- The owner is now Taro."),
-        ("- Changed the port from 25 to 465", "- Port: 587", "- Changed the port to 587"),
+        ("- Owner: Noor. Her deputy is Sam.", "- Owner: Ravi", "- Owner: Ravi. Her deputy is Sam."),
+        ("- Port: `25` ^mail #ops", "- Changed the port to 587 and restarted.", "- Port: `587` ^mail #ops"),
+        ("- Owner: [[Noor Haddad]]", "- Owner: [[Ravi Menon]]", "- Owner: [[Ravi Menon]]"),
+        ("1. Retry limit: 1", "- Retry limit: 3", "1. Retry limit: 3"),
         ("- Port — 25", "- Port: ~~25~~ 587", "- Port — 587"),
-        (
-            "- We use Alder for bounces.",
-            "- We now use Birch for bounces instead of Alder.",
-            "- We use Birch for bounces.",
-        ),
         ("- Port: 25", "- Port: 587 (was 25)", "- Port: 587"),
-        ("- Port: 25", "- Port: 587 (TLS), replacing 25", "- Port: 587 (TLS)"),
-        ("- CSV export\n- Bounce handling", "- Removed the CSV export.", "- Bounce handling"),
+        ("- Port: 25", "- Port: 587 (TLS), replacing 25", "- Port: 587"),
     ],
 )
-def test_supersede_writes_the_new_value_in_the_old_style(repo, before, logged, after):
+def test_supersede_changes_the_value_alone(repo, before, logged, after):
     repo.commit("2026-01-01", {"MEMORY.md": f"## Mailer\n{before}\n"})
     repo.commit("2026-03-01", {"memory/2026-03-01.md": f"## Mailer\n{logged}\n"})
     changes = repo.dream()
     assert ops(changes) == ["supersede"]
-    assert changes[0]["evidence"][0] == {"path": "memory/2026-03-01.md", "line": 2}
+    assert changes[0]["evidence"][0].items() >= {"path": "memory/2026-03-01.md", "line": 2}.items()
     assert body(repo) == f"## Mailer\n{after}\n"
     assert repo.dream() == []
 
@@ -97,12 +94,35 @@ def test_copies_and_second_thoughts_settle_in_one_dream(repo, older, newer, sett
     assert (body(repo), repo.dream()) == (settled, [])
 
 
-def test_a_change_noted_among_tasks_holds_after_it_is_reported_done(repo):
-    repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n"})
-    repo.commit("2026-02-25", {"memory/tasks.md": "# Tasks\n- Changed the mailer port from 25 to 465\n"})
-    repo.commit("2026-03-01", {"memory/2026-03-01.md": "- Finished the mailer port change (25, 465)\n"})
-    repo.dream()
-    assert "Port: 25" not in body(repo)
+@pytest.mark.parametrize(
+    ("curated", "logged"),
+    [
+        ("- CSV export", "- Removed the CSV export."),
+        ("- Changed the port from 25 to 465", "- Port: 587"),
+        ("- Provider: Alder (run from Ghent, 8 GB)", "- Provider: Birch"),
+        ("- Port: 25 (25 is the usual one)", "- Port: 587"),
+    ],
+)
+def test_supersede_leaves_a_line_that_needs_more_than_a_new_value(repo, curated, logged):
+    repo.commit("2026-01-01", {"MEMORY.md": f"## Mailer\n{curated}\n"})
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": f"## Mailer\n{logged}\n"})
+    assert "supersede" not in ops(repo.dream())
+
+
+def test_a_new_value_reaches_the_index_and_the_description_and_can_be_restored(repo):
+    topic = "---\nname: kiln\ndescription: how hot (1180 degrees)\n---\nThe kiln limit is 1180 degrees.\n"
+    files = {
+        ".claude/memory/MEMORY.md": "- [Kiln](kiln.md) — to 1180 degrees\n- [Oven](oven.md) — 1180 degrees\n",
+        ".claude/memory/kiln.md": topic,
+    }
+    repo.commit("2026-01-01", files)
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": "- The kiln limit is now 1240 degrees.\n"})
+    changes = repo.dream()
+    assert [repo.read(path).count("1240 degrees") for path in files] == [1, 2]
+    assert repo.dream() == []
+    repo.run("restore", *(change["id"] for change in changes))
+    assert [repo.read(path).count("1180 degrees") for path in files] == [2, 2]
+    assert repo.read(".claude/memory/kiln.md").count("description:") == 1
 
 
 def test_a_value_that_a_chain_of_changes_returns_to_stays(repo):

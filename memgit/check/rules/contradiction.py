@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault, cited, quoted
 from memgit.check.inspection import Inspection
-from memgit.check.roles import is_signpost
+from memgit.language.roles import is_signpost
 from memgit.memory.kinds import Kind
 
 _REMEDY = "Remove the wrong one. If both hold, say in each what it is about."

@@ -33,7 +33,7 @@ def _is_live(entry: Entry, inspection: Inspection) -> bool:
         return True
     if inspection.is_fact(entry):
         return says_due(_labelled(entry)) or entry.shape != Shape.ROW
-    return says_due(_labelled(entry)) and len(entry.text) <= _LONGEST_PLAN and not inspection.is_diary(entry)
+    return says_due(_labelled(entry)) and len(entry.text) <= _LONGEST_PLAN
 
 
 def _labelled(entry: Entry) -> str:

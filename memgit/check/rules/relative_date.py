@@ -42,7 +42,7 @@ def find_drifting(inspection: Inspection) -> Iterator[Drifting]:
         markdown, written = memory.markdown(entry), memory.written(entry)
         found = find_relative_dates(markdown, written)
         if not found or any(find_dates(title, written) for title in entry.context):
-            continue  # A dated heading says which day is meant.
+            continue  # A heading's stamp says which day is meant.
         edited = edited or set(memory.history.successors.values())
         # An edit, or the edge of a shallow clone, dates an entry later than its words were written.
         is_dated = entry.id not in edited and not memory.repository.is_shallow

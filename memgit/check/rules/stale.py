@@ -6,20 +6,18 @@ from datetime import date
 
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
-from memgit.check.roles import states_nothing
 from memgit.judge.rules.relations import Relations
-from memgit.language.changeable import changeable_value
+from memgit.language.changeable import changeable_value, is_passing
 from memgit.language.dates import is_still_ahead
 from memgit.language.genre import is_fact_list
+from memgit.language.roles import states_nothing
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.entry import Entry
-from memgit.memory.kinds import Kind, is_task
+from memgit.memory.kinds import Kind, is_checklist_heading, is_task
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 from memgit.phrases import counted
 
 _WORTH_SIFTING = 200
-_STANDING = regex(r"(?i)\W*(?:always|never|don't|do not)\b(?! forget)")
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -37,10 +35,10 @@ def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
     if inspection.memory.record(entry.id).pinned:
         return None
     if entry.kind == Kind.STABLE:
-        return changeable_value(entry.text) if inspection.is_fact(entry) else None
-    # The "next steps" of a report were advice for its day. An open task is open anywhere.
-    is_kept_up = entry.file_kind == Kind.OPERATIONAL or is_fact_list(inspection.memory.documents[entry.path])
-    return _open_matter(entry, inspection.memory) if is_kept_up or is_task(entry.text) else None
+        return changeable_value(entry) if inspection.is_fact(entry) else None
+    # The "next steps" of a document were advice for its day.
+    is_kept_up = is_fact_list(inspection.memory.documents[entry.path])
+    return _open_matter(entry, inspection.memory) if is_kept_up else None
 
 
 def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
@@ -66,11 +64,11 @@ def _restated(memory: Memory, entries: Collection[Entry], cutoff: date) -> set[E
 def _open_matter(entry: Entry, memory: Memory) -> str | None:
     """None for what is over, not due yet or a standing rule, and for details of another entry."""
     is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
-    if is_detail or _STANDING.match(entry.text) or states_nothing(entry) or _is_over(entry):
+    if is_detail or states_nothing(entry) or _is_over(entry) or any(map(is_checklist_heading, entry.context)):
         return None
     if is_still_ahead(entry.text, memory.written(entry), memory.today):
         return None
-    return "task" if is_task(entry.text) else "status"
+    return "task" if is_task(entry.text) else "status" if is_passing(entry) else None
 
 
 def _is_over(entry: Entry) -> bool:

@@ -12,7 +12,8 @@ from memgit.dream.dreamer.sources import Located, is_settling
 from memgit.dream.dreamer.text import context_of, require_support
 from memgit.dream.night import Night
 from memgit.judge.proposal import UnsoundError
-from memgit.judge.rules.sameness import same_subject
+from memgit.judge.rules.completion import may_report_done
+from memgit.judge.rules.subjects import same_subject
 from memgit.language.dates import is_settled
 from memgit.language.genre import is_fact_list, is_standing_rule
 from memgit.language.tasks import TaskState
@@ -111,7 +112,7 @@ def _expire(night: Night, proposal: Located, change: Change) -> Change:
             raise UnsoundError("a model may not remove a standing rule")
         is_over = is_settled(newer.text) or words.ENDING.search(newer.text)
         is_denied = report.is_negative and not re.search(r"(?i)no longer|any ?more", newer.text)
-        if is_denied or not (is_over or (fact.task == TaskState.OPEN and report.may_report_done)):
+        if is_denied or not (is_over or (fact.task == TaskState.OPEN and may_report_done(report))):
             raise UnsoundError("its evidence does not say that it is over")
         _require_same_thing(night, set(Passage(fact.body).content), newer, entry)
     return replace(change, evidence_day=night.day(newer))

@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from enum import StrEnum
 
 from memgit.dream import archive
-from memgit.judge.rules.compare import Fact
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
+from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished
 from memgit.memory import limits
 from memgit.memory.entry import Entry
@@ -184,8 +184,8 @@ def _still_says(match: Match) -> bool:
     if not (match.old and match.new) or is_finished(match.new):
         return False
     is_extended = normalise(match.new.text).startswith(f"{normalise(match.old.text)} ")
-    now = Fact(match.new)
-    return match.op != "replaced" or (is_extended and now.is_asserted and not now.announcement)
+    now = Reading(match.new)
+    return match.op != "replaced" or (is_extended and now.is_asserted and not now.is_news)
 
 
 def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[str]:

@@ -1,16 +1,19 @@
 """The one comparison of two entries, which recall, check, diff and the dream share."""
 
 from enum import Enum, auto
-from functools import cached_property
-from typing import NamedTuple
+from itertools import takewhile
 
-from memgit.judge.rules import announcements, completion, fields, frames, sameness, vocabulary
-from memgit.judge.rules.announcements import Removal, Switch
-from memgit.language.labels import Field
+from memgit.judge.rules import completion
+from memgit.judge.rules.replacing import new_value
+from memgit.judge.rules.subjects import Fit, fit, is_elsewhere, same_subject
+from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState
-from memgit.language.terms import terms
-from memgit.memory.kinds import Kind
+from memgit.language.terms import stems, terms, topic_terms
+from memgit.language.values import values_agree
+
+_LONGEST_LOOK_ALIKE = 28
+_LONGEST_DIFFERENCE = 8
 
 
 class Relation(Enum):
@@ -19,159 +22,58 @@ class Relation(Enum):
     AGREES = auto()
     """They give one value for one thing, though one may say more."""
     REPLACES = auto()
-    """They cannot both hold."""
-    ECHOES = auto()
-    """They share a sentence frame. The newer is the better answer, but both may hold."""
+    """The newer gives the same thing another value of the same shape."""
+    FINISHES = auto()
+    """The newer reports the older's task done."""
+    MAY_REPLACE = auto()
+    """The newer is the better answer, but only a reader can tell whether both hold."""
     UNRELATED = auto()
 
 
-class Ground(Enum):
-    """Why one entry replaces another."""
-
-    LABEL = auto()
-    BARE_LABEL = auto()
-    FRAME = auto()
-    SWITCH = auto()
-    RESET = auto()
-    """A field gives a later value to what a switch had changed."""
-    REMOVAL = auto()
-    DONE = auto()
-
-    @property
-    def is_mutual(self) -> bool:
-        """Whether only their dates tell which of the two is outdated."""
-        return self in (Ground.LABEL, Ground.BARE_LABEL, Ground.FRAME)
-
-
-class Comparison(NamedTuple):
-    relation: Relation
-    ground: Ground | None = None
-
-
-class Fact(Reading):
-    """A claim with each of the readings that `compare` needs, worked out once."""
-
-    @cached_property
-    def wording(self) -> sameness.Wording:
-        return sameness.wording(self)
-
-    @cached_property
-    def setting_field(self) -> Field | None:
-        return None if self.announcement else fields.comparable_field(self)
-
-    @cached_property
-    def sentence(self) -> frames.Sentence | None:
-        return frames.read_sentence(self)
-
-    @cached_property
-    def announcement(self) -> Switch | Removal | None:
-        return announcements.read_announcement(self)
-
-    @property
-    def value(self) -> str:
-        """What it switches to, or gives for its label. Empty if it does neither."""
-        if isinstance(self.announcement, Switch):
-            return self.announcement.new
-        return self.slot.value if self.slot else ""
-
-    @cached_property
-    def ended(self) -> tuple[str, ...] | None:
-        return frames.ended_statement(self)
-
-    @cached_property
-    def may_report_done(self) -> bool:
-        return completion.may_report_done(self)
-
-
-def compare_facts(older: Fact, newer: Fact) -> Comparison:
-    if report := _by_task(older, newer):
-        return report
+def compare(older: Reading, newer: Reading) -> Relation:
+    """Of the two alone. `Relations` also weighs what the other entries say."""
+    if older.task == TaskState.OPEN and completion.reports_done(newer, older):
+        return Relation.FINISHES
     if older.wording == newer.wording:
-        return Comparison(Relation.SAME if sameness.same_subject(older, newer) else Relation.UNRELATED)
-    if newer.entry.is_left_to_do:  # "Set the port to 587" has not happened yet.
-        return Comparison(Relation.UNRELATED)
-    for test in (_by_label, _by_announcement, _by_frame):
-        if comparison := test(older, newer):
-            return comparison
-    return Comparison(Relation.UNRELATED)
+        return Relation.SAME if same_subject(older, newer) else Relation.UNRELATED
+    if newer.entry.is_left_to_do or not newer.is_asserted:
+        return Relation.UNRELATED
+    if (surety := fit(older, newer)) and older.assignment and newer.assignment:
+        if values_agree(older.assignment.value, newer.assignment.value):
+            return Relation.AGREES if surety > Fit.POSSIBLE else Relation.UNRELATED
+        if surety > Fit.POSSIBLE and new_value(older, newer):
+            return Relation.REPLACES
+        if older.assignment.head not in stems(lexicon.MANY_VALUED):
+            return Relation.MAY_REPLACE
+    return (
+        Relation.MAY_REPLACE if _look_alike(older, newer) or _is_news_of(older, newer) else Relation.UNRELATED
+    )
 
 
-def _by_task(older: Fact, newer: Fact) -> Comparison | None:
-    if older.task == TaskState.OPEN and newer.may_report_done and completion.reports_done(newer, older):
-        return Comparison(Relation.REPLACES, Ground.DONE)
-    return None
+def _look_alike(older: Reading, newer: Reading) -> bool:
+    """Whether two sentences open alike, past their subject, and differ in one short stretch."""
+    ours, theirs = ([w for w in reading.words if w not in lexicon.NOW] for reading in (older, newer))
+    if older.field or newer.field or max(len(ours), len(theirs)) > _LONGEST_LOOK_ALIKE:
+        return False
+    opening = _shared_opening(ours, theirs)
+    ours, theirs = ours[len(opening) :], theirs[len(opening) :]
+    ending = _shared_opening(ours[::-1], theirs[::-1])
+    has_its_verb = any(word in lexicon.COPULAS for word in opening)
+    if not has_its_verb and any(word in lexicon.COPULAS for word in ours):
+        return False
+    is_short = max(len(ours), len(theirs)) - len(ending) <= _LONGEST_DIFFERENCE
+    return is_short and len(terms(" ".join(opening))) + has_its_verb > 1 and same_subject(older, newer)
 
 
-def _by_label(older: Fact, newer: Fact) -> Comparison | None:
-    if not (older.setting_field and newer.setting_field):
-        return None
-    if fields.same_slot(older, newer):
-        ground = Ground.LABEL
-    elif fields.fits_without_subject(older, newer) or fields.fits_within(older, newer):
-        ground = Ground.BARE_LABEL
-    else:
-        return None
-    if fields.values_agree(older.setting_field.value, newer.setting_field.value):
-        return Comparison(Relation.AGREES)
-    is_rival = not older.is_history and fields.are_alike(older.setting_field.value, newer.setting_field.value)
-    return Comparison(Relation.REPLACES, ground) if is_rival else None
+def _shared_opening(ours: list[str], theirs: list[str]) -> list[str]:
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))]
 
 
-def _by_announcement(older: Fact, newer: Fact) -> Comparison | None:
-    if isinstance(older.announcement, Switch) and isinstance(newer.announcement, Switch):
-        return _by_two_switches(older, newer, older.announcement, newer.announcement)
-    for teller, other in ((newer, older), (older, newer)):
-        if isinstance(teller.announcement, Switch) and announcements.switch_agrees(
-            teller.announcement, other
-        ):
-            return Comparison(Relation.AGREES)
-    if isinstance(older.announcement, Switch) and newer.setting_field:
-        # "Set X to Y" in another curated file may be a step of some recipe.
-        is_sequel = newer.entry.file_kind == Kind.LOG or newer.entry.path == older.entry.path
-        is_reset = is_sequel and announcements.fills_the_slot(older.announcement, older, newer)
-        return Comparison(Relation.REPLACES, Ground.RESET) if is_reset else None
-    told = newer.announcement
-    if not (told or newer.ended) or not older.is_asserted or older.is_history or older.task == TaskState.OPEN:
-        return None
-    if isinstance(older.announcement, Switch):
-        return None
-    if isinstance(told, Switch) and announcements.switch_outdates(told, newer, older):
-        return Comparison(Relation.REPLACES, Ground.SWITCH)
-    if (
-        isinstance(told, Removal)
-        and not older.announcement
-        and announcements.removal_outdates(told, newer, older)
-    ):
-        return Comparison(Relation.REPLACES, Ground.REMOVAL)
-    if newer.ended and newer.ended == tuple(terms(older.body)) and not older.is_negative:
-        return Comparison(Relation.REPLACES, Ground.REMOVAL)
-    return None
-
-
-def _by_two_switches(older: Fact, newer: Fact, earlier: Switch, later: Switch) -> Comparison | None:
-    if later.thing != earlier.thing or announcements.is_elsewhere(newer, older):
-        return None
-    if fields.values_agree(later.new, earlier.new):
-        return Comparison(Relation.AGREES) if later.thing else None
-    if not later.old and not later.thing.isdisjoint(vocabulary.ONE_VALUE):
-        return Comparison(Relation.REPLACES, Ground.SWITCH)
-    if not (earlier.old or later.old):  # Such as "The retro is now on Monday", twice.
-        return None
-    if later.old and fields.values_agree(later.old, earlier.new):
-        return Comparison(Relation.REPLACES, Ground.SWITCH)
-    return Comparison(Relation.ECHOES) if later.thing else None
-
-
-def _by_frame(older: Fact, newer: Fact) -> Comparison | None:
-    if not (older.sentence and newer.sentence and newer.is_asserted):
-        return None
-    if not sameness.same_subject(older, newer):
-        return None
-    if older.sentence.words == newer.sentence.words:
-        return Comparison(Relation.AGREES)
-    if not (differing := frames.variation(older.sentence, newer.sentence)):
-        return None
-    is_live = older.is_asserted and not older.is_history and older.task != TaskState.OPEN
-    if is_live and frames.replaces(older.sentence, newer.sentence, differing):
-        return Comparison(Relation.REPLACES, Ground.FRAME)
-    return Comparison(Relation.ECHOES)
+def _is_news_of(older: Reading, newer: Reading) -> bool:
+    """Whether `newer` tells of a change, and names the old value or most of what `older` says."""
+    if not newer.is_news or is_elsewhere(newer, older) or newer.is_pending:
+        return False
+    if (stated := older.assignment) and (value := topic_terms(stated.value)) and value <= newer.terms:
+        return stated.head in newer.terms or not any(map(str.isdigit, value))
+    shared = older.terms & newer.terms
+    return len(shared) > 1 and 2 * len(shared) >= max(len(older.terms), len(newer.terms) / 2)

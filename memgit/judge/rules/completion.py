@@ -2,7 +2,10 @@
 
 from itertools import chain, pairwise
 
+from memgit.judge.rules.subjects import is_elsewhere
 from memgit.language import lexicon
+from memgit.language.genre import is_specimen
+from memgit.language.prose import is_doer
 from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState, is_done_heading, without_intention
 from memgit.language.terms import stem, stems, topic_terms
@@ -41,14 +44,23 @@ def may_report_done(reading: Reading) -> bool:
 
 def reports_done(report: Reading, task: Reading) -> bool:
     """The report must have every word of the task, and little else before its first remark."""
-    wanted, told = _gist(task), _gist(report)
+    wanted = _gist(task)
     if len(wanted) < 2 or not wanted <= report.terms or report.entry.parent is task.entry:
+        return False
+    if not may_report_done(report) or is_specimen(report.entry) or _is_another_subjects(report, task):
         return False
     # "Reviewed the plan to migrate the wiki" has the words of "Migrate the wiki", under another verb.
     deed = _deed(report)
     if deed and deed not in wanted | stems(lexicon.DONE) | {"do"}:
         return False
-    return len(told - wanted) <= max(2, len(wanted) // 2)
+    if not (deed or says_done(report) or any(map(is_done_heading, report.entry.context[-1:]))):
+        return False
+    return len(_gist(report) - wanted) <= max(2, len(wanted) // 2)
+
+
+def _is_another_subjects(report: Reading, task: Reading) -> bool:
+    """ "Add tests" under Mailer is not done by "Added tests" under Importer."""
+    return not task.entry.stands_alone and is_elsewhere(report, task)
 
 
 def _falls_short(reading: Reading) -> bool:
@@ -60,7 +72,8 @@ def _deed(reading: Reading) -> str | None:
     """The stem of the past verb that opens it, or of its passive: "The screens have been translated"."""
     words = reading.words
     passives = (verb for helper, verb in pairwise(words) if helper in ("been", "was", "were", "got"))
-    return next((stem(word) for word in chain(words[:2], passives) if _is_past(word)), None)
+    opening = words[:2] if is_doer(reading.body.split()[:1]) else words[:1]
+    return next((stem(word) for word in chain(opening, passives) if _is_past(word)), None)
 
 
 def _is_past(word: str) -> bool:

@@ -1,34 +1,45 @@
 """How the entries of a collection bear on one another, found without comparing all pairs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
-from memgit.judge.rules import vocabulary
-from memgit.judge.rules.announcements import Removal, Switch
-from memgit.judge.rules.compare import Comparison, Fact, Ground, Relation, compare_facts
-from memgit.judge.rules.sameness import same_subject
+from memgit.judge.rules.compare import Relation, compare
+from memgit.judge.rules.completion import may_report_done
+from memgit.judge.rules.replacing import new_value
+from memgit.judge.rules.subjects import Fit, fit, is_elsewhere, same_subject
+from memgit.language import lexicon
+from memgit.language.genre import is_record
+from memgit.language.labels import is_single_valued
+from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState
-from memgit.language.terms import topic_terms
+from memgit.language.terms import terms, topic_terms
+from memgit.language.values import have_one_shape, is_naming, shape_of, value_words, values_agree, with_value
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
 # An entry meets only this many of the newest that share a key with it, which keeps the work linear.
 _MOST_PER_KEY = 40
 _SERIES = 3
+_SERIES_DAYS = 7
+_OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
+
+_Keys = Callable[[Reading], Iterable[Hashable]]
 
 
 class Replacement(NamedTuple):
     newer: Entry
-    ground: Ground
+    value: str | None
+    """What the older entry's value becomes. None where `newer` reports its task done."""
 
 
 class Relations:
     """`day` gives the date that an entry speaks from: when it was written, restated or confirmed.
 
     An entry that `is_imported` may be older than its date, so it contradicts a log instead of replacing it.
+    The entry that a method is asked about need not be in the collection.
     """
 
     def __init__(
@@ -39,55 +50,95 @@ class Relations:
     ) -> None:
         self._is_imported = is_imported
         self.day = cache(day)
-        self.fact = cache(Fact)
-        self._compared = cache(self._compare_with_others)
+        self.fact = cache(Reading)
+        self.replacement = cache(self._replacement)
+        """The newest entry that outdates this one beyond doubt, if there is one."""
+        self._related = cache(self._compare_with_others)
+        self._filed = cache(self._file)
         self._newest_first = sorted(entries, key=self.recency, reverse=True)
-        self._holders = self._filed(_filed_under)
 
-    @cached_property
-    def _reports(self) -> Mapping[Hashable, list[Entry]]:
-        """By term. Only an open task asks, and most recalls meet none."""
-        return self._filed(lambda fact: fact.terms if fact.may_report_done else ())
-
-    def _filed(self, keys: Callable[[Fact], Iterable[Hashable]]) -> Mapping[Hashable, list[Entry]]:
-        holders = defaultdict(list)
-        for entry in self._newest_first:
-            for key in keys(self.fact(entry)):
-                holders[key].append(entry)
-        return holders
+    def recency(self, entry: Entry) -> tuple[date, str, int]:
+        return self.day(entry), entry.path, entry.line
 
     def duplicates(self, entry: Entry) -> list[Entry]:
-        """The entries that say the same, newest first. `entry` need not be in the collection."""
+        """The entries that say the same, newest first."""
         fact = self.fact(entry)
-        alike = self._holders.get(("wording", fact.wording), ())[:_MOST_PER_KEY]
-        return [other for other in alike if other is not entry and same_subject(fact, self.fact(other))]
+        return [other for other in self._sharing(entry, _by_wording) if same_subject(fact, self.fact(other))]
 
     def agreeing(self, entry: Entry) -> list[Entry]:
         """Its duplicates, and the entries that give the same value in other words."""
         return self._with(entry, Relation.SAME, Relation.AGREES)
 
-    def echoes(self, entry: Entry) -> list[Entry]:
-        """Newer entries in the same sentence frame that may or may not outdate it, newest first."""
-        alike = self._with(entry, Relation.ECHOES, Relation.REPLACES)
-        return [other for other in alike if self.recency(other) > self.recency(entry)]
-
-    def replacement(self, entry: Entry) -> Replacement | None:
-        """The newest entry that outdates `entry`, unless something newer still says that it holds."""
-        held = max(map(self.day, (entry, *self.agreeing(entry))))
-        for other, ground in self._rivals(entry):
-            if self._has_no_order(other, entry):
-                continue
-            if self.day(other) > held or (self.day(other) == held and self._follows(other, entry, ground)):
-                return Replacement(other, ground)
-        return None
+    def candidates(self, entry: Entry) -> list[Entry]:
+        """Later entries that may outdate it, though no rule is sure of that. Newest first."""
+        fact, sure = self.fact(entry), self.replacement(entry)
+        others = {*self._related(entry), *self._sharing(entry, _by_opening)}
+        others.update(self._under(fact.terms, _news_by_term))
+        later = (
+            other for other in others if self._is_later(other, entry) and not (sure and other is sure.newer)
+        )
+        harmless = (Relation.SAME, Relation.AGREES, Relation.UNRELATED)
+        return self._ordered(other for other in later if compare(fact, self.fact(other)) not in harmless)
 
     def contradictions(self, entry: Entry) -> list[Entry]:
         """Entries with another value for the same thing, where neither is clearly newer."""
-        if self.replacement(entry):
+        if self.replacement(entry) or self._is_one_of_many(entry, tolerated=2):
             return []
-        rivals = (other for other, ground in self._rivals(entry) if ground.is_mutual)
+        fact = self.fact(entry)
+        rivals = (o for o in self._rivals(entry) if compare(self.fact(o), fact) == Relation.REPLACES)
         unordered = (o for o in rivals if self.day(o) == self.day(entry) or self._has_no_order(entry, o))
-        return [other for other in unordered if not self.replacement(other)]
+        return [o for o in unordered if not (self.replacement(o) or self._is_one_of_many(o, tolerated=2))]
+
+    def is_among_like_items(self, entry: Entry) -> bool:
+        """Whether its section repeats another label, as a flat list of servers or of people does."""
+        stated = self.fact(entry).assignment
+        counts = self._values_beside(entry).items()
+        return any(count > 1 for name, count in counts if not (stated and name == stated.name))
+
+    def _replacement(self, entry: Entry) -> Replacement | None:
+        if self.fact(entry).task == TaskState.OPEN:
+            return self._report_of(entry)
+        newer = next((other for other in self._rivals(entry) if self._outdates(other, entry)), None)
+        if not newer or self._is_one_of_many(entry) or self._is_a_series(entry):
+            return None
+        value = new_value(self.fact(entry), self.fact(newer))
+        # From A to B, and later from B to C, gives C. Each step is later than the last, so the chain ends.
+        while value and (step := next((o for o in self._rivals(newer) if self._is_later(o, newer)), None)):
+            value, newer = _after_step(value, self.fact(newer), self.fact(step)), step
+        stated = self.fact(entry).assignment
+        if not (value and stated) or values_agree(value, stated.value):
+            return None
+        is_sure = not (self._is_one_of_many(newer) or self._is_taken_back(entry, newer))
+        return Replacement(newer, value) if is_sure else None
+
+    def _report_of(self, task: Entry) -> Replacement | None:
+        if task.file_kind != Kind.LOG and is_record(task):
+            return None
+        for report in self._with(task, Relation.FINISHES):
+            if self._outdates(report, task) and not self._is_taken_back(task, report):
+                return Replacement(report, None)
+        return None
+
+    def _outdates(self, newer: Entry, entry: Entry) -> bool:
+        """Whether `newer` is later than `entry`, and than each restatement of it."""
+        if self._has_no_order(newer, entry):
+            return False
+        restated = [other for other in self.agreeing(entry) if not self._is_later(newer, other)]
+        if self.day(newer) != self.day(entry) or entry.file_kind == Kind.LOG:
+            return self._is_later(newer, entry) and not restated
+        # On one day, a log follows curated memory only where it names the old value or reports the task.
+        told, stated = self.fact(newer).assignment, self.fact(entry).assignment
+        says_so = self.fact(entry).task == TaskState.OPEN or bool(
+            told and stated and values_agree(told.old, stated.value)
+        )
+        is_restated = any(o.file_kind == Kind.LOG or self.day(o) > self.day(entry) for o in restated)
+        return newer.file_kind == Kind.LOG and says_so and not is_restated
+
+    def _is_later(self, entry: Entry, other: Entry) -> bool:
+        """On one day, only the order within a log tells."""
+        if self.day(entry) != self.day(other):
+            return self.day(entry) > self.day(other)
+        return entry.file_kind == Kind.LOG and entry.path == other.path and entry.line > other.line
 
     def _has_no_order(self, curated: Entry, logged: Entry) -> bool:
         if logged.file_kind != Kind.LOG or curated.file_kind == Kind.LOG or not self._is_imported(curated.id):
@@ -95,104 +146,168 @@ class Relations:
         restated = (other for other in self.agreeing(curated) if other.file_kind == Kind.LOG)
         return all(self.day(other) <= self.day(logged) for other in restated)
 
-    def _with(self, entry: Entry, *relations: Relation) -> list[Entry]:
-        return [other for other, comparison in self._compared(entry) if comparison.relation in relations]
+    def _is_taken_back(self, entry: Entry, newer: Entry) -> bool:
+        """Whether anything that is not plainly earlier than `newer` undoes or unsettles it."""
+        old, new = self.fact(entry), self.fact(newer)
+        sought = old.terms | new.terms
+        others = {*self._related(entry), *self._related(newer), *self._under(sought, _by_term)}
+        others.update(self._sharing(newer, _by_section))
+        since = (other for other in others - {entry, newer} if not self._is_later(newer, other))
+        return any(_unsettles(self.fact(other), old, new) for other in since)
 
-    def _compare_with_others(self, entry: Entry) -> list[tuple[Entry, Comparison]]:
-        fact = self.fact(entry)
-        others = {o for key in _sought_under(fact) for o in self._holders.get(key, ())[:_MOST_PER_KEY]}
-        if fact.task == TaskState.OPEN:
-            others.update(o for term in fact.terms for o in self._reports.get(term, ())[:_MOST_PER_KEY])
-        ordered = sorted(others - {entry}, key=self.recency, reverse=True)
-        compared = ((other, compare_facts(fact, self.fact(other))) for other in ordered)
-        return [pair for pair in compared if pair[1].relation != Relation.UNRELATED]
+    def _rivals(self, entry: Entry) -> list[Entry]:
+        """What gives the same thing another value. One that names no subject must fit no second one."""
+        return [other for other in self._with(entry, Relation.REPLACES) if self._is_unambiguous(entry, other)]
 
-    def _rivals(self, entry: Entry) -> list[Replacement]:
-        rivals = [Replacement(other, found.ground) for other, found in self._compared(entry) if found.ground]
-        by_value = [other for other, ground in rivals if ground.is_mutual]
-        if self._is_a_list(entry, by_value) or self._is_a_series(entry, by_value):
-            rivals = [rival for rival in rivals if not rival.ground.is_mutual]
-        return [rival for rival in rivals if self._is_unambiguous(entry, rival)]
-
-    def _is_a_list(self, entry: Entry, rivals: list[Entry]) -> bool:
-        """Values that were written side by side, on one day, add up."""
-        places = defaultdict(set)
-        for member in (entry, *rivals):
-            places[member.path, member.headings, member.parents, self.day(member)].add(
-                self.fact(member).wording
-            )
-        most = max(map(len, places.values()))
-        field = self.fact(entry).field
-        return most >= (_SERIES if field and field.head in vocabulary.ONE_VALUE else 2)
-
-    def _is_a_series(self, entry: Entry, rivals: list[Entry]) -> bool:
-        """Logs that give a new value every few days are taking readings."""
-        logged = [member for member in (entry, *rivals) if member.file_kind == Kind.LOG]
-        days = sorted({self.day(member) for member in logged})
-        values = {self.fact(member).wording for member in logged}
-        spans = [(later - first).days for first, later in zip(days, days[_SERIES - 1 :], strict=False)]
-        return len(values) >= _SERIES and any(span <= 7 for span in spans)
-
-    def _is_unambiguous(self, entry: Entry, rival: Replacement) -> bool:
-        """What names no subject must fit only one."""
-        placed, vague = self.fact(entry), self.fact(rival.newer)
-        if rival.ground == Ground.BARE_LABEL and _precision(vague) > _precision(placed):
-            placed, vague = vague, placed
-        is_vague = isinstance(vague.announcement, Switch) and not vague.announcement.old
-        if not (is_vague or rival.ground == Ground.BARE_LABEL) or not placed.slot:
+    def _is_unambiguous(self, entry: Entry, rival: Entry) -> bool:
+        pair = (self.fact(entry), self.fact(rival))
+        if fit(*pair) == Fit.EXACT:
             return True
-        others = map(self.fact, self._holders.get(("curated", placed.slot.head), ())[:_MOST_PER_KEY])
-        ours = (placed.subject or placed.scope, vague.subject or vague.scope)
-        elsewhere = (other for other in others if (other.subject or other.scope) not in ours)
-        return all(compare_facts(other, vague).relation == Relation.UNRELATED for other in elsewhere)
+        placed, vague = sorted(pair, key=lambda fact: len(fact.subject | fact.scope), reverse=True)
+        others = map(self.fact, self._sharing(placed.entry, _curated_by_head))
+        elsewhere = (o for o in others if o is not vague and Fit.EXACT not in (fit(o, placed), fit(o, vague)))
+        return all(fit(other, vague) < Fit.IF_UNIQUE for other in elsewhere)
 
-    def _follows(self, other: Entry, entry: Entry, ground: Ground) -> bool:
-        """On one day, only wording or the order within a log tells which came later."""
-        if entry.file_kind == Kind.LOG:
-            return other.path == entry.path and other.line > entry.line
-        if any(said.path == other.path and said.line > other.line for said in self.agreeing(entry)):
+    def _is_one_of_many(self, entry: Entry, tolerated: int = 1) -> bool:
+        """Values that stand side by side add up, unless they are only `tolerated` many and plainly rivals."""
+        stated = self.fact(entry).assignment
+        if not stated or stated.is_change:
             return False
-        told = self.fact(other).announcement
-        is_logged = other.file_kind == Kind.LOG
-        return is_logged and (ground == Ground.DONE or (isinstance(told, Switch) and bool(told.old)))
+        own = self._values_beside(entry)[stated.name]
+        may_be_a_list = is_naming(stated.value) and not is_single_valued(stated.head)
+        return own > tolerated or (own > 1 and (may_be_a_list or self.is_among_like_items(entry)))
 
-    def recency(self, entry: Entry) -> tuple[date, str, int]:
-        return self.day(entry), entry.path, entry.line
+    def _values_beside(self, entry: Entry) -> Counter[frozenset[str]]:
+        """How many values its section gives to each name, changes aside."""
+        beside = (self.fact(other).assignment for other in (entry, *self._sharing(entry, _by_section)))
+        said = {(one.name, value_words(one.value)) for one in beside if one and not one.is_change}
+        return Counter(name for name, _ in said)
+
+    def _is_a_series(self, entry: Entry) -> bool:
+        """Logs take readings if they give a new value every few days, or numbers for an unknown label."""
+        stated = self.fact(entry).assignment
+        logged = [
+            (self.day(other), value_words(said.value))
+            for other in (entry, *self._rivals(entry))
+            if other.file_kind == Kind.LOG and (said := self.fact(other).assignment) and not said.is_change
+        ]
+        days, values = sorted({day for day, _ in logged}), {value for _, value in logged}
+        if stated and not is_single_valued(stated.head) and "version" not in shape_of(stated.value):
+            return len(values) > 1
+        spans = [(later - first).days for first, later in zip(days, days[_SERIES - 1 :], strict=False)]
+        return len(values) >= _SERIES and any(span <= _SERIES_DAYS for span in spans)
+
+    def _with(self, entry: Entry, *relations: Relation) -> list[Entry]:
+        return [other for other, relation in self._related(entry).items() if relation in relations]
+
+    def _compare_with_others(self, entry: Entry) -> dict[Entry, Relation]:
+        """Newest first."""
+        fact = self.fact(entry)
+        others = set(self._sharing(entry, _by_wording))
+        if fact.assignment:
+            others.update(self._sharing(entry, _by_name))
+            others.update(self._under(value_words(fact.assignment.value), _by_old_value))
+        if fact.task == TaskState.OPEN:
+            others.update(self._under(fact.terms, _reports_by_term))
+        return {other: compare(fact, self.fact(other)) for other in self._ordered(others - {entry})}
+
+    def _sharing(self, entry: Entry, keys: _Keys) -> list[Entry]:
+        return [other for other in self._under(keys(self.fact(entry)), keys) if other is not entry]
+
+    def _under(self, sought: Iterable[Hashable], keys: _Keys) -> list[Entry]:
+        holders = self._filed(keys)
+        return [entry for key in sought for entry in holders.get(key, ())[:_MOST_PER_KEY]]
+
+    def _file(self, keys: _Keys) -> Mapping[Hashable, list[Entry]]:
+        """Each way of filing is done on first use, since most runs need few of them."""
+        holders = defaultdict(list)
+        for entry in self._newest_first:
+            for key in keys(self.fact(entry)):
+                holders[key].append(entry)
+        return holders
+
+    def _ordered(self, entries: Iterable[Entry]) -> list[Entry]:
+        return sorted(entries, key=self.recency, reverse=True)
 
 
-def _precision(fact: Fact) -> tuple[int, int]:
-    return len(fact.subject), len(fact.scope)
+def _after_step(value: str, earlier: Reading, later: Reading) -> str | None:
+    following = new_value(earlier, later)
+    if not (earlier.assignment and following):
+        return None
+    return with_value(value, earlier.assignment.value, following)
 
 
-def _shared_keys(fact: Fact) -> Iterator[Hashable]:
-    yield "wording", fact.wording
-    if field := fact.setting_field:
-        yield "slot", field.label | fact.subject
-        yield "slot", field.label | fact.nearest_subject
-        yield "slot", field.label | fact.subject | fact.scope
-    if fact.sentence:
-        yield "frame", fact.sentence.opening
+def _unsettles(later: Reading, old: Reading, new: Reading) -> bool:
+    """Whether `later` may undo what `new` says of `old`: it reverses it, or brings another value."""
+    if is_elsewhere(later, old) and is_elsewhere(later, new):
+        return False
+    was, now, said = old.assignment, new.assignment, later.assignment
+    if old.task == TaskState.OPEN or not (was and now):
+        is_on_it = 2 * len(old.terms & later.terms) > len(old.terms)
+        is_open_again = is_on_it and (later.is_negative or later.is_pending)
+        return later.entry.file_kind == Kind.LOG and (is_open_again or _reverses(later, new, is_on_it))
+    if said and (fit(later, old) or fit(later, new)):
+        if values_agree(said.value, now.value):
+            return False
+        if have_one_shape(said.value, now.value) or said.is_change:
+            return True
+    has_old, has_new = (topic_terms(value) <= later.terms for value in (was.value, now.value))
+    is_on_it = has_old or has_new or was.head in later.terms
+    if _reverses(later, new, is_on_it):
+        return True
+    is_in_doubt = later.is_negative or _OUT_OF_USE.occurs_in(later.body)
+    if has_new:
+        return is_in_doubt or (has_old and later.is_news)
+    return has_old and not is_in_doubt and (was.head in later.terms or later.is_news or _follows(later, new))
 
 
-def _filed_under(fact: Fact) -> set[Hashable]:
-    keys = set(_shared_keys(fact))
-    in_log = fact.entry.file_kind == Kind.LOG
-    if fact.slot and not in_log:
-        keys |= {("curated", fact.slot.head), ("label", fact.slot.label)}
-    if isinstance(told := fact.announcement, Switch):
-        keys |= {("told", term) for term in told.thing | topic_terms(told.old)}
-    elif isinstance(told, Removal):
-        keys |= {("told", term) for term in told.thing}
-    if fact.ended:
-        keys |= {("told", term) for term in fact.ended}
-    return keys
+def _reverses(later: Reading, new: Reading, is_on_it: bool) -> bool:
+    """A bare "Reverted that" is about what stands above it."""
+    return (is_on_it or _follows(later, new)) and lexicon.REVERSALS.occurs_in(later.body)
 
 
-def _sought_under(fact: Fact) -> set[Hashable]:
-    keys = set(_shared_keys(fact)) | {("told", term) for term in fact.terms}
-    if fact.setting_field:
-        keys |= {("slot", fact.setting_field.label), ("label", fact.setting_field.label)}
-    if isinstance(fact.announcement, Switch):
-        keys |= {("curated", term) for term in fact.announcement.thing}
-        keys |= {("slot", fact.announcement.thing | fact.subject)}
-    return keys
+def _follows(later: Reading, new: Reading) -> bool:
+    return (later.entry.path, later.entry.headings) == (new.entry.path, new.entry.headings)
+
+
+def _by_wording(fact: Reading) -> Iterator[Hashable]:
+    yield fact.wording
+
+
+def _by_name(fact: Reading) -> set[Hashable]:
+    if not (stated := fact.assignment):
+        return set()
+    names = {stated.name | about for about in (fact.subject, fact.nearest_subject, fact.subject | fact.scope)}
+    return {stated.name, *names}
+
+
+def _by_old_value(fact: Reading) -> tuple[str, ...]:
+    return value_words(fact.assignment.old) if fact.assignment else ()
+
+
+def _curated_by_head(fact: Reading) -> Iterator[Hashable]:
+    if fact.entry.file_kind != Kind.LOG and fact.assignment:
+        yield fact.assignment.head
+
+
+def _by_section(fact: Reading) -> Iterator[Hashable]:
+    yield fact.entry.path, fact.entry.headings, fact.entry.parents
+
+
+def _by_opening(fact: Reading) -> Iterator[Hashable]:
+    opening = terms(" ".join(fact.words[:6]))
+    yield tuple(opening[:2])
+    if len(fact.words) > 2 and not lexicon.COPULAS.phrases.isdisjoint(fact.words[1:3]):
+        yield tuple(opening[:1])
+
+
+def _by_term(fact: Reading) -> frozenset[str]:
+    return fact.terms
+
+
+def _news_by_term(fact: Reading) -> frozenset[str]:
+    return fact.terms if fact.is_news else frozenset()
+
+
+def _reports_by_term(fact: Reading) -> frozenset[str]:
+    return fact.terms if may_report_done(fact) else frozenset()

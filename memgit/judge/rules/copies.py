@@ -1,0 +1,50 @@
+"""Whether a second copy of an entry is needless. `check` reports those, and a dream merges them."""
+
+import posixpath
+
+from memgit.judge.rules.relations import Relations
+from memgit.judge.rules.subjects import same_subject
+from memgit.language.genre import is_record
+from memgit.language.roles import is_signpost
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind, is_task
+from memgit.memory.memory import Memory
+
+
+def is_needless_copy(memory: Memory, relations: Relations, copy: Entry, kept: Entry) -> bool:
+    """Whether no reader would miss `copy` while `kept`, which has the same wording, stays."""
+    ours, theirs = relations.fact(copy), relations.fact(kept)
+    if copy.kind != kept.kind or not same_subject(ours, theirs) or is_record(copy) or is_record(kept):
+        return False
+    if copy.has_children or copy.shape == Shape.CODE or memory.is_numbered(copy):
+        return False
+    if (copy.path, copy.headings, copy.parent) == (kept.path, kept.headings, kept.parent):
+        return copy.stands_alone or not (copy.shape == Shape.PARAGRAPH or relations.is_among_like_items(copy))
+    # Elsewhere, a nested line or a row is part of its own list, and a link serves the section that it is in.
+    if (
+        copy.shape != Shape.ITEM
+        or copy.parent
+        or kept.parent
+        or is_signpost(copy)
+        or memory.is_numbered(kept)
+    ):
+        return False
+    if copy.kind == Kind.OPERATIONAL and not is_task(copy.text):
+        return False
+    # What is said under two subjects is said of each.
+    about = theirs.subject or theirs.scope
+    if not (about <= ours.subject | ours.scope or about <= ours.terms):
+        return False
+    return copy.path == kept.path or not _are_read_apart(memory, copy, kept)
+
+
+def _are_read_apart(memory: Memory, copy: Entry, kept: Entry) -> bool:
+    """An index sums up the files that it names. Another agent's file, or a topic's, is read on its own."""
+    own, other = (memory.documents[entry.path] for entry in (copy, kept))
+    if "agent-memory/" in own.path + other.path and posixpath.dirname(own.path) != posixpath.dirname(
+        other.path
+    ):
+        return True
+    if Kind.INSTRUCTION in (own.kind, other.kind) or own.is_topic_file or other.is_topic_file:
+        return True
+    return memory.layout.is_always_loaded(own.path) or posixpath.basename(own.path) in other.text

@@ -1,0 +1,110 @@
+"""Whether two entries speak of the same thing."""
+
+from enum import IntEnum
+
+from memgit.language import lexicon
+from memgit.language.labels import is_single_valued
+from memgit.language.reading import Reading
+from memgit.language.terms import stems, topic_terms
+from memgit.language.values import values_agree
+from memgit.memory.kinds import Kind
+
+
+class Fit(IntEnum):
+    """How surely two assignments name one thing."""
+
+    NONE = 0
+    POSSIBLE = 1
+    IF_UNIQUE = 2
+    """One of them leaves its subject out, and means the other's unless memory has more such."""
+    EXACT = 3
+
+
+def same_subject(first: Reading, second: Reading) -> bool:
+    """`Restart after each deploy` under Mailer and under Importer are two facts."""
+    if first.entry.header != second.entry.header:
+        return False
+    about = [reading.subject or reading.scope for reading in (first, second)]
+    if first.field or not (first.entry.stands_alone and second.entry.stands_alone):
+        scopes_agree = first.scope <= second.scope or second.scope <= first.scope
+        subjects_agree = first.subject == second.subject or about[0] == about[1]
+        return subjects_agree and scopes_agree and (bool(about[0]) or _together(first, second))
+    has_a_name = any(not term.isdigit() for term in first.specifics)
+    names_its_own = has_a_name or not first.terms.isdisjoint(about[0] | about[1])
+    return about[0] <= about[1] or about[1] <= about[0] or names_its_own
+
+
+def is_elsewhere(teller: Reading, older: Reading) -> bool:
+    """A change under Staging says nothing of an entry under Production."""
+    about = older.subject or older.scope
+    return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
+
+
+def fit(first: Reading, second: Reading) -> Fit:
+    """`Staging host` and `Host` under Staging name one thing."""
+    ours, theirs = first.assignment, second.assignment
+    if not (ours and theirs and ours.name and theirs.name):
+        return Fit.NONE
+    if first.scope and second.scope and first.scope != second.scope:
+        return Fit.NONE
+    if ours.head == theirs.head and _have_one_name(first, second):
+        return Fit.EXACT if _names_enough(first) or _names_enough(second) else _fit_of_bare(first, second)
+    return max(_fit_of_vaguer(first, second), _fit_of_vaguer(second, first))
+
+
+def _name(reading: Reading) -> frozenset[str]:
+    return reading.assignment.name if reading.assignment else frozenset()
+
+
+def _have_one_name(first: Reading, second: Reading) -> bool:
+    ours, theirs = _name(first) | first.subject, _name(second) | second.subject
+    return ours == theirs or ours | first.scope == theirs | second.scope
+
+
+def _names_enough(reading: Reading) -> bool:
+    return len(_name(reading) | reading.subject | reading.scope) > 1
+
+
+def _fit_of_bare(first: Reading, second: Reading) -> Fit:
+    """One word under no subject: `Editor` is the owner's, but `Port` is anyone's, as is any in two logs."""
+    in_logs = first.entry.file_kind == second.entry.file_kind == Kind.LOG
+    is_anyones = in_logs or _name(first) <= stems(lexicon.NEEDING_A_SUBJECT)
+    return Fit.POSSIBLE if is_anyones and not _quotes(first, second) else Fit.IF_UNIQUE
+
+
+def _fit_of_vaguer(vague: Reading, placed: Reading) -> Fit:
+    """All that `vague` names must be in the label, value or context of `placed`."""
+    assert vague.assignment
+    assert placed.assignment
+    named, (label, head, value, *_) = vague.assignment.name, placed.assignment
+    told = named | vague.subject | vague.scope
+    if not named <= label | placed.subject | placed.scope | topic_terms(value):
+        return Fit.NONE
+    if is_elsewhere(vague, placed):
+        return Fit.POSSIBLE if _quotes(vague, placed) else Fit.NONE
+    unsaid = label - told
+    if _quotes(vague, placed):  # "Moved CI from Drone to Birch" leaves out the label's `provider`.
+        is_named = not unsaid or (unsaid == {head} and is_single_valued(head))
+        is_within = vague.subject <= placed.setting or len(label & named) > 1
+        return Fit.IF_UNIQUE if is_named and is_within else Fit.POSSIBLE
+    if unsaid:
+        return Fit.POSSIBLE if unsaid == {head} or head in named else Fit.NONE
+    if placed.entry.file_kind == Kind.LOG or head != vague.assignment.head:
+        return Fit.POSSIBLE
+    if placed.nearest_subject and told == label | placed.nearest_subject:
+        return Fit.IF_UNIQUE  # `Owner` under Mailer, for `Owner` under Services, Mailer.
+    # `Default model` says what it is without a subject. Only a log leaves one out: a file's top is a subject.
+    is_telling = len(label) > 1 and told == label and (is_single_valued(head) or vague.assignment.is_change)
+    return Fit.IF_UNIQUE if is_telling and vague.entry.file_kind == Kind.LOG else Fit.POSSIBLE
+
+
+def _quotes(teller: Reading, other: Reading) -> bool:
+    """Whether `teller` names the value of `other` as the old one."""
+    told, stated = teller.assignment, other.assignment
+    return bool(told and stated and told.old and values_agree(told.old, stated.value))
+
+
+def _together(first: Reading, second: Reading) -> bool:
+    """With no subject at all, only a label or a place can say that two short texts mean one thing."""
+    same_place = (first.entry.path, first.entry.headings) == (second.entry.path, second.entry.headings)
+    return same_place or first.field is not None or len(first.terms) > 1

@@ -1,0 +1,198 @@
+"""Entries that give one thing one value: `Port: 587`, "The port is now 587", "Changed the port to 587"."""
+
+import re
+from typing import NamedTuple
+
+from memgit.language import lexicon
+from memgit.language.labels import Field, head_of, is_single_valued
+from memgit.language.prose import is_doer, is_past_tense
+from memgit.language.terms import topic_terms
+from memgit.language.values import shape_of
+from memgit.patterns import regex
+
+_REMARK = regex(
+    r"""(?ix) [,;](?!\d) | [.!](?:\s|$) | [，；。！（] | \s[(\#^—–] | \s-\s | \s?[✅✔✓⚠]
+    | (?<=\d)\sto\s[a-z]+\s(?:the|a|an|past)\b
+    | \s(?:and|but|so|because|since|after|due\ to|instead\ of|rather\ than|today|yesterday|this\ morning)\b"""
+)
+_OLD_VALUE = regex(
+    r"""(?ix) [,;(\s—–-]+
+    (?:not|was|previously|formerly|replac(?:es|ing)|instead\ of|rather\ than|(?:up|down)\ from)
+    \ ([^,;()]{1,40}?) (?:\)|[.,;](?:\s|$)|$)"""
+)
+_TO = (
+    r"(?: (?:from|de) (?P<old>.+?))?(?: back| over)? (?:to|para|a(?= \d)) (?P<new>.+?)(?: from (?P<was>.+))?"
+)
+_AS_THING = regex(
+    r"""(?ix) (?P<doer>(?:\S+\ )?) (?:replaced|swapped|switched\ from) \ (?P<old>.+?) \ (?:with|by|for|to)
+    \ (?P<new>.+?) \ (?:as|for) \ (?P<thing>.+)"""
+)
+_ARROW = regex(r"(.+?) ?(?:→|->) ?(.+)")
+_INDEX_LINK = regex(r"^\[[^\]]+\]\([^)]+\)\s*[-–—:]\s*")
+_OPENING_CLAUSE = regex(r"(?:[.;:]|, so|, and| [-–—]) ")
+_AUXILIARIES = frozenset("was were is are has have got been just also finally".split())
+_PREPOSITIONS = frozenset("at on in to".split())
+_TURNS_A_VALUE = lexicon.QUALIFYING.phrases | {"from", "for", "by", "with"}
+_LONGEST_ENTRY = 400
+_LONGEST_THING = 8
+_LONGEST_VALUE = 5
+_MOST_CLAUSES = 3
+
+
+class Assignment(NamedTuple):
+    name: frozenset[str]
+    """The terms of what has the value."""
+    head: str
+    """The main one of those: `port` in `Admin port`."""
+    value: str
+    """As written, without markup."""
+    remark: str
+    """All else that the entry says."""
+    old: str = ""
+    """The value that it says this one replaces."""
+    is_change: bool = False
+    """Whether its words say that the value is new."""
+    is_event: bool = False
+    """Whether it tells of the change, and not of how things stand."""
+    is_loose: bool = False
+    """Whether the value may be a place, a quality or one of many, unless `old` shows that it is not."""
+
+
+def read_assignment(body: str, field: Field | None) -> Assignment | None:
+    """`body` is an entry's plain text. A field's value may be any short text; others must have a shape."""
+    if len(body) > _LONGEST_ENTRY:
+        return None
+    if lexicon.NEWS.occurs_in(body) and (event := _read_event(body)):
+        return event
+    if field:
+        return _read_field(field)
+    return _read_statement(_INDEX_LINK.sub("", body) if body.startswith("[") else body)
+
+
+def _read_field(field: Field) -> Assignment | None:
+    said, is_change = _without_now(field.value)
+    value, remark = _split(said)
+    old, remark = _take_old_value(remark)
+    if arrow := _ARROW.fullmatch(value):
+        old, value = arrow.groups()
+    value = _bare(value)
+    if not value or len(value.split()) > _LONGEST_THING:
+        return None
+    is_loose = is_change and shape_of(value) == ("word",)
+    return Assignment(field.label, field.head, value, remark, old, is_change or bool(old), False, is_loose)
+
+
+def _read_statement(body: str) -> Assignment | None:
+    """A clause in the present tense that ends in a value."""
+    said, is_change = _without_now(body)
+    clause, remark = _split(said)
+    words = clause.split()
+    starts = range(max(2, len(words) - _LONGEST_VALUE), len(words))
+    start = next((n for n in starts if shape_of(_bare(" ".join(words[n:])))), None)
+    if start is None or start > _LONGEST_THING + _LONGEST_VALUE:
+        return None
+    frame, value = " ".join(words[:start]), _bare(" ".join(words[start:]))
+    copula = re.fullmatch(r"(.+?) (?:is|are|es|é)(?: set to| actually)?", frame)
+    head = head_of(re.split(" (?:of|for) ", copula[1])[0] if copula else frame)
+    is_labelled = bool(copula) and is_single_valued(head)
+    shape = shape_of(value)
+    is_past = is_past_tense(frame) and not lexicon.COPULAS.occurs_in(frame)
+    if (shape == ("word",) and not is_labelled) or lexicon.DENYING.occurs_in(frame) or is_past:
+        return None
+    name = topic_terms(copula[1] if copula else frame) | ({words[start - 1]} & _TURNS_A_VALUE)
+    old, remark = _take_old_value(remark)
+    is_loose = shape == ("word",) or not (is_labelled or (is_change and _has_one_value(frame, value)))
+    return Assignment(name, head, value, remark, old, is_change or bool(old), False, is_loose)
+
+
+def _has_one_value(frame: str, value: str) -> bool:
+    """A measure has one. So has "lives in", but "runs on Android" and "opens on Sunday" may add to others."""
+    if not re.search(r"\d", value):
+        is_a_day = shape_of(value) == ("weekday",) and lexicon.COPULAS.occurs_in(frame)
+        return is_a_day or lexicon.SOLE_RELATIONS.occurs_in(" ".join(frame.split()[-2:]))
+    return shape_of(value)[0] not in ("name", "identifier") or lexicon.SOLE_RELATIONS.occurs_in(frame)
+
+
+def _read_event(body: str) -> Assignment | None:
+    """The news may follow its cause, or a prefix that names its subject."""
+    for start in [0, *(found.end() for found in _OPENING_CLAUSE.finditer(body))][:_MOST_CLAUSES]:
+        clause, remark = _split(body[start:])
+        if not (parts := _parts_of_event(clause)):
+            continue
+        verb, thing, old, new = parts
+        prefix = body[:start]
+        if prefix.endswith(": "):
+            prefix, thing = "", f"{prefix} {thing}"
+        if not old:
+            old, remark = _take_old_value(remark)
+        is_a_step = clause.lower().startswith("set ") and not is_past_tense(remark)  # Perhaps yet to take.
+        is_loose = is_a_step or (verb in lexicon.MOVING and not re.search(r"\d|day\b", new))
+        name, head = topic_terms(thing), head_of(re.split(" (?:of|for) ", thing)[0])
+        return Assignment(name, head, new, prefix + remark, _bare(old), True, True, is_loose)
+    return None
+
+
+def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
+    """The verb, the thing, the old value if there is one, and the new."""
+    if found := _AS_THING.fullmatch(clause):
+        clause = f"{found['doer']}changed {found['thing']} from {found['old']} to {found['new']}"
+    words = _without_now(clause)[0].split()
+    at = next((n for n, word in enumerate(words) if word.lower() in lexicon.CHANGING), None)
+    if at is None:
+        return None if clause.isascii() else _parts_of_unspaced_event(clause)
+    before, after = [w for w in words[:at] if w.lower() not in _AUXILIARIES], " ".join(["", *words[at + 1 :]])
+    found = re.fullmatch(f"(?P<thing>.*?){_TO}", after) or re.fullmatch(
+        r"(?P<thing>.*?)(?: from|:)? (?P<old>\S+) ?(?:→|->) ?(?P<new>.+)(?P<was>)", after
+    )
+    if not found or lexicon.DENYING.occurs_in(clause) or not shape_of(new := _bare(found["new"])):
+        return None
+    if words[at].lower() == "set" and not lexicon.COPULAS.phrases.isdisjoint(words[:at]):
+        return None  # "The port is set to 587" tells how things stand.
+    if found["thing"] and not is_doer(before):
+        return None
+    thing = found["thing"] or " ".join(before)
+    return (
+        (words[at].lower(), thing, found["old"] or found["was"] or "", new)
+        if len(thing.split()) <= _LONGEST_THING
+        else None
+    )
+
+
+def _parts_of_unspaced_event(clause: str) -> tuple[str, str, str, str] | None:
+    verb = next((verb for verb in lexicon.REPLACING if not verb.isascii() and verb in clause), None)
+    found = verb and re.fullmatch(rf"(?:已?[把将])?(.+?)已?(?:[从由](.+))?{verb}(.+?)了?", clause)
+    if not (verb and found) or lexicon.DENYING.occurs_in(clause) or not shape_of(_bare(found[3])):
+        return None
+    return verb, found[1], found[2] or "", _bare(found[3])
+
+
+def _split(text: str) -> tuple[str, str]:
+    """At the end of its first clause. A value may open with `#`, as a channel does."""
+    ends = (found.start() for found in _REMARK.finditer(text) if not _opens_a_value(text, found))
+    end = next(ends, len(text))
+    return text[:end], text[end:]
+
+
+def _opens_a_value(text: str, remark: re.Match[str]) -> bool:
+    previous = "".join(text[: remark.start()].split()[-1:])
+    return remark[0] == " #" and (
+        previous in _PREPOSITIONS or previous in lexicon.COPULAS or previous == "from"
+    )
+
+
+def _take_old_value(remark: str) -> tuple[str, str]:
+    """The value after an opening ", not" or "(was", and the remark without it."""
+    found = _OLD_VALUE.match(remark) if remark.strip(".") else None
+    words = found[1].split() if found else []
+    old = _bare(" ".join(words[1:] if words[:1] and words[0] in _PREPOSITIONS else words))
+    return (old, remark[found.end() :]) if found and shape_of(old) else ("", remark)
+
+
+def _without_now(text: str) -> tuple[str, bool]:
+    if not lexicon.NOW.occurs_in(text):
+        return text, False
+    return " ".join(lexicon.NOW.pattern.sub("", text).replace(" .", ".").lstrip(", ").split()), True
+
+
+def _bare(value: str) -> str:
+    return value.strip().removeprefix("[[").removesuffix("]]").strip("\"'")
