@@ -43,6 +43,7 @@ def _claude_code(_: Path) -> Launch:
 _CODEX_SETTINGS = (
     "approval_policy=never", "notify=[]", "web_search=disabled", "project_doc_max_bytes=0",
     "agents.enabled=false", "skills.include_instructions=false",
+    "tools.experimental_request_user_input.enabled=false",
 )  # fmt: skip
 _CODEX_FEATURES = (
     "shell_tool", "unified_exec", "code_mode_host", "shell_snapshot", "hooks", "apps", "plugins",
