@@ -1,5 +1,6 @@
 """`expire`: archive finished tasks, and operational entries that nobody has touched for long."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,12 +8,13 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.language import lexicon
 from memgit.language.changeable import is_passing
 from memgit.language.dates import is_still_ahead
 from memgit.language.reading import Reading
-from memgit.language.tasks import is_finished, is_under_done_heading
+from memgit.language.tasks import is_done_heading, is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.kinds import Kind, is_checklist_heading, is_task, is_to_do_heading
+from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading
 
 # From this many in one section on, they are one decision for the reviewer.
 _GROUP = 4
@@ -80,12 +82,15 @@ def _is_abandoned(night: Night, block: list[Entry]) -> bool:
 
 
 def _was_a_task(entry: Entry) -> bool:
-    """A tick in a status says that something works, and a dated list of milestones is there to be kept."""
-    if Reading(re.sub(r"^\[.\]", "", entry.text)).is_history:
+    """A tick in a status says that something works, and one among goals shows how far they have come."""
+    about = re.sub(r"[-_/.]", " ", " ".join((posixpath.basename(entry.path), *entry.context)))
+    if Reading(entry).is_history or lexicon.GOALS.occurs_in(about):
         return False
     if is_task(entry.text) or any(map(is_to_do_heading, entry.context)):
         return True
-    return bool(re.search(r"(?i)task|to-?do|backlog", " ".join((entry.path, *entry.context))))
+    # Under any other heading, `Completed: two rounds` is a detail of that heading's matter.
+    is_listed = all(is_status_heading(title) or is_done_heading(title) for title in entry.context[1:])
+    return is_listed and bool(re.search(r"(?i)task|to ?do|backlog", about))
 
 
 def _grouped(night: Night, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:

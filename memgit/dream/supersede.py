@@ -68,7 +68,7 @@ def _would_go_next(night: Night, updated: Entry, found: Replacement, written: li
 
 def _archiving(night: Night, entry: Entry, found: Replacement) -> Change:
     day = night.day(found.newer)
-    reason = f"Written on {night.day(entry)}; an entry of {day} gives {found.value}."
+    reason = f"Written on {night.day(entry)}; an entry of {day} says otherwise."
     change = night.removal("supersede", [entry], reason, _CONFIDENCE)
     return replace(change, evidence=(Evidence.of(found.newer), Evidence.of(entry)), evidence_day=day)
 

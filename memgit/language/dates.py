@@ -33,12 +33,9 @@ _DUE = regex(r"""(?ix)
         | scheduled\ for | planned\ for | prazo | vence | vencimento | fecha\ l[ií]mite | plazo | frist )\b
     | 截止 | 到期 | 締め?切 | 期限""")
 _DUE_IN_PERIOD = regex(r"(?i)\b(?:by|until|before|target|planned|will)\b")
-_SETTLED = regex(r"""(?ix)
-    ✅ | ✔ | ☑ | \[x\] | 已完成 | 已提交 | 已取消 | 完了
-    | (?<!be\ )(?<!not\ )(?<!yet\ )(?<!get\ )
-      \b(?: done | completed | finished | submitted | delivered | paid | filed | renewed | resolved | missed
-          | cancell?ed | expired | passed | concluíd[oa] | completad[oa] | entregue | entregad[oa] )\b
-      (?! \ (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b) [a-z]{4} )""")
+# "To be paid" and "paid accounts" settle nothing, and neither does the order "Complete the form".
+_STILL_TO_DO = regex(r"(?i)(?:\b(?:be|not|yet|get|to) |[未待没需要])$")
+_DESCRIBES = regex(r"(?i) (?!(?:on|in|at|by|last|early|late|already|yesterday|today|it|the|el|em)\b)[a-z]{4}")
 _RECURS = regex(r"""(?ix)
     \b(?: every | each\ year | annual(?:ly)?\ on | annually | yearly | birthday | born | anniversary
         | cumpleaños | anivers[aá]rio | cada\ año | todo\ ano )\b | 每年 | 毎年 | 生日 | 誕生日""")
@@ -79,7 +76,13 @@ def find_deadline(text: str, written: date) -> Mention | None:
 
 def is_settled(text: str) -> bool:
     """Whether `text` says that its matter is over."""
-    return bool(_SETTLED.search(text))
+    for found in lexicon.SETTLED.pattern.finditer(text):
+        before, word = text[: found.start()], found[0].lower()
+        is_an_order = word in ("complete", "完成") and not re.search(r"(?:\bis|[:：已])\W*$", before)
+        is_a_quality = word.isalpha() and _DESCRIBES.match(text, found.end())
+        if not (is_an_order or is_a_quality or _STILL_TO_DO.search(before)):
+            return True
+    return "[x]" in text.lower()
 
 
 def says_due(text: str) -> bool:

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from memgit.language import lexicon
 from memgit.language.prose import clause_around
 from memgit.language.references import Reference
 from memgit.patterns import regex
 
-_GONE = r"""
-    deleted | removed | dropped | retired | deprecated | obsolete | archived | renamed | moved | migrated
-  | merged | replaced | superseded | consolidated | purged | killed | decommissioned | discontinued
-  | abandoned | scrapped | axed | ditched | nuked | ripped\ out | taken\ out | gelöscht | entfernt
-  | supprimée?s? | (?:elimina|borra|removi|apaga|deleta|renombra|renomea|movi|exclu[ií])d[oa]s?"""
+_GONE = lexicon.GONE.choice
 _THERE = r"(?:exists?|present|missing|absent|available|found|there|around|exist(?:e|ir))"
 _IF = r"\b(?:if|when|whenever|where|once|unless|whether|should|in\ case|s[ie]|caso)\b"
 # What follows such a word is another statement: "We no longer use cron, so see `jobs.yaml`".

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from memgit.errors import InputError
 from memgit.judge.rules.relations import Relations
+from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
@@ -21,6 +22,7 @@ DEFAULT_HITS = 5
 
 _SPARE_CANDIDATES = 35
 _RIVALS_SOUGHT = 12
+_LINES_TO_UNDO = 3
 # Once one hit is confident, others need only this share of that confidence. What a conversation tells is
 # spread over many turns, while a note that matches little is about something else.
 _SUPPORTING_NOTE = 0.8
@@ -79,7 +81,11 @@ class _Judge:
         sought = {terms for entry in best for terms in leads(Reading(entry), self._matches[entry])}
         rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
         known = {match.row for match in self._matches.values()}
-        return [entry for _, entry in self._index.entries(sorted(rows - known))]
+        rivals = [entry for _, entry in self._index.entries(sorted(rows - known))]
+        # "Undid that" has no word of the question, so it is found by the line that it follows.
+        following = {row + step for row in rows for step in range(1, _LINES_TO_UNDO + 1)} - rows - known
+        sequels = (entry for _, entry in self._index.entries(sorted(following)))
+        return [*rivals, *(entry for entry in sequels if lexicon.REVERSALS.occurs_in(entry.text))]
 
     def answer(self, query: str) -> Answer:
         self._put_newest_first()

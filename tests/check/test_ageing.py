@@ -94,3 +94,22 @@ def test_relative_dates_count_in_curated_facts_only(repo, found):
     repo.commit("2026-03-01", {**dict.fromkeys(paths, text), "USER.md": f"## 2026-02-10\n{text}"})
     (finding,) = found("relative-date")
     assert (finding.path, "2026-02-28" in finding.remedy) == ("MEMORY.md", True)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("MEMORY.md", "## 2026-01-01\n- [ ] Paint the shed"),
+        ("MEMORY.md", "## Mailer\n- Status: `mailctl status`"),
+        ("MEMORY.md", "## Current status\n- Repository: `shop/mailer`"),
+        ("MEMORY.md", "- Use the 14 skills before asking."),
+        ("MEMORY.md", '- New cards start as "In progress".'),
+        ("memory/tasks.md", "# Tasks\nOlder ones are in the daily notes."),
+        ("memory/kiln-spec.md", "- [ ] Paint the shed"),
+        ("memory-bank/progress.md", "# Progress\n## Known limits\n- Large files load slowly"),
+    ],
+)
+def test_records_and_notes_are_never_stale(repo, found, path, text):
+    repo.commit("2026-01-01", {path: text})
+    set_day("2027-01-01")
+    assert not found("stale")

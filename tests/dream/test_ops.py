@@ -302,3 +302,23 @@ def test_ignored_logs_reach_a_commit_only_if_the_config_allows(repo):
     repo.commit("2026-03-01", {".memgit.yaml": "promote_ignored: true\n"})
     assert ops(repo.dream()) == ["promote"]
     assert "memory/" not in repo.git("ls-files")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("MEMORY.md", "## Goals for spring\n- [x] Open the shop\n"),
+        ("memory/tasks.md", "# Tasks\n## Glaze trials\n- **Completed:** two rounds\n"),
+        ("memory-bank/progress.md", "# Progress\n## Shop\n- ✅ Card payments\n- Refunds load slowly\n"),
+        (
+            "memory/kilns.md",
+            "## Gas\n- Let it cool before you open it.\n## Wood\n- Let it cool before you open it.\n",
+        ),
+        ("MEMORY.md", "## 2026-01-01\n- The kiln is cold.\n- The kiln is cold.\n> It cracked yesterday.\n"),
+        ("MEMORY.md", "- Make today what people will call for tomorrow.\n"),
+    ],
+)
+def test_a_dream_leaves_records_notes_and_rules_of_two_subjects(repo, path, text):
+    repo.commit("2026-01-01", {path: text})
+    set_day("2026-06-01")
+    assert repo.dream() == []

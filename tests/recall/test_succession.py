@@ -136,3 +136,13 @@ def test_a_logs_next_steps_go_stale_but_its_advice_does_not(repo):
     log = "- Need to warm the kiln slowly\n## Next steps\n- Service the kiln\n- Never leave the kiln open\n"
     repo.commit("2026-03-01", {"memory/2026-01-01.md": log})
     assert repo.withheld("kiln") == {"Service the kiln": "stale"}
+
+
+@pytest.mark.parametrize(
+    "logged",
+    ["- Changed the kiln timeout to 45 minutes\n- Undid that.", "- Kiln timeout: 45 minutes (untried)"],
+)
+def test_a_value_that_is_not_surely_replaced_is_shown_after_the_later_line(repo, logged):
+    repo.commit("2026-01-01", {"MEMORY.md": "- Kiln timeout: 35 minutes\n"})
+    repo.commit("2026-03-01", {"memory/2026-03-01.md": f"{logged}\n"})
+    assert [hit["path"] for hit in repo.hits("kiln timeout")] == ["memory/2026-03-01.md", "MEMORY.md"]

@@ -1,32 +1,26 @@
 """How the entries of a collection bear on one another, found without comparing all pairs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+from memgit.judge.rules import filing
 from memgit.judge.rules.compare import Relation, compare
-from memgit.judge.rules.completion import may_report_done
 from memgit.judge.rules.replacing import new_value
-from memgit.judge.rules.subjects import Fit, fit, is_elsewhere, same_subject
-from memgit.language import lexicon
+from memgit.judge.rules.retraction import unsettles
+from memgit.judge.rules.subjects import Fit, fit, same_subject
 from memgit.language.genre import is_record
 from memgit.language.labels import is_single_valued
 from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState
-from memgit.language.terms import terms, topic_terms
-from memgit.language.values import have_one_shape, is_naming, shape_of, value_words, values_agree, with_value
+from memgit.language.values import is_naming, shape_of, value_words, values_agree, with_value
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
-# An entry meets only this many of the newest that share a key with it, which keeps the work linear.
-_MOST_PER_KEY = 40
 _SERIES = 3
 _SERIES_DAYS = 7
-_OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
-
-_Keys = Callable[[Reading], Iterable[Hashable]]
 
 
 class Replacement(NamedTuple):
@@ -54,8 +48,7 @@ class Relations:
         self.replacement = cache(self._replacement)
         """The newest entry that outdates this one beyond doubt, if there is one."""
         self._related = cache(self._compare_with_others)
-        self._filed = cache(self._file)
-        self._newest_first = sorted(entries, key=self.recency, reverse=True)
+        self._filing = filing.Filing(self._ordered(entries), self.fact)
 
     def recency(self, entry: Entry) -> tuple[date, str, int]:
         return self.day(entry), entry.path, entry.line
@@ -63,7 +56,11 @@ class Relations:
     def duplicates(self, entry: Entry) -> list[Entry]:
         """The entries that say the same, newest first."""
         fact = self.fact(entry)
-        return [other for other in self._sharing(entry, _by_wording) if same_subject(fact, self.fact(other))]
+        return [
+            other
+            for other in self._filing.sharing(entry, filing.by_wording)
+            if same_subject(fact, self.fact(other))
+        ]
 
     def agreeing(self, entry: Entry) -> list[Entry]:
         """Its duplicates, and the entries that give the same value in other words."""
@@ -72,8 +69,8 @@ class Relations:
     def candidates(self, entry: Entry) -> list[Entry]:
         """Later entries that may outdate it, though no rule is sure of that. Newest first."""
         fact, sure = self.fact(entry), self.replacement(entry)
-        others = {*self._related(entry), *self._sharing(entry, _by_opening)}
-        others.update(self._under(fact.terms, _news_by_term))
+        others = {*self._related(entry), *self._filing.sharing(entry, filing.by_opening)}
+        others.update(self._filing.under(fact.terms, filing.news_by_term))
         later = (
             other for other in others if self._is_later(other, entry) and not (sure and other is sure.newer)
         )
@@ -150,10 +147,10 @@ class Relations:
         """Whether anything that is not plainly earlier than `newer` undoes or unsettles it."""
         old, new = self.fact(entry), self.fact(newer)
         sought = old.terms | new.terms
-        others = {*self._related(entry), *self._related(newer), *self._under(sought, _by_term)}
-        others.update(self._sharing(newer, _by_section))
+        others = {*self._related(entry), *self._related(newer), *self._filing.under(sought, filing.by_term)}
+        others.update(self._filing.sharing(newer, filing.by_section))
         since = (other for other in others - {entry, newer} if not self._is_later(newer, other))
-        return any(_unsettles(self.fact(other), old, new) for other in since)
+        return any(unsettles(self.fact(other), old, new) for other in since)
 
     def _rivals(self, entry: Entry) -> list[Entry]:
         """What gives the same thing another value. One that names no subject must fit no second one."""
@@ -164,7 +161,7 @@ class Relations:
         if fit(*pair) == Fit.EXACT:
             return True
         placed, vague = sorted(pair, key=lambda fact: len(fact.subject | fact.scope), reverse=True)
-        others = map(self.fact, self._sharing(placed.entry, _curated_by_head))
+        others = map(self.fact, self._filing.sharing(placed.entry, filing.curated_by_head))
         elsewhere = (o for o in others if o is not vague and Fit.EXACT not in (fit(o, placed), fit(o, vague)))
         return all(fit(other, vague) < Fit.IF_UNIQUE for other in elsewhere)
 
@@ -179,7 +176,9 @@ class Relations:
 
     def _values_beside(self, entry: Entry) -> Counter[frozenset[str]]:
         """How many values its section gives to each name, changes aside."""
-        beside = (self.fact(other).assignment for other in (entry, *self._sharing(entry, _by_section)))
+        beside = (
+            self.fact(other).assignment for other in (entry, *self._filing.sharing(entry, filing.by_section))
+        )
         said = {(one.name, value_words(one.value)) for one in beside if one and not one.is_change}
         return Counter(name for name, _ in said)
 
@@ -203,28 +202,13 @@ class Relations:
     def _compare_with_others(self, entry: Entry) -> dict[Entry, Relation]:
         """Newest first."""
         fact = self.fact(entry)
-        others = set(self._sharing(entry, _by_wording))
+        others = set(self._filing.sharing(entry, filing.by_wording))
         if fact.assignment:
-            others.update(self._sharing(entry, _by_name))
-            others.update(self._under(value_words(fact.assignment.value), _by_old_value))
+            others.update(self._filing.sharing(entry, filing.by_name))
+            others.update(self._filing.under(value_words(fact.assignment.value), filing.by_old_value))
         if fact.task == TaskState.OPEN:
-            others.update(self._under(fact.terms, _reports_by_term))
+            others.update(self._filing.under(fact.terms, filing.reports_by_term))
         return {other: compare(fact, self.fact(other)) for other in self._ordered(others - {entry})}
-
-    def _sharing(self, entry: Entry, keys: _Keys) -> list[Entry]:
-        return [other for other in self._under(keys(self.fact(entry)), keys) if other is not entry]
-
-    def _under(self, sought: Iterable[Hashable], keys: _Keys) -> list[Entry]:
-        holders = self._filed(keys)
-        return [entry for key in sought for entry in holders.get(key, ())[:_MOST_PER_KEY]]
-
-    def _file(self, keys: _Keys) -> Mapping[Hashable, list[Entry]]:
-        """Each way of filing is done on first use, since most runs need few of them."""
-        holders = defaultdict(list)
-        for entry in self._newest_first:
-            for key in keys(self.fact(entry)):
-                holders[key].append(entry)
-        return holders
 
     def _ordered(self, entries: Iterable[Entry]) -> list[Entry]:
         return sorted(entries, key=self.recency, reverse=True)
@@ -235,79 +219,3 @@ def _after_step(value: str, earlier: Reading, later: Reading) -> str | None:
     if not (earlier.assignment and following):
         return None
     return with_value(value, earlier.assignment.value, following)
-
-
-def _unsettles(later: Reading, old: Reading, new: Reading) -> bool:
-    """Whether `later` may undo what `new` says of `old`: it reverses it, or brings another value."""
-    if is_elsewhere(later, old) and is_elsewhere(later, new):
-        return False
-    was, now, said = old.assignment, new.assignment, later.assignment
-    if old.task == TaskState.OPEN or not (was and now):
-        is_on_it = 2 * len(old.terms & later.terms) > len(old.terms)
-        is_open_again = is_on_it and (later.is_negative or later.is_pending)
-        return later.entry.file_kind == Kind.LOG and (is_open_again or _reverses(later, new, is_on_it))
-    if said and (fit(later, old) or fit(later, new)):
-        if values_agree(said.value, now.value):
-            return False
-        if have_one_shape(said.value, now.value) or said.is_change:
-            return True
-    has_old, has_new = (topic_terms(value) <= later.terms for value in (was.value, now.value))
-    is_on_it = has_old or has_new or was.head in later.terms
-    if _reverses(later, new, is_on_it):
-        return True
-    is_in_doubt = later.is_negative or _OUT_OF_USE.occurs_in(later.body)
-    if has_new:
-        return is_in_doubt or (has_old and later.is_news)
-    return has_old and not is_in_doubt and (was.head in later.terms or later.is_news or _follows(later, new))
-
-
-def _reverses(later: Reading, new: Reading, is_on_it: bool) -> bool:
-    """A bare "Reverted that" is about what stands above it."""
-    return (is_on_it or _follows(later, new)) and lexicon.REVERSALS.occurs_in(later.body)
-
-
-def _follows(later: Reading, new: Reading) -> bool:
-    return (later.entry.path, later.entry.headings) == (new.entry.path, new.entry.headings)
-
-
-def _by_wording(fact: Reading) -> Iterator[Hashable]:
-    yield fact.wording
-
-
-def _by_name(fact: Reading) -> set[Hashable]:
-    if not (stated := fact.assignment):
-        return set()
-    names = {stated.name | about for about in (fact.subject, fact.nearest_subject, fact.subject | fact.scope)}
-    return {stated.name, *names}
-
-
-def _by_old_value(fact: Reading) -> tuple[str, ...]:
-    return value_words(fact.assignment.old) if fact.assignment else ()
-
-
-def _curated_by_head(fact: Reading) -> Iterator[Hashable]:
-    if fact.entry.file_kind != Kind.LOG and fact.assignment:
-        yield fact.assignment.head
-
-
-def _by_section(fact: Reading) -> Iterator[Hashable]:
-    yield fact.entry.path, fact.entry.headings, fact.entry.parents
-
-
-def _by_opening(fact: Reading) -> Iterator[Hashable]:
-    opening = terms(" ".join(fact.words[:6]))
-    yield tuple(opening[:2])
-    if len(fact.words) > 2 and not lexicon.COPULAS.phrases.isdisjoint(fact.words[1:3]):
-        yield tuple(opening[:1])
-
-
-def _by_term(fact: Reading) -> frozenset[str]:
-    return fact.terms
-
-
-def _news_by_term(fact: Reading) -> frozenset[str]:
-    return fact.terms if fact.is_news else frozenset()
-
-
-def _reports_by_term(fact: Reading) -> frozenset[str]:
-    return fact.terms if may_report_done(fact) else frozenset()

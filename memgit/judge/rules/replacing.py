@@ -68,10 +68,8 @@ def _is_harmless(remark: str) -> bool:
     rest = re.split(r"(?i)\b(?:because|since|due to|after)\b", remark)[0]
     if _UNDOES.occurs_in(rest) or re.search(r"\bto \d", rest):
         return False
-    aside = re.search(r"(?:[(（—–]| - )([^)]*)", rest)
-    return not (aside and re.search(r"\b[a-z]{3}", aside[1])) or _CONFIRMS.occurs_in(
-        aside[1] if aside else ""
-    )
+    aside = "".join(re.findall(r"(?:[(（—–]| - )([^)]*)", rest))
+    return not re.search(r"\b[a-z]{3}", aside) or _CONFIRMS.occurs_in(aside)
 
 
 def _holds_one_value(old: Assignment, new: Assignment, newer: Reading) -> bool:
@@ -109,4 +107,4 @@ def _is_one_name(value: str) -> bool:
 def _lists_another(stated: Assignment) -> bool:
     """As `25, 465` and `Vim and Emacs` do."""
     following = re.match(r"(?:[,，;] ?| and )(?:and )?([^,;.()]+?)(?:[,;.(]| and |$| for )", stated.remark)
-    return bool(following) and have_one_shape(stated.value, following[1].strip() if following else "")
+    return following is not None and have_one_shape(stated.value, following[1].strip())
