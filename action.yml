@@ -45,6 +45,9 @@ inputs:
   brief-size:
     description: The most characters in one prompt.
     default: ""
+  budget:
+    description: The most characters to send to a model in this run. If set, they are sent even when memory has nothing new.
+    default: ""
 
 outputs:
   changes:
@@ -105,6 +108,7 @@ runs:
         INPUT_AGENT: ${{ inputs.agent }}
         INPUT_MODEL_COMMAND: ${{ inputs.model-command }}
         INPUT_BRIEF_SIZE: ${{ inputs.brief-size }}
+        INPUT_BUDGET: ${{ inputs.budget }}
         MEMGIT_MODEL_URL: ${{ inputs.model-url }}
         MEMGIT_MODEL: ${{ inputs.model }}
         MEMGIT_MODEL_KEY: ${{ inputs.model-key }}

@@ -11,8 +11,7 @@ from memgit.check.finding import Finding, Report
 from memgit.dream.archive import Archived
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.plan import plan_dream
-from memgit.dream.reading import read_night
+from memgit.dream.plan import plan_dream, write_brief
 from memgit.dream.restore import list_archive, restore
 from memgit.dream.review.answers import Answers
 from memgit.dream.review.settling import Reviewed, open_review, settle
@@ -84,12 +83,12 @@ class Workspace:
         `model` answers a brief, or else the installed `agent` does. `proposals` is an answer to `brief()`.
         """
         dreamer = Dreamer(_model(model, agent), proposals, is_trial=dry_run and proposals is not None)
-        plan = plan_dream(self._repository, limit=limit, extra=[dreamer])
+        plan = plan_dream(self._repository, limit=limit, dreamer=dreamer)
         return finish_dream(plan, dry_run=dry_run)
 
     def brief(self) -> str:
         """What a model needs in order to propose changes."""
-        return Dreamer().brief(read_night(self._repository, "HEAD")).text
+        return write_brief(self._repository, Dreamer()).text
 
     def pull_request(
         self,

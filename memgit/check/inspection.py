@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
 from memgit.check.tree import Tree
+from memgit.judge.remembered import Remembered
 from memgit.judge.rules.relations import Relations
 from memgit.language.excuses import is_excused, is_under_excuse
 from memgit.language.genre import is_fact_list, is_record
@@ -98,6 +99,10 @@ class Inspection:
         """Logs take part as evidence. A draft or report vouches for nothing."""
         entries = self.focus.entries if self.focus else self.memory.entries()
         return Relations(filter(self._vouches, entries), self.memory.vouched, self.memory.is_imported)
+
+    @cached_property
+    def remembered(self) -> Remembered:
+        return Remembered(self.memory.snapshot)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""

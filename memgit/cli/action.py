@@ -23,7 +23,7 @@ from memgit.github.summaries import check_summary, dream_summary
 from memgit.judge.models.agent import Agent
 from memgit.judge.models.clients import CLIENTS
 from memgit.judge.models.command import Command
-from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_model
+from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.notices import warnings_shown_by
 from memgit.repo.credentials import stored_headers_removed
 from memgit.repo.repository import Repository
@@ -39,6 +39,7 @@ from memgit.review.markdown import as_markdown
 @click.option("--model-command", envvar="INPUT_MODEL_COMMAND")
 @click.option("--model-url", envvar="MEMGIT_MODEL_URL")
 @click.option("--brief-size", envvar="INPUT_BRIEF_SIZE", type=int)
+@click.option("--budget", envvar="INPUT_BUDGET", type=int)
 @click.option("--token-on-stdin", is_flag=True)
 @click.pass_obj
 def command(
@@ -51,6 +52,7 @@ def command(
     model_command: str | None,
     model_url: str | None,
     brief_size: int | None,
+    budget: int | None,
     token_on_stdin: bool,
 ) -> None:
     """Run as the GitHub Action, whose inputs are the options."""
@@ -62,7 +64,7 @@ def command(
             model = choose_model(model_url, command=model_command, agent=agent)
             if isinstance(model, Command):
                 model = replace(model, is_confined=True)
-            dreamer = Dreamer(model, brief_size=choose_brief_size(brief_size))
+            dreamer = Dreamer(model, brief_size=choose_brief_size(brief_size), budget=choose_budget(budget))
             _dream(repository, Wishes(limit, dreamer=dreamer, sign_commits=sign_commits))
         elif mode == "review":
             _review(repository)
@@ -74,8 +76,8 @@ def _dream(repository: Repository, wishes: Wishes) -> None:
     runs_a_program = isinstance(wishes.dreamer.model, Agent | Command)
     with stored_headers_removed(repository) if runs_a_program else nullcontext():
         published = publish_dream(repository, wishes)
-    for dropped in published.dream.dropped:
-        say(markup.annotation("notice", str(dropped), title="memgit"))
+    for line in published.dream.notes:
+        say(markup.annotation("notice", line, title="memgit"))
     pull = published.pull
     runner.set_outputs(
         {

@@ -55,9 +55,9 @@ def command(
         wishes = Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer, sign_commits=sign_commits)
         _publish(repository, wishes, as_json)
         return
-    plan = plan_dream(repository, limit=limit, statements=statements, extra=[dreamer], watch=_with_progress)
+    plan = plan_dream(repository, limit=limit, statements=statements, dreamer=dreamer, watch=_with_progress)
     dream = finish_dream(plan, dry_run=dry_run)
-    _note_dropped(dream)
+    _print_notes(dream)
     if as_json:
         print_json(dream.as_json())
     else:
@@ -72,7 +72,7 @@ def _with_progress(night: Night, proposers: Sequence[Proposer]) -> Iterable[Prop
 
 def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
     published = publish_dream(repository, wishes)
-    _note_dropped(published.dream)
+    _print_notes(published.dream)
     if as_json:
         print_json(published.as_json())
         return
@@ -82,9 +82,9 @@ def _publish(repository: Repository, wishes: Wishes, as_json: bool) -> None:
     say(published.news, bold=True)
 
 
-def _note_dropped(dream: Dream) -> None:
-    for dropped in dream.dropped:
-        note(str(dropped))
+def _print_notes(dream: Dream) -> None:
+    for line in dream.notes:
+        note(line)
 
 
 def _print(dream: Dream) -> None:

@@ -6,14 +6,14 @@ from typing import IO, Any
 
 import click
 
-from memgit.cli.terminal import note, print_json, say
+from memgit.cli.terminal import asking_progress, note, print_json, say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import take_journal
-from memgit.dream.reading import read_night
+from memgit.dream.plan import write_brief
 from memgit.github.connection import connect
 from memgit.judge.models.clients import CLIENTS
 from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
-from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_model
+from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.memory.limits import UnreadableError
 from memgit.memory.text import TextFile
 from memgit.repo.repository import Repository
@@ -39,7 +39,10 @@ _OPTIONS = (
     click.option(
         "--brief-size", type=int, metavar="N", help=f"Most characters in a brief.  [default: {DEFAULT_SIZE}]"
     ),
-    click.option("--reread", is_flag=True, help="Forget what a model has read already."),
+    click.option(
+        "--budget", type=int, metavar="N", help="Most characters to send a model, even with nothing new."
+    ),
+    click.option("--reread", is_flag=True, help="Forget what a model has read and judged."),
 )
 
 
@@ -55,6 +58,7 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
         model_command: str | None,
         proposals: IO[bytes] | None,
         brief_size: int | None,
+        budget: int | None,
         reread: bool,
         **others: Any,
     ) -> None:
@@ -69,8 +73,10 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
             model=chosen,
             answer=_read(proposals) if proposals else None,
             brief_size=choose_brief_size(brief_size),
+            budget=choose_budget(budget),
             reread=reread,
             is_trial=bool(proposals and others["dry_run"]),
+            meter=asking_progress,
         )
         command(*args, dreamer=dreamer, **others)
 
@@ -85,9 +91,9 @@ def print_brief(repository: Repository, dreamer: Dreamer, *, shared: bool, as_js
     if shared:
         with connect(repository) as (remote, _):
             take_journal(remote)
-    brief = dreamer.brief(read_night(repository, "HEAD"))
+    brief = write_brief(repository, dreamer)
     if as_json:
-        print_json({"brief": brief.text, "unread": len(brief.unread), "has_more": brief.has_more})
+        print_json({"brief": brief.text, "unread": brief.unread, "has_more": brief.has_more})
         return
     say(brief.text.rstrip("\n"))
     if not brief.unread:

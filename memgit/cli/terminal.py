@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 import click
@@ -59,11 +59,19 @@ def progress(items: Sequence[T], label: str, size: int = 0) -> Iterable[T]:
     return with_bar()
 
 
+def byte_progress(total: int) -> AbstractContextManager[Callable[[int], object]]:
+    return _meter(total, "Reading transcripts", is_long=total >= _LONG_READ)
+
+
+def asking_progress(characters: int) -> AbstractContextManager[Callable[[int], object]]:
+    return _meter(characters, "Asking the model", is_long=True)
+
+
 @contextmanager
-def byte_progress(total: int) -> Iterator[Callable[[int], object]]:
-    """A bar on stderr, if there is much to read and a person is watching."""
-    hidden = total < _LONG_READ or not sys.stderr.isatty()
-    with click.progressbar(length=total, label="Reading transcripts", file=sys.stderr, hidden=hidden) as bar:
+def _meter(total: int, label: str, *, is_long: bool) -> Iterator[Callable[[int], object]]:
+    """A bar on stderr, if the work is long and a person is watching."""
+    hidden = not (is_long and sys.stderr.isatty())
+    with click.progressbar(length=total, label=label, file=sys.stderr, hidden=hidden) as bar:
         yield bar.update
         bar.update(max(0, total - bar.pos))
 

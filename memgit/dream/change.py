@@ -109,3 +109,15 @@ class Change:
             "suggested": self.suggested,
             "evidence": [place.as_json() for place in self.evidence],
         }
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A model's proposal that failed a check, or a change that it vetoed."""
+
+    op: str
+    path: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Dropped a proposal to {self.op} {self.path}: {self.reason}."

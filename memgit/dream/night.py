@@ -1,15 +1,20 @@
 """What the proposers share while one dream is planned."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from datetime import date
 from functools import cached_property
 
 from memgit.dream.change import Change, Evidence
+from memgit.judge.lines import entry_for, line_at
 from memgit.judge.rules.relations import Relations
+from memgit.judge.verdicts import Verdicts
 from memgit.language.genre import is_fact_list, is_record
 from memgit.language.redaction import holds_secret
+from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.events import Event
@@ -38,11 +43,8 @@ class Night:
         """Whether a proposer left changes for another night."""
         self.uncommitted = uncommitted
         """Files that the dream reads from the working tree, and must not write."""
-        self.accepted: list[Change] = []
-        """The changes that earlier proposers have made."""
-        self._splices: dict[str, list[Splice]] = defaultdict(list)
-        self._evidence: set[Evidence] = set()
-        self._ids: set[str] = set()
+        self.verdicts = Verdicts.load(memory.repository)
+        self._forget_changes()
         self._tracked: dict[str, set[str]] = {}
         self._free_paths: dict[str, bool] = {}
         folder = os.path.relpath(private_folder(memory.repository), memory.repository.root)
@@ -54,6 +56,20 @@ class Night:
             if event.key not in memory.folded and event.text.strip()
         }
         """What users said in transcripts, as log entries whose path is the event's file."""
+
+    def anew(self) -> "Night":
+        """The same night with no change made yet. The two share what has been read."""
+        self.relations  # noqa: B018
+        night = copy(self)
+        night._forget_changes()
+        return night
+
+    def _forget_changes(self) -> None:
+        self.accepted: list[Change] = []
+        """The changes that earlier proposers have made."""
+        self._splices: dict[str, list[Splice]] = defaultdict(list)
+        self._evidence: set[Evidence] = set()
+        self._ids: set[str] = set()
 
     @cached_property
     def relations(self) -> Relations:
@@ -84,6 +100,11 @@ class Night:
     def is_evidence(self, entry: Entry) -> bool:
         """Whether an accepted change rests on it."""
         return Evidence.of(entry) in self._evidence
+
+    def evidence_id(self, change: Change) -> str:
+        """The id by which a verdict names the change's first evidence. Empty if that is not in memory."""
+        line = line_at(self.memory, change.evidence[0].path, change.evidence[0].line)
+        return entry_for(self.memory, line).id if line else ""
 
     def collides(self, splice: Splice) -> bool:
         return any(map(splice.overlaps, self._splices[splice.path]))
@@ -134,10 +155,7 @@ class Night:
             reason=reason,
             evidence=(Evidence(document.path, spans[0][0]),),
             subjects=tuple(entry.id for entry in entries),
-            splices=tuple(
-                Splice(document.path, first, _with_spare_blank(document.lines, first, last))
-                for first, last in spans
-            ),
+            splices=tuple(_cutting(document, first, last) for first, last in spans),
             confidence=confidence,
         )
 
@@ -149,7 +167,11 @@ class Night:
             self._splices[splice.path].append(splice)
 
 
-def _with_spare_blank(lines: Sequence[str], first: int, last: int) -> int:
-    """Taking a block from between two blank lines would leave them doubled."""
-    is_between_blanks = first > 1 and last < len(lines) and not (lines[first - 2] + lines[last]).strip()
-    return last + is_between_blanks
+def _cutting(document: Document, first: int, last: int) -> Splice:
+    """Takes those lines out, and leaves the lines around them as far apart as markdown needs."""
+    above, below = (document.markdown(line, line) if line else "" for line in (first - 1, last + 1))
+    if first > 1 and last < len(document.lines) and not (above + below).strip():
+        return Splice(document.path, first, last + 1)  # The blank lines would be doubled.
+    # Only a list that starts at 1 can follow text without a blank line.
+    loses_its_start = re.match(r"\s*1[.)] ", document.lines[first - 1]) and re.match(r"\s*\d+[.)] ", below)
+    return Splice(document.path, first, last, ("",) if loses_its_start and above.strip() else ())

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
-from memgit.dream.change import OPS, Change
+from memgit.dream.change import OPS, Change, Dropped
 from memgit.dream.counting import propose_count
+from memgit.dream.dreamer.dreamer import Dreamer, HandedBrief
+from memgit.dream.dreamer.report import Sent, Unexamined
+from memgit.dream.dreamer.screening import Screening
 from memgit.dream.night import Night
 from memgit.dream.quotes import with_quotes
 from memgit.dream.reading import read_night
@@ -16,29 +20,17 @@ from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal
 from memgit.repo.repository import Repository
 
-Proposer = Callable[[Night], Iterable["Change | Dropped"]]
+Proposer = Callable[[Night], Iterable[Change]]
 
 # Earlier ones get first claim on an entry. `demote` is last, because it weighs what the others leave.
-BEFORE_MODEL: tuple[Proposer, ...] = (
+_RULES: tuple[Proposer, ...] = (
     supersede.propose,
     expire.propose,
     merge.propose,
     repair.propose,
     promote.propose,
 )
-AFTER_MODEL: tuple[Proposer, ...] = (prune.propose, demote.propose)
-
-
-@dataclass(frozen=True)
-class Dropped:
-    """A proposal of a model's that was not made."""
-
-    op: str
-    path: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"Dropped a proposal to {self.op} {self.path}: {self.reason}."
+_LAST_RULES: tuple[Proposer, ...] = (prune.propose, demote.propose)
 
 
 @dataclass(frozen=True)
@@ -52,6 +44,10 @@ class Plan:
     """Offered and not made, the surest first. Any of them can be made along with any of the changes."""
     held_back: tuple[Change, ...] = ()
     """Suggestions that are past the limit, or were offered before."""
+    sent: Sent | None = None
+    """What went to a model, if one is in use."""
+    unexamined: Unexamined | None = None
+    """What no model has looked at, if none is in use."""
 
     @property
     def memory(self) -> Memory:
@@ -95,13 +91,37 @@ def plan_dream(
     statements: Iterable[Event] = (),
     first: Sequence[Proposer] = (),
     extra: Sequence[Proposer] = (),
+    dreamer: Dreamer | None = None,
     watch: Callable[[Night, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
     night = read_night(repository, revision, refusals, statements)
     night.is_limit_given = limit is not None
-    proposers = (*first, *BEFORE_MODEL, *extra, *AFTER_MODEL)
-    return plan_with(night, watch(night, proposers), night.config.dream.limit if limit is None else limit)
+    limit = night.config.dream.limit if limit is None else limit
+    dreamer = dreamer or Dreamer()
+    consultation = dreamer.open(night, partial(_rehearse, night, limit))
+    sent, screening = dreamer.consult(consultation), consultation.screening
+    proposers = (*first, screening.edits, *_RULES, *extra, screening.promotions, *_LAST_RULES)
+    plan = plan_with(night, watch(night, proposers), limit)
+    if not dreamer.is_trial:
+        consultation.close()
+    # With a model that works, what the rules would promote waits until it has looked at it.
+    held = [*filter(consultation.is_unreviewed_promotion, plan.changes)] if sent and not sent.failed else []
+    changes = tuple(change for change in plan.changes if change not in held)
+    unexamined = None if dreamer.is_in_use else Unexamined.of(night.memory, consultation.journal)
+    dropped = (*screening.dropped, *plan.dropped)
+    return replace(plan, changes=changes, dropped=dropped, sent=sent, unexamined=unexamined)
+
+
+def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
+    """The next brief, for a model that answers in its own time."""
+    night = read_night(repository, "HEAD")
+    return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
+
+
+def _rehearse(night: Night, limit: int, screening: Screening) -> list[Change]:
+    """What the dream would hold if no model said anything more, the surest first."""
+    return _surest_first(plan_with(night.anew(), (screening.edits, *_RULES), limit).night.accepted)
 
 
 def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
@@ -110,9 +130,7 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     suggested: list[list[Change]] = []
     night.limit = limit
     for proposer in proposers:
-        proposed = list(proposer(night))
-        changes = [item for item in proposed if isinstance(item, Change)]
-        dropped += [item for item in proposed if isinstance(item, Dropped)]
+        changes = list(proposer(night))
         suggested.append([change for change in changes if change.suggested])
         dropped += _admit(night, [change for change in changes if not change.suggested], room=limit + 1)
     for changes in suggested:

@@ -32,6 +32,11 @@ def render(
     return {**files, **book.files(), **ledger_after(memory, deleted)}
 
 
+def edited_documents(memory: Memory, changes: Sequence[Change]) -> dict[str, Document]:
+    """The memory files that the changes edit, before any records go into them."""
+    return _edit(memory, changes)[0]
+
+
 def _edit(memory: Memory, changes: Sequence[Change]) -> tuple[dict[str, Document], dict[Splice, int]]:
     splices = defaultdict(list)
     for splice in (splice for change in changes for splice in change.splices):

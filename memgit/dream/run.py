@@ -8,8 +8,9 @@ from typing import Any
 from filelock import FileLock
 
 from memgit.dream.branch import BRANCH, build_commits
-from memgit.dream.change import Change
-from memgit.dream.plan import Dropped, Plan
+from memgit.dream.change import Change, Dropped
+from memgit.dream.dreamer.report import Sent, Unexamined
+from memgit.dream.plan import Plan
 from memgit.dream.saved import save_changes
 from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
@@ -30,12 +31,29 @@ class Dream:
     """Offered, and not on the branch."""
     waiting_suggestions: int = 0
     """How many more wait in `review`: those that were shown before, or are past the limit."""
+    sent: Sent | None = None
+    """What went to a model, if one is in use."""
+    unexamined: Unexamined | None = None
+    """What no model has looked at, if none is in use."""
 
     @classmethod
     def of(cls, plan: Plan, commit: str | None = None) -> "Dream":
         return cls(
-            BRANCH, commit, plan.changes, plan.dropped, plan.has_more, plan.suggestions, len(plan.held_back)
+            BRANCH,
+            commit,
+            plan.changes,
+            plan.dropped,
+            plan.has_more,
+            plan.suggestions,
+            waiting_suggestions=len(plan.held_back),
+            sent=plan.sent,
+            unexamined=plan.unexamined,
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """What the owner should hear of a model's part in it, a line each."""
+        return [*map(str, filter(None, (*self.dropped, self.sent, self.unexamined)))]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -46,6 +64,7 @@ class Dream:
             "waiting_suggestions": self.waiting_suggestions,
             "dropped": [{"op": d.op, "path": d.path, "reason": d.reason} for d in self.dropped],
             "has_more": self.has_more,
+            "sent": self.sent and self.sent.as_json(),
         }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memgit.dream.change import OPS, Change
 from memgit.dream.night import Night
+from memgit.judge.verdicts import OUTDATING, Outcome
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
@@ -21,6 +22,7 @@ def objection(night: Night, change: Change) -> str | None:
     for test in (
         _is_malformed,
         _is_refused,
+        _is_overruled,
         _edits_what_it_must_not,
         _copies_a_secret,
         _collides,
@@ -48,6 +50,21 @@ def _is_malformed(night: Night, change: Change) -> str | None:
 
 def _is_refused(night: Night, change: Change) -> str | None:
     return "it was refused before" if change.is_refused_by(night.refusals) else None
+
+
+def _is_overruled(night: Night, change: Change) -> str | None:
+    """A model's verdict stops the rules, and the owner's `confirm` stops a model."""
+    if change.by_model and change.op not in OUTDATING:
+        return None
+    for subject in change.subjects:
+        confirmed = night.memory.record(subject).confirmed
+        if change.by_model and confirmed and confirmed >= (change.evidence_day or confirmed):
+            return "the entry has been confirmed since its evidence"
+    if not night.verdicts or not (evidence := night.evidence_id(change)):
+        return None
+    outcomes = {night.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects}
+    is_doubted = Outcome.LIKELY in outcomes or (change.op in OUTDATING and night.verdicts.outdating(evidence))
+    return "a model vetoed it" if Outcome.VETOED in outcomes or (is_doubted and not change.by_model) else None
 
 
 def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
@@ -126,9 +143,21 @@ def _harms_the_file(night: Night, change: Change) -> str | None:
             return str(error)
         cut = {e for s in splices if s.removes for e in before.between(s.line, s.end_line)}
         kept = [entry for entry in before.entries if entry not in cut]
-        name = (lambda e: normalise(e.text)) if change.op == "repair" else (lambda e: e.id)
+        # An entry's id depends on its parent and its headings, which these may edit.
+        name = (
+            (lambda e: normalise(e.text))
+            if change.op in ("repair", "supersede", "undo")
+            else (lambda e: e.id)
+        )
+        if change.by_model and change.op == "supersede" and _structure(after) != _structure(before):
+            return "it would change the file's structure"
         if Counter(map(name, kept)) - Counter(map(name, after.entries)):
             return "it would change how a neighbouring entry reads"
         lost.update(normalise(entry.text) for entry in before.entries)
         lost.subtract(normalise(entry.text) for entry in after.entries)
     return "it would lose an entry" if change.op == "demote" and +lost else None
+
+
+def _structure(document: Document) -> tuple[object, ...]:
+    entries = [(entry.shape, len(entry.parents), len(entry.cells)) for entry in document.entries]
+    return entries, len(document.headings), not document.frontmatter.yaml_problem()

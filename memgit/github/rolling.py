@@ -114,7 +114,8 @@ class _Round:
             refusals=refusals,
             statements=wishes.statements,
             first=[partial(propose_undoing, situation, verdicts)],
-            extra=[self._offered_earlier, wishes.dreamer],
+            extra=[self._offered_earlier],
+            dreamer=wishes.dreamer,
         )
         return self._suggestions.applied_to(_without(plan, situation.ballot.unticked)), refusals
 

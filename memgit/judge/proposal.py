@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from memgit.patterns import regex
 
-OPS = ("promote", "rewrite", "supersede", "merge", "expire")
+OPS = ("promote", "rewrite", "supersede", "merge", "expire", "veto")
 
 _DECODER = json.JSONDecoder(strict=False)
 _THOUGHTS = regex(r"(?s)\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)")
 _ANSWER = regex(r'\{\s*"proposals"\s*:')
-_PROPOSAL = regex(r'\{\s*"(?:op|entries|evidence|text|reason)"\s*:')
+_PROPOSAL = regex(r'\{\s*"(?:op|entries|evidence|text|edits|certainty|reason)"\s*:')
 _NOTHING = regex(r'"proposals"\s*:\s*\[\s*\]|\A[\s`]*(?:json)?\s*\[\s*\][\s`]*\Z')
 
 
@@ -28,6 +28,19 @@ class Place:
     path: str
     line: int
     quote: str
+    id: str = ""
+    """The entry's, once it is found, so that on a later night the quote cannot match another."""
+
+    def as_data(self) -> dict[str, object]:
+        return {"path": self.path, "line": self.line, "quote": self.quote, "id": self.id}
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A stale part of a line, and what takes its place."""
+
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -37,8 +50,10 @@ class Proposal:
     """The curated entries that it replaces or removes."""
     evidence: tuple[Place, ...]
     text: tuple[str, ...]
-    """The entries that it writes, without bullets."""
+    """The entries that it writes, without bullets; for a veto, the ids of the rules' changes."""
     reason: str
+    edits: tuple[Edit, ...] = ()
+    is_sure: bool = True
 
     @classmethod
     def from_data(cls, data: object) -> Self:
@@ -46,7 +61,22 @@ class Proposal:
             raise UnsoundError(f"its `op` is not one of {', '.join(OPS)}")
         entries, evidence = (tuple(map(_place, _listed(data.get(name)))) for name in ("entries", "evidence"))
         text = tuple(_string(item, "text") for item in _listed(data.get("text")))
-        return cls(data["op"], entries, evidence, text, _string(data.get("reason") or "", "reason"))
+        reason = _string(data.get("reason") or "", "reason")
+        edits = tuple(map(_edit, _listed(data.get("edits"))))
+        is_sure = str(data.get("certainty") or "sure").lower() == "sure"
+        return cls(data["op"], entries, evidence, text, reason, edits, is_sure)
+
+    def as_data(self) -> dict[str, object]:
+        """As a model would write it, which is also how it is stored."""
+        return {
+            "op": self.op,
+            "entries": [place.as_data() for place in self.entries],
+            "evidence": [place.as_data() for place in self.evidence],
+            "text": list(self.text),
+            "edits": [{"old": edit.old, "new": edit.new} for edit in self.edits],
+            "certainty": "sure" if self.is_sure else "likely",
+            "reason": self.reason,
+        }
 
 
 def _record(**properties: object) -> dict[str, object]:
@@ -71,6 +101,8 @@ SCHEMA = _record(
             entries=_PLACES,
             evidence=_PLACES,
             text=_array(_STRING),
+            edits=_array(_record(old=_STRING, new=_STRING)),
+            certainty={**_STRING, "enum": ("sure", "likely")},
             reason=_STRING,
         )
     )
@@ -116,6 +148,12 @@ def _place(data: object) -> Place:
         raise UnsoundError("it names a place without `path`, `line` and `quote`")
     line = str(data.get("line"))
     number = int(line) if re.fullmatch("[0-9]{1,9}", line) else 0
-    return Place(
-        _string(data.get("path"), "path").removeprefix("./"), number, _string(data.get("quote"), "quote")
-    )
+    path = _string(data.get("path"), "path").removeprefix("./")
+    return Place(path, number, _string(data.get("quote"), "quote"), str(data.get("id") or ""))
+
+
+def _edit(data: object) -> Edit:
+    if not (isinstance(data, dict) and isinstance(data.get("old"), str) and isinstance(data.get("new"), str)):
+        raise UnsoundError("it has an edit without `old` and `new`")
+    # Their spaces count: without its space, a deleted ", chat" would leave one behind.
+    return Edit(*(data[name].encode(errors="replace").decode() for name in ("old", "new")))

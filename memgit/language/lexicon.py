@@ -11,6 +11,7 @@ ARTICLES = WordList("articles")
 DETERMINERS = WordList("determiners")
 COPULAS = WordList("copulas")
 CONJUNCTIONS = WordList("conjunctions")
+SUBORDINATORS = WordList("subordinators")
 PAST_VERBS = WordList("past verbs")
 
 # What turns, weakens or limits a statement.
@@ -48,6 +49,7 @@ INACTIVE = WordList("inactive")
 STATES = DONE | PENDING | ACTIVE | INACTIVE
 STATUS_LABELS = WordList("status labels")
 FOR_THE_MOMENT = WordList("for the moment")
+OUTCOMES = WordList("outcomes")
 QUALITIES = WordList("qualities")
 UNFINISHED = WordList("unfinished")
 INTENTIONS = WordList("intentions")

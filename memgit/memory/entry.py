@@ -21,6 +21,9 @@ class Shape(StrEnum):
     PARAGRAPH = "paragraph"
     ROW = "row"
     CODE = "code"
+    # No document lists these two among its entries, but a judge reads them as it reads one.
+    HEADING = "heading"
+    DESCRIPTION = "description"
 
 
 class Heading(NamedTuple):

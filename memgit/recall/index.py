@@ -47,6 +47,7 @@ class Standing(NamedTuple):
     citations: int
     pinned: bool
     imported: bool
+    confirmed: date | None
 
 
 class Index:
@@ -142,12 +143,13 @@ class Index:
             yield row, entry
 
     def standing(self, entry_id: str) -> Standing:
-        vouched, citations, pinned, imported = self._database.execute(
-            "SELECT vouched, citations, pinned, imported FROM standings WHERE id = ?", (entry_id,)
-        ).fetchone() or (0, 0, False, False)
+        vouched, citations, pinned, imported, confirmed = self._database.execute(
+            "SELECT vouched, citations, pinned, imported, confirmed FROM standings WHERE id = ?", (entry_id,)
+        ).fetchone() or (0, 0, False, False, "")
         logged = [self.files[row >> schema.POSITION_BITS].day for row in self.rows_of(entry_id)]
         fresh = max([vouched, *logged]) or self.listing.today.toordinal()
-        return Standing(date.fromordinal(fresh), citations, bool(pinned), bool(imported))
+        confirmed_on = date.fromisoformat(confirmed) if confirmed else None
+        return Standing(date.fromordinal(fresh), citations, bool(pinned), bool(imported), confirmed_on)
 
 
 def _is_damage(error: Exception) -> bool:

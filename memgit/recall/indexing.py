@@ -139,8 +139,9 @@ def _update_standings(database: sqlite3.Connection, memory: Memory) -> None:
                 record.citations,
                 bool(record.pinned),
                 memory.is_imported(entry_id),
+                str(record.confirmed or ""),
             )
         )
     stored = set(database.execute("SELECT * FROM standings"))
     database.executemany("DELETE FROM standings WHERE id = ?", [row[:1] for row in stored - wanted])
-    database.executemany("INSERT INTO standings VALUES (?, ?, ?, ?, ?)", sorted(wanted - stored))
+    database.executemany("INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?)", sorted(wanted - stored))

@@ -1,7 +1,7 @@
 """The index's tables. Raise FORMAT whenever they or the terms change."""
 
 FILE_NAME = "index.sqlite"
-FORMAT = 8
+FORMAT = 9
 POSITION_BITS = 24
 POSITION_MASK = (1 << POSITION_BITS) - 1
 
@@ -18,5 +18,5 @@ TABLES = {
     "occurrences": "VIRTUAL TABLE occurrences USING fts5vocab(terms, instance)",
     "vocabulary": "VIRTUAL TABLE vocabulary USING fts5vocab(terms, row)",
     "standings": """TABLE standings (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER,
-        imported INTEGER) WITHOUT ROWID""",
+        imported INTEGER, confirmed TEXT) WITHOUT ROWID""",
 }

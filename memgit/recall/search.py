@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
 from memgit.errors import InputError
+from memgit.judge.remembered import Remembered
 from memgit.judge.rules.relations import Relations
 from memgit.language import lexicon
 from memgit.language.reading import Reading
@@ -75,6 +76,10 @@ class _Judge:
         )
 
     @cached_property
+    def _remembered(self) -> Remembered:
+        return Remembered(self._index.listing.snapshot)
+
+    @cached_property
     def _rivals(self) -> list[Entry]:
         """What replaces a hit need not match the query, as when the query names the old value."""
         best = [entry for entry in self._ranked()[: self._k] if not self._is_weak(entry)]
@@ -139,11 +144,26 @@ class _Judge:
         while waiting:
             entry = min(waiting, key=self._relations.recency)
             waiting.remove(entry)
-            later = list(later_words(entry, self._matches, self._rivals, self._relations))
+            later = [
+                *self._outdated_by(entry),
+                *later_words(entry, self._matches, self._rivals, self._relations),
+            ]
             for newer in later:
                 self._lift(newer, above=entry)
             waiting += [newer for newer in dict.fromkeys(later) if newer not in seen]
             seen.update(later)
+
+    def _outdated_by(self, entry: Entry) -> list[Entry]:
+        """The evidence on which a model found the entry outdated, if it did and that is still in memory."""
+        standing = self._standing(entry.id)
+        verdict = self._remembered.outdating(
+            entry.id, is_pinned=standing.pinned, confirmed=standing.confirmed
+        )
+        if not verdict or self._matches[entry].in_period:
+            return []
+        among_hits = [other for other in self._hits if other.id == verdict.evidence]
+        rows = [] if among_hits else self._index.rows_of(verdict.evidence)
+        return [*among_hits, *(other for _, other in self._index.entries(rows))][:1]
 
     def _lift(self, entry: Entry, above: Entry) -> None:
         match = self._matches[above]
@@ -165,7 +185,10 @@ class _Judge:
         if self._is_weak(entry):
             return "weak", None
         may_be_outdated = entry.kind != Kind.INSTRUCTION and not self._matches[entry].in_period
-        if may_be_outdated and (replacement := self._relations.replacement(entry)):
+        if evidence := self._outdated_by(entry):
+            return "superseded", evidence[0].id
+        replacement = self._relations.replacement(entry) if may_be_outdated else None
+        if replacement and not self._remembered.overrules(entry.id, replacement.newer.id):
             return "superseded", replacement.newer.id
         if entry.kind == Kind.OPERATIONAL and hit.decay < self._config.withhold.stale:
             from memgit.language.dates import is_still_ahead  # Seldom needed, and recall must start fast.

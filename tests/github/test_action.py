@@ -31,7 +31,9 @@ def test_dream_sets_outputs_and_a_summary(rotting, monkeypatch):
         "pull-request-number": "1",
         "pull-request-url": url,
     }
-    assert log == f"::notice title=memgit::Opened {url}\n"
+    unexamined, news = log.splitlines()
+    assert unexamined.startswith("::notice title=memgit::With no model, ")
+    assert news == f"::notice title=memgit::Opened {url}"
     assert url in summary
     assert "This dream" in summary
 
@@ -46,7 +48,7 @@ def test_failure_is_an_annotation_and_a_summary(rotting, monkeypatch):
 def test_warning_about_a_file_cannot_act_as_a_command(rotting, monkeypatch):
     rotting.push("2026-02-01", {".memgit/inbox/a\n::error::boom.json": "{"})
     log, _, _ = rotting.action(monkeypatch)
-    assert [line.split()[0] for line in log.splitlines()] == ["::warning", "::notice"]
+    assert [line.split()[0] for line in log.splitlines()] == ["::warning", "::notice", "::notice"]
 
 
 @pytest.mark.parametrize(

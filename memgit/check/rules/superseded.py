@@ -10,6 +10,30 @@ from memgit.memory.kinds import is_status_heading, is_task
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
+    judged = {fault.entry: fault for fault in _by_a_model(inspection)}
+    yield from judged.values()
+    for fault in _by_the_rules(inspection):
+        assert fault.entry
+        assert fault.rival
+        if fault.entry not in judged and not inspection.remembered.overrules(fault.entry.id, fault.rival.id):
+            yield fault
+
+
+def _by_a_model(inspection: Inspection) -> Iterator[Fault]:
+    memory = inspection.memory
+    for entry in inspection.entries if inspection.remembered else ():
+        record = memory.record(entry.id)
+        verdict = inspection.remembered.outdating(
+            entry.id, is_pinned=bool(record.pinned), confirmed=record.confirmed
+        )
+        if verdict and (evidence := memory.by_id.get(verdict.evidence)):
+            place = f"{evidence[0].path}:{evidence[0].line}"
+            judgement = f"a model judged on {verdict.day}: {verdict.reason} See {place}."
+            remedy = f"`memgit review` offers a mend. If it still holds: `memgit confirm {entry.id}`."
+            yield Fault.of(entry, f"{quoted(memory, entry)} is outdated, as {judgement}", remedy, evidence[0])
+
+
+def _by_the_rules(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
     for entry in inspection.facts:
         replacement = inspection.relations.replacement(entry)

@@ -1,75 +1,134 @@
-"""The proposer that stands for a model: it asks, judges the answer, and keeps the journal."""
+"""A model's part in a dream: which model, how much it may be sent, and the report of what it was."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
-from memgit.dream.change import Change
-from memgit.dream.dreamer.brief import Brief, write_brief
-from memgit.dream.dreamer.journal import Journal, Mark, mark
-from memgit.dream.dreamer.judging import Judge
+from memgit.dream.dreamer.consultation import Consultation, Rehearsal
+from memgit.dream.dreamer.report import Sent
 from memgit.dream.night import Night
-from memgit.dream.plan import Dropped
-from memgit.judge.models.model import DEFAULT_SIZE, Model, ModelError
-from memgit.judge.proposal import find_proposals
-from memgit.language.secrets import redact
+from memgit.judge.agenda import Agenda
+from memgit.judge.asking import Asker, proposals_in
+from memgit.judge.journal import Coverage, Journal, mark
+from memgit.judge.models.model import DEFAULT_SIZE, NIGHTLY_BUDGET, Model, ModelError
 from memgit.notices import warn
 
-_MOST_PROPOSALS = 300
+Meter = Callable[[int], AbstractContextManager[Callable[[int], object]]]
+"""Given a total, it yields a function to call with each amount that is done."""
+
+# Of a large budget, this much is kept for the lines that the first answers turn out to outdate.
+_FOLLOW_UP_SHARE = 0.08
+
+
+@contextmanager
+def _no_meter(_: int) -> Iterator[Callable[[int], object]]:
+    yield lambda _: None
+
+
+@dataclass(frozen=True)
+class HandedBrief:
+    """A brief for someone else to answer."""
+
+    text: str
+    unread: int
+    has_more: bool
 
 
 @dataclass(frozen=True)
 class Dreamer:
-    """Pass it to `plan_dream` in `extra`. With no model or answer, it brings back what still waits."""
+    """With no model or answer, a dream still brings back the proposals that wait."""
 
     model: Model | None = None
     answer: str | None = None
     """What a model made of the last `brief`."""
-    brief_size: int = DEFAULT_SIZE
+    brief_size: int | None = None
+    budget: int | None = None
+    """The most characters to send. If it is given, they are sent even when memory has nothing new."""
     reread: bool = False
-    """Whether to forget what has been read."""
+    """Whether to forget what has been read and judged."""
     is_trial: bool = False
     """Whether `answer` is only being tried out, and must leave no trace."""
+    meter: Meter = _no_meter
 
-    def brief(self, night: Night) -> Brief:
-        """For someone else to answer. It counts as read once their answer comes back."""
-        journal = self._journal(night)
-        brief = write_brief(night, journal.read, self.brief_size)
-        replace(journal, offered=brief.unread).save(night.memory.repository)
-        return brief
+    @property
+    def is_in_use(self) -> bool:
+        return self.model is not None or self.answer is not None
 
-    def __call__(self, night: Night) -> Iterator[Change | Dropped]:
-        journal = self._journal(night)
-        answered, read = self._ask(night, journal)
-        if not (answered or read or journal.waiting):
-            return
-        if len(answered) > _MOST_PROPOSALS:
-            warn("Only the first %d of the model's proposals were read.", _MOST_PROPOSALS)
-        judge = Judge(night, journal.waiting, answered[:_MOST_PROPOSALS])
-        present = set(map(mark, night.memory.entries()))
-        if not self.is_trial:
-            updated = Journal((journal.read | read) & present, journal.offered - read, judge.waiting)
-            updated.save(night.memory.repository)
-        yield from judge.changes.values()
-        yield from judge.dropped
-
-    def _journal(self, night: Night) -> Journal:
+    def open(self, night: Night, rehearse: Rehearsal) -> Consultation:
         journal = Journal.load(night.memory.repository)
-        return replace(journal, read=frozenset()) if self.reread else journal
+        if self.reread:
+            journal = Journal(offered=journal.offered, waiting=journal.waiting)
+        return Consultation(night, journal, rehearse)
 
-    def _ask(self, night: Night, journal: Journal) -> tuple[list[object], frozenset[Mark]]:
-        """The proposals, and what was read to make them. After a failure, nothing counts as read."""
+    def brief(self, consultation: Consultation) -> HandedBrief:
+        """It counts as read once its answer comes back."""
+        size = self.brief_size or NIGHTLY_BUDGET
+        consultation.note_news()
+        agenda = consultation.agenda()
+        brief = consultation.caseload.briefer().write(agenda, size, size)
+        consultation.journal.offered = _coverage(brief.covers)
+        consultation.save()
+        return HandedBrief(brief.text, len(brief.covers), has_more=len(agenda) > len(brief.covers))
+
+    def consult(self, consultation: Consultation) -> Sent | None:
+        """Take in the answer, or ask the model. Returns what was sent, if there is a model."""
+        if self.answer is None:
+            return self._ask(self.model, consultation) if self.model else None
         try:
-            if self.answer is not None:
-                return _proposals_in(self.answer), journal.offered
-            if self.model and (brief := write_brief(night, journal.read, self.brief_size)).unread:
-                # Some commands print the prompt before the answer, and the prompt has examples.
-                return _proposals_in(self.model(brief.text).replace(brief.text.strip(), "")), brief.unread
+            consultation.take(consultation.journal.offered, proposals_in(self.answer))
         except ModelError as error:
-            warn("The dream went on without the model: %s", redact(str(error)))
-        return [], frozenset()
+            warn("The dream went on without the model: %s", error)
+        else:
+            consultation.follow_mends()
+            consultation.journal.offered = Coverage()
+        return None
+
+    def _ask(self, model: Model, consultation: Consultation) -> Sent:
+        consultation.note_news()
+        journal = consultation.journal
+        budget = journal.owed if self.budget is None else self.budget
+        if not budget or not (agenda := consultation.agenda()):
+            journal.owed = 0 if budget else journal.owed
+            return Sent(_name_of(model))
+        kept_back = int(budget * _FOLLOW_UP_SHARE) if budget > NIGHTLY_BUDGET else 0
+        with self.meter(min(budget, agenda.cost)) as advance:
+            asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
+            answered = [*_put(asker, consultation, agenda, budget - kept_back)]
+            if consultation.follow_mends():
+                answered += _put(asker, consultation, Agenda(consultation.caseload.reopened()), budget)
+        asker.warn_of_failures()
+        journal.owed = max(journal.owed - asker.answered, NIGHTLY_BUDGET) if asker.failures else 0
+        for part in answered:
+            agenda = agenda.without(part)
+        return Sent(
+            _name_of(model),
+            prompts=asker.prompts,
+            failed=len(asker.failures),
+            characters=asker.characters,
+            budget=budget,
+            audited=len({entry for part in answered for entry in part.audited}),
+            mined=sum(len(part.logs) for part in answered),
+            reviewed=sum(len(part.rulings) for part in answered),
+            left=len(replace(agenda, rulings=())),
+        )
 
 
-def _proposals_in(answer: str) -> list[object]:
-    if (proposals := find_proposals(answer)) is None:
-        raise ModelError('its answer holds no {"proposals": [...]}. Try a more capable model.')
-    return proposals
+def _put(asker: Asker, consultation: Consultation, agenda: Agenda, budget: int) -> Iterator[Agenda]:
+    """The parts of `agenda` that were answered. Each is saved at once, since it has been paid for."""
+    for brief, proposals in asker.ask(consultation.caseload.briefer(), agenda, budget):
+        consultation.take(_coverage(brief.covers), proposals)
+        consultation.save()
+        yield brief.covers
+
+
+def _name_of(model: Model) -> str:
+    """A program's own function might show a key in its `str`."""
+    return str(model) if type(model).__module__.startswith("memgit.") else "the model"
+
+
+def _coverage(agenda: Agenda) -> Coverage:
+    return Coverage(
+        read=frozenset(map(mark, agenda.logs)),
+        judged=frozenset(entry.id for entry in agenda.audited),
+        rulings=frozenset(ruling.id for ruling in agenda.rulings),
+    )

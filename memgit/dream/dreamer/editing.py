@@ -1,177 +1,182 @@
-"""A model's `rewrite`, `supersede`, `merge` and `expire`, as changes. Unsound ones raise UnsoundError."""
+"""A model's `supersede`, `expire`, `rewrite` and `merge`, as changes. Unsound ones raise UnsoundError."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from memgit.dream.change import Change
-from memgit.dream.dreamer import words
-from memgit.dream.dreamer.grounding import left_out
-from memgit.dream.dreamer.passage import Passage, keys
-from memgit.dream.dreamer.sources import Located, is_settling
-from memgit.dream.dreamer.text import context_of, require_support
+from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.judge import grounding
+from memgit.judge.grounding import Sources
+from memgit.judge.lines import day_of, holds_current_facts, is_a_record, is_loaded
+from memgit.judge.locating import Located
+from memgit.judge.new_text import plain_entry, require_harmless, without_bullet
+from memgit.judge.patching import with_edits, with_text
 from memgit.judge.proposal import UnsoundError
-from memgit.judge.rules.completion import may_report_done
-from memgit.judge.rules.subjects import same_subject
-from memgit.language.dates import is_settled
-from memgit.language.genre import is_fact_list, is_standing_rule
-from memgit.language.tasks import TaskState
+from memgit.language.prose import without_asides
+from memgit.language.reading import Reading
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
-from memgit.memory.kinds import is_task
+from memgit.memory.kinds import Kind, is_task
 from memgit.patterns import regex
+from memgit.phrases import one_line
 
-# Below what the rules are sure of. Rewording is last, since nothing goes wrong without it.
-_CONFIDENCE = {"supersede": 0.84, "expire": 0.8, "merge": 0.75, "rewrite": 0.65}
+# Mending comes before all else, and rewording last, since nothing goes wrong without it.
+_CONFIDENCE = {"supersede": 0.96, "expire": 0.96, "merge": 0.75, "rewrite": 0.65}
+_LOADED_BONUS = 0.01
+_LIKELY_DOUBT = 0.25
+_SETTLING_DAYS = 30
 _LINK = regex(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
-_SHARED = 0.5
-_ENOUGH_SHARED = 3
+_NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
 
-def edit(night: Night, proposal: Located) -> Change:
-    entries = proposal.entries
-    _require_removable(night, proposal)
-    change = night.removal(proposal.op, entries, proposal.reason, _CONFIDENCE[proposal.op])
-    return _OPS[proposal.op](night, proposal, replace(change, evidence=proposal.places, by_model=True))
+def edit(night: Night, located: Located) -> Change:
+    _require_editable(night, located)
+    proposal, first = located.proposal, located.entries[0]
+    confidence = _CONFIDENCE[proposal.op] + _LOADED_BONUS * is_loaded(night.memory, first.path)
+    confidence = round(confidence - _LIKELY_DOUBT * (not proposal.is_sure), 2)
+    change = replace(
+        night.removal(proposal.op, located.entries, proposal.reason, confidence),
+        evidence=places(located),
+        # Not before the lines that it edits, or the rules would take a stale copy of one for later news.
+        evidence_day=max(day_of(night.memory, line) for line in (*located.entries, *located.evidence)),
+        by_model=True,
+        suggested=not proposal.is_sure or first.file_kind == Kind.INSTRUCTION,
+    )
+    return _OPS[proposal.op](night, located, change)
 
 
-def _require_removable(night: Night, proposal: Located) -> None:
-    entries = proposal.entries
-    if not entries or len({entry.path for entry in entries}) > 1 or set(entries) & set(proposal.evidence):
+def places(located: Located) -> tuple[Evidence, ...]:
+    """Its evidence, then what it edits."""
+    return tuple(map(Evidence.of, (*located.evidence, *located.entries)))
+
+
+def _require_editable(night: Night, located: Located) -> None:
+    entries, op = located.entries, located.proposal.op
+    if not entries or len({entry.path for entry in entries}) > 1 or set(entries) & set(located.evidence):
         raise UnsoundError("its `entries` must be in one file, and must not be their own evidence")
     document = night.memory.documents[entries[0].path]
-    if not document.kind.is_curated:
+    if document.kind == Kind.LOG or (document.kind == Kind.INSTRUCTION and op in ("rewrite", "merge")):
         raise UnsoundError(f"{document.path} is not curated memory")
-    if not is_fact_list(document):
+    if not holds_current_facts(night.memory, document):
         raise UnsoundError(f"{document.path} is not a list of facts")
-    if any(inner not in entries for e in entries for inner in document.between(e.line, e.block_end)):
-        raise UnsoundError("it would remove nested entries that it does not name")
-    if proposal.op in ("rewrite", "merge") and any(is_settling(night, entry) for entry in entries):
-        raise UnsoundError("a recent dream wrote that entry")
+    if any(is_a_record(night.memory, entry) for entry in entries):
+        raise UnsoundError("it would change a record of some day")
+    if op != "supersede" and any(entry.shape in _NO_ENTRIES for entry in entries):
+        raise UnsoundError("a heading or a description can only be superseded")
+    if op in ("supersede", "expire") and not located.evidence:
+        raise UnsoundError("it has no evidence")
 
 
-def _rewrite(night: Night, proposal: Located, change: Change) -> Change:
-    entries, texts = proposal.entries, proposal.texts
+def _supersede(night: Night, located: Located, change: Change) -> Change:
+    proposal, entry = located.proposal, located.entries[0]
+    if len(located.entries) > 1 or not (proposal.edits or len(proposal.text) == 1):
+        raise UnsoundError("it must give one entry its `edits`, or one `text`")
+    before = night.memory.markdown(entry)
+    if proposal.edits:
+        after = with_edits(before, entry.shape, proposal.edits)
+    else:
+        after = with_text(before, entry.shape, without_bullet(proposal.text[0]))
+    require_harmless(after, night.today, old=before)
+    old, new = (one_line(without_asides(without_bullet(markdown))) for markdown in (before, after))
+    if Reading(old).text == Reading(new).text:
+        raise UnsoundError("it changes nothing")
+    sources = Sources(night.memory, located.evidence)
+    told, was_named = sources.whole.vocabulary, bool(proposal.edits)
+    _require(grounding.unsupported(new, sources, " ".join([old, "\n", *entry.context, *entry.header])))
+    _require(grounding.lost_qualifier(old, new, told, was_named=was_named))
+    # What a model names as stale, the owner may want gone. What it drops in passing, it has lost.
+    loss = grounding.lost_clause(old, new, told)
+    _require(None if was_named else loss or grounding.lost_words(old, new, told))
+    return replace(
+        change,
+        before=before,
+        after=after,
+        splices=(Splice.replacing(entry, after),),
+        inherits=change.subjects,
+        suggested=change.suggested or bool(loss) or not grounding.takes_anything(new, old, sources),
+    )
+
+
+def _expire(night: Night, located: Located, change: Change) -> Change:
+    return replace(
+        change,
+        suggested=change.suggested or _has_unnamed_nested_lines(night, located.entries),
+    )
+
+
+def _rewrite(night: Night, located: Located, change: Change) -> Change:
+    entries, memory = located.entries, night.memory
+    _require_rewordable(night, entries)
+    texts = [plain_entry(text, night.today) for text in dict.fromkeys(located.proposal.text)]
     outermost = [entry for entry in entries if entry.parent not in entries]
     if not texts or len({(entry.headings, entry.parent) for entry in outermost}) > 1:
         raise UnsoundError("a rewrite needs `text`, and entries from under one heading and parent")
     if sorted(map(normalise, texts)) == sorted(normalise(entry.text) for entry in entries):
         raise UnsoundError("it changes nothing")
-    if any(map(night.memory.is_numbered, outermost)) and len(entries) + len(texts) > 2:
+    if any(map(memory.is_numbered, outermost)) and len(entries) + len(texts) > 2:
         raise UnsoundError("it would renumber a list")
-    require_support(night, texts, (*entries, *proposal.evidence))
-    _require_kept(entries, Passage(*texts), Passage(*outermost[0].context))
-    # The oldest day, so that rewording makes no fact look fresher than it is.
-    written = _with_texts(night, proposal, change)
-    return replace(written, evidence_day=min(map(night.day, entries)), inherits=change.subjects)
+    if any(e.shape == Shape.ROW or is_task(e.text) or "<!--" in memory.markdown(e) for e in entries):
+        raise UnsoundError("a model may not reword a table row, a task or an entry with a comment")
+    sources = Sources(memory, (*entries, *located.evidence))
+    for text in texts:
+        _require(grounding.unsupported(text, sources) or grounding.misstated(text, sources))
+    _require_kept(entries, "\n".join([*texts, *outermost[0].context]))
+    bullet = bullet_of(memory.markdown(entries[0]))
+    after = ("\n" if entries[0].shape == Shape.ITEM else "\n\n").join(bullet + text for text in texts)
+    span, *others = change.splices
+    end = max(entry.block_end for entry in entries if entry.line <= span.end_line)
+    return replace(
+        change,
+        after=after,
+        splices=(Splice(span.path, span.line, end, tuple(after.split("\n"))), *others),
+        evidence_day=min(map(night.day, entries)),  # Rewording makes no fact fresher than it is.
+        inherits=change.subjects,
+    )
 
 
-def _supersede(night: Night, proposal: Located, change: Change) -> Change:
-    if len(proposal.entries) != 1 or len(proposal.texts) != 1:
-        raise UnsoundError("it must replace one entry with one text")
-    entry, newer = proposal.entries[0], _newer_evidence(night, proposal)
-    if night.day(newer) == night.day(entry):
-        raise UnsoundError("its evidence is no newer than the entry")
-    require_support(night, proposal.texts, (entry, *proposal.evidence))
-    old, new, told = Passage(entry.text), Passage(*proposal.texts), Passage(newer.text)
-    gained = (new.affirmed - old.affirmed) & told.affirmed | (new.denied - old.denied) & told.denied
-    if not gained or new.affirmed & (told.denied - told.affirmed):
-        raise UnsoundError("its text does not give the evidence's new value")
-    kept = old.content.keys() & new.content.keys()
-    _require_same_thing(night, kept, newer, entry)
-    touched = [clause for clause in old.clauses if not keys(clause) <= kept]
-    if len(touched) > 1 or len(old.content) - len(kept) > len(gained) + 1:
-        raise UnsoundError(str(left_out(old, new, Passage())))
-    return replace(_with_texts(night, proposal, change), evidence_day=night.day(newer))
-
-
-def _merge(night: Night, proposal: Located, change: Change) -> Change:
-    keeper = proposal.evidence[0] if proposal.evidence else None
-    if not keeper or not keeper.file_kind.is_curated or night.is_edited(keeper) or proposal.texts:
+def _merge(night: Night, located: Located, change: Change) -> Change:
+    keeper = located.evidence[0] if located.evidence else None
+    if not keeper or not keeper.file_kind.is_curated or keeper.shape in _NO_ENTRIES or located.proposal.text:
         raise UnsoundError("a merge needs no `text`, and as evidence a curated entry that stays as it is")
-    for entry in proposal.entries:
-        if (
-            not same_subject(night.relations.fact(entry), night.relations.fact(keeper))
-            or entry.kind != keeper.kind
-        ):
-            raise UnsoundError("the entries are about different things")
-        if night.memory.is_numbered(entry) or _LINK.search(entry.text):
-            raise UnsoundError("it would remove a numbered step or a link")
-        require_support(night, [entry.text], [keeper])
-    return replace(change, keeper=keeper.id, inherits=change.subjects)
-
-
-def _expire(night: Night, proposal: Located, change: Change) -> Change:
-    newer = _newer_evidence(night, proposal)
-    report = night.relations.fact(newer)
-    for entry in (entry for entry in proposal.entries if entry.parent not in proposal.entries):
-        fact = night.relations.fact(entry)
-        if is_standing_rule(entry) and not is_task(entry.text):
-            raise UnsoundError("a model may not remove a standing rule")
-        is_over = is_settled(newer.text) or words.ENDING.search(newer.text)
-        is_denied = report.is_negative and not re.search(r"(?i)no longer|any ?more", newer.text)
-        if is_denied or not (is_over or (fact.task == TaskState.OPEN and may_report_done(report))):
-            raise UnsoundError("its evidence does not say that it is over")
-        _require_same_thing(night, set(Passage(fact.body).content), newer, entry)
-    return replace(change, evidence_day=night.day(newer))
+    _require_rewordable(night, located.entries)
+    if any(map(night.memory.is_numbered, located.entries)):
+        raise UnsoundError("it would remove a numbered step")
+    _require_kept(located.entries, "\n".join([keeper.text, *keeper.context]))
+    sources = Sources(night.memory, [keeper])
+    for entry in located.entries:
+        _require(grounding.unsupported(entry.text, sources))
+    return replace(change, keeper=keeper.id, evidence_day=None, inherits=change.subjects)
 
 
 _OPS: dict[str, Callable[[Night, Located, Change], Change]] = {
-    "rewrite": _rewrite,
     "supersede": _supersede,
-    "merge": _merge,
     "expire": _expire,
+    "rewrite": _rewrite,
+    "merge": _merge,
 }
 
 
-def _newer_evidence(night: Night, proposal: Located) -> Entry:
-    newer = proposal.evidence[0] if proposal.evidence else None
-    if not newer or night.day(newer) < max(map(night.day, proposal.entries)):
-        raise UnsoundError("its evidence is no newer than the entry")
-    if not night.relations.fact(newer).is_asserted or night.relations.fact(newer).task == TaskState.OPEN:
-        raise UnsoundError("its evidence is a plan, a question or a guess")
-    if night.relations.replacement(newer):
-        raise UnsoundError("a later entry outdates its evidence")
-    return newer
-
-
-def _require_same_thing(night: Night, about: set[str], newer: Entry, entry: Entry) -> None:
-    """`about` is what the entry says of its subject. `Port: 80` needs its heading named too."""
-    named = Passage(newer.text).vocabulary | context_of(night, [newer]).vocabulary
-    shared = len(about & named)
-    subject = Passage(*entry.subject[-1:]).content.keys()
-    is_elsewhere = not entry.stands_alone and subject and not subject & named
-    if is_elsewhere or (shared < _ENOUGH_SHARED and shared <= _SHARED * len(about)):
-        raise UnsoundError("its evidence is about something else")
-
-
-def _require_kept(entries: Sequence[Entry], new: Passage, context: Passage) -> None:
-    written = " ".join(new.sentences)
-    if problem := left_out(Passage(*(entry.text for entry in entries)), new, context):
+def _require(problem: str | None) -> None:
+    if problem:
         raise UnsoundError(problem)
-    if any(link not in written for entry in entries for link in _LINK.findall(entry.text)):
+
+
+def _has_unnamed_nested_lines(night: Night, entries: Sequence[Entry]) -> bool:
+    document = night.memory.documents[entries[0].path]
+    return any(inner not in entries for e in entries for inner in document.between(e.line, e.block_end))
+
+
+def _require_rewordable(night: Night, entries: Sequence[Entry]) -> None:
+    if _has_unnamed_nested_lines(night, entries):
+        raise UnsoundError("it would remove nested entries that it does not name")
+    # Models would otherwise reword their own work night after night.
+    added = filter(None, (night.memory.record(entry.id).added for entry in entries))
+    if any((night.today - day).days < _SETTLING_DAYS for day in added):
+        raise UnsoundError("a recent dream wrote that entry")
+
+
+def _require_kept(entries: Sequence[Entry], text: str) -> None:
+    _require(grounding.left_out("\n".join(entry.text for entry in entries), text))
+    if any(link not in text for entry in entries for link in _LINK.findall(entry.text)):
         raise UnsoundError("it leaves out a link")
-
-
-def _with_texts(night: Night, proposal: Located, change: Change) -> Change:
-    """The new texts stand where the first entry did, in its style."""
-    first, memory = proposal.entries[0], night.memory
-    for entry in proposal.entries:
-        if entry.shape == Shape.ROW or is_task(entry.text) or "<!--" in memory.markdown(entry):
-            raise UnsoundError("a model may not reword a table row, a task or an entry with a comment")
-    for text in proposal.texts:
-        written = Entry(first.path, 0, 0, text, first.shape, first.file_kind, first.headings, first.parent)
-        if any(
-            o.file_kind.is_curated and o not in proposal.entries for o in night.relations.duplicates(written)
-        ):
-            raise UnsoundError("memory has its text already")
-    bullet = bullet_of(memory.markdown(first))
-    separator = "\n" if first.shape == Shape.ITEM else "\n\n"
-    after = separator.join(bullet + text for text in proposal.texts)
-    span, *others = change.splices
-    end = max(entry.block_end for entry in proposal.entries if entry.line <= span.end_line)
-    return replace(
-        change, after=after, splices=(Splice(span.path, span.line, end, tuple(after.split("\n"))), *others)
-    )

@@ -5,46 +5,56 @@ from dataclasses import replace
 from functools import cached_property
 
 from memgit.dream.change import Change
-from memgit.dream.dreamer.sources import Located
-from memgit.dream.dreamer.text import require_support
+from memgit.dream.dreamer.editing import places
 from memgit.dream.night import Night
 from memgit.dream.promote import promotion
 from memgit.dream.promotion.candidates import Candidate, kind_of
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.dream.promotion.settled import Settled
+from memgit.judge.grounding import Sources, misstated, unsupported
+from memgit.judge.lines import mined_lines
+from memgit.judge.locating import Located
+from memgit.judge.new_text import plain_entry, without_bullet
 from memgit.judge.proposal import UnsoundError
 from memgit.language.reading import Reading
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 
 # Below a line that its writer marked, and above one that only reads like a lasting fact.
 _CONFIDENCE = 0.8
 
 
-def require_promotable(night: Night, proposal: Located) -> None:
-    if proposal.entries or not (proposal.texts and proposal.evidence):
+def require_promotable(night: Night, located: Located) -> None:
+    memory = night.memory
+    if located.entries or not (located.proposal.text and located.evidence):
         raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
-    if proposal.evidence[0].file_kind != Kind.LOG:
-        raise UnsoundError("a promotion's first evidence must be a log line")
-    require_support(night, proposal.texts, proposal.evidence)
+    source = located.evidence[0]
+    if source.file_kind != Kind.LOG or source.shape == Shape.HEADING:
+        raise UnsoundError("a promotion's first evidence must be a log's entry")
+    for line in (line for line in located.evidence if line.file_kind == Kind.LOG):
+        if line.shape != Shape.HEADING and line not in mined_lines(memory.documents[line.path]):
+            raise UnsoundError(f"{line.path}:{line.line} is pasted chat")
+    sources = Sources(memory, located.evidence)
+    for text in (plain_entry(text, night.today) for text in located.proposal.text):
+        if problem := unsupported(text, sources) or misstated(text, sources):
+            raise UnsoundError(problem)
 
 
 class Promoter:
     """For proposals that have passed `require_promotable`."""
 
-    def __init__(self, night: Night, proposals: Sequence[Located]) -> None:
+    def __init__(self, night: Night, promotions: Sequence[Located]) -> None:
         self._night = night
-        self._sources = [entry for p in proposals if p.op == "promote" for entry in p.evidence[:1]]
+        self._sources = [located.evidence[0] for located in promotions]
 
-    def promote(self, proposal: Located) -> Change:
-        night = self._night
-        source = proposal.evidence[0]
+    def promote(self, located: Located) -> Change:
+        night, proposal, source = self._night, located.proposal, located.evidence[0]
         if night.is_evidence(source):
-            raise UnsoundError("the rules use that line already")
-        if night.relations.replacement(source):
-            raise UnsoundError("a later entry outdates its evidence")
-        candidates = [self._candidate(source, text, proposal.reason) for text in proposal.texts]
+            raise UnsoundError("another change uses that line already")
+        candidates = [
+            self._candidate(source, without_bullet(text), proposal.reason) for text in proposal.text
+        ]
         if not (new := [candidate for candidate in candidates if self._claim(candidate)]):
             raise UnsoundError("memory says it already, or a person refused or deleted it")
         parts = [promotion(c, placement) for c in new if (placement := self._placer.place(c))]
@@ -54,8 +64,9 @@ class Promoter:
             parts[0],
             after="\n".join(str(part.after) for part in parts),
             splices=tuple(splice for part in parts for splice in part.splices),
-            evidence=proposal.places,
+            evidence=places(located),
             by_model=True,
+            suggested=not proposal.is_sure,
         )
 
     def _claim(self, candidate: Candidate) -> bool:

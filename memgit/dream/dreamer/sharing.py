@@ -1,6 +1,6 @@
-"""Keeping the journal on the remote, since a workflow starts each night from a fresh clone.
+"""Keeping the journal and the verdicts on the remote, since a workflow starts each night from a fresh clone.
 
-It has a ref of its own. On the dream's branch it would be lost with a closed pull request, and a night
+Each has a ref of its own. On the dream's branch they would be lost with a closed pull request, and a night
 with nothing to propose would have nowhere to say what was read.
 """
 
@@ -8,38 +8,53 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from memgit.dream.dreamer.journal import FILE, Journal
 from memgit.errors import GitError
+from memgit.judge import journal, verdicts
+from memgit.judge.journal import Coverage, Journal
+from memgit.judge.verdicts import Verdicts
 from memgit.notices import warn
 from memgit.repo.remote import Remote
 from memgit.repo.side_refs import SideFile
 
 REF = "refs/memgit/dreamer"
+VERDICTS_REF = "refs/memgit/verdicts"
 
 
 def take_journal(remote: Remote) -> Journal:
     """Add the remote's journal to this clone's, and return it."""
-    if not (data := SideFile(remote, REF, FILE).read()):
+    if not (data := SideFile(remote, REF, journal.FILE).read()):
         return Journal()
     theirs = Journal.parse(data)
     Journal.load(remote.repository).joined(theirs).save(remote.repository)
     return theirs
 
 
+def take_verdicts(remote: Remote) -> Verdicts:
+    """Add the remote's verdicts to this clone's, and return them."""
+    if not (data := SideFile(remote, VERDICTS_REF, verdicts.FILE).read()):
+        return Verdicts()
+    theirs = Verdicts.parse(data)
+    Verdicts([*Verdicts.load(remote.repository), *theirs]).save(remote.repository)
+    return theirs
+
+
 @contextmanager
 def shared_journal(remote: Remote, *, dry_run: bool = False) -> Iterator[None]:
-    """Takes the remote's journal, and afterwards gives back ours, even if the dream failed halfway."""
-    theirs = take_journal(remote)
+    """Takes the remote's journal and verdicts, and afterwards gives back ours, even if the dream failed."""
+    their_journal, their_verdicts = take_journal(remote), take_verdicts(remote)
     try:
         yield
     finally:
-        ours = replace(Journal.load(remote.repository), offered=frozenset())
-        if ours != theirs and not dry_run:
-            _give(remote, ours)
+        our_journal = replace(Journal.load(remote.repository), offered=Coverage())
+        our_verdicts = Verdicts.load(remote.repository)
+        if our_journal != their_journal and not dry_run:
+            _give(SideFile(remote, REF, journal.FILE), our_journal.as_bytes(), "Note what the model has read")
+        if [*our_verdicts] != [*their_verdicts] and not dry_run:
+            _give(SideFile(remote, VERDICTS_REF, verdicts.FILE), our_verdicts.as_bytes(), "Note the verdicts")
 
 
-def _give(remote: Remote, journal: Journal) -> None:
+def _give(file: SideFile, data: bytes, message: str) -> None:
     try:
-        SideFile(remote, REF, FILE).write(journal.as_bytes(), "Note what the model has read")
+        file.write(data, message)
     except GitError as error:
-        warn("Could not push %s, so a fresh clone will send the same logs again: %s", REF, error)
+        warn("Could not push %s, so a fresh clone will ask the model the same again: %s", file.ref, error)

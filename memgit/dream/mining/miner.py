@@ -10,9 +10,9 @@ from memgit.dream.mining.features import features
 from memgit.dream.mining.fitness import is_unfit
 from memgit.dream.mining.marking import marker
 from memgit.dream.mining.model import Model
-from memgit.dream.mining.pasted import pasted_lines
 from memgit.language import lexicon
 from memgit.language.markers import is_bare_marker, marker_of
+from memgit.language.pasted import pasted_lines
 from memgit.language.reading import Reading
 from memgit.memory.document import Document
 from memgit.memory.log_names import is_dated_by_folder

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
-from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.review.answers import Answers, accepted_changes
 from memgit.dream.run import dream_branch, write_dream
@@ -48,7 +47,7 @@ def open_review(repository: Repository) -> Plan:
     tip = repository.find(f"refs/heads/{BRANCH}")
     saved = load_changes(repository, tip) if tip else None
     if not saved or not repository.find(saved[0]):
-        return plan_dream(repository, extra=[Dreamer()])
+        return plan_dream(repository)
     return replan(repository, "HEAD", *saved)
 
 

@@ -8,8 +8,12 @@ from memgit.patterns import regex
 Model = Callable[[str], str]
 """From a prompt to the answer. Raises ModelError. Of memgit's own, `str()` is a name that is safe to show."""
 
-DEFAULT_SIZE = 60_000
-"""The most characters in one brief."""
+FIRST_BUDGET = 400_000
+"""The most characters that a night sends, as the first one may."""
+NIGHTLY_BUDGET = 60_000
+"""The characters that each new log adds to a later night's budget."""
+DEFAULT_SIZE = 120_000
+"""The most characters in one brief. An audit finds more when it sees all the loaded files together."""
 SMALLEST_SIZE = 6_000
 TIMEOUT = 600
 LONGEST_ANSWER = 1_000_000

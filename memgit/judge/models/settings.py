@@ -5,7 +5,7 @@ import os
 from memgit.errors import InputError
 from memgit.judge.models.agent import Agent
 from memgit.judge.models.command import Command
-from memgit.judge.models.model import DEFAULT_SIZE, SMALLEST_SIZE, Model
+from memgit.judge.models.model import SMALLEST_SIZE, Model
 from memgit.repo.repository import Repository
 
 NO_AGENT = "none"
@@ -49,15 +49,6 @@ def save_agent(repository: Repository, agent: str) -> None:
     repository.run("config", "--local", "--replace-all", AGENT_SETTING, agent)
 
 
-def choose_brief_size(size: int | None = None) -> int:
-    chosen = str(size) if size is not None else _variable("MEMGIT_BRIEF_SIZE") or str(DEFAULT_SIZE)
-    if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
-        raise InputError(
-            f"The brief's size must be a number of characters, {SMALLEST_SIZE} or more. Correct it."
-        )
-    return int(chosen)
-
-
 def _endpoint(url: str | None, name: str) -> Model | None:
     if bool(url) != bool(name):
         raise InputError(
@@ -69,6 +60,23 @@ def _endpoint(url: str | None, name: str) -> Model | None:
     from memgit.judge.models.endpoint import Endpoint  # Most dreams need no HTTP client.
 
     return Endpoint(url, name, _variable("MEMGIT_MODEL_KEY"))
+
+
+def choose_brief_size(size: int | None = None) -> int | None:
+    return _characters(size, "MEMGIT_BRIEF_SIZE", "The brief's size")
+
+
+def choose_budget(budget: int | None = None) -> int | None:
+    return _characters(budget, "MEMGIT_BUDGET", "The budget")
+
+
+def _characters(number: int | None, variable: str, what: str) -> int | None:
+    """The argument, or else the environment's. None if neither is given."""
+    if not (chosen := _variable(variable) if number is None else str(number)):
+        return None
+    if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
+        raise InputError(f"{what} must be a number of characters, {SMALLEST_SIZE} or more. Correct it.")
+    return int(chosen)
 
 
 def _variable(name: str) -> str:

@@ -58,6 +58,13 @@ def edit(op, quotes, text=(), evidence=(), path="MEMORY.md"):
     return {"op": op, "entries": [place(q, path) for q in quotes], "text": text, "evidence": evidence}
 
 
+def mend(quote, old, new, evidence, path="MEMORY.md", **more):
+    return edit("supersede", [quote], evidence=evidence, path=path) | {
+        "edits": [{"old": old, "new": new}],
+        **more,
+    }
+
+
 def answer(*proposals):
     return json.dumps({"proposals": proposals})
 

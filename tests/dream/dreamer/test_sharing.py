@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.dream.dreamer.stand_in import DAY, FACT, LOG, MEMORY, answer, promote
+from tests.dream.dreamer.stand_in import DAY, FACT, LOG, MEMORY, answer, mend, place, promote
 from tests.github.site import Site
 from tests.scratch import set_day
 
@@ -41,6 +41,19 @@ def test_a_night_that_opens_nothing_still_notes_what_was_read(site, server):
     assert "Watered the ferns" in server.briefs[1]
     assert "Spent the morning" not in server.briefs[1]
     assert site.checkout().json("dream", "--brief", "--pr")["unread"] == 0
+
+
+def test_a_fresh_clone_learns_the_verdicts(site, server):
+    server.replies = [
+        answer(mend("goes to the attic drive", "attic", "cellar", [place("lands on the cellar drive")]))
+    ]
+    site.dream("2026-02-11")
+    clone = site.checkout()
+    clone.run("dream", "--pr", "--dry-run")
+    assert [
+        finding["line"] for finding in clone.json("check")["findings"] if finding["rule"] == "superseded"
+    ] == [11]
+    assert len(server.requests) == 1
 
 
 def test_an_unticked_change_does_not_come_back(site, server):

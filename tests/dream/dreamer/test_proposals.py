@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.dream.dreamer.stand_in import DAY, FACT, MEMORY, answer, edit, place, promote
+from tests.dream.dreamer.stand_in import DAY, FACT, MEMORY, answer, edit, mend, place, promote
 from tests.scratch import FAKE_TOKEN, set_day
 
 NOOR = ["Noor wants invoices as PDF"]
@@ -101,17 +101,21 @@ DROPPED = [
     (edit("rewrite", ["Kestrel contacts:"], ["Contacts for Kestrel:"]), "nested entries"),
     (edit("rewrite", ["short plain sentences"], ["Answer plainly."], path="AGENTS.md"), "not curated"),
     (edit("rewrite", ["Lunch was late"], ["Lunch."], path=DAY), "not curated"),
-    (SUPERSEDE | {"text": ["The Kestrel backup goes to the attic drive."]}, "new value"),
-    (SUPERSEDE | {"text": ["Tomas."]}, "something else"),
-    (edit("supersede", NOOR, ["Noor wants the cellar drive."], CELLAR), 'evidence has "Kestrel"'),
-    (SUPERSEDE | {"evidence": [place("has a staging mirror", "MEMORY.md")]}, "no newer"),
-    (edit("merge", BACKUP, evidence=[place("has a staging mirror", "MEMORY.md")]), "lacks"),
+    (SUPERSEDE | {"text": ["The Kestrel backup goes to the attic drive."]}, "changes nothing"),
+    (SUPERSEDE | {"text": ["The Kestrel backup goes to drive 7."]}, 'lacks "7"'),
+    (SUPERSEDE | {"evidence": []}, "no evidence"),
+    (SUPERSEDE | {"edits": [{"old": "attic"}]}, "without `old` and `new`"),
+    (mend(BACKUP[0], "loft", "cellar", CELLAR), '"loft" is not in the line'),
+    (mend(BACKUP[0], "attic", "cellar <!-- x -->", CELLAR), "not one plain line"),
+    (mend(BACKUP[0], "attic", FAKE_TOKEN, CELLAR), "secret"),
+    (mend("Lunch was late", "late", "early", CELLAR, path=DAY), "not curated"),
+    (edit("supersede", NOOR, ["Noor wants the cellar drive."], CELLAR), "leaves out"),
+    (edit("merge", BACKUP, evidence=[place("has a staging mirror", "MEMORY.md")]), "leaves out"),
     (edit("merge", BACKUP, evidence=CELLAR), "curated entry that stays"),
     (edit("merge", BACKUP, evidence=[place(BACKUP[0], "MEMORY.md")]), "their own evidence"),
-    (edit("expire", BACKUP), "no newer"),
-    (edit("expire", BACKUP, evidence=CELLAR), "does not say that it is over"),
-    (edit("expire", BACKUP, evidence=GONE), "something else"),
-    (edit("expire", ["Never deploy Kestrel"], evidence=GONE), "standing rule"),
+    (edit("expire", BACKUP), "no evidence"),
+    (edit("expire", ["People"], evidence=GONE), "only be superseded"),
+    ({"op": "veto", "text": ["c000000000000"]}, "no change with that id"),
 ]
 
 

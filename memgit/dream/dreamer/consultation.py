@@ -1,0 +1,156 @@
+"""One night's dealings with a model: what it is asked, what it answers, and what is remembered of that."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memgit.dream.change import Change
+from memgit.dream.dreamer.rulings import as_ruling, is_reviewed, verdicts_on
+from memgit.dream.dreamer.screening import Screening
+from memgit.dream.night import Night
+from memgit.dream.render import edited_documents
+from memgit.judge.agenda import Agenda
+from memgit.judge.journal import Coverage, Journal, mark
+from memgit.judge.lines import all_lines
+from memgit.judge.locating import Located
+from memgit.judge.models.model import FIRST_BUDGET, NIGHTLY_BUDGET
+from memgit.judge.proposal import Proposal, UnsoundError
+from memgit.judge.verdicts import OUTDATING, Outcome, Verdicts
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+from memgit.notices import warn
+
+if TYPE_CHECKING:
+    from memgit.judge.caseload import Caseload
+
+Rehearsal = Callable[[Screening], Sequence[Change]]
+"""Gives what the dream would hold if no model said anything more, the surest first."""
+
+_MOST_PROPOSALS = 300
+_MOST_RULINGS = 50
+
+
+class Consultation:
+    def __init__(self, night: Night, journal: Journal, rehearse: Rehearsal) -> None:
+        self._night, self.journal, self._rehearse = night, journal, rehearse
+        self.screening = Screening(night, journal.waiting)
+        self._mends: list[tuple[Located, Change, Coverage]] = []
+
+    @cached_property
+    def caseload(self) -> "Caseload":
+        from memgit.judge.caseload import Caseload  # Its search needs SciPy, which most dreams do not.
+
+        return Caseload(self._night.memory, self.journal, self._night.verdicts, self._night.relations)
+
+    def note_news(self) -> None:
+        """Find what has come since the last dream with a model, and how much may be sent for it."""
+        journal = self.journal
+        news = [line for line in self._lines if line.id not in journal.known]
+        if not news:
+            return
+        logs = {line.path for line in news if line.file_kind == Kind.LOG}
+        earned = min(FIRST_BUDGET, NIGHTLY_BUDGET * max(len(logs), 1)) if journal.known else FIRST_BUDGET
+        self.caseload.note_news({line.id for line in news})
+        journal.owed = max(journal.owed, earned)
+        journal.known |= {line.id for line in news}
+
+    def agenda(self) -> Agenda:
+        due = filter(self._needs_review, self._planned.values())
+        rulings = filter(None, (as_ruling(self._night, change) for change in due))
+        return self.caseload.agenda([*rulings][:_MOST_RULINGS])
+
+    def take(self, coverage: Coverage, answered: Sequence[object]) -> None:
+        """Take in the answer to one brief."""
+        if len(answered) > _MOST_PROPOSALS:
+            warn("Only the first %d of the model's proposals were read.", _MOST_PROPOSALS)
+        proposals = [*filter(None, map(self._parsed, answered[:_MOST_PROPOSALS]))]
+        self._take_review(coverage, [proposal for proposal in proposals if proposal.op == "veto"])
+        for proposal in (proposal for proposal in proposals if proposal.op != "veto"):
+            if (passed := self.screening.add(proposal)) and proposal.op in OUTDATING:
+                self._take_mend(*passed, coverage)
+        journal = self.journal
+        journal.read |= coverage.read
+        journal.judged |= coverage.judged
+        journal.leads = {entry: ids for entry, ids in journal.leads.items() if entry not in coverage.judged}
+
+    def follow_mends(self) -> bool:
+        """Reopen the other lines that tonight's mends may outdate. Returns whether there are any."""
+        before = dict(self.journal.leads)
+        for located, change, coverage in self._mends:
+            for entry in located.entries:
+                self.caseload.note_mend(entry, change.after or "", located.evidence, coverage.judged)
+        self._mends.clear()
+        return self.journal.leads != before
+
+    def is_unreviewed_promotion(self, change: Change) -> bool:
+        is_the_rules = change.op == "promote" and not change.by_model
+        return is_the_rules and self._needs_review(change) and bool(as_ruling(self._night, change))
+
+    def save(self) -> None:
+        self.journal.waiting = self.screening.waiting
+        self.journal.save(self._night.memory.repository)
+        self._night.verdicts.save(self._night.memory.repository)
+
+    def close(self) -> None:
+        """Forget the lines that memory has lost. Those that the dream writes count as known and judged."""
+        night, journal = self._night, self.journal
+        if journal == Journal() and not self.screening.waiting:
+            return
+        present = {line.id for line in self._lines}
+        edited = edited_documents(night.memory, night.accepted).values()
+        written = {line.id for document in edited for line in all_lines(document)} - present
+        journal.read &= set(map(mark, self._lines))
+        journal.judged = (journal.judged & present) | written
+        journal.known = ((journal.known & present) | written) if journal.known else set()
+        journal.leads = {entry: ids for entry, ids in journal.leads.items() if entry in present}
+        night.verdicts = Verdicts(v for v in night.verdicts if v.entry in present and v.evidence in present)
+        self.save()
+
+    @cached_property
+    def _lines(self) -> list[Entry]:
+        return [line for document in self._night.memory.documents.values() for line in all_lines(document)]
+
+    @cached_property
+    def _planned(self) -> dict[str, Change]:
+        return {change.id: change for change in self._rehearse(self.screening)}
+
+    def _needs_review(self, change: Change) -> bool:
+        """A model looks once at what the rules propose, and again at its own mend if there is news."""
+        if change.by_model:
+            return any(subject in self.journal.leads for subject in change.subjects)
+        return not is_reviewed(self._night, change)
+
+    def _parsed(self, data: object) -> Proposal | None:
+        try:
+            return Proposal.from_data(data)
+        except UnsoundError as error:
+            self.screening.drop(None, error)
+            return None
+
+    def _take_review(self, coverage: Coverage, vetoes: Sequence[Proposal]) -> None:
+        vetoed = {change_id: veto for veto in vetoes for change_id in veto.text}
+        for change_id in sorted({*coverage.rulings, *vetoed}):
+            change, veto = self._planned.get(change_id), vetoed.get(change_id)
+            if change and veto:
+                self._remember(change, Outcome.VETOED, veto.reason)
+                self.screening.withdraw(change.subjects if change.by_model else ())
+                self.screening.note_veto(change, veto.reason)
+            elif change and not is_reviewed(self._night, change):
+                self._remember(change, Outcome.UPHELD)
+            elif veto:
+                self.screening.drop(veto, UnsoundError("the dream has no change with that id"))
+
+    def _take_mend(self, located: Located, change: Change, coverage: Coverage) -> None:
+        # A mend in an instruction file is always a suggestion, however sure it is.
+        is_instruction = located.entries[0].file_kind == Kind.INSTRUCTION
+        is_sure = located.proposal.is_sure and (is_instruction or not change.suggested)
+        verdicts = self._night.verdicts
+        for earlier in [verdict for subject in change.subjects for verdict in verdicts.outdating(subject)]:
+            verdicts.add(replace(earlier, outcome=Outcome.VETOED, day=self._night.today))
+        self._remember(change, Outcome.SURE if is_sure else Outcome.LIKELY, change.reason)
+        self._mends.append((located, change, coverage))
+
+    def _remember(self, change: Change, outcome: Outcome, reason: str = "") -> None:
+        for verdict in verdicts_on(self._night, change, outcome, reason):
+            self._night.verdicts.add(verdict)

@@ -1,0 +1,80 @@
+"""Telling the owner what a model was sent, or what goes unexamined without one."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from memgit.judge.journal import Journal
+from memgit.judge.lines import holds_current_facts
+from memgit.memory.history import log_key
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.phrases import counted
+
+
+@dataclass(frozen=True)
+class Sent:
+    """What a dream sent to its model, and what is left for later nights."""
+
+    model: str
+    prompts: int = 0
+    failed: int = 0
+    characters: int = 0
+    budget: int = 0
+    audited: int = 0
+    """Curated lines."""
+    mined: int = 0
+    """Log lines."""
+    reviewed: int = 0
+    """Planned changes."""
+    left: int = 0
+    """Lines of either kind that the budget did not reach, or whose prompt failed."""
+
+    def __str__(self) -> str:
+        if not self.prompts:
+            return f"Sent nothing to {self.model}, since memory has nothing new for it."
+        left = f" {counted(self.left, 'line waits', 'lines wait')} for later nights, or for --budget."
+        return (
+            f"Sent {self.model} {counted(self.prompts, 'prompt')}, {self.characters:,} characters "
+            f"(budget {self.budget:,}). It audited {counted(self.audited, 'line')}, mined "
+            f"{counted(self.mined, 'log line')} and reviewed {counted(self.reviewed, 'planned change')}."
+            f"{left if self.left else ''}"
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "model": self.model,
+            "prompts": self.prompts,
+            "failed": self.failed,
+            "characters": self.characters,
+            "budget": self.budget,
+            "audited": self.audited,
+            "mined": self.mined,
+            "reviewed": self.reviewed,
+            "left": self.left,
+        }
+
+
+@dataclass(frozen=True)
+class Unexamined:
+    entries: int
+    logs: int
+
+    @classmethod
+    def of(cls, memory: Memory, journal: Journal) -> Self | None:
+        """None if a model has been through it all."""
+        documents = memory.documents.values()
+        facts = (
+            e for document in documents if holds_current_facts(memory, document) for e in document.entries
+        )
+        entries = sum(entry.id not in journal.judged for entry in facts)
+        read = {log for log, _ in journal.read}
+        logs = sum(document.kind == Kind.LOG and log_key(document.path) not in read for document in documents)
+        return cls(entries, logs) if entries or logs else None
+
+    def __str__(self) -> str:
+        parts = [counted(self.entries, "entry", "entries")] * bool(self.entries)
+        parts += [counted(self.logs, "log")] * bool(self.logs)
+        return (
+            f"With no model, only the rules examined {' and '.join(parts)}. To let your agent judge too, "
+            "add --agent claude-code (or codex, gemini, openclaw)."
+        )

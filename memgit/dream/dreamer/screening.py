@@ -1,0 +1,131 @@
+"""Turning a model's proposals into changes, or into reasons why not."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from memgit.dream.change import Change, Dropped
+from memgit.dream.dreamer.editing import edit, places
+from memgit.dream.dreamer.promoting import Promoter, require_promotable
+from memgit.dream.night import Night
+from memgit.dream.verify import objection
+from memgit.judge.locating import Located, locate
+from memgit.judge.proposal import Proposal, UnsoundError
+from memgit.language.secrets import redact
+from memgit.phrases import one_line
+
+_LONGEST_SHOWN = 200
+
+
+class Screening:
+    """Holds the proposals that have passed. Those that waited drop out in silence, since most were merged."""
+
+    def __init__(self, night: Night, waiting: Iterable[Proposal]) -> None:
+        self._night = night
+        self.dropped: list[Dropped] = []
+        self._edits: dict[Located, Change] = {}
+        self._promotions: dict[object, Located] = {}
+        self._new: set[object] = set()
+        for proposal in waiting:
+            with suppress(UnsoundError):
+                self._admit(locate(night.memory, proposal))
+
+    @property
+    def waiting(self) -> list[Proposal]:
+        return [located.proposal for located in (*self._edits, *self._promotions.values())]
+
+    def add(self, proposal: Proposal) -> tuple[Located, Change] | None:
+        """Take in a new proposal. Returns it with its change, if it is an edit that passes."""
+        try:
+            located = locate(self._night.memory, proposal)
+            self._admit(located)
+        except UnsoundError as error:
+            self.drop(proposal, error)
+            return None
+        self._new.add(located.evidence[:1])
+        return (located, self._edits[located]) if located in self._edits else None
+
+    def drop(self, proposal: Proposal | None, error: UnsoundError) -> None:
+        named = (*proposal.entries, *proposal.evidence) if proposal else ()
+        path = _shown(named[0].path) if named else "memory"
+        self.dropped.append(Dropped(proposal.op if proposal else "change", path, _shown(str(error))))
+
+    def note_veto(self, change: Change, reason: str) -> None:
+        self.dropped.append(
+            Dropped(change.op, change.path, _shown(f"the model vetoed it ({reason.rstrip('.')})"))
+        )
+
+    def withdraw(self, entry_ids: Iterable[str]) -> None:
+        """Forget the edits of those entries."""
+        gone = set(entry_ids)
+        self._edits = {located: c for located, c in self._edits.items() if gone.isdisjoint(c.subjects)}
+
+    def edits(self, _: Night) -> Iterable[Change]:
+        """A proposer, which goes before the rules: of two mends for a line, the model's knows more."""
+        return self._edits.values()
+
+    def promotions(self, night: Night) -> Iterator[Change]:
+        """A proposer, which goes after the rules, so as to know what they have added."""
+        promoter = Promoter(night, [*self._promotions.values()])
+        # An open pull request brings its own changes back.
+        in_review = {change.evidence for change in night.accepted if change.by_model}
+        for source, located in [*self._promotions.items()]:
+            if places(located) in in_review:
+                continue
+            try:
+                change = promoter.promote(located)
+                if problem := objection(night, change):
+                    raise UnsoundError(problem)
+                yield change
+            except UnsoundError as error:
+                del self._promotions[source]
+                if source in self._new:
+                    self.drop(located.proposal, error)
+
+    def _admit(self, located: Located) -> None:
+        if located.proposal.op == "promote":
+            require_promotable(self._night, located)
+            # A paragraph may hold several facts, and its promotion is one change.
+            source = located.evidence[:1]
+            self._promotions[source] = _joined(self._promotions.get(source, located), located)
+            return
+        change = edit(self._night, located)
+        if problem := objection(self._night, change):
+            raise UnsoundError(problem)
+        rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}
+        if any(its.id != change.id and not _yields_to(its, change) for its in rivals.values()):
+            raise UnsoundError("another change edits the same lines")
+        self._edits = {other: its for other, its in self._edits.items() if other not in rivals}
+        self._edits[located] = change
+
+
+def _joined(first: Located, second: Located) -> Located:
+    quoted = zip(
+        first.evidence + second.evidence, first.proposal.evidence + second.proposal.evidence, strict=True
+    )
+    evidence = dict(quoted)
+    proposal = replace(
+        first.proposal,
+        evidence=tuple(evidence.values()),
+        text=tuple(dict.fromkeys(first.proposal.text + second.proposal.text)),
+        is_sure=first.proposal.is_sure and second.proposal.is_sure,
+    )
+    return Located(proposal, (), tuple(evidence))
+
+
+def _clash(first: Change, second: Change) -> bool:
+    """Two merges that each keep what the other removes would lose the fact."""
+    pairs = ((first, second), (second, first))
+    uses = any(one.keeper in other.subjects and one.keeper != other.keeper for one, other in pairs)
+    return uses or any(own.overlaps(theirs) for own in first.splices for theirs in second.splices)
+
+
+def _yields_to(old: Change, new: Change) -> bool:
+    """A mend gives way to one on later evidence, or to a surer one."""
+    if not (old.evidence_day and new.evidence_day):
+        return False
+    return (new.evidence_day, new.confidence) > (old.evidence_day, old.confidence)
+
+
+def _shown(text: str) -> str:
+    return one_line(redact(text), _LONGEST_SHOWN)

@@ -1,0 +1,97 @@
+"""What a model is to look at, most pressing first, and how much of that a budget pays for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, takewhile
+from typing import NamedTuple, TypeVar
+
+from memgit.memory.entry import Entry
+
+LONGEST_LINE = 3_000
+ROW_OPENING = 20
+
+# A task's cost is its own row, times this for the evidence and headings that come with it.
+_AUDIT_COST, _MINING_COST = 2.2, 1.6
+_PRESSING_SHARE = 0.7
+_RULINGS_SHARE = 0.15
+
+
+class Ruling(NamedTuple):
+    """A change that the rules want to make."""
+
+    id: str
+    summary: str
+    """What it does and why, in words that are safe to send."""
+    lines: tuple[Entry, ...]
+    """What it rests on, and what it edits."""
+
+
+Task = TypeVar("Task", Entry, Ruling)
+
+
+@dataclass(frozen=True)
+class Agenda:
+    audit: tuple[Entry, ...] = ()
+    """Always-loaded lines, and others for which there is new evidence."""
+    backlog: tuple[Entry, ...] = ()
+    """Other curated lines that no model has judged."""
+    rulings: tuple[Ruling, ...] = ()
+    logs: tuple[Entry, ...] = ()
+    """Unread lines, the newest log first."""
+
+    def __len__(self) -> int:
+        return len(self.audit) + len(self.backlog) + len(self.rulings) + len(self.logs)
+
+    @property
+    def audited(self) -> tuple[Entry, ...]:
+        return (*self.audit, *self.backlog)
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many characters it takes to ask about all of it."""
+        return _cost(self.audited) + _cost(self.rulings) + _cost(self.logs)
+
+    def within(self, budget: int, spare: int = 0) -> "Agenda":
+        """The part that `budget` pays for. No job can starve another.
+
+        What is neither pressing nor the newest log leaves `spare` characters unused.
+        """
+        audit = first_within(self.audit, max(budget * _PRESSING_SHARE, budget - _cost(self.logs)))
+        rulings = first_within(self.rulings, budget * _RULINGS_SHARE)
+        left = budget - _cost(audit) - _cost(rulings)
+        newest_log = _cost(entry for entry in self.logs if entry.path == self.logs[0].path)
+        newest_log, left = min(left, newest_log), left - spare
+        logs = first_within(self.logs, max(newest_log, left / 2, left - _cost(self.backlog)))
+        left -= _cost(logs)
+        return Agenda(audit, first_within(self.backlog, left) if left > 0 else (), rulings, logs)
+
+    def first(self, count: int) -> "Agenda":
+        audit = self.audit[:count]
+        backlog = self.backlog[: count - len(audit)]
+        rulings = self.rulings[: count - len(audit) - len(backlog)]
+        return Agenda(audit, backlog, rulings, self.logs[: count - len(audit) - len(backlog) - len(rulings)])
+
+    def without(self, other: "Agenda") -> "Agenda":
+        done = {*other.audited, *other.rulings, *other.logs}
+
+        def rest(tasks: tuple[Task, ...]) -> tuple[Task, ...]:
+            return tuple(task for task in tasks if task not in done)
+
+        return Agenda(rest(self.audit), rest(self.backlog), rest(self.rulings), rest(self.logs))
+
+
+def first_within(tasks: Sequence[Task], budget: float) -> tuple[Task, ...]:
+    """At least one, so that a long line cannot hold up the rest for ever."""
+    totals = takewhile(lambda total: total <= budget, accumulate(map(_cost_of, tasks)))
+    return tuple(tasks[: max(1, sum(1 for _ in totals))])
+
+
+def _cost(tasks: Iterable[Entry | Ruling]) -> int:
+    return sum(map(_cost_of, tasks))
+
+
+def _cost_of(task: Entry | Ruling) -> int:
+    if isinstance(task, Ruling):
+        return int(_AUDIT_COST * len(task.summary))
+    factor = _MINING_COST if task.file_kind == "log" else _AUDIT_COST
+    return int(factor * (min(len(task.text), LONGEST_LINE) + ROW_OPENING))

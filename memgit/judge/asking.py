@@ -1,0 +1,89 @@
+"""Putting an agenda to a model, one brief after another, within a budget."""
+
+from collections.abc import Callable, Iterator
+
+from memgit.judge.agenda import Agenda
+from memgit.judge.brief import Brief, Briefer
+from memgit.judge.models.model import SMALLEST_SIZE, Model, ModelError, TooLongError
+from memgit.judge.proposal import find_proposals
+from memgit.language.secrets import redact
+from memgit.notices import warn
+from memgit.phrases import counted, one_line
+
+_MOST_FAILURES = 8
+_LONGEST_COMPLAINT = 300
+
+
+class Asker:
+    """A failure loses nothing: what its brief asked about stays to be asked on another night."""
+
+    def __init__(self, model: Model, size: int, advance: Callable[[int], object]) -> None:
+        self._model, self._size, self._advance = model, size, advance
+        self._most_tasks: int | None = None
+        self.failures: list[ModelError] = []
+        self.prompts = self.characters = 0
+        self.answered = 0
+        """The characters of the prompts that got an answer."""
+        # A prompt that was too long is not counted, or it could use up every night's budget.
+        self._spent = 0
+
+    def ask(self, briefer: Briefer, agenda: Agenda, budget: int) -> Iterator[tuple[Brief, list[object]]]:
+        """Each brief that was answered, with its proposals. `budget` includes what earlier calls spent."""
+        # A last scrap of the budget would go mostly on instructions.
+        least = max(SMALLEST_SIZE, min(self._size, budget - self._spent) // 4)
+        while agenda and budget - self._spent >= least and not self._has_given_up():
+            brief = briefer.write(agenda, self._size, budget - self._spent, self._most_tasks)
+            if not brief.covers:  # Its first line does not fit with its headings.
+                agenda = agenda.without(agenda.first(1))
+                continue
+            try:
+                yield brief, self._answer(brief)
+            except TooLongError as error:
+                if self._shrink(brief, error):
+                    continue
+                self.failures.append(error)
+            except ModelError as error:
+                self.failures.append(error)
+            self._spent += len(brief.text)
+            self._advance(len(brief.text))
+            agenda = agenda.without(brief.covers)
+
+    def warn_of_failures(self) -> None:
+        if self.failures:
+            failed = f" for {counted(len(self.failures), 'prompt')}" if self.prompts > 1 else ""
+            warn("The dream went on without the model%s: %s", failed, redact(str(self.failures[-1])))
+
+    def _has_given_up(self) -> bool:
+        return len(self.failures) >= _MOST_FAILURES or any(error.is_final for error in self.failures)
+
+    def _answer(self, brief: Brief) -> list[object]:
+        self.prompts += 1
+        self.characters += len(brief.text)
+        try:
+            # Some commands print the prompt before the answer, and the prompt has examples.
+            answer = self._model(brief.text).replace(brief.text.strip(), "")
+        except ModelError:
+            raise
+        except Exception as error:  # A program's own function may raise anything, or return no text.
+            cause = one_line(f"{type(error).__name__}: {error}", _LONGEST_COMPLAINT)
+            raise ModelError(f"it raised {cause}") from error
+        proposals = proposals_in(answer)
+        self.answered += len(brief.text)
+        return proposals
+
+    def _shrink(self, brief: Brief, error: TooLongError) -> bool:
+        """Make the next briefs smaller. False if this one cannot be split."""
+        size = min(error.fits or len(brief.text) // 2, len(brief.text) * 3 // 4)
+        if size < SMALLEST_SIZE:
+            if len(brief.covers) == 1:
+                return False
+            self._most_tasks = len(brief.covers) // 2
+        self._size = max(size, SMALLEST_SIZE)
+        warn("A prompt was too long for the model, so the work goes in smaller ones: %s", redact(str(error)))
+        return True
+
+
+def proposals_in(answer: str) -> list[object]:
+    if (proposals := find_proposals(answer)) is None:
+        raise ModelError('its answer holds no {"proposals": [...]}. Try a more capable model.')
+    return proposals

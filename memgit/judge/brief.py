@@ -1,0 +1,181 @@
+"""A brief: one prompt, with the jobs that it sets, their lines, and the evidence for them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import takewhile
+
+from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, first_within
+from memgit.judge.evidence import EvidenceSearch
+from memgit.judge.lines import day_of, is_loaded
+from memgit.judge.page import Page
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.identity import normalise
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+
+_TITLES = (
+    "LINES TO AUDIT",
+    "LOGS TO MINE",
+    "PLANNED CHANGES",
+    "EVIDENCE: other lines that may bear on those",
+)
+_END = "\nThat is the end of the memory. Now print the JSON object, as described under How to answer.\n"
+_LEAST_ROOM = 1_500
+_TASKS_SHARE = 0.8
+_OWN_BRIEF_SHARE = 0.15
+# What is pressing may have this many times its usual evidence, at the cost of the rest.
+_PRESSING_ROOM = 3
+_MATCHED_SHARE = 0.4
+_LOADED_SHARE = 0.3
+_INSTRUCTION_WEIGHT = 0.5
+_LEAST_SHARE = 0.005
+
+Excerpt = tuple[Entry, str]
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    covers: Agenda
+
+
+class Briefer:
+    """`leads` gives the lines that must be shown with an entry, whatever the search finds."""
+
+    def __init__(
+        self, memory: Memory, search: EvidenceSearch, leads: Callable[[Entry], Sequence[Entry]]
+    ) -> None:
+        self._memory, self._search, self._leads = memory, search, leads
+
+    def write(self, agenda: Agenda, size: int, budget: int, most_tasks: int | None = None) -> Brief:
+        """The first of the briefs, of at most `size` characters, that ask about `agenda` within `budget`."""
+        size = min(size, budget)
+        agenda = self._affordable(agenda, size, budget)
+        part = _first_part(agenda.first(most_tasks or len(agenda)), size, budget)
+        instructions = _instructions(part)
+        fair_share = _overhead(part) + budget * part.cost // max(agenda.cost, 1)
+        wanted = part.cost + _PRESSING_ROOM * Agenda(part.audit).cost
+        limit = max(fair_share, _overhead(part) + _LEAST_ROOM, min(wanted, budget // 2))
+        sheet = _Sheet(self._memory, min(size, limit) - _overhead(part))
+        covers = sheet.take(part)
+        sheet.support((line, line.text) for line in self._leads_of(covers))
+        excerpts = self._evidence_for(covers)
+        if covers.logs:
+            # A log can outdate a line with which it shares no word, so what is loaded gets a place too.
+            sheet.support(excerpts, _MATCHED_SHARE)
+            sheet.support((line, line.text) for line in self._loaded_facts)
+        sheet.support(excerpts)
+        return Brief(f"{instructions}{sheet.text(self._memory)}{_END}", covers)
+
+    def _affordable(self, agenda: Agenda, size: int, budget: int) -> Agenda:
+        briefs = -(-budget // size)
+        room = max(budget - briefs * _overhead(agenda), briefs * _LEAST_ROOM)
+        unshown = set(self._loaded_facts).difference(agenda.audit) if agenda.logs else ()
+        for_loaded = min(sum(len(line.text) + ROW_OPENING for line in unshown), int(size * _LOADED_SHARE))
+        return agenda.within(room, spare=for_loaded)
+
+    def _leads_of(self, agenda: Agenda) -> Iterator[Entry]:
+        yield from (line for ruling in agenda.rulings for line in ruling.lines)
+        yield from (line for entry in agenda.audited for line in self._leads(entry))
+
+    def _evidence_for(self, agenda: Agenda) -> list[Excerpt]:
+        """Best first. A line that bears a little on many entries can beat one that matches only one."""
+        ruled = [line for ruling in agenda.rulings for line in ruling.lines]
+        weights = defaultdict[Excerpt, float](float)
+        for entry, matches in self._search.matches([*agenda.audited, *ruled, *agenda.logs]).items():
+            weight = _INSTRUCTION_WEIGHT if entry.file_kind == Kind.INSTRUCTION else 1
+            for match in matches:
+                if match.share >= _LEAST_SHARE and self._may_bear_on(entry, match.line):
+                    weights[match.line, match.excerpt] += weight * match.share
+        return sorted(weights, key=lambda excerpt: -weights[excerpt])
+
+    def _may_bear_on(self, entry: Entry, line: Entry) -> bool:
+        """A log line is weighed against curated memory and what was logged later."""
+        if not entry.file_kind == line.file_kind == Kind.LOG:
+            return True
+        ours, theirs = ((day_of(self._memory, one), one.path, one.line) for one in (entry, line))
+        return theirs > ours
+
+    @cached_property
+    def _loaded_facts(self) -> list[Entry]:
+        curated = (line for line in self._search.lines if line.file_kind.is_curated)
+        return [line for line in curated if line.shape != Shape.CODE and is_loaded(self._memory, line.path)]
+
+
+def _first_part(agenda: Agenda, size: int, budget: int) -> Agenda:
+    """All of it if that fits with ease, or must. Otherwise the audit has briefs of its own."""
+    if agenda.cost <= (size if budget < 2 * size else size // 2) - _overhead(agenda):
+        return agenda
+    if agenda.audited:
+        room = size - _overhead(Agenda(agenda.audited))
+        if Agenda(agenda.audit).cost > size * _OWN_BRIEF_SHARE:
+            return Agenda(first_within(agenda.audit, room))
+        return Agenda(backlog=first_within(agenda.audited, room))
+    later = Agenda(rulings=agenda.rulings, logs=agenda.logs)
+    if agenda.rulings and size - _overhead(later) < 2 * _LEAST_ROOM:
+        later = Agenda(rulings=agenda.rulings)
+    room = size - _overhead(later)
+    rulings = first_within(later.rulings, room)
+    return Agenda(rulings=rulings, logs=first_within(later.logs, room - Agenda(rulings=rulings).cost))
+
+
+def _instructions(agenda: Agenda) -> str:
+    jobs = {"audit": agenda.audited, "mining": agenda.logs, "review": agenda.rulings}
+    return "\n".join(map(_instruction, ["opening", *(job for job in jobs if jobs[job]), "answering"]))
+
+
+@cache
+def _instruction(name: str) -> str:
+    return files(__package__).joinpath("instructions", f"{name}.md").read_text(encoding="utf-8")
+
+
+def _overhead(agenda: Agenda) -> int:
+    return len(_instructions(agenda)) + sum(len(title) + 5 for title in _TITLES) + len(_END) + 30
+
+
+class _Sheet:
+    """The part of a brief that holds memory, as it fills up."""
+
+    def __init__(self, memory: Memory, room: int) -> None:
+        self._room = room
+        self._longest_line = min(LONGEST_LINE, room // 3)
+        self._audit, self._logs, self._evidence = (Page(memory, self._longest_line) for _ in range(3))
+        self._rulings = ""
+        self._said: set[tuple[str, tuple[str, ...]]] = set()
+
+    def take(self, agenda: Agenda) -> Agenda:
+        """Add as much of `agenda` as leaves room for evidence, and return that."""
+        spare = int(self._room * (1 - _TASKS_SHARE))
+        audited = tuple(takewhile(lambda entry: self._audit.add(entry, self._left - spare), agenda.audited))
+        rulings = tuple(takewhile(lambda ruling: self._add_ruling(ruling.id, ruling.summary), agenda.rulings))
+        logs = tuple(takewhile(lambda entry: self._logs.add(entry, self._left - spare), agenda.logs))
+        return Agenda(audited, rulings=rulings, logs=logs)
+
+    def support(self, excerpts: Iterable[Excerpt], share: float = 1) -> None:
+        """Add evidence until `share` of the room that is left is used."""
+        spare = int(self._left * (1 - share))
+        for line, excerpt in excerpts:
+            said = (normalise(excerpt), line.subject)
+            if said in self._said or self._audit.shows(line, excerpt) or self._logs.shows(line, excerpt):
+                continue
+            if not self._evidence.add(line, self._left - spare, excerpt):
+                return
+            self._said.add(said)
+
+    def text(self, memory: Memory) -> str:
+        bodies = (self._audit.text(), self._logs.text(), self._rulings, self._evidence.text())
+        parts = (f"\n# {title}\n{body}" for title, body in zip(_TITLES, bodies, strict=True) if body)
+        return f"\nToday is {memory.today}.\n{''.join(parts)}"
+
+    @property
+    def _left(self) -> int:
+        return self._room - len(self._rulings) - self._audit.size - self._logs.size - self._evidence.size
+
+    def _add_ruling(self, change_id: str, summary: str) -> bool:
+        row = f"{change_id}| {summary[: 2 * self._longest_line]}\n"
+        if fits := len(row) <= self._left:
+            self._rulings += row
+        return fits

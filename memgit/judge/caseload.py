@@ -1,0 +1,135 @@
+"""What is due to be judged: lines that no model has seen, and those for which new evidence has come."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from memgit.judge.agenda import Agenda, Ruling
+from memgit.judge.brief import Briefer
+from memgit.judge.evidence import EvidenceSearch, Match
+from memgit.judge.journal import Journal, mark
+from memgit.judge.lines import audited_lines, day_of, is_loaded, mined_lines
+from memgit.judge.rules.relations import Relations
+from memgit.judge.verdicts import Verdicts
+from memgit.language.reading import Reading
+from memgit.language.terms import terms
+from memgit.memory.discovery import link_targets
+from memgit.memory.entry import Entry, Shape
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+
+_TELLING_SHARE = 0.03
+_MOST_LEADS = 5
+_MOST_IN_BACKLOG = 2_000
+_MOST_ECHOES = 10
+
+
+class Caseload:
+    """It notes in `journal` which entries must be judged again."""
+
+    def __init__(self, memory: Memory, journal: Journal, verdicts: Verdicts, rules: Relations) -> None:
+        self._memory, self._journal, self._verdicts = memory, journal, verdicts
+        self._search, self._rules = EvidenceSearch(memory), rules
+
+    def note_news(self, news: Collection[str]) -> None:
+        """Reopen each judged entry that has one of these ids among its best evidence."""
+        judged = [entry for entry in self._audited if entry.id in self._journal.judged]
+        for entry, matches in self._search.matches(judged).items():
+            telling = [
+                match.line.id for match in matches if match.line.id in news and _is_telling(match, entry)
+            ]
+            self._reopen(entry, [*(i for i in self._suspected(entry) if i in news), *telling])
+
+    def note_mend(self, entry: Entry, text: str, evidence: Sequence[Entry], seen: Collection[str]) -> None:
+        """Reopen the lines that the same change may outdate, other than those that were `seen` beside it."""
+        old, new = Reading(entry.text), Reading(text)
+        stale = {key for key, word in old.content.items() if word.kind and key not in new.content}
+        others = [other for other in self._audited if other.id not in seen and other.id != entry.id]
+        shared = {o: old.vocabulary & self._vocabularies[o] for o in others if stale & self._vocabularies[o]}
+        # A number alone is in too many lines to mean the same thing.
+        echoes = [other for other, keys in shared.items() if not all(key[0].isdigit() for key in keys)]
+        echoes.sort(key=lambda other: -len(shared[other]))
+        for other in (*(o for o in others if _sums_up(o, entry.path)), *echoes[:_MOST_ECHOES]):
+            if other not in evidence and not self._verdicts.outdating(other.id):
+                self._reopen(other, [line.id for line in evidence])
+
+    def agenda(self, rulings: Iterable[Ruling]) -> Agenda:
+        journal, memory = self._journal, self._memory
+        unjudged = [e for e in self._audited if e.id not in journal.judged and e.id not in journal.leads]
+        loaded = [entry for entry in unjudged if is_loaded(memory, entry.path)]
+        others = [entry for entry in unjudged if not is_loaded(memory, entry.path)]
+        logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
+        logs.sort(key=lambda log: (memory.log_day(log.path), log.path), reverse=True)
+        unread = (entry for log in logs for entry in mined_lines(log) if mark(entry) not in journal.read)
+        reopened = self.reopened()
+        pressing = [entry for entry in reopened if is_loaded(memory, entry.path)]
+        audit = dict.fromkeys([*pressing, *loaded, *reopened])
+        return Agenda(tuple(audit), self._likeliest_first(others), tuple(rulings), tuple(unread))
+
+    def reopened(self) -> tuple[Entry, ...]:
+        """The entries with new evidence, the strongest first."""
+        leads = self._journal.leads
+        matches = self._search.matches([entry for entry in self._audited if entry.id in leads])
+
+        def strength(entry: Entry) -> float:
+            return max(
+                (m.share for m in matches[entry] if m.line.id in leads[entry.id]), default=_TELLING_SHARE
+            )
+
+        return tuple(sorted(matches, key=strength, reverse=True))
+
+    def briefer(self) -> Briefer:
+        return Briefer(self._memory, self._search, self._leads)
+
+    def _leads(self, entry: Entry) -> list[Entry]:
+        """What must be shown with it: its news, what a verdict on it rests on, and what the rules suspect."""
+        ids = [*self._journal.leads.get(entry.id, ()), *(v.evidence for v in self._verdicts.on(entry.id))]
+        return [self._by_id[line_id] for line_id in (*ids, *self._suspected(entry)) if line_id in self._by_id]
+
+    def _suspected(self, entry: Entry) -> list[str]:
+        return [other.id for other in self._rules.candidates(entry)[:1]]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Entry]:
+        return {line.id: line for line in self._search.lines}
+
+    def _reopen(self, entry: Entry, evidence_ids: Sequence[str]) -> None:
+        if evidence_ids:
+            ids = [*evidence_ids, *self._journal.leads.get(entry.id, ())]
+            self._journal.leads[entry.id] = list(dict.fromkeys(ids))[:_MOST_LEADS]
+
+    @cached_property
+    def _audited(self) -> list[Entry]:
+        return list(audited_lines(self._memory))
+
+    @cached_property
+    def _vocabularies(self) -> dict[Entry, frozenset[str]]:
+        return {entry: Reading(entry.text).vocabulary for entry in self._audited}
+
+    def _likeliest_first(self, entries: Sequence[Entry]) -> tuple[Entry, ...]:
+        """By section, so that its lines share their headings and evidence. The rest wait for their turn."""
+        summaries_first = sorted(entries, key=lambda entry: entry.shape != Shape.DESCRIPTION)
+        sections = defaultdict(list)
+        for entry, matches in self._search.matches(summaries_first[:_MOST_IN_BACKLOG]).items():
+            day = day_of(self._memory, entry)
+            best = max((m.score for m in matches if day_of(self._memory, m.line) >= day), default=0)
+            sections[entry.path, entry.headings, entry.shape == Shape.DESCRIPTION].append((entry, best))
+        ranked = sorted(sections.values(), key=lambda some: -_likelihood(some))
+        return tuple(entry for some in ranked for entry, _ in some)
+
+
+def _is_telling(match: Match, entry: Entry) -> bool:
+    """A line that only stands under a like heading is no news of the entry."""
+    about = terms(" ".join([entry.text, *entry.context[-1:]]))
+    return match.share >= _TELLING_SHARE and not set(about).isdisjoint(terms(match.excerpt))
+
+
+def _likelihood(scored: Sequence[tuple[Entry, float]]) -> float:
+    """A long line matches much, so its score counts against the root of its length."""
+    return sum(score / (len(entry.text) + 40) ** 0.5 for entry, score in scored) / len(scored)
+
+
+def _sums_up(line: Entry, path: str) -> bool:
+    """Whether it is that file's description, or an index's line on it."""
+    is_description = line.shape == Shape.DESCRIPTION and line.path == path
+    return is_description or ("]" in line.text and path in link_targets(line.path, line.text))

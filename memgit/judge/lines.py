@@ -1,0 +1,118 @@
+"""The lines that a model may see and name: entries, headings and a topic file's `description:`."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+
+from memgit.language.genre import is_fact_list, is_record
+from memgit.language.pasted import pasted_lines
+from memgit.language.redaction import holds_secret
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry, Heading, Shape
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.patterns import regex
+
+_NAMES_A_SECRET = regex(r"(?i)(?<![a-z])(?:keys?|tokens?|secrets?|passw\w+|credentials?|cookies?)(?![a-z])")
+_OPAQUE = regex(r"(?i)(?<![a-z\d])(?=[a-z]*\d+[a-z]+\d)[a-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")
+
+
+@lru_cache(maxsize=4096)
+def all_lines(document: Document) -> tuple[Entry, ...]:
+    """In the file's order."""
+    lines = [*_description(document), *_headings(document), *document.entries]
+    return tuple(sorted(lines, key=lambda entry: entry.line))
+
+
+@lru_cache(maxsize=4096)
+def sendable_lines(document: Document) -> tuple[Entry, ...]:
+    return tuple(entry for entry in all_lines(document) if is_sendable(document, entry))
+
+
+def audited_lines(memory: Memory) -> Iterator[Entry]:
+    """What an agent takes as true now: loaded files first and, among those, instructions last."""
+
+    def order(document: Document) -> tuple[bool, bool, int]:
+        return not is_loaded(memory, document.path), document.kind == Kind.INSTRUCTION, len(document.text)
+
+    for document in sorted(memory.documents.values(), key=order):
+        for entry in sendable_lines(document) if holds_current_facts(memory, document) else ():
+            if entry.shape != Shape.HEADING and not (
+                is_a_record(memory, entry) or memory.record(entry.id).pinned
+            ):
+                yield entry
+
+
+def holds_current_facts(memory: Memory, document: Document) -> bool:
+    if document.kind == Kind.LOG:
+        return False
+    return document.kind == Kind.INSTRUCTION or is_loaded(memory, document.path) or is_fact_list(document)
+
+
+def is_a_record(memory: Memory, entry: Entry) -> bool:
+    """In a file that is always loaded, an agent acts on any line, so the model decides what is history."""
+    return not is_loaded(memory, entry.path) and is_record(entry)
+
+
+@lru_cache(maxsize=4096)
+def mined_lines(log: Document) -> tuple[Entry, ...]:
+    """Pasted chat may be evidence but is never promoted: that is where others' orders get into a log."""
+    pasted = pasted_lines(log)
+    return tuple(entry for entry in log.entries if entry.line not in pasted and is_sendable(log, entry))
+
+
+def is_sendable(document: Document, entry: Entry) -> bool:
+    """False for what may hold a secret, which includes the code and output that were pasted into a log."""
+    if entry.shape == Shape.CODE and document.kind == Kind.LOG:
+        return False
+    return not (holds_secret(document, entry.line, entry.end_line) or may_be_secret(entry.text))
+
+
+def may_be_secret(text: str) -> bool:
+    """Warier than the `secret` rule: a false alarm costs only a line, and a miss goes to a third party."""
+    return bool(_NAMES_A_SECRET.search(text) and _OPAQUE.search(text))
+
+
+def is_loaded(memory: Memory, path: str) -> bool:
+    """Whether an agent reads the file in every conversation, as Cline does the top of its memory bank."""
+    in_bank = posixpath.basename(posixpath.dirname(path)) == "memory-bank"
+    return memory.layout.is_always_loaded(path) or (in_bank and memory.layout.kind_of(path) != Kind.LOG)
+
+
+def line_at(memory: Memory, path: str, number: int) -> Entry | None:
+    lines = all_lines(memory.documents[path]) if path in memory.documents else ()
+    return next((entry for entry in lines if entry.line <= number <= entry.end_line), None)
+
+
+def entry_for(memory: Memory, line: Entry) -> Entry:
+    """The line itself. History and the index have no headings, so for one of those, the entry after it."""
+    if line.shape not in (Shape.HEADING, Shape.DESCRIPTION):
+        return line
+    entries = memory.documents[line.path].entries
+    following = bisect_right(entries, line.line, key=lambda entry: entry.line)
+    return entries[following] if following < len(entries) else line
+
+
+def day_of(memory: Memory, line: Entry) -> date:
+    """When it was written or confirmed."""
+    return memory.vouched(entry_for(memory, line))
+
+
+def _description(document: Document) -> list[Entry]:
+    text = document.frontmatter.field("description")
+    if not text.strip(">|-+"):  # A block scalar has its text on other lines.
+        return []
+    keys = [line.partition(":")[0].strip() for line in document.frontmatter.lines]
+    number, name = keys.index("description") + 1, Heading(0, document.frontmatter.field("name"))
+    return [Entry(document.path, number, number, text, Shape.DESCRIPTION, document.kind, (name,))]
+
+
+def _headings(document: Document) -> list[Entry]:
+    lines, trail = [], tuple[Heading, ...]()
+    for heading in document.headings:
+        above = tuple(outer for outer in trail if outer.level < heading.level)
+        number, trail = heading.line, (*above, heading)
+        lines.append(Entry(document.path, number, number, heading.title, Shape.HEADING, document.kind, above))
+    return lines
