@@ -131,6 +131,19 @@ def test_only_a_memory_file_can_be_refused(repo, ids):
     assert "no committed memory file" in repo.run("review", "--never", "MEMRY.md", exit_code=2).stderr
 
 
-def test_a_refused_promotion_keeps_its_whole_text(repo, ids):
-    repo.run("review", "--refuse", ids["promote"])
-    assert RULE in repo.json("refusals")["refusals"][0]["text"]
+def test_a_refused_log_does_not_silence_the_same_line_in_another(repo, ids):
+    repo.run("review", "--never", LOG)
+    repo.commit("2026-03-01", {"memory/2026-02-27.md": f"## Decisions\n- {RULE}\n"})
+    assert next_dream(repo)["promote"]["evidence"][0]["path"] == "memory/2026-02-27.md"
+
+
+def test_a_refusal_knows_its_promotion_in_other_words_after_the_log_is_gone(repo):
+    opening = "whenever the warehouse in Rotterdam is closed over a long public holiday weekend"
+    ending = "parcels must always go by courier through the Antwerp depot with signed customs forms"
+    repo.commit("2026-03-01", {"MEMORY.md": MEMORY, LOG: f"- Decision: {opening}, {ending}.\n"})
+    repo.run("review", "--refuse", next_dream(repo)["promote"]["id"])
+    repo.commit("2026-03-02", {LOG: None, "memory/2026-03-02.md": f"- Decision: {ending}.\n"})
+    assert next_dream(repo) == {}
+
+    repo.run("refusals", "--withdraw", repo.json("refusals")["refusals"][0]["id"])
+    assert list(next_dream(repo)) == ["promote"]

@@ -54,6 +54,7 @@ def candidates(night: Night) -> list[Candidate]:
     """Surest first, and of equals the newest."""
     logs = [document for document in night.memory.documents.values() if document.kind == Kind.LOG]
     found = [*_statements(night), *_remembered(night, logs), *_cited(night), *_mined(night, logs)]
+    found = [candidate for candidate in found if candidate.entry.path not in night.refusals.files]
     found.sort(key=lambda c: (-c.confidence, -c.day.toordinal(), c.entry.path, c.entry.line))
     surest: dict[Entry, Candidate] = {}
     return [candidate for candidate in found if surest.setdefault(candidate.entry, candidate) is candidate]
