@@ -15,7 +15,9 @@ from memgit.memory import limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
-from memgit.repo.changes import readable_blobs
+from memgit.memory.limits import UnreadableError
+from memgit.memory.text import TextFile
+from memgit.repo.filters import file_reader
 
 # How much of the other topic files is read in search of a copy or a rival of a new entry.
 _MOST_SEARCHED = 30_000
@@ -47,11 +49,11 @@ class Reach:
     def written(self) -> set[Entry]:
         """The entries with a line that the commit adds."""
         blobs = {c.path: c.old for c in self._changes if c.old and c.path in self._memory.documents}
-        old = dict(readable_blobs(self._memory.repository, blobs.values(), limits.FILE_BYTES))
+        with file_reader(self._memory.repository, limits.FILE_BYTES) as read:
+            old = {path: read(path, blob) or b"" for path, blob in blobs.items()}
         entries = []
         for document in self.documents:
-            had = old.get(blobs.get(document.path, ""), b"").decode("utf-8-sig", "replace").splitlines()
-            added = Counter(document.lines) - Counter(had)
+            added = Counter(document.lines) - Counter(_lines(old.get(document.path, b"")))
             entries += [
                 e for e in document.entries if any(map(added.get, document.lines[e.line - 1 : e.end_line]))
             ]
@@ -96,6 +98,13 @@ class Reach:
         had = definitions.of({change.path: change.old for change in edited if change.old})
         has = definitions.of({change.path: change.new for change in edited if change.new})
         return {name for path, names in had.items() for _, name in names.difference(has.get(path, ()))}
+
+
+def _lines(data: bytes) -> list[str]:
+    try:
+        return TextFile(data).lines
+    except UnreadableError:
+        return []
 
 
 def _phrase(text: str) -> Phrase:

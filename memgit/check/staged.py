@@ -32,7 +32,7 @@ def check_staged(repository: Repository, *, strict: bool = False) -> Report:
         # Looking at the parent doubles the time, so it is done only for what would stop the commit.
         doubted = [one for one in new if _may_be_in(parent, one, memory, reach, strict=strict)]
         if doubted:
-            new = unmatched(new, _in_parent(Revision(repository, parent), doubted, tree, reach))
+            new = unmatched(new, _in_parent(Revision(repository, parent, public=False), doubted, tree, reach))
     watched = Focus(reach.watched, [e for document in reach.watched for e in document.entries])
     aged = unmatched(run_rules(Inspection(tree, watched), _AGEING), raised)
     older = as_findings(memory, [*unmatched(raised, new), *aged], new=False)

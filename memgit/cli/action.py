@@ -105,7 +105,7 @@ def _check(repository: Repository, strict: bool) -> None:
     if repository.is_shallow:
         with connect(repository) as (remote, _):
             repository = remote.deepen()
-    report = check_repository(repository, strict=strict)
+    report = check_repository(repository, strict=strict, public=True)
     runner.set_outputs({"findings": len(report.findings)})
     runner.add_summary(check_summary(report))
     for line in annotations(report.findings):

@@ -49,7 +49,9 @@ class Night:
         self._free_paths: dict[str, bool] = {}
         folder = os.path.relpath(private_folder(memory.repository), memory.repository.root)
         found = {f"{folder}/{event.key}.json": event for event in private_statements}
-        found |= {event.path: event for event in memory.inbox if event.type == "statement"}
+        shared = {event.path: event for event in memory.inbox if event.type == "statement"}
+        withheld = memory.snapshot.withheld(shared)
+        found |= {path: event for path, event in shared.items() if path not in withheld}
         self.statements = {
             Entry(path, 1, 1, event.text, file_kind=Kind.LOG): event
             for path, event in sorted(found.items())
@@ -113,14 +115,17 @@ class Night:
         return change.id in self._ids
 
     def can_create(self, path: str) -> bool:
-        """Whether a new file there would hide nothing, stay inside the repository and not be ignored."""
+        """Whether a new file there would hide nothing, stay in the repository, and be stored as it is."""
         if path not in self._free_paths:
             parts = path.split("/")
             is_plain = path.isprintable() and not {"", ".", "..", ".git"} & {part.lower() for part in parts}
             tracked = self._tracked_under(parts[0]) if is_plain else set()
             blocked = any("/".join(parts[:n]).lower() in tracked for n in range(1, len(parts) + 1))
-            self._free_paths[path] = is_plain and not blocked and not self.memory.repository.ignored([path])
+            self._free_paths[path] = is_plain and not blocked and not self._is_kept_from_git(path)
         return self._free_paths[path]
+
+    def _is_kept_from_git(self, path: str) -> bool:
+        return bool(self.memory.repository.ignored([path]) or self.memory.snapshot.withheld([path]))
 
     def _tracked_under(self, top: str) -> set[str]:
         if top not in self._tracked:

@@ -13,10 +13,9 @@ from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal, Refusals, read_refusals
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
 from memgit.notices import warn
+from memgit.phrases import some_of
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import private_statements
-
-_MOST_NAMED = 5
 
 
 def read_night(
@@ -27,7 +26,7 @@ def read_night(
     is_checked_out = committed.commit == working.snapshot.commit
     local = _binding_files(working, committed) if is_checked_out else {}
     memory = Memory(Overlay(committed, local))
-    if not memory.versions:
+    if not (memory.versions or memory.listing.withheld):
         if working.versions:
             raise InputError("A dream reads what is committed, and no memory file is. Commit them first.")
         raise no_memory(committed)
@@ -53,8 +52,8 @@ def _name_unseen(working: Memory, seen: Memory) -> None:
     repository = working.repository
     pathspecs = [*working.layout.scope.pathspecs, INBOX]
     changed = repository.uncommitted(pathspecs)
-    if unseen := [path for path in changed if path in working.versions]:
-        warn("A dream reads only what is committed, so it missed changes to %s.", _listing(unseen))
+    if unseen := [path for path in changed if path in working.versions and path not in seen.listing.withheld]:
+        warn("A dream reads only what is committed, so it missed changes to %s.", some_of(unseen))
     if any(path.startswith(INBOX) for path in changed):
         warn("Commit %s too, or its citations wait for a later dream.", INBOX)
     logs = [p for p in working.versions.keys() - seen.versions if working.layout.kind_of(p) == Kind.LOG]
@@ -62,11 +61,6 @@ def _name_unseen(working: Memory, seen: Memory) -> None:
         warn(
             "The dream left out logs that git ignores: %s. To let their lines into commits, set "
             "`promote_ignored: true` in %s.",
-            _listing(ignored),
+            some_of(ignored),
             CONFIG_FILE,
         )
-
-
-def _listing(paths: list[str]) -> str:
-    more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[-_MOST_NAMED:]) + (f" and {more} more" if more > 0 else "")

@@ -12,7 +12,7 @@ from memgit.memory.limits import UnreadableError
 from memgit.memory.listing import warn_if_shallow
 from memgit.memory.records import Record, parse_records_file
 from memgit.repo import log
-from memgit.repo.objects import ReadBlob, blob_reader
+from memgit.repo.filters import FileReader, file_reader
 from memgit.repo.repository import Repository
 
 
@@ -31,17 +31,18 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     commits = log.mainline(repository, cached.tip if cached else None, tip, pathspecs)
     if cached and not commits:
         return history  # Saving it again would take longer than asking git again.
-    with blob_reader(repository, limits.FILE_BYTES + 1) as read:
+    with file_reader(repository, limits.FILE_BYTES + 1) as read:
         walker = Walker(repository, layout, read)
         for commit in commits:
             walker.take(history, commit)
-    if tip == repository.find("HEAD"):
+    # Once they are unlocked, the same commits tell more.
+    if tip == repository.find("HEAD") and not read.met_locked_files:
         save_cache(repository, layout, Cached(tip, layout.linked, history))
     return history
 
 
 class Walker:
-    def __init__(self, repository: Repository, layout: Layout, read: ReadBlob) -> None:
+    def __init__(self, repository: Repository, layout: Layout, read: FileReader) -> None:
         self._repository, self._layout, self._read = repository, layout, read
         self._kind_of = layout.kind_of
         self.document = lru_cache(maxsize=64)(self._document)
@@ -60,7 +61,7 @@ class Walker:
         changed: dict[str, tuple[str, Document] | None] = {}
         for path, _, new in commit.changes:
             if path == RECORDS_FILE and new:
-                history.note_records(parse_records_file(self._read(new) or b"")[0])
+                history.note_records(parse_records_file(self._read(path, new) or b"")[0])
             elif self._is_log(path):
                 history.note_records(self._log_records(path, new))
             elif self._kind_of(path):
@@ -93,7 +94,7 @@ class Walker:
         return self._kind_of(path) == Kind.LOG
 
     def _document(self, path: str, blob: str) -> Document | None:
-        data = self._read(blob)
+        data = self._read(path, blob)
         try:
             return (
                 None if data is None else Document(path, data, self._kind_of(path) or Kind.STABLE, quiet=True)

@@ -8,6 +8,7 @@ from memgit.memory.discovery import find_layout, follow_links, no_memory
 from memgit.memory.layout import Layout
 from memgit.memory.snapshot import Snapshot
 from memgit.notices import warn
+from memgit.phrases import some_of
 from memgit.repo.repository import Repository
 
 if TYPE_CHECKING:
@@ -22,11 +23,20 @@ class Listing:
         self.today = clock.now().date()
         self.layout, versions = follow_links(snapshot, *find_layout(snapshot))
         self.config = self.layout.config
-        self.versions = {path: versions[path] for path in sorted(versions) if self.layout.kind_of(path)}
+        paths = [path for path in sorted(versions) if self.layout.kind_of(path)]
+        self.withheld = snapshot.withheld(paths)
+        """The memory files that are left out because git stores them through a filter."""
+        self.versions = {path: versions[path] for path in paths if path not in self.withheld}
         """Each memory file's version, which changes when its content does."""
+        if self.withheld:
+            warn(
+                "Left out files under a git filter (%s), so as not to copy them as plain text: %s.",
+                ", ".join(sorted(set(self.withheld.values()))),
+                some_of([*self.withheld]),
+            )
 
     def require_files(self) -> None:
-        if not self.versions:
+        if not (self.versions or self.withheld):
             raise no_memory(self.snapshot)
 
     @cached_property

@@ -20,7 +20,8 @@ from memgit.memory.records import Record, parse_records_file
 from memgit.memory.snapshot import Snapshot
 from memgit.memory.tally import Tally
 from memgit.notices import warn
-from memgit.repo.objects import blob_id, blob_reader
+from memgit.repo.filters import file_reader
+from memgit.repo.objects import blob_id
 
 
 class Memory:
@@ -83,7 +84,7 @@ class Memory:
         history = history_at(self.repository, self.layout, self.snapshot.commit)
         history.note_logs((p for p in self.versions if self.layout.kind_of(p) == Kind.LOG), self.today)
         changed: dict[str, tuple[str, Document] | None] = dict.fromkeys(
-            history.files.keys() - self.documents.keys()
+            history.files.keys() - self.documents.keys() - self.listing.withheld.keys()
         )
         for path, document in self.documents.items():
             if document.kind != Kind.LOG:
@@ -91,7 +92,7 @@ class Memory:
                 if path not in history.files or history.files[path].blob != blob:
                     changed[path] = (blob, document)
         if changed:
-            with blob_reader(self.repository, limits.FILE_BYTES + 1) as read:
+            with file_reader(self.repository, limits.FILE_BYTES + 1) as read:
                 walker = Walker(self.repository, self.layout, read)
                 history.advance(Origin(self.today, None), changed, walker.document)
         return history

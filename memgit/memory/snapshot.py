@@ -7,6 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memgit.memory import limits
 from memgit.memory.config import CONFIG_FILE
@@ -16,21 +17,37 @@ from memgit.memory.spellings import Spellings
 from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
+if TYPE_CHECKING:
+    from memgit.repo.filters import Filters
+
 _USUAL = Scope(
     shallow=("", ".claude"),
     deep=(*MEMORY_FOLDERS, *BOOKKEEPING.deep),
     files=(CONFIG_FILE, *BOOKKEEPING.files),
 )
+_MOST_BYTES = limits.FILE_BYTES + 1
 _UNSEARCHED = (".git", "node_modules", ".venv")
 # File times tick coarsely, so a file this young could change again and keep its time.
 _SETTLING_NS = 50_000_000
 
 
 class Snapshot(ABC):
-    def __init__(self, repository: Repository, commit: str | None) -> None:
+    def __init__(self, repository: Repository, commit: str | None, *, public: bool) -> None:
         self.repository = repository
         self.commit = commit
         """The commit whose history leads up to these files; None before the first."""
+        self.public = public
+        """Whether its memory may be quoted in a commit, a pull request, a page or a model's brief."""
+
+    @cached_property
+    def filters(self) -> "Filters":
+        from memgit.repo.filters import Filters  # A warm recall needs none.
+
+        return Filters(self.repository, self.commit)
+
+    def withheld(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those of `paths` that it must not show, each with the git filter that may be encrypting it."""
+        return self.filters.of(paths) if self.public else {}
 
     @abstractmethod
     def list(self, scope: Scope) -> dict[str, str]:
@@ -49,8 +66,8 @@ class Snapshot(ABC):
 
 
 class _InGit(Snapshot):
-    def __init__(self, repository: Repository, commit: str | None) -> None:
-        super().__init__(repository, commit)
+    def __init__(self, repository: Repository, commit: str | None, *, public: bool) -> None:
+        super().__init__(repository, commit, public=public)
         self._blobs: dict[str, str] = {}
 
     @cached_property
@@ -71,9 +88,13 @@ class _InGit(Snapshot):
         contents: dict[str, bytes] = {}
         if not (wanted := [*paths]):
             return contents
-        blobs = [self._blobs[path] for path in wanted]
-        for path, data in zip(wanted, read_blobs(self.repository, blobs, limits.FILE_BYTES + 1), strict=True):
-            if data is None:
+        blobs, filtered = [self._blobs[path] for path in wanted], self.filters.of(wanted)
+        for path, data in zip(wanted, read_blobs(self.repository, blobs, _MOST_BYTES), strict=True):
+            if path in filtered and (data := self.filters.read(path, self._blobs[path], _MOST_BYTES)) is None:
+                warn_skipped(
+                    path, f"its git filter `{filtered[path]}` failed. Check that it can be checked out"
+                )
+            elif data is None:
                 warn_skipped(path, "this clone lacks its content. Run `git fetch --refetch`")
             else:
                 contents[path] = data
@@ -83,8 +104,8 @@ class _InGit(Snapshot):
 class Revision(_InGit):
     commit: str
 
-    def __init__(self, repository: Repository, revision: str = "HEAD") -> None:
-        super().__init__(repository, repository.resolve(revision))
+    def __init__(self, repository: Repository, revision: str = "HEAD", *, public: bool = True) -> None:
+        super().__init__(repository, repository.resolve(revision), public=public)
 
     def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
         return committed_files(self.repository, self.commit, pathspecs)
@@ -92,7 +113,7 @@ class Revision(_InGit):
 
 class Staged(_InGit):
     def __init__(self, repository: Repository) -> None:
-        super().__init__(repository, repository.find("HEAD"))
+        super().__init__(repository, repository.find("HEAD"), public=False)
 
     def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
         return staged_files(self.repository, pathspecs)
@@ -102,7 +123,8 @@ class Overlay(Snapshot):
     """Another snapshot with some files written or, where the content is None, deleted."""
 
     def __init__(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
-        super().__init__(base.repository, base.commit)
+        super().__init__(base.repository, base.commit, public=base.public)
+        self.filters = base.filters
         self._base, self._files = base, files
 
     def list(self, scope: Scope) -> dict[str, str]:
@@ -127,8 +149,8 @@ class Overlay(Snapshot):
 class WorkingTree(Snapshot):
     """Includes untracked and ignored files. Never follows a symlink or enters another repository."""
 
-    def __init__(self, repository: Repository) -> None:
-        super().__init__(repository, repository.find("HEAD"))
+    def __init__(self, repository: Repository, *, public: bool = False) -> None:
+        super().__init__(repository, repository.find("HEAD"), public=public)
         self._root = str(repository.root)
 
     def list(self, scope: Scope) -> dict[str, str]:
@@ -149,7 +171,7 @@ class WorkingTree(Snapshot):
             try:
                 with open(f"{self._root}/{path}", "rb") as stream:
                     size = os.fstat(stream.fileno()).st_size
-                    contents[path] = stream.read(limits.FILE_BYTES + 1 if size > limits.FILE_BYTES else -1)
+                    contents[path] = stream.read(_MOST_BYTES if size > limits.FILE_BYTES else -1)
             except FileNotFoundError:
                 continue  # Deleted since it was listed.
             except OSError as error:

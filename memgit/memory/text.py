@@ -22,6 +22,11 @@ _MARKS = (
 _WESTERN = "cp1252"
 # With more to choose from, a few accented letters are taken for another alphabet.
 _CODE_PAGES = (_WESTERN, "cp1251", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
+# What a checkout holds in a file's place while its filter is not set up.
+_STAND_INS = {
+    b"version https://git-lfs.github.com/spec/": "it is only a Git LFS pointer. Run `git lfs pull`",
+    b"\0GITCRYPT\0": "it is encrypted. Run `git-crypt unlock`",
+}
 _CONTROL_BYTES = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
 _SAMPLE = 4096
 _ESCAPED_BYTE = "[\udc80-\udcff]"
@@ -137,6 +142,9 @@ def _unicode_form(data: bytes) -> tuple[bytes, str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return mark, encoding
+    for opening, problem in _STAND_INS.items():
+        if data.startswith(opening):
+            raise UnreadableError(problem)
     sample = data[:_SAMPLE]
     if b"\0" in sample and len(data) % 2 == 0:
         even, odd = sample[::2].count(0), sample[1::2].count(0)

@@ -32,9 +32,9 @@ _SPARE_OVERTAKEN = 5
 _AHEAD = 1.01
 
 
-def open_listing(repository: Repository) -> Listing:
+def open_listing(repository: Repository, *, public: bool = False) -> Listing:
     """The working tree's memory, which must have a file."""
-    listing = Listing(WorkingTree(repository))
+    listing = Listing(WorkingTree(repository, public=public))
     listing.require_files()
     return listing
 

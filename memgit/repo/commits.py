@@ -6,6 +6,7 @@ from datetime import datetime
 from memgit import clock
 from memgit.errors import GitError
 from memgit.notices import warn
+from memgit.repo.filters import Filters
 from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
 from memgit.repo.repository import FATAL, Repository
 from memgit.repo.trees import store_blobs, tree_with
@@ -23,8 +24,11 @@ def commit_files(
     start = parent or empty_tree(repository)
     modes = {path: blob.mode for path, blob in committed_files(repository, start).items()}
     written = {path: data for path, data in files.items() if data is not None}
-    ids = store_blobs(repository, *written.values())
-    blobs = {path: Blob(modes.get(path, REGULAR_FILE), blob) for path, blob in zip(written, ids, strict=True)}
+    if parent:
+        ids = Filters(repository, parent).store(written)
+    else:  # No checkout ever holds such a commit, so no filter would be undone.
+        ids = dict(zip(written, store_blobs(repository, *written.values()), strict=True))
+    blobs = {path: Blob(modes.get(path, REGULAR_FILE), blob) for path, blob in ids.items()}
     tree = tree_with(repository, start, {path: blobs.get(path) for path in files})
     return _commit(repository, tree, [parent] if parent else [], message, clock.now(), memgit_as=_ROLES)
 

@@ -23,16 +23,16 @@ def store_blobs(repository: Repository, *contents: bytes) -> list[str]:
 
 def tree_with(repository: Repository, start: str, files: Files) -> str:
     """The tree of `start` with `files` put in or taken out."""
-    with _scratch_index(repository, start) as (scratch, _):
+    with scratch_index(repository, start) as (scratch, _):
         scratch.run("update-index", "-z", "--index-info", stdin=index_rows(files, like=start))
         return scratch.text("write-tree", "--missing-ok")
 
 
-def tree_from_disk(repository: Repository, start: str, paths: Collection[str]) -> str:
-    """The tree of `start` with `paths` as `git add` would take them, line ends and filters included."""
-    with _scratch_index(repository, start) as (scratch, _):
+def tree_from_disk(repository: Repository, start: str, paths: Collection[str], options: Sequence[str]) -> str:
+    """The tree of `start` with `paths` as `git add` would take them under git's `options`."""
+    with scratch_index(repository, start) as (scratch, _):
         flags = ("--add", "--remove", "-z", "--stdin")
-        scratch.run("-c", "core.safecrlf=false", "update-index", *flags, stdin=_listing(paths))
+        scratch.run(*options, "-c", "core.safecrlf=false", "update-index", *flags, stdin=_listing(paths))
         return scratch.text("write-tree", "--missing-ok")
 
 
@@ -40,7 +40,7 @@ def as_checked_out(repository: Repository, tree: str, paths: Collection[str]) ->
     """The bytes that a checkout of `tree` would write at `paths`."""
     if not paths:
         return {}
-    with _scratch_index(repository, tree) as (scratch, folder):
+    with scratch_index(repository, tree) as (scratch, folder):
         scratch.run("checkout-index", f"--prefix={folder}/files/", "-z", "--stdin", stdin=_listing(paths))
         return {path: (folder / "files" / path).read_bytes() for path in paths}
 
@@ -61,7 +61,8 @@ def index_rows(files: Files, like: str) -> bytes:
 
 
 @contextmanager
-def _scratch_index(repository: Repository, start: str) -> Iterator[tuple[Repository, Path]]:
+def scratch_index(repository: Repository, start: str) -> Iterator[tuple[Repository, Path]]:
+    """The repository with an index of its own that holds `start`, and a folder that goes with it."""
     with tempfile.TemporaryDirectory(prefix="memgit-") as folder:
         scratch = repository.with_environment(GIT_INDEX_FILE=f"{folder}/index")
         scratch.run("read-tree", start)

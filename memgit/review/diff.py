@@ -88,7 +88,7 @@ def diff(repository: Repository, base: str, head: str | None = None) -> Diff:
     if ".." in base and head is None:
         base, head = _ends(repository, base)
     before = Memory(Revision(repository, base))
-    after = Memory(Revision(repository, head) if head else WorkingTree(repository))
+    after = Memory(Revision(repository, head) if head else WorkingTree(repository, public=True))
     ignored = set() if head else repository.ignored(after.versions)
     matches = match_entries(before, after, ignored)
     old_text, new_text = _redacted(before), _redacted(after)

@@ -90,7 +90,7 @@ class Attribution:
                 (n for n, checkout in enumerate(self._checkouts) if checkout.since <= seconds), default=0
             )
             for checkout in self._checkouts[start : start + _LATER_COMMITS]:
-                revision = Revision(memory.repository, checkout.commit)
+                revision = Revision(memory.repository, checkout.commit, public=False)
                 yield from read_documents(
                     revision, memory.layout, revision.list(Scope(files=(path,)))
                 ).values()

@@ -38,7 +38,7 @@ class Contents:
         """A file that was deleted along with its link is memory only by the last commit's layout."""
         layouts = [working.layout]
         with suppress(InputError):  # There is no commit yet, or its config is one that was since mended.
-            layouts.append(Memory(Revision(working.repository)).layout)
+            layouts.append(Memory(Revision(working.repository, public=False)).layout)
         return cls(tuple(layouts), keep_both)
 
     @property

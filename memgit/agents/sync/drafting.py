@@ -15,6 +15,7 @@ from memgit.memory.limits import UnreadableError, warn_skipped
 from memgit.memory.snapshot import Snapshot
 from memgit.repo import trees
 from memgit.repo.commits import commit_as_user
+from memgit.repo.filters import locked_out
 from memgit.repo.objects import Blob, committed_files, empty_tree
 
 _MOST_NAMED = 20
@@ -31,7 +32,10 @@ def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft 
     repository, head = snapshot.repository, snapshot.commit
     changed = set(filter(contents.covers, repository.uncommitted(contents.pathspecs)))
     # An ignored one is a file that the user has just taken out of git with `git rm --cached`.
-    if not (paths := sorted(changed - repository.ignored(changed))):
+    changed -= repository.ignored(changed)
+    for path, name in (locked := snapshot.filters.locked(sorted(changed))).items():
+        warn_skipped(path, locked_out(name))
+    if not (paths := sorted(changed - locked.keys())):
         return None
     start = head or empty_tree(repository)
     before = committed_files(repository, start, contents.pathspecs)
@@ -42,7 +46,7 @@ def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft 
     replaced = {path: before[path].id for path in paths if path in before}
     if problems := [*guard.uncommitted(replaced, present)]:
         raise SyncStoppedError.because(problems)
-    tree = trees.tree_from_disk(repository, start, [*present, *deleted])
+    tree = trees.tree_from_disk(repository, start, [*present, *deleted], snapshot.filters.insisting(present))
     after = committed_files(repository, tree, contents.pathspecs)
     if not (files := {path: after.get(path) for path in paths if after.get(path) != before.get(path)}):
         return None

@@ -1,4 +1,4 @@
-"""The two things that sync never spreads: secrets and conflict markers."""
+"""What sync never spreads: secrets, conflict markers, and plain text that belongs under a filter."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.repo import log
 from memgit.repo.changes import changed_files
-from memgit.repo.objects import blob_reader
+from memgit.repo.filters import Filters, file_reader, locked_out
 
 _SECRET, _MARKER = "secret", "conflict-marker"
 
@@ -43,6 +43,9 @@ class Guard:
         passing = self._read({(c.path, c.new) for c in steps} - {(c.path, c.new) for c in net})
         pushed = log.merge_base(repository, head, base) if head and base else None
         undo = f"git reset --soft {pushed[:12]}" if pushed else "git update-ref -d HEAD"
+        written = sorted({change.path for change in steps if change.new})
+        for path, name in Filters(repository, tip).locked(written).items():
+            yield f"{path}: A push would publish it as plain text: {locked_out(name)}."
         for fault in self._brought(_SECRET, before, after + passing):
             yield (
                 f"{_place(fault)} It is in a commit that is not pushed. "
@@ -74,8 +77,8 @@ class Guard:
 
     def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:
         wanted = sorted((path, blob) for path, blob in blobs if blob and self._contents.covers(path))
-        with blob_reader(self._working.repository, limits.FILE_BYTES + 1) as read:
-            return _documents((path, read(blob) or b"") for path, blob in wanted)
+        with file_reader(self._working.repository, limits.FILE_BYTES + 1) as read:
+            return _documents((path, read(path, blob) or b"") for path, blob in wanted)
 
 
 def _documents(files: Iterable[tuple[str, bytes]]) -> list[Document]:

@@ -8,7 +8,8 @@ from memgit.agents.sync.markdown import CannotMergeError, changed
 from memgit.memory import limits
 from memgit.repo import trees
 from memgit.repo.changes import similar_files
-from memgit.repo.objects import REGULAR_FILE, Blob, ReadBlob, blob_reader, committed_files
+from memgit.repo.filters import FileReader, Filters, file_reader, locked_out
+from memgit.repo.objects import REGULAR_FILE, Blob, committed_files
 from memgit.repo.repository import Repository
 
 _BY_HAND = "Merge it yourself, with `git pull`"
@@ -21,11 +22,13 @@ def merge_trees(repository: Repository, contents: Contents, base: str, ours: str
         # Agents file old logs away, while a dream writes counts into them under their old names.
         for source, target in _renames(repository, base, commit, old, mover, stayer):
             old[target], stayer[target] = old.pop(source), stayer.pop(source)
-    merged, problems = {}, []
-    with blob_reader(repository, limits.FILE_BYTES + 1) as read:
+    merged, problems, filters = {}, [], Filters(repository, theirs)
+    with file_reader(repository, limits.FILE_BYTES + 1) as read:
         for path in sorted({*before, *own, *other}):
             try:
-                merged[path] = _merge_file(repository, contents, read, path, *(s.get(path) for s in sides))
+                merged[path] = _merge_file(
+                    repository, contents, filters, read, path, *(s.get(path) for s in sides)
+                )
             except CannotMergeError as error:
                 problems.append(f"{path}: {error}.")
     if problems := problems or [*_files_that_are_folders(merged)]:
@@ -46,20 +49,27 @@ def _renames(
 
 
 def _merge_file(
-    repository: Repository, contents: Contents, read: ReadBlob, path: str, *sides: Blob | None
+    repository: Repository,
+    contents: Contents,
+    filters: Filters,
+    read: FileReader,
+    path: str,
+    *sides: Blob | None,
 ) -> Blob | None:
     base, ours, theirs = sides
     if base in (ours, theirs) or ours == theirs:
         return changed(base, ours, theirs)
     if not all(blob.is_file for blob in sides if blob):
         raise CannotMergeError(f"Both sides changed it, and it is a link or a submodule. {_BY_HAND}")
-    old, own, other = (_content(read, blob) if blob else None for blob in sides)
+    if name := filters.locked([path]).get(path):
+        raise CannotMergeError(f"Both sides changed it, and {locked_out(name)}")
+    old, own, other = (_content(read, path, blob) if blob else None for blob in sides)
     if contents.covers(path):
         data = contents.merge(path, old, own, other)
     else:
         data = _merge_as_git_does(repository, old, own, other)
     mode = changed(*(blob.mode if blob else REGULAR_FILE for blob in sides))
-    return None if data is None else Blob(mode, *trees.store_blobs(repository, data))
+    return None if data is None else Blob(mode, filters.store({path: data})[path])
 
 
 def _merge_as_git_does(
@@ -72,8 +82,8 @@ def _merge_as_git_does(
     return merged
 
 
-def _content(read: ReadBlob, blob: Blob) -> bytes:
-    data = read(blob.id)
+def _content(read: FileReader, path: str, blob: Blob) -> bytes:
+    data = read(path, blob.id)
     if data is None or len(data) > limits.FILE_BYTES:
         raise CannotMergeError(f"Both sides changed it, and it is too large or not in this clone. {_BY_HAND}")
     return data

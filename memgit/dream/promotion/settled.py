@@ -121,10 +121,11 @@ def _deleted(night: Night, since: date) -> Iterator[tuple[str, date]]:
     """Each entry that left memory for good, read back from git, and any log line that it came from."""
     memory, history = night.memory, night.memory.history
     by_blob: dict[str, list[Removal]] = defaultdict(list)
+    withheld = memory.snapshot.withheld({removal.path for removal in history.removals.values()})
     for entry_id, removal in history.removals.items():
         document = memory.documents.get(removal.path)
         is_gone = removal.day >= since and memory.tally.heir(entry_id) not in history.origins
-        if is_gone and (not document or _speaks_for_memory(document)):
+        if is_gone and removal.path not in withheld and (not document or _speaks_for_memory(document)):
             by_blob[removal.blob].append(removal)
             yield from ((text, removal.day) for text in _logged(night, memory.record(entry_id).was))
     with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:

@@ -12,7 +12,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.repo import log
-from memgit.repo.objects import blob_reader
+from memgit.repo.filters import file_reader
 
 Citation = tuple[str, date]
 
@@ -57,5 +57,5 @@ def _past_inbox(memory: Memory) -> dict[str, bytes]:
         return {}
     commits = log.mainline(memory.repository, None, memory.snapshot.commit, [INBOX])
     blobs = {change.path: change.new for commit in commits for change in commit.changes if change.new}
-    with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:
-        return {path: data for path, blob in blobs.items() if (data := read(blob))}
+    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+        return {path: data for path, blob in blobs.items() if (data := read(path, blob))}

@@ -21,7 +21,7 @@ from memgit.memory.layout import RECORDS_FILE
 from memgit.memory.memory import Memory
 from memgit.memory.records import Record
 from memgit.repo import log
-from memgit.repo.objects import ReadBlob, blob_reader
+from memgit.repo.filters import FileReader, file_reader
 from memgit.review.matching import Match, match_versions
 
 # A commit is a rewrite if it drops this many entries, and this share of a file or of the memory.
@@ -65,7 +65,7 @@ def read_past(memory: Memory) -> Past:
     if memory.snapshot.commit is None:
         return Past([], [])
     pathspecs = [*memory.layout.scope.pathspecs, RECORDS_FILE, archive.FOLDER]
-    with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
         follower = _Follower(memory, read)
         for commit in log.mainline(memory.repository, None, memory.snapshot.commit, pathspecs):
             follower.take(commit)
@@ -73,7 +73,7 @@ def read_past(memory: Memory) -> Past:
 
 
 class _Follower:
-    def __init__(self, memory: Memory, read: ReadBlob) -> None:
+    def __init__(self, memory: Memory, read: FileReader) -> None:
         self._memory, self._read = memory, read
         self._history, self._walker = History(), Walker(memory.repository, memory.layout, read)
         self._day = date.min
@@ -149,7 +149,7 @@ class _Follower:
         for path, _, blob in commit.changes:
             if blob and path.startswith(f"{archive.FOLDER}/"):
                 with suppress(ValueError, LookupError, TypeError):
-                    item = archive.parse_archived(path, self._read(blob) or b"")
+                    item = archive.parse_archived(path, self._read(path, blob) or b"")
                     ops |= dict.fromkeys(item.ids, item.op)
         return ops
 
