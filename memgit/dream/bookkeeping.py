@@ -48,11 +48,8 @@ class RecordBook:
         for entry_id, events in tally.pending.items():
             heir = self._heirs.get(entry_id, entry_id)
             self._changed[heir] = fold(self._get(heir), events)
-        # Records that an agent dropped go back in while we are at it.
-        present = {
-            i for d in self._documents.values() for i in d.records
-        } | self._memory.outside_records.keys()
-        for entry_id in tally.ids - present:
+        # Records that an agent dropped, or that a merge left behind, are mended while we are at it.
+        for entry_id in tally.outdated:
             if self._places(entry_id) and entry_id not in self._heirs:
                 self._changed[entry_id] = self._get(entry_id)
 

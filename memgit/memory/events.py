@@ -15,6 +15,8 @@ from memgit.memory.text import TextFile
 
 FORMAT = 1
 
+_UNKNOWN = "it is not an inbox event that this memgit knows. Upgrade, or delete it"
+
 EventType = Literal["cite", "confirm", "pin", "unpin", "restore", "statement"]
 
 
@@ -53,7 +55,7 @@ class Event:
         return (json.dumps(data, ensure_ascii=False) + "\n").encode()
 
 
-def parse_events(files: Mapping[str, bytes]) -> list[Event]:
+def parse_events(files: Mapping[str, bytes], *, quiet: bool = False) -> list[Event]:
     """Oldest first. A file that is not an event is left where it is, with a warning."""
     events = []
     for path, data in files.items():
@@ -61,7 +63,8 @@ def parse_events(files: Mapping[str, bytes]) -> list[Event]:
             try:
                 events.append(_parse_event(posixpath.basename(path).removesuffix(".json"), data))
             except (ValueError, LookupError, TypeError, RecursionError):
-                warn_skipped(path, "it is not an inbox event that this memgit knows. Upgrade, or delete it")
+                if not quiet:
+                    warn_skipped(path, _UNKNOWN)
     return sorted(events, key=lambda event: (event.at.timestamp(), event.key))
 
 

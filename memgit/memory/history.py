@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
+from memgit.memory.events import Event, fold
 from memgit.memory.identity import normalise
 from memgit.memory.lineage import Matcher, take_edits
 from memgit.memory.log_names import date_in_name, dates_in_names
-from memgit.memory.records import Record
+from memgit.memory.records import Record, latest
 
+_UNCITED = Record()
 _YEAR = timedelta(days=365)
 _SLACK = timedelta(days=4)
 
@@ -53,6 +55,10 @@ class History:
     """The id that a moved, lightly edited or merged entry went on under."""
     records: dict[str, Record] = field(default_factory=dict)
     """The last record seen for each id, in case an agent drops it."""
+    cited: dict[str, Record] = field(default_factory=dict)
+    """Each id's folded citations, without its forerunners'. No merge or rewrite lowers them."""
+    folded: set[str] = field(default_factory=set)
+    """The keys of the events that are counted in `cited`."""
     log_days: dict[str, date] = field(default_factory=dict)
     """By file name, so that archiving a log does not date it anew."""
     first_cited: date | None = None
@@ -91,10 +97,45 @@ class History:
         for entry_id, record in records.items():
             # An always-loaded file holds only the counts of a record that is whole in the records file.
             known = self.records.get(entry_id, record) if record == record.counts else record
-            self.records[entry_id] = replace(known, citations=record.citations, last=record.last)
+            pinned = self.records.get(entry_id, record).pinned if record.pinned is None else record.pinned
+            self.records[entry_id] = replace(
+                known, citations=record.citations, last=record.last, pinned=pinned
+            )
         cited = filter(None, (self.first_cited, *(record.last for record in records.values())))
         self.first_cited = min(cited, default=None)
         self.successors |= {old: entry_id for entry_id, record in records.items() for old in record.was}
+
+    def note_folded(self, events: Iterable[Event], records: Mapping[str, Record]) -> None:
+        """Take in the events that one commit folded, and the records that it wrote.
+
+        Two clones may each fold their own events, and a merge of their records cannot add them up. So each
+        event is counted here, once. What a record has beyond that was counted where history cannot see.
+        """
+        for event in events:
+            if event.type == "cite" and event.key not in self.folded:
+                self.folded.add(event.key)
+                self.cited[event.entry] = fold(self.cited.get(event.entry, _UNCITED), [event])
+        totals: Counter[str] | None = None
+        for entry_id, record in records.items():
+            own = self.cited.get(entry_id, _UNCITED)
+            if record.citations > own.citations:
+                totals = self._totals() if totals is None else totals
+                if (unseen := record.citations - totals[latest_id := self.line_of(entry_id)[-1]]) > 0:
+                    self.cited[entry_id] = Record(own.citations + unseen, latest(own.last, record.last))
+                    totals[latest_id] += unseen
+
+    def line_of(self, entry_id: str) -> list[str]:
+        """The ids that an entry went on under, from this one to the one that is in memory or left it last."""
+        line = [entry_id]
+        while line[-1] not in self.origins and self.successors.get(line[-1], entry_id) not in line:
+            line.append(self.successors[line[-1]])
+        return line
+
+    def _totals(self) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for entry_id, record in self.cited.items():
+            totals[self.line_of(entry_id)[-1]] += record.citations
+        return totals
 
     def note_logs(self, paths: Iterable[str], day: date) -> None:
         """Date logs that first appear on `day`. A model that writes last year's year is corrected."""

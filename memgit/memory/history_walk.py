@@ -1,14 +1,19 @@
 """Building the history in one pass over git's log, and extending it as commits arrive."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from memgit.memory import limits
 from memgit.memory.document import Document
+from memgit.memory.entry import Entry
+from memgit.memory.events import Event, parse_events
 from memgit.memory.history import History, Origin
 from memgit.memory.history_cache import Cached, load_cache, save_cache
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import RECORDS_FILE, Layout, Scope
+from memgit.memory.layout import BOOKKEEPING, INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
 from memgit.memory.limits import UnreadableError
+from memgit.memory.lineage import Matcher, take_edits
 from memgit.memory.listing import warn_if_shallow
 from memgit.memory.records import Record, parse_records_file
 from memgit.repo import log
@@ -27,12 +32,13 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     if cached and cached.tip == tip:
         return cached.history
     history = cached.history if cached else History()
-    pathspecs = [*layout.scope.pathspecs, RECORDS_FILE]
-    commits = log.mainline(repository, cached.tip if cached else None, tip, pathspecs)
+    pathspecs = [*layout.scope.pathspecs, *BOOKKEEPING.pathspecs]
+    commits = log.with_merged(repository, cached.tip if cached else None, tip, pathspecs)
+    commits = [commit for commit in commits if not _only_adds_events(commit)]
     if cached and not commits:
         return history  # Saving it again would take longer than asking git again.
     with file_reader(repository, limits.FILE_BYTES + 1) as read:
-        walker = Walker(repository, layout, read)
+        walker = Walker(layout, read)
         for commit in commits:
             walker.take(history, commit)
     # Once they are unlocked, the same commits tell more.
@@ -42,53 +48,75 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
 
 
 class Walker:
-    def __init__(self, repository: Repository, layout: Layout, read: FileReader) -> None:
-        self._repository, self._layout, self._read = repository, layout, read
-        self._kind_of = layout.kind_of
+    def __init__(self, layout: Layout, read: FileReader) -> None:
+        self._read, self._kind_of = read, layout.kind_of
         self.document = lru_cache(maxsize=64)(self._document)
 
     def take(self, history: History, commit: log.Commit) -> None:
         is_first = not (history.files or history.log_days or history.removals)
-        side = (
-            log.merged_by(self._repository, commit, self._layout.scope.pathspecs)
-            if commit.parents[1:]
-            else []
-        )
-        for step in (*side, commit):
+        steps = (*commit.merged, commit)
+        for step in steps:
             history.note_logs([c.path for c in step.changes if c.new and self._is_log(c.path)], step.day)
         if is_first and any(day < commit.day for day in history.log_days.values()):
             history.import_commit = commit.id
         changed: dict[str, tuple[str, Document] | None] = {}
-        for path, _, new in commit.changes:
-            if path == RECORDS_FILE and new:
-                history.note_records(parse_records_file(self._read(path, new) or b"")[0])
-            elif self._is_log(path):
-                history.note_records(self._log_records(path, new))
-            elif self._kind_of(path):
-                document = self.document(path, new) if new else None
-                changed[path] = (new, document) if new and document else None
+        for path, _, new in filter(self._is_dated_by_commits, commit.changes):
+            document = self.document(path, new) if new else None
+            changed[path] = (new, document) if new and document else None
         arrived = history.advance(Origin(commit.day, commit.id), changed, self.document)
-        if arrived and side:
-            origins = self._origins_in(side)
-            history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
+        self._take_merged_text(history, commit.merged, arrived)
+        tables = [self._rewritten_records(change) for step in commit.merged for change in step.changes]
+        tables += [self._records(change.path, change.new) for change in commit.changes]
+        for records in tables:
+            history.note_records(records)
+        written = {entry_id: record for records in tables for entry_id, record in records.items()}
+        history.note_folded([event for step in steps for event in self._folded_by(step)], written)
+        # A shallow clone knows of earlier folds only by the ledger.
+        for path, old, new in commit.changes:
+            if path == LEDGER_FILE and new and not old:
+                history.folded.update((self._read(path, new) or b"").decode(errors="replace").split())
 
-    def _log_records(self, path: str, blob: str | None) -> dict[str, Record]:
-        document = self.document(path, blob) if blob else None
+    def _take_merged_text(self, history: History, commits: Sequence[log.Commit], arrived: list[str]) -> None:
+        """A merge brings text that was written earlier, on its branch, and may have been edited there."""
+        origins: dict[str, Origin] = {}
+        successors: dict[str, str] = {}
+        for commit in commits:
+            files = [*filter(self._is_dated_by_commits, commit.changes)]
+            old = {entry.id: entry for c in files for entry in self._entries(c.path, c.old)}
+            new = {entry.id: entry for c in files for entry in self._entries(c.path, c.new)}
+            left, came = [old[i] for i in old if i not in new], [new[i] for i in new if i not in old]
+            origins |= {entry.id: Origin(commit.day, commit.id) for entry in came}
+            successors |= {before.id: after.id for before, after in take_edits(Matcher(left, came))}
+        history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
+        for entry_id, successor in successors.items():
+            history.successors.setdefault(entry_id, successor)
+
+    def _folded_by(self, commit: log.Commit) -> list[Event]:
+        deleted = ((path, old) for path, old, new in commit.changes if old and not new and _is_event(path))
+        return parse_events({path: self._read(path, blob) or b"" for path, blob in deleted}, quiet=True)
+
+    def _rewritten_records(self, change: log.FileChange) -> dict[str, Record]:
+        """Only what a commit on a branch changed, since the rest may be older than the mainline's."""
+        new = self._records(change.path, change.new)
+        old = self._records(change.path, change.old) if new else {}
+        return {
+            entry_id: replace(record, pinned=None) if record.pinned == before.pinned else record
+            for entry_id, record in new.items()
+            if record != (before := old.get(entry_id, Record()))
+        }
+
+    def _records(self, path: str, blob: str | None) -> dict[str, Record]:
+        if blob and path == RECORDS_FILE:
+            return parse_records_file(self._read(path, blob) or b"")[0]
+        document = self.document(path, blob) if blob and self._kind_of(path) else None
         return document.records if document else {}
 
-    def _origins_in(self, commits: list[log.Commit]) -> dict[str, Origin]:
-        """A merge brings text that was written earlier, on its branch."""
-        origins: dict[str, Origin] = {}
-        for commit in commits:
-            files = [c for c in commit.changes if self._kind_of(c.path) and not self._is_log(c.path)]
-            old = {entry_id for c in files for entry_id in self._ids(c.path, c.old)}
-            new = {entry_id for c in files for entry_id in self._ids(c.path, c.new)}
-            origins |= dict.fromkeys(new - old, Origin(commit.day, commit.id))
-        return origins
-
-    def _ids(self, path: str, blob: str | None) -> list[str]:
+    def _entries(self, path: str, blob: str | None) -> list[Entry]:
         document = self.document(path, blob) if blob else None
-        return [entry.id for entry in document.entries] if document else []
+        return document.entries if document else []
+
+    def _is_dated_by_commits(self, change: log.FileChange) -> bool:
+        return self._kind_of(change.path) not in (None, Kind.LOG)
 
     def _is_log(self, path: str) -> bool:
         return self._kind_of(path) == Kind.LOG
@@ -101,6 +129,14 @@ class Walker:
             )
         except UnreadableError:
             return None
+
+
+def _is_event(path: str) -> bool:
+    return path.startswith(f"{INBOX}/")
+
+
+def _only_adds_events(commit: log.Commit) -> bool:
+    return all(_is_event(c.path) and c.new for step in (commit, *commit.merged) for c in step.changes)
 
 
 def _can_extend(repository: Repository, cached: Cached, layout: Layout, tip: str) -> bool:

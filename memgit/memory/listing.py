@@ -14,7 +14,7 @@ from memgit.repo.repository import Repository
 if TYPE_CHECKING:
     from memgit.memory.memory import Memory
 
-_HISTORY_FORMAT = 4
+_HISTORY_FORMAT = 5
 
 
 class Listing:

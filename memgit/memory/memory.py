@@ -93,7 +93,7 @@ class Memory:
                     changed[path] = (blob, document)
         if changed:
             with file_reader(self.repository, limits.FILE_BYTES + 1) as read:
-                walker = Walker(self.repository, self.layout, read)
+                walker = Walker(self.layout, read)
                 history.advance(Origin(self.today, None), changed, walker.document)
         return history
 

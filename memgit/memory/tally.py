@@ -7,7 +7,7 @@ from datetime import date
 
 from memgit.memory.events import Event, fold
 from memgit.memory.history import History
-from memgit.memory.records import Record
+from memgit.memory.records import Record, latest
 
 _NOTHING = Record()
 
@@ -21,11 +21,14 @@ class Tally:
         for records in stored:
             current |= {i: record.joined(current.get(i, record)) for i, record in records.items()}
         self._stored = history.records | current
+        self._recover()
         self._inherit()
+        self.outdated = {i for i, record in self._stored.items() if record != current.get(i)}
+        """The ids whose record is not in any file as it stands here."""
         self.pending: dict[str, list[Event]] = defaultdict(list)
         """The events not yet folded, by the entry that they now count for."""
         for event in events:
-            if event.entry:
+            if event.entry and event.key not in history.folded:
                 self.pending[self.heir(event.entry)].append(event)
 
     @property
@@ -46,13 +49,8 @@ class Tally:
 
     def heir(self, entry_id: str) -> str:
         """The id under which the entry lives on, after edits and merges; its own if none."""
-        line = [entry_id]
-        while line[-1] not in self._history.origins:
-            successor = self._history.successors.get(line[-1])
-            if not successor or successor in line:
-                return entry_id
-            line.append(successor)
-        return line[-1]
+        latest_id = self._history.line_of(entry_id)[-1]
+        return latest_id if latest_id in self._history.origins else entry_id
 
     def stored(self, entry_id: str) -> Record:
         return self._stored.get(entry_id, _NOTHING)
@@ -60,6 +58,22 @@ class Tally:
     def total(self, entry_id: str) -> Record:
         events = self.pending.get(entry_id)
         return fold(self.stored(entry_id), events) if events else self.stored(entry_id)
+
+    def _recover(self) -> None:
+        """A merge, or an agent that writes back an old copy of a file, can leave a record behind history."""
+        counts: dict[str, Record] = {}
+        for entry_id, cited in self._history.cited.items():
+            so_far = counts.get(heir := self.heir(entry_id), _NOTHING)
+            counts[heir] = Record(so_far.citations + cited.citations, latest(so_far.last, cited.last))
+        for entry_id, counted in counts.items():
+            own = self.stored(entry_id)
+            if counted.citations > own.citations:
+                self._stored[entry_id] = replace(
+                    own, citations=counted.citations, last=latest(own.last, counted.last)
+                )
+        for entry_id, record in self._history.records.items():
+            if self._stored[entry_id].pinned is None and record.pinned is not None:
+                self._stored[entry_id] = replace(self._stored[entry_id], pinned=record.pinned)
 
     def _inherit(self) -> None:
         """An edited entry takes its forerunner's counts. A dream stores totals, so they are never added."""

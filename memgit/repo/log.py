@@ -1,7 +1,8 @@
 """Reading history: which commits descend from which, and which files each changed."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class Commit(NamedTuple):
     day: date
     parents: tuple[str, ...]
     changes: list[FileChange]
+    merged: "Sequence[Commit]" = ()
+    """The commits that it brought in, if it is a merge and `with_merged` was asked."""
 
 
 def mainline(repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]) -> list[Commit]:
@@ -31,9 +34,38 @@ def mainline(repository: Repository, since: str | None, tip: str, pathspecs: Seq
     return _log(repository, ["--first-parent", "--diff-merges=first-parent", span], pathspecs)
 
 
-def merged_by(repository: Repository, merge: Commit, pathspecs: Sequence[str]) -> list[Commit]:
-    """The commits that `merge` brought in, oldest first."""
-    return _log(repository, ["--no-merges", "--topo-order", merge.id, f"^{merge.parents[0]}"], pathspecs)
+def with_merged(
+    repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]
+) -> list[Commit]:
+    """As `mainline`, each merge with the commits that it brought in, oldest first.
+
+    A merge is there even if it changed nothing, as when it kept our side of every conflict.
+    """
+    span = f"{since}..{tip}" if since else tip
+    line = {commit.id: commit for commit in mainline(repository, since, tip, pathspecs)}
+    if not repository.run("rev-list", "-1", "--merges", span):
+        return [*line.values()]
+    graph = {commit.id: commit for commit in _log(repository, ["--no-patch", span], ())}
+    first_parents = repository.text("rev-list", "--first-parent", "--reverse", span).split()
+    mergers = _mergers(graph, first_parents)
+    merged = defaultdict(list)
+    for commit in _log(repository, ["--full-history", "--no-merges", "--topo-order", span], pathspecs):
+        if mergers[commit.id] != commit.id:
+            merged[mergers[commit.id]].append(commit)
+    wanted = (line.get(i, graph[i]) for i in first_parents if i in line or i in merged)
+    return [commit._replace(merged=merged[commit.id]) for commit in wanted]
+
+
+def _mergers(graph: Mapping[str, Commit], first_parents: Sequence[str]) -> dict[str, str]:
+    """For each commit, the earliest of `first_parents` that has it."""
+    mergers: dict[str, str] = {}
+    for merger in first_parents:
+        waiting = [merger]
+        while waiting:
+            if (commit := waiting.pop()) in graph and commit not in mergers:
+                mergers[commit] = merger
+                waiting += graph[commit].parents
+    return mergers
 
 
 def only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]:

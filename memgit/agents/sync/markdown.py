@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
@@ -49,14 +50,17 @@ def merge_markdown(base: bytes, ours: bytes, theirs: bytes, *, keep_both: bool =
 def merge_records(
     base: Mapping[str, Record], ours: Mapping[str, Record], theirs: Mapping[str, Record]
 ) -> dict[str, Record]:
-    """Two dreams fold the same inbox, one of them further, so counts are joined and never added."""
+    """Two dreams may have folded the same events, so counts are joined here. History adds up the rest."""
     merged = {}
     for entry_id in {*ours, *theirs}:
         old, own, other = base.get(entry_id), ours.get(entry_id), theirs.get(entry_id)
         if old in (own, other):
             merged[entry_id] = changed(old, own, other)
+        elif own and other:
+            is_unpinned = old and old.pinned and False in (own.pinned, other.pinned)
+            merged[entry_id] = replace(own.joined(other), pinned=False) if is_unpinned else own.joined(other)
         else:
-            merged[entry_id] = own.joined(other) if own and other else own or other
+            merged[entry_id] = own or other
     return {entry_id: record for entry_id, record in merged.items() if record}
 
 

@@ -67,7 +67,7 @@ def read_past(memory: Memory) -> Past:
     pathspecs = [*memory.layout.scope.pathspecs, RECORDS_FILE, archive.FOLDER]
     with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
         follower = _Follower(memory, read)
-        for commit in log.mainline(memory.repository, None, memory.snapshot.commit, pathspecs):
+        for commit in log.with_merged(memory.repository, None, memory.snapshot.commit, pathspecs):
             follower.take(commit)
     return Past(follower.lives, sorted(follower.days))
 
@@ -75,7 +75,7 @@ def read_past(memory: Memory) -> Past:
 class _Follower:
     def __init__(self, memory: Memory, read: FileReader) -> None:
         self._memory, self._read = memory, read
-        self._history, self._walker = History(), Walker(memory.repository, memory.layout, read)
+        self._history, self._walker = History(), Walker(memory.layout, read)
         self._day = date.min
         self._standing: dict[str, tuple[Life, Entry]] = {}
         self._ended: dict[str, Life] = {}
