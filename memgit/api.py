@@ -155,9 +155,9 @@ class Workspace:
             apply_setup(setup)
         return setup
 
-    def sync(self) -> Synced:
+    def sync(self, *, allow_wipe: bool = False) -> Synced:
         """Commit memory and the inbox, pull and push."""
-        return sync(self._repository)
+        return sync(self._repository, allow_wipe=allow_wipe)
 
     @property
     def _repository(self) -> Repository:

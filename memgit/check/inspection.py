@@ -107,5 +107,5 @@ class Inspection:
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""
         if path not in self._ignores:
-            self._ignores[path] = Ignores(self.memory.documents[path])
+            self._ignores[path] = Ignores(self.memory.document_or_new(path))
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)

@@ -17,15 +17,16 @@ _MOST_NAMED = 4
 @click.option(
     "--keep-both", is_flag=True, help="If both sides rewrote one entry, keep both instead of stopping."
 )
+@click.option("--allow-wipe", is_flag=True, help="Go on even if a file has lost most of its entries.")
 @json_option
 @click.pass_obj
-def command(directory: Path, keep_both: bool, as_json: bool) -> None:
+def command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -> None:
     """Commit memory, merge what the remote has, and push.
 
     It commits and pushes memory and memgit's own files, and nothing else. Where both sides changed a
     file, it merges entry by entry. If it cannot, it leaves your files as they were.
     """
-    synced = sync(Repository.open(directory), keep_both=keep_both)
+    synced = sync(Repository.open(directory), keep_both=keep_both, allow_wipe=allow_wipe)
     if as_json:
         print_json(synced.as_json())
         return

@@ -17,7 +17,16 @@ Severity = Literal["error", "warning", "off"]
 Op = Literal["supersede", "expire", "merge", "repair", "promote", "prune", "demote"]
 
 _ERRORS = ("dead-reference", "secret", "conflict-marker", "frontmatter", "over-budget")
-_WARNINGS = ("stale", "superseded", "contradiction", "duplicate", "past-due", "relative-date", "drift")
+_WARNINGS = (
+    "stale",
+    "superseded",
+    "contradiction",
+    "duplicate",
+    "past-due",
+    "relative-date",
+    "drift",
+    "wipe",
+)
 RULES: dict[str, Severity] = {rule: "error" if rule in _ERRORS else "warning" for rule in _ERRORS + _WARNINGS}
 
 

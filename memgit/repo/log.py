@@ -73,6 +73,11 @@ def only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]
     return _log(repository, ["--no-merges", "--topo-order", f"{other}..{tip}" if other else tip], ())
 
 
+def made_since(repository: Repository, tip: str, day: date, pathspecs: Sequence[str]) -> list[Commit]:
+    """The commits from `day` on that touch `pathspecs`, oldest first, leaving out merges."""
+    return _log(repository, ["--no-merges", "--full-history", f"--since={day} 00:00 +0000", tip], pathspecs)
+
+
 def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
     """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
     line = set(repository.text("rev-list", "--first-parent", f"{base}..{tip}").split())

@@ -51,7 +51,10 @@ def draft_commit(snapshot: Snapshot, contents: Contents, guard: Guard) -> Draft 
     if not (files := {path: after.get(path) for path in paths if after.get(path) != before.get(path)}):
         return None
     parents = [head] if head else []
-    return Draft(commit_as_user(repository, tree, parents, _message(files, contents), clock.now()), files)
+    commit = commit_as_user(repository, tree, parents, _message(files, contents), clock.now())
+    if problems := [*guard.wipes(head, commit)]:
+        raise SyncStoppedError.because(problems)
+    return Draft(commit, files)
 
 
 def _readable(snapshot: Snapshot, paths: list[str], committed: Mapping[str, Blob]) -> dict[str, bytes]:

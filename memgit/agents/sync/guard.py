@@ -1,4 +1,4 @@
-"""What sync never spreads: secrets, conflict markers, and plain text that belongs under a filter."""
+"""What sync never spreads: secrets, conflict markers, wipes, and plain text that belongs under a filter."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from memgit.check.ignores import Ignores
 from memgit.check.inspection import Focus, Inspection
 from memgit.check.rules import FINDERS
 from memgit.check.tree import Tree
+from memgit.check.wipes import committed_wipes
 from memgit.memory import limits
 from memgit.memory.document import Document
 from memgit.memory.limits import UnreadableError
@@ -18,14 +19,21 @@ from memgit.repo import log
 from memgit.repo.changes import changed_files
 from memgit.repo.filters import Filters, file_reader, locked_out
 
-_SECRET, _MARKER = "secret", "conflict-marker"
+_SECRET, _MARKER, _WIPE = "secret", "conflict-marker", "wipe"
 
 
 class Guard:
     """Only what a change brings counts, so an old fault does not stop every later sync."""
 
-    def __init__(self, working: Memory, contents: Contents) -> None:
+    def __init__(self, working: Memory, contents: Contents, *, allow_wipe: bool) -> None:
         self._working, self._contents = working, contents
+        self._stops_wipes = not allow_wipe and working.config.rules[_WIPE] != "off"
+
+    def wipes(self, base: str | None, tip: str) -> Iterator[str]:
+        """Those of the commits that `tip` has and `base` lacks."""
+        commits = log.only_in(self._working.repository, tip, base) if self._stops_wipes else []
+        for wipe in committed_wipes(self._working, commits):
+            yield f"{wipe.before.path}: {wipe.message} {wipe.remedy} If meant: memgit sync --allow-wipe"
 
     def uncommitted(self, committed: Mapping[str, str], files: Mapping[str, bytes]) -> Iterator[str]:
         """`committed` gives the blobs that `files` take the place of."""
@@ -43,6 +51,7 @@ class Guard:
         passing = self._read({(c.path, c.new) for c in steps} - {(c.path, c.new) for c in net})
         pushed = log.merge_base(repository, head, base) if head and base else None
         undo = f"git reset --soft {pushed[:12]}" if pushed else "git update-ref -d HEAD"
+        yield from self.wipes(base, tip) if base else ()
         written = sorted({change.path for change in steps if change.new})
         for path, name in Filters(repository, tip).locked(written).items():
             yield f"{path}: A push would publish it as plain text: {locked_out(name)}."

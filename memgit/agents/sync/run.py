@@ -1,7 +1,9 @@
 """`sync`: commit memory, merge what the remote has, and push."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -10,12 +12,13 @@ from memgit.agents.sync.drafting import Draft, draft_commit
 from memgit.agents.sync.exchange import Exchange, is_only_memory, plan_exchange
 from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.landing import Landing, finish_interrupted
+from memgit.check.wipes import committed_wipes
 from memgit.dream.branch import BRANCH
 from memgit.errors import GitError, InputError, ServiceError
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.notices import warn
-from memgit.repo import checkout
+from memgit.repo import checkout, log
 from memgit.repo.checkout import Upstream
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
@@ -45,23 +48,31 @@ class Synced:
         }
 
 
-def sync(repository: Repository, *, keep_both: bool = False) -> Synced:
-    """With `keep_both`, an entry that both sides rewrote stays in both versions and does not stop it."""
+class _Choices(NamedTuple):
+    keep_both: bool
+    allow_wipe: bool
+
+
+def sync(repository: Repository, *, keep_both: bool = False, allow_wipe: bool = False) -> Synced:
+    """With `keep_both`, an entry that both sides rewrote stays in both versions and does not stop it.
+
+    With `allow_wipe`, neither does a file that has lost most of its entries.
+    """
     repository.private_dir.mkdir(exist_ok=True)
     try:
         with FileLock(repository.private_dir / "sync.lock", timeout=LOCK_SECONDS):
-            return _sync(repository, keep_both)
+            return _sync(repository, _Choices(keep_both, allow_wipe))
     except Timeout:
         raise ServiceError(f"Another sync is running in {repository.root}. Try again later.") from None
 
 
-def _sync(repository: Repository, keep_both: bool) -> Synced:
+def _sync(repository: Repository, choices: _Choices) -> Synced:
     """Starts over when someone else commits or pushes first."""
     done = Synced(None)
     for tries_left in reversed(range(_ROUNDS)):
-        step = _Round(repository, keep_both, done)
+        step = _Round(repository, choices, done)
         if (pulled := finish_interrupted(repository, step.contents, step.branch)) is not None:
-            step = _Round(repository, keep_both, replace(done, pulled=_joined(done.pulled, pulled)))
+            step = _Round(repository, choices, replace(done, pulled=_joined(done.pulled, pulled)))
         try:
             step.run()
             break
@@ -75,13 +86,13 @@ def _sync(repository: Repository, keep_both: bool) -> Synced:
 class _Round:
     """One try. All is worked out first, and the checkout changes only once nothing can stop it."""
 
-    def __init__(self, repository: Repository, keep_both: bool, done: Synced) -> None:
+    def __init__(self, repository: Repository, choices: _Choices, done: Synced) -> None:
         self._repository, self.branch = repository, _usable_branch(repository)
         self._upstream = checkout.upstream_of(repository, self.branch)
         self._working = Memory(WorkingTree(repository))
         self._head = self._working.snapshot.commit
-        self.contents = Contents.of(self._working, keep_both=keep_both)
-        self._guard = Guard(self._working, self.contents)
+        self.contents = Contents.of(self._working, keep_both=choices.keep_both)
+        self._guard = Guard(self._working, self.contents, allow_wipe=choices.allow_wipe)
         self.done = replace(done, upstream=str(self._upstream) if self._upstream else None)
 
     def run(self) -> None:
@@ -103,6 +114,7 @@ class _Round:
         if landing:
             landing.land(self.branch)
             self.done = replace(self.done, pulled=_joined(self.done.pulled, landing.files))
+            _warn_of_wipes(self._repository, local, tip)
         if exchange and exchange.there != tip:
             remedy = f"Memory is committed here. Check that you may push to {upstream} without a prompt."
             remote.push(exchange.there, upstream.branch, tip, remedy)
@@ -163,6 +175,15 @@ def _usable_branch(repository: Repository) -> str:
     if branch == BRANCH:
         raise InputError(f"Branch {BRANCH} is checked out. Switch to your own branch, then sync.")
     return branch
+
+
+def _warn_of_wipes(repository: Repository, local: str | None, pulled: str | None) -> None:
+    """They are published already, so stopping would only keep the clones apart."""
+    with suppress(InputError):  # The next command reports a config that came broken.
+        memory = Memory(WorkingTree(repository))
+        if local and pulled and memory.config.rules["wipe"] != "off":
+            for wipe in committed_wipes(memory, log.only_in(repository, pulled, local)):
+                warn("%s, as pulled: %s %s", wipe.before.path, wipe.message, wipe.remedy)
 
 
 def _joined(paths: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from memgit.check.rules import (
     secret,
     stale,
     superseded,
+    wipe,
 )
 
 FINDERS: dict[str, Callable[[Inspection], Iterator[Fault]]] = {
@@ -32,4 +33,5 @@ FINDERS: dict[str, Callable[[Inspection], Iterator[Fault]]] = {
     "past-due": past_due.find,
     "relative-date": relative_date.find,
     "drift": drift.find,
+    "wipe": wipe.find,
 }

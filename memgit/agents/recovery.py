@@ -1,0 +1,54 @@
+"""`restore --from`: bringing back the entries that a file had in a commit, beside those that it has now."""
+
+import posixpath
+from dataclasses import dataclass
+
+from memgit.agents.sync.live import update_live
+from memgit.agents.sync.markdown import CannotMergeError, merge_markdown
+from memgit.check.wipes import missing_from
+from memgit.errors import InputError
+from memgit.files import inside
+from memgit.memory.document import Document
+from memgit.memory.edits import Splice, apply_splices
+from memgit.memory.entry import Entry
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import Revision, WorkingTree
+from memgit.repo.locks import writing
+from memgit.repo.repository import Repository
+
+
+@dataclass(frozen=True)
+class Recovered:
+    path: str
+    ids: tuple[str, ...]
+    """Of the entries that came back."""
+
+    def as_json(self) -> dict[str, object]:
+        return {"path": self.path, "ids": self.ids}
+
+
+def recover(repository: Repository, revision: str, path: str) -> Recovered:
+    """Edits the working tree. An entry that was reworded or moved since, or holds a secret, stays away."""
+    path = posixpath.normpath(path)
+    if not (before := Memory(Revision(repository, revision, public=False)).documents.get(path)):
+        raise InputError(f"{revision} has no memory file {path}. Give its path from the repository's top.")
+    with writing(repository):
+        lost = missing_from(Memory(WorkingTree(repository)), before, before.entries)
+        try:
+            if lost:
+                update_live(inside(repository.root, path), _without(before, lost), before.file.data, _merge)
+        except CannotMergeError as error:
+            raise InputError(
+                f"Cannot restore to {path}. {error}. `git show {revision}:{path}` prints the old text."
+            ) from None
+    return Recovered(path, tuple(entry.id for entry in lost))
+
+
+def _without(document: Document, entries: list[Entry]) -> bytes:
+    """The base of a merge in which the old file seems to have added `entries` and its frontmatter."""
+    spans = [(1, len(document.frontmatter.lines)), *((entry.line, entry.end_line) for entry in entries)]
+    return apply_splices(document.file.data, [Splice(document.path, *span) for span in spans]).data
+
+
+def _merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes:
+    return merge_markdown(base or b"", ours or b"", theirs or b"", keep_both=True)

@@ -1,0 +1,173 @@
+"""Changes that take most of a file's entries away and put them nowhere, as a stale writer does."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from memgit.check.ignores import Ignores
+from memgit.language.redaction import holds_secret
+from memgit.language.tasks import is_finished
+from memgit.memory import limits
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry
+from memgit.memory.identity import normalise
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import Scope
+from memgit.memory.limits import UnreadableError
+from memgit.memory.lineage import Matcher, take_edits
+from memgit.memory.memory import Memory
+from memgit.phrases import counted
+from memgit.repo.filters import file_reader
+from memgit.repo.log import Commit, FileChange
+
+_Files = Mapping[str, Callable[[], bytes | None]]
+
+_RULE = "wipe"
+_FEWEST_LOST = 4
+_FEWEST_IN_DELETED_FILES = 10
+_REWORDED = 0.75
+"""The share of an entry's pairs of words that must live on, if the entry is to count as rearranged."""
+
+
+class Wipe(NamedTuple):
+    before: Document
+    source: str
+    """A commit that has the file as it was."""
+    lost: int
+    is_deletion: bool
+
+    @property
+    def message(self) -> str:
+        what = "log" if self.before.kind == Kind.LOG else "file"
+        fate = "deleted" if self.is_deletion else "overwritten" if what == "log" else "wiped"
+        entries = counted(len(self.before.entries), "entry", "entries")
+        return f"This {what} was {fate}: it lost {self.lost:,} of its {entries}, and no other file took them."
+
+    @property
+    def remedy(self) -> str:
+        path = self.before.path
+        command = (
+            f"memgit restore --from {self.source[:12]} {shlex.quote('./' * path.startswith('-') + path)}"
+        )
+        return f"To bring them back and keep what is new, run `{command}`."
+
+
+def committed_wipes(memory: Memory, commits: Iterable[Commit]) -> Iterator[Wipe]:
+    """Those of `commits`, unless `memory` has the text again."""
+    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+        for commit in commits:
+            old = {c.path: partial(read, c.path, c.old) for c in commit.changes if c.old}
+            new = {c.path: partial(read, c.path, c.new) for c in commit.changes if c.new}
+            yield from _Step(memory, old, new).wipes(commit.parents[0]) if old else ()
+
+
+def uncommitted_wipes(memory: Memory, changes: Sequence[FileChange], added: Iterable[str]) -> list[Wipe]:
+    """Those of `changes` since the last commit. `added` are files that git does not track yet."""
+    snapshot = memory.snapshot
+    if not (snapshot.commit and any(change.old for change in changes)):
+        return []
+
+    def current(path: str) -> bytes | None:
+        document = memory.documents.get(path)
+        return document.file.data if document else snapshot.read_scope(Scope(files=(path,))).get(path)
+
+    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+        old = {c.path: partial(read, c.path, c.old) for c in changes if c.old}
+        new = {path: partial(current, path) for path in (*added, *(c.path for c in changes if c.new))}
+        return _Step(memory, old, new).wipes(snapshot.commit)
+
+
+def lost_entries(entries: Iterable[Entry], heirs: Sequence[Entry]) -> list[Entry]:
+    """Those that none of `heirs` repeats, rewords, gives a new value or takes into a longer text."""
+    matcher = Matcher(entries, heirs)
+    take_edits(matcher)
+    matcher.take_equal(_label)
+    pairs = {pair for heir in heirs for pair in _word_pairs(heir)} if matcher.old else set()
+    words = ((entry, _word_pairs(entry)) for entry in matcher.old)
+    return [entry for entry, own in words if not own or len(own & pairs) < _REWORDED * len(own)]
+
+
+def missing_from(memory: Memory, before: Document, entries: Iterable[Entry]) -> list[Entry]:
+    """Those of `entries` that `memory` lacks. A log does not make up for curated memory."""
+    now = memory.document_or_new(before.path)
+    return [
+        entry
+        for entry in lost_entries(entries, now.entries)
+        if not holds_secret(before, entry.line, entry.end_line)
+        and not any(copy.file_kind in (before.kind, Kind.STABLE) for copy in memory.by_id.get(entry.id, ()))
+    ]
+
+
+class _Step:
+    """The files before and after one change, read only when needed."""
+
+    def __init__(self, memory: Memory, old: _Files, new: _Files) -> None:
+        self._memory, self._old, self._new = memory, old, new
+
+    def wipes(self, source: str) -> list[Wipe]:
+        layout = self._memory.layout
+        paths = [path for path in self._old if layout.kind_of(path) and not self._is_exempt(path)]
+        wipes = [wipe for path in paths if (wipe := self._wipe_of(path, source))]
+        # Deleting one small note is how an agent forgets a thing on purpose.
+        is_bulk = sum(wipe.lost for wipe in wipes if wipe.is_deletion) >= _FEWEST_IN_DELETED_FILES
+        return [w for w in wipes if is_bulk or not w.is_deletion or layout.is_always_loaded(w.before.path)]
+
+    def _wipe_of(self, path: str, source: str) -> Wipe | None:
+        before, after = self._document(self._old, path), self._document(self._new, path)
+        if not (before and after) or set(before.lines) <= set(after.lines):
+            return None
+        lost = lost_entries(before.entries, after.entries)
+        if not self._is_most(before, after, lost):
+            return None
+        lost = missing_from(self._memory, before, lost_entries(lost, self._arrivals))
+        is_deletion = path not in self._new
+        return Wipe(before, source, len(lost), is_deletion) if self._is_most(before, after, lost) else None
+
+    def _is_most(self, before: Document, after: Document, lost: Sequence[Entry]) -> bool:
+        """A log only grows. A file that is read on demand may be written anew, unless it collapses."""
+        if before.kind == Kind.LOG:
+            return len(lost) * 2 > len(before.entries)
+        is_rewritten = len(after.entries) * 2 >= len(before.entries)
+        if is_rewritten and not self._memory.layout.is_always_loaded(before.path):
+            return False
+        wanted = sum(not is_finished(entry) for entry in lost)
+        return wanted >= _FEWEST_LOST and wanted * 2 > len(before.entries)
+
+    @cached_property
+    def _arrivals(self) -> list[Entry]:
+        """What any markdown file gained, such as the archive or a new topic file."""
+        entries: list[Entry] = []
+        for path in (path for path in self._new if path.lower().endswith(".md")):
+            before, after = self._document(self._old, path), self._document(self._new, path)
+            had = {entry.id for entry in before.entries} if before else set()
+            entries += [entry for entry in after.entries if entry.id not in had] if after else []
+        return entries
+
+    def _is_exempt(self, path: str) -> bool:
+        document = self._memory.documents.get(path)
+        is_allowed = document and Ignores(document).cover(_RULE, 1)
+        return bool(is_allowed or self._memory.snapshot.withheld([path]))
+
+    def _document(self, files: _Files, path: str) -> Document | None:
+        """An empty one if there is no such file, and None if it cannot be read."""
+        with suppress(UnreadableError):
+            if (data := files[path]() if path in files else b"") is not None:
+                return Document(path, data, self._memory.layout.kind_of(path) or Kind.STABLE, quiet=True)
+        return None
+
+
+def _label(entry: Entry) -> tuple[str, ...] | None:
+    """What it gives a value for. A log's labels, such as `Decision`, say nothing of that."""
+    label, colon, _ = entry.text.replace("：", ": ").partition(": ")
+    return (
+        (*entry.subject, normalise(label))
+        if colon and not entry.stands_alone and entry.file_kind != Kind.LOG
+        else None
+    )
+
+
+def _word_pairs(entry: Entry) -> set[tuple[str, str]]:
+    return set(pairwise(normalise(entry.text).split()))

@@ -1,0 +1,153 @@
+import re
+import shlex
+
+import pytest
+
+from tests.agents.sync.clones import Clones, state
+from tests.scratch import set_day
+
+FACTS = [
+    "The kiln cools overnight behind a locked door",
+    "Glazes are mixed on Fridays by the apprentice",
+    "Porcelain comes from a supplier in Limoges",
+    "Evening classes seat eight people at most",
+    "The landlord wants rent by standing order",
+    "Broken pots go to a mosaic artist next door",
+]
+NEW = "- The courier comes at noon\n"
+LOG = "memory/2026-02-01.md"
+
+
+def bullets(facts, mark=""):
+    return "".join(f"- {mark}{fact}\n" for fact in facts)
+
+
+MEMORY = f"# Memory\n\n## Making\n{bullets(FACTS[:3])}\n## Running\n{bullets(FACTS[3:])}"
+
+
+def wipes(repo, *flags):
+    return [found for found in repo.json("check", *flags)["findings"] if found["rule"] == "wipe"]
+
+
+def follow(repo, advice):
+    repo.run(*shlex.split(re.search("`memgit (restore .*?)`", advice)[1]))
+
+
+@pytest.mark.parametrize("stage", ["written", "staged", "committed"])
+def test_a_wipe_is_reported_until_its_remedy_is_followed(repo, stage):
+    repo.commit("2026-02-01", {"MEMORY.md": MEMORY, LOG: bullets(FACTS)})
+    repo.write({"MEMORY.md": f"# Memory\n\n## Running\n{NEW}"})
+    if stage == "staged":
+        repo.git("add", "-A")
+    elif stage == "committed":
+        repo.commit("2026-02-02")
+    (found,) = wipes(repo, *["--staged"] * (stage == "staged"))
+    assert "lost 6 of its 6 entries" in found["message"]
+    follow(repo, found["remedy"])
+    assert repo.read("MEMORY.md") == MEMORY + NEW
+    assert wipes(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("MEMORY.md", MEMORY, ""),
+        ("MEMORY.md", MEMORY, None),
+        ("MEMORY.md", MEMORY, "\0" * 300),
+        ("MEMORY.md", MEMORY, bullets(f"Locker {n} is free" for n in range(9))),
+        ("AGENTS.md", MEMORY, NEW),
+        ("memory/my studio.md", MEMORY, NEW),
+        ("memory/tasks.md", bullets(FACTS, "[ ] "), NEW),
+        (LOG, bullets(FACTS[:1]), NEW),
+        (LOG, bullets(FACTS[:2], "Note: "), bullets(FACTS[2:], "Note: ")),
+    ],
+    ids=["emptied", "deleted", "zeroed", "replaced", "instructions", "topic", "tasks", "log", "longer log"],
+)
+def test_what_counts_as_one(repo, path, before, after):
+    repo.commit("2026-02-01", {"USER.md": "- Ines\n", path: before})
+    repo.commit("2026-02-02", {path: after})
+    (found,) = wipes(repo)
+    follow(repo, found["remedy"])
+    assert {*before.splitlines(), *(after or "").strip("\0").splitlines()} <= {*repo.read(path).splitlines()}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"MEMORY.md": bullets(FACTS[:3])},
+        {"MEMORY.md": ". ".join(FACTS) + ".\n"},
+        {"MEMORY.md": bullets(f"{fact}, mostly" for fact in FACTS)},
+        {"MEMORY.md": "- [Studio](memory/studio.md)\n", "memory/studio.md": MEMORY},
+        {"MEMORY.md": NEW, "docs/studio.md": MEMORY},
+        {"MEMORY.md": f"<!-- memgit: ignore-file wipe -->\n{NEW}"},
+        {"memory/done.md": NEW},
+        {"memory/note.md": None},
+        {LOG: None, "memory/archive/2026-02-01.md": "- Fired the bisque load at nine\n"},
+        {LOG: "- Fired the bisque load at ten\n"},
+    ],
+    ids=["half", "joined", "reworded", "split", "moved", "allowed", "done", "note", "filed", "corrected"],
+)
+def test_what_does_not(repo, files):
+    done, note = (
+        bullets(f"{verb} the {thing}" for thing in ("jugs", "cups", "vases", "tiles", "lids"))
+        for verb in ("[x] Glaze", "Wrap")
+    )
+    repo.commit(
+        "2026-02-01",
+        {
+            "MEMORY.md": MEMORY,
+            "memory/done.md": done,
+            "memory/note.md": note,
+            LOG: "- Fired the bisque load at nine\n",
+        },
+    )
+    repo.write(files)
+    assert wipes(repo) == []
+    repo.commit("2026-02-02")
+    assert wipes(repo) == []
+
+
+def test_after_a_week_it_is_taken_as_meant(repo):
+    repo.commit("2026-02-01", {"MEMORY.md": MEMORY})
+    repo.commit("2026-02-02", {"MEMORY.md": NEW})
+    set_day("2026-02-10")
+    assert wipes(repo) == []
+
+
+def test_a_dreams_archiving_is_none(tmp_path):
+    clones = Clones.holding(tmp_path, {"MEMORY.md": "## Tasks\n" + bullets(FACTS, "[ ] ")})
+    agent = clones.agent
+    set_day("2026-06-01")
+    agent.git("merge", "-q", "--squash", agent.json("dream")["commit"])
+    assert "kiln" not in agent.read("MEMORY.md")
+    assert wipes(agent, "--staged") == []
+    assert agent.json("sync")["pushed"]
+    assert wipes(agent) == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_sync_does_not_push_one_unasked(tmp_path, is_committed):
+    clones = Clones.holding(tmp_path, {"MEMORY.md": MEMORY})
+    agent = clones.agent
+    agent.write({"MEMORY.md": NEW})
+    if is_committed:
+        agent.commit("2026-01-02")
+    before = state(agent)
+    complaint = agent.run("sync", exit_code=1).stderr
+    assert (state(agent), clones.published("MEMORY.md")) == (before, MEMORY)
+    follow(agent, complaint)
+    agent.run("sync")
+    assert {*(MEMORY + NEW).splitlines()} == {*clones.published("MEMORY.md").splitlines()}
+
+
+def test_asked_it_does_and_the_other_clone_is_told(tmp_path):
+    clones = Clones.holding(tmp_path, {"MEMORY.md": MEMORY})
+    clones.agent.write({"MEMORY.md": NEW})
+    clones.agent.run("sync", "--allow-wipe")
+    assert "MEMORY.md, as pulled: This file was wiped" in clones.other.run("sync").stderr
+    assert clones.other.read("MEMORY.md") == NEW
+
+
+def test_restoring_from_a_commit_names_a_wrong_path(repo):
+    repo.commit("2026-02-01", {"MEMORY.md": MEMORY})
+    assert "no memory file ../x.md" in repo.run("restore", "--from", "HEAD", "../x.md", exit_code=2).stderr
