@@ -36,8 +36,11 @@ def worth_promoting(night: Night) -> Iterator[Candidate]:
         return
     found = with_live_paths(night.memory, found)
     settled = Settled(night, found)
-    hindsight = Hindsight(night, since=min((candidate.day for candidate in found), default=night.today))
+    if not (found := [candidate for candidate in found if not settled.covers(candidate)]):
+        return
+    hindsight = Hindsight(night, since=min(candidate.day for candidate in found))
     for candidate in found:
+        # Asked again, since tonight's earlier picks have joined it.
         if settled.covers(candidate) or (not candidate.is_the_owners and settled.rivals(candidate)):
             continue
         if night.relations.replacement(candidate.entry) or hindsight.overtakes(candidate):

@@ -96,8 +96,6 @@ GOALS = WordList("goals")
 STAMPS = WordList("stamps")
 OCCASIONS = WordList("occasions")
 BYLINES = WordList("bylines")
-OBLIGING = WordList("words of obligation") | NEGATIONS
-COMMANDS = WordList("commands")
 RULE_HEADINGS = WordList("rule headings")
 DIARY_HEADINGS = WordList("diary headings")
 TIMES_OF_DAY = WordList("times of day")
@@ -128,6 +126,8 @@ INSTRUCTIONS = WordList("instructions")
 LIKINGS = WordList("likings")
 STANDING_CHOICES = WordList("standing choices")
 BEHAVIOURS = WordList("behaviours")
+OBLIGING = WordList("words of obligation") | NEGATIONS | ABSOLUTES | OBLIGATIONS | LIKINGS
+COMMANDS = WordList("commands") | INSTRUCTIONS
 
 # What ties a line to its day or its log.
 MOMENTS = WordList("moments")

@@ -57,5 +57,4 @@ def _tagged(log: Document) -> set[int]:
 
 def _quoted(log: Document) -> set[int]:
     """Block quotes, except a callout such as `> **Rule:** …`."""
-    quotes = (entry for entry in log.entries if log.lines[entry.line - 1].lstrip().startswith(">"))
-    return {entry.line for entry in quotes if not marker_of(read_lead(entry.text).label)}
+    return {e.line for e in log.entries if e.is_quoted and not marker_of(read_lead(e.text).label)}

@@ -300,7 +300,7 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
     repo.commit("2026-03-01", {"memory/2025-11-01.md": old, LOG: LESSON})
     set_day("2026-09-01")
     assert [change["after"][:10] for change in repo.dream()] == ["- Noor has", "- The kiln"]
-    assert [change["after"] for change in repo.dream("--limit", "5")] == [old.splitlines()[0]]
+    assert [change["after"] for change in repo.dream("--limit", "5")] == ["- Never stack wet moulds."]
 
 
 @pytest.mark.parametrize(
@@ -322,6 +322,9 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
         "- Scheduler: Never resend old warnings about the kiln.",
         "## Article on glazes\n### Takeaways\n- Always sieve a glaze twice.",
         "> Never trust a cold kiln.",
+        "## Learnings\n- The kiln is stable and the backups are healthy.",
+        "## Lessons\n- The shelves are at 81% of their load.",
+        "## Fan\n- Always starts at full speed after a reset",
     ],
 )
 def test_what_is_passing_or_not_the_owner_s_stays_in_its_log(repo, log):
@@ -427,6 +430,15 @@ def test_an_index_s_title_does_not_narrow_its_sections(repo):
     memory = "# Pottery brain\n\n## Hard lessons\n- Wet clay sags.\n\n## People\n- Noor runs the shop.\n"
     promoted(repo, {"MEMORY.md": memory, LOG: "- Never park the van on the ramp.\n"})
     assert "- Wet clay sags.\n- Never park the van on the ramp.\n" in repo.read("MEMORY.md")
+
+
+@pytest.mark.parametrize(("title", "is_taken"), [("Noor's preferences", True), ("Food preferences", False)])
+def test_a_preference_joins_only_the_user_s_general_ones(repo, title, is_taken):
+    files = {
+        "USER.md": f"# User\n\n## {title}\n- Rye bread\n",
+        LOG: "- Preference: no emoji in any message\n",
+    }
+    assert [path for path, _ in promoted(repo, files)] == ["USER.md" if is_taken else "MEMORY.md"]
 
 
 def test_a_cited_row_brings_its_column_names(repo):

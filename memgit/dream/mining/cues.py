@@ -48,6 +48,7 @@ IN_A_TITLE = {
 } | lexicon.KEEPING_MARKERS
 
 _PAUSE = regex(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+>?\s")
+_DESCRIBES = regex(r"(?i)(?:always|never) (?:\W?\d|[a-z]+[^sau\W]s$)")
 _PASSIVE = regex(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
 
 
@@ -68,11 +69,11 @@ def title_cues(title: str) -> frozenset[str]:
 
 
 def is_an_order(clause: str) -> bool:
-    """`Never check` is one. `Never checked`, `Always empty` and `Don't know` are not."""
+    """`Never check` is one. `Never checked`, `Always fails` and `Don't know` are not."""
     if not lexicon.ORDERS.opens(clause) or lexicon.FALSE_ORDERS.opens(clause):
         return False
     start = " ".join(clause.split()[:2])
-    return not (is_past_tense(start) or (start.isascii() and any(map(str.isdigit, start))))
+    return not (is_past_tense(start) or _DESCRIBES.match(start))
 
 
 def has_a_value(reading: Reading) -> bool:

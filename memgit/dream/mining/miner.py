@@ -16,9 +16,13 @@ from memgit.language.pasted import pasted_lines
 from memgit.language.reading import Reading
 from memgit.memory.document import Document
 from memgit.memory.log_names import is_dated_by_folder
+from memgit.patterns import regex
 
 _FEWEST_WORDS = 6
 _SHORT_LOG = 20
+_PARTICLE = len("live")
+"""The shortest words for a state, such as `on` and `up`, mostly mean something else."""
+_FIGURE = regex(r"\d ?%|\d/\d|\d{4}-\d\d-\d\d")
 _LEAST_MARKED_SCORE = 0.65
 _LASTING = {"order", "absolute", "obligation", "liking", "inability", "refusal", "announcement"}
 _GENERAL = {"instruction", "condition", "contrast", "reason", "limit", "copula", "behaviour"}
@@ -43,7 +47,7 @@ def mine(log: Document, model: Model, *, only_sure: bool = False) -> Iterator[Fi
         if (only_sure and not _may_be_sure(reading)) or is_unfit(reading):
             continue
         marked, score = marker(reading, neighbours), model.score(features(reading, neighbours))
-        is_deliberate = bool(marked) and is_short
+        is_deliberate = bool(marked) and is_short and not _reports_a_state(reading)
         least = _LEAST_MARKED_SCORE if marked else model.threshold
         if not is_deliberate and (score < least or _is_a_slogan(reading)):
             continue
@@ -57,6 +61,15 @@ def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:
     pasted = pasted_lines(log)
     sizes = Counter((entry.headings, entry.parent) for entry in log.entries)
     return ((Reading(e), sizes[e.headings, e.parent]) for e in log.entries if e.line not in pasted)
+
+
+def _reports_a_state(reading: Reading) -> bool:
+    """A nightly summary files how things are running under `Lessons`, for want of any."""
+    is_labelled = is_bare_marker(reading.lead.label)
+    told = opening(reading) if is_labelled else reading.own_words
+    has_a_state = any(len(state) > _PARTICLE for state in lexicon.ACTIVE.pattern.findall(told))
+    is_an_account = not is_labelled and (len(reading.sentences) > 2 or bool(_FIGURE.search(told)))
+    return (has_a_state or is_an_account) and not wording(reading) & _LASTING
 
 
 def _is_a_slogan(reading: Reading) -> bool:
@@ -94,7 +107,7 @@ def _is_lasting(reading: Reading, marked: str | None) -> bool:
     is_a_diagnosis = title_cues(label) & {"problem", "reason"}
     if reading.length < _FEWEST_WORDS or is_a_story or is_unfinished or is_a_diagnosis:
         return False
-    if reading.lead.rest.startswith(('"', "“")):
+    if reading.lead.rest.startswith(('"', "“")) or _reports_a_state(reading):
         return False
     if not marked:
         return "order" in cues or ("obligation" in cues and bool(cues & {"reason", "condition"}))

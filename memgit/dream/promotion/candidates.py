@@ -21,8 +21,9 @@ from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.sources.remember import MARKER
 
-RECENT = timedelta(days=30)
+_RECENT = timedelta(days=30)
 """Counted back from the newest log, so that a memory that has lain idle still has recent ones."""
+_MOST_RECENT_LOGS = 100
 
 # A promotion ranks below the surest corrections, since a wrong fact does more harm than a missing one.
 _OWNERS = 0.9
@@ -106,7 +107,9 @@ def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
     """Given a limit, a dream goes on to older logs and less sure lines."""
     days = {log.path: night.memory.log_day(log.path) for log in logs}
     newest = max(days.values(), default=night.today)
-    read = [log for log in logs if night.is_limit_given or newest - days[log.path] <= RECENT]
+    by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
+    recent = {log for log in by_age[:_MOST_RECENT_LOGS] if newest - days[log.path] <= _RECENT}
+    read = [log for log in logs if night.is_limit_given or log in recent]
     finds = [f for log in read for f in mine(log, shipped_model(), only_sure=not night.is_limit_given)]
     # A scheduler writes the same words every day, and a person does not.
     copies = Counter(words for words, _ in {(f.reading.body, days[f.reading.entry.path]) for f in finds})
@@ -114,7 +117,7 @@ def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
         if copies[find.reading.body] >= _BOILERPLATE_LOGS or is_remembered(find.reading):
             continue
         if found := _candidate(night, find.reading, _reason(find), 0):
-            age = (newest - days[found.entry.path]) / RECENT
+            age = (newest - days[found.entry.path]) / _RECENT
             is_sure = find.is_sure and age <= 1 and not found.phrase.is_adrift
             least, most = _SURE if is_sure else _UNSURE
             merit = find.score * (1 - min(age, 1) / 4)

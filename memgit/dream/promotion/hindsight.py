@@ -3,10 +3,19 @@
 from collections import defaultdict
 from datetime import date
 
+from memgit.dream.mining.cues import wording
 from memgit.dream.mining.marking import marker
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
-from memgit.dream.promotion.repeats import Mentions, is_denial, opposes, overlaps, repeats, swaps_one_term
+from memgit.dream.promotion.repeats import (
+    Mentions,
+    is_denial,
+    opposes,
+    overlaps,
+    repeats,
+    share,
+    swaps_one_term,
+)
 from memgit.dream.promotion.subjects import heading_subject
 from memgit.language import lexicon
 from memgit.language.markers import marker_of
@@ -17,7 +26,8 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
 _CHOICES = ("decision", "rule", "preference", "remember")
-_CLOSELY = 2 / 3
+_TOUCHES = 0.2
+_CLOSELY = 0.6
 _UNDOING = lexicon.ENDING | lexicon.REVERSALS
 _MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
 
@@ -47,23 +57,25 @@ class Hindsight:
 
 
 def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bool:
-    earlier, called = candidate.reading, marker(later)
+    earlier = candidate.reading
     if opposes(earlier, later):
         return True
-    if not overlaps(earlier, later) or (
-        called and repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body)
-    ):
+    if not overlaps(earlier, later) or share(earlier, later) < _TOUCHES:
+        return False
+    called = marker(later)
+    if called and repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body):
         return False
     if _UNDOING.occurs_in(later.body) and not _UNDOING.occurs_in(earlier.body):
         return True
-    # What was done about a rule on the day that it was made is what it asks for.
-    is_put_into_effect = is_same_day and candidate.marker in ("rule", "preference")
-    if not is_put_into_effect and (_MOVING_ON.occurs_in(later.text) or is_under_done_heading(later.entry)):
+    # What was done on the day that a rule was made is what the rule asks for.
+    is_a_rule = candidate.marker in ("rule", "preference") or wording(earlier) & {"order", "obligation"}
+    has_moved_on = _MOVING_ON.occurs_in(later.text) or is_under_done_heading(later.entry)
+    if has_moved_on and not (is_same_day and is_a_rule):
         return True
     is_listed_beside = is_same_day and later.entry.headings == candidate.entry.headings
     if called in _CHOICES and candidate.marker in _CHOICES:
         return not is_listed_beside or called == "decision"
-    is_turned = is_denial(later) != is_denial(earlier) and overlaps(earlier, later, _CLOSELY)
+    is_turned = is_denial(later) != is_denial(earlier) and share(earlier, later) >= _CLOSELY
     return not is_listed_beside and (is_turned or (not called and swaps_one_term(earlier, later)))
 
 

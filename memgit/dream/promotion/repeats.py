@@ -23,17 +23,17 @@ _MOST_COMPARED = 30
 def repeats(new: Reading, known: Reading) -> bool:
     if not (new.gist and known.gist) or opposes(new, known) or swaps_one_term(new, known):
         return False
-    covered, covers = _share(new, known), _share(known, new)
+    covered, covers = share(new, known), share(known, new)
     if covered == 1 and len(known.gist) > 2 * len(new.gist):
         return len(new.gist) > 2
     is_alike = covered >= _MOSTLY or (covers >= _MOSTLY and covered >= _LARGELY)
     return is_alike and not names_others(new, known)
 
 
-def overlaps(one: Reading, other: Reading, share: float = _LARGELY) -> bool:
-    """Whether they have two terms in common, and at least that share of the shorter one's."""
+def overlaps(one: Reading, other: Reading) -> bool:
+    """Whether they have two terms in common, and at least half of the shorter one's."""
     common = len(set(one.gist).intersection(other.gist))
-    return common >= max(2, share * min(len(one.gist), len(other.gist)))
+    return common >= max(2, _LARGELY * min(len(one.gist), len(other.gist)))
 
 
 def opposes(one: Reading, other: Reading) -> bool:
@@ -63,7 +63,8 @@ def _names(reading: Reading) -> frozenset[str]:
     return (reading.specifics | topic_terms(reading.body.partition(" ")[0])).intersection(reading.gist)
 
 
-def _share(said: Reading, within: Reading) -> float:
+def share(said: Reading, within: Reading) -> float:
+    """How much of the gist of `said` is in `within` or its context."""
     return len(within.setting.intersection(said.gist)) / len(said.gist)
 
 

@@ -62,8 +62,14 @@ class Section:
 
     def collects(self, marker: str | None) -> bool:
         """`Lessons` collects any lesson and `Noor's preferences` any preference. `Deploy rules` does not."""
-        is_general = len(self.trail) <= (marker == "preference")
+        is_general = not self.trail or (marker == "preference" and self._names_the_user)
         return bool(marker) and marker == marker_of(self.title) and is_general
+
+    @property
+    def _names_the_user(self) -> bool:
+        name = re.escape(named_thing(self.title))
+        introduced = re.search(rf"(?i)\b(?:name|user|human|owner|about)\b.{{0,12}}{name}", self.document.text)
+        return len(self.trail) == 1 and bool(introduced or re.search("['’]s ", self.title))
 
     def admits(self, marker: str | None) -> bool:
         """Not if it is a list of steps, or collects preferences and this is none."""

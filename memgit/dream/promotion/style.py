@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.sections import Section
+from memgit.language.markers import marker_of
 from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
@@ -42,7 +43,8 @@ def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: in
     document = section.document
     if topic_terms(phrase.subject) <= section.trail:
         phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
-    text = worded(phrase, document.entries, is_announced=section.collects(marker) or document.is_topic_file)
+    is_announced = bool(marker and marker_of(section.title)) or document.is_topic_file
+    text = worded(phrase, document.entries, is_announced=is_announced)
     if items := section.items:
         bullet = _next_bullet(document.lines[items[-1].line - 1], earlier)
         return Splice.after(document.path, items[-1].block_end, _item(bullet, text, phrase.nested))
