@@ -21,7 +21,10 @@ from memgit.sources.ingest import ingest
 @click.command("dream")
 @click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
 @click.option(
-    "--limit", type=click.IntRange(0), metavar="N", help="Most changes, the surest first.  [default: 20]"
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Most changes, the surest first. It lifts the cap of five promotions.  [default: 20]",
 )
 @click.option("--transcripts", is_flag=True, help="First ingest this repository's transcripts.")
 @click.option("--pr", is_flag=True, help="Dream on origin's branch, and keep one pull request on GitHub.")

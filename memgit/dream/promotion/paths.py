@@ -9,7 +9,7 @@ from memgit.check.inspection import Inspection
 from memgit.check.tree import Tree
 from memgit.dream.promotion.candidates import Candidate
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.patterns import regex
 
@@ -18,7 +18,8 @@ _RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
 
 def with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
     """Follows files that have moved since, and drops the lines about ones that were deleted."""
-    by_entry: dict[Entry, Candidate] = {candidate.entry: candidate for candidate in candidates}
+    # Each is checked as the fact that it would become: in a log, a dead path is only history.
+    by_entry = {replace(c.entry, file_kind=Kind.STABLE, headings=(), parent=None): c for c in candidates}
     inspection = Inspection(Tree(memory))
     inspection.entries = [entry for entry in by_entry if entry.path in memory.documents]
     for dead in find_dead_paths(inspection):

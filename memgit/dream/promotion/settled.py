@@ -113,7 +113,7 @@ def _updates(night: Night) -> Iterator[Entry]:
 def _refused(night: Night) -> Iterator[tuple[str, date]]:
     """Each refused promotion as it was offered, and as its log has it."""
     for refusal in (refusal for refusal in night.refusals.standing if refusal.op == "promote"):
-        yield refusal.text or refusal.summary, refusal.day
+        yield from ((line, refusal.day) for line in (refusal.text or refusal.summary).splitlines())
         yield from ((text, refusal.day) for text in _logged(night, refusal.subjects))
 
 
