@@ -322,6 +322,9 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
         "- Scheduler: Never resend old warnings about the kiln.",
         "## Article on glazes\n### Takeaways\n- Always sieve a glaze twice.",
         "> Never trust a cold kiln.",
+        "## Lessons\nAnother quiet day at the wheel.",
+        "## Lessons\n- The oven is idle for the seventh day.",
+        "- User: You are a clerk in a pottery. Always reply in JSON.",
         "## Learnings\n- The kiln is stable and the backups are healthy.",
         "## Lessons\n- The shelves are at 81% of their load.",
         "## Fan\n- Always starts at full speed after a reset",
@@ -351,6 +354,8 @@ def test_in_a_long_log_a_marked_line_must_be_worded_to_last(repo):
     ("earlier", "later"),
     [
         ("- Lesson: the scale drifts whenever the door slams.", "- Fixed the scale drift with a damper."),
+        ("- Lesson: rims chip as the rack has no padding.", "- Added padding to the rack for the rims."),
+        ("## Carrier\n- We decided to use Ibis.", "## Carrier\n- We decided on Tern, for now."),
         ("- Rule: always ship parcels with Ibis.", "- Switched parcel shipping to Tern."),
         ("## Tide board\n- Rule: it must hang by the door.", "- Removed the tide board."),
         ("## Packing\n- Decision: straw in every box.", "## Packing\n- Decision: pulp, maybe tinted."),

@@ -19,13 +19,18 @@ _ALREADY_FILED = regex(
     r"(?i:ed (?:in|into|to)|updated) [^.;]{0,40}?\b(?:MEMORY|AGENTS|SOUL|USER|TOOLS|CLAUDE)\.md"
 )
 _COUNT_SO_FAR = regex(
-    r"(?i)\b\d+(?:st|nd|rd|th) (?:\w+ )?(?:day|night|week|time|run|attempt)|\b(?:day|run|attempt) #?\d"
+    r"(?i)(?:\d(?:st|nd|rd|th)|second|third|(?:four|fif|six|seven|eigh|nin|ten)th)"
+    r" (?:\w+ )?(?:day|night|week)"
+    r"|\d(?:st|nd|rd|th) (?:\w+ )?(?:time|run|attempt)|\b(?:day|run|attempt) #?\d"
     r"|\d\+ (?:hours|days|weeks)|\d \w+ now\b|第\s*\w{1,3}\s*[天次]"
 )
 _PART_OF_A_PLAN = regex(r"(?i)\b(?:phase|step|option|tier|batch|sprint|fase|paso) \d\b|(?<![\w&])#\d")
 _APPOINTMENT = regex(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
 _A_NEED = regex(r"(?i)(?:^|[-—–,;:] )(?:needs?|should) ")
 _PASSING = lexicon.MOMENTS | lexicon.TEMPORARY | lexicon.TALLIES | lexicon.PENDING
+_BEFORE_AN_EMPTY_DAY = lexicon.ARTICLES | lexicon.ADDITIONS | lexicon.DIARY_HEADINGS
+_BINDING = regex(r"(?i)\b(?:we will|should be|needs to)\b")
+_A_CONDITION = lexicon.CONDITIONS | lexicon.QUALIFYING
 _UNSETTLED = lexicon.HEDGES | lexicon.PLANS | lexicon.INTENTIONS
 
 
@@ -64,7 +69,10 @@ def _is_an_empty_day(reading: Reading) -> bool:
     first = opening(reading)
     if first.lower().startswith("no ") and (is_past_tense(first) or marker_of(first)):
         return True
-    return lexicon.NOTHING_TO_TELL.opens(first) and not wording(reading) & {"obligation", "absolute"}
+    word, _, rest = first.lower().partition(" ")
+    told = rest if word in _BEFORE_AN_EMPTY_DAY else first
+    is_empty = lexicon.NOTHING_TO_TELL.opens(first) or lexicon.NOTHING_TO_TELL.opens(told)
+    return is_empty and not wording(reading) & {"obligation", "absolute"}
 
 
 def _is_tentative(reading: Reading) -> bool:
@@ -74,7 +82,11 @@ def _is_tentative(reading: Reading) -> bool:
         return True
     if lexicon.ORDERS.opens(first):
         return not is_an_order(first) or lexicon.HEDGES.occurs_in(first)
-    told = re.sub(r"(?i)\bwon't\b|^we will\b", "", reading.own_words)
+    told = re.sub(r"(?i)\bwon't\b", "", reading.own_words)
+    called = marker_of(reading.lead.label) or marker_of("".join(reading.titles[:1]))
+    # What would be a plan elsewhere binds as a decision or a rule, and as a lesson that gives its condition.
+    if called in ("decision", "rule") or (called and _A_CONDITION.occurs_in(told)):
+        told = _BINDING.sub("", told)
     return _UNSETTLED.occurs_in(told) or bool(_A_NEED.search(told))
 
 

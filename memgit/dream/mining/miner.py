@@ -110,7 +110,8 @@ def _is_lasting(reading: Reading, marked: str | None) -> bool:
     if reading.lead.rest.startswith(('"', "“")) or _reports_a_state(reading):
         return False
     if not marked:
-        return "order" in cues or ("obligation" in cues and bool(cues & {"reason", "condition"}))
+        is_binding = "order" in cues or ("obligation" in cues and bool(cues & {"reason", "condition"}))
+        return is_binding and "addressing" not in cues
     if marked == "preference" or cues & _LASTING:
         return True
     is_labelled = is_bare_marker(label) and bool(cues & _GENERAL)

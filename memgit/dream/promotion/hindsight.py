@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date
 
-from memgit.dream.mining.cues import wording
+from memgit.dream.mining.cues import tells_a_story, wording
 from memgit.dream.mining.marking import marker
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
@@ -68,8 +68,9 @@ def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bo
     if _UNDOING.occurs_in(later.body) and not _UNDOING.occurs_in(earlier.body):
         return True
     # What was done on the day that a rule was made is what the rule asks for.
-    is_a_rule = candidate.marker in ("rule", "preference") or wording(earlier) & {"order", "obligation"}
-    has_moved_on = _MOVING_ON.occurs_in(later.text) or is_under_done_heading(later.entry)
+    is_a_rule = candidate.marker in ("rule", "preference") or "order" in wording(earlier)
+    is_a_deed = not called and (tells_a_story(later) or is_under_done_heading(later.entry))
+    has_moved_on = _MOVING_ON.occurs_in(later.text) or (is_a_deed and not is_a_rule)
     if has_moved_on and not (is_same_day and is_a_rule):
         return True
     is_listed_beside = is_same_day and later.entry.headings == candidate.entry.headings
@@ -81,7 +82,7 @@ def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bo
 
 def _is_a_decision(entry: Entry) -> bool:
     is_listed = "decision" in map(marker_of, entry.context[-1:])
-    return (is_listed or lexicon.DECISION_MARKERS.opens(entry.text[:30])) and marker(
+    return (is_listed or lexicon.DECISION_MARKERS.occurs_in(entry.text[:30])) and marker(
         Reading(entry)
     ) is not None
 

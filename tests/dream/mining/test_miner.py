@@ -38,6 +38,8 @@ def finds(markdown):
         ("## Decisions\n- We will keep invoices for ten years.", "decision"),
         ("## Decisions\n- Switched to straw for all parcels.", "decision"),
         ("## Rules\n- Invoices must be sent as PDF.", "rule"),
+        ("- Rule: refunds should be signed by two people.", "rule"),
+        ("- Lesson: the glaze needs to rest before a firing.", "lesson"),
         ("- Noor prefers calls to email.", "preference"),
         ("- Lección: el horno pequeño se apaga con la humedad.", "lesson"),
         ("## Decisiones\n- Las facturas salen el último viernes.", "decision"),
