@@ -36,9 +36,7 @@ class WordList:
     @cached_property
     def groups(self) -> list[tuple[str, ...]]:
         """In the file's order. A group holds the forms or translations of one word, which comes first."""
-        lines = (line for name in self._names for line in _sections()[name].splitlines())
-        items = (item for line in lines if line[:1] not in "#" for item in line[3:].split(","))
-        return [_with_unaccented(item.strip().split("/")) for item in items]
+        return [group for name in self._names for group in _groups(name)]
 
     @cached_property
     def phrases(self) -> frozenset[str]:
@@ -78,6 +76,13 @@ class WordList:
     @cached_property
     def _openings(self) -> tuple[str, ...]:
         return tuple(f" {phrase}" if _is_unspaced(phrase) else f" {phrase} " for phrase in self.phrases)
+
+
+@cache
+def _groups(name: str) -> list[tuple[str, ...]]:
+    lines = (line[len("en ") :] for line in _sections()[name].splitlines() if line and line[0] != "#")
+    items = (item for line in lines for item in line.split(", "))
+    return [tuple(item.split("/")) if item.isascii() else _with_unaccented(item.split("/")) for item in items]
 
 
 @cache

@@ -84,7 +84,8 @@ def _read_field(field: Field) -> Assignment | None:
 
 def _read_statement(body: str) -> Assignment | None:
     """A clause in the present tense that ends in a value."""
-    said, is_change = _without_now(body)
+    opener, comma, rest = body.partition(", ")
+    said, is_change = _without_now(rest if comma and opener.lower() in lexicon.LINKING else body)
     clause, remark = _split(said)
     words = clause.split()
     starts = range(max(2, len(words) - _LONGEST_VALUE), len(words))

@@ -42,6 +42,8 @@ def is_specimen(entry: Entry) -> bool:
     """Whether it is a quotation, a sample or part of a draft. Such a record is no evidence either."""
     if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_specimen_title, _titles(entry))):
         return True
+    if any(_label(text) in lexicon.SPECIMEN_LABELS for text in (entry.text, *_titles(entry)[-1:])):
+        return True
     is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
     return not (_is_loaded(entry) or is_topic_file) and _names_a_writing(entry.path)
 
@@ -130,8 +132,12 @@ def _is_the_task_list(document: Document) -> bool:
 
 def _has_a_byline(document: Document) -> bool:
     opening = (e for e in document.entries[:_OPENING_ENTRIES] if e.shape == Shape.PARAGRAPH)
-    labels = (re.split("[:：]", plain(entry.text))[0].lower() for entry in opening)
-    return any(label in lexicon.BYLINES for label in labels)
+    return any(_label(entry.text) in lexicon.BYLINES for entry in opening)
+
+
+@lru_cache(maxsize=1 << 12)
+def _label(text: str) -> str:
+    return re.split("[:：]", plain(text[:_LONGEST_TITLE]))[0].lower()
 
 
 def _reads_as_a_document(document: Document) -> bool:

@@ -46,7 +46,7 @@ _QUOTED = r"""(?sx) ```.* | `[^`\n]*` | \[[^\]\n]{0,300}\]\([^)\n]{0,300}\)
 _STANDING = regex(r"""(?ix)
     \b(?: if | when(?:ever)? | unless | always | never | every | each | usually | e\.g | what | whether
         | anything | everything | instead\ of | such\ as | like | means? | si | siempre | sempre | nunca
-        | can | should | must | may | might
+        | you | your | can | should | must | may | might
         | cada | vs | versus | lists | shows | covers | includes | contains | counts
         | summari[sz]es | compares | reads | loads )\b | \? | 每 | 毎 | 如果 | 读
     | ^\W*(?: read | check | review | load | use | write | log | list | show | keep | compare | summari[sz]e
@@ -93,6 +93,8 @@ def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
     if _STANDING.search(clause) or (
         days_ahead >= 0 and _RELATIVE.search(clause) and not is_past_tense(clause)
     ):
+        return False
+    if lexicon.COMMANDS.opens(clause) or re.match(r"\W*is\b", clause):  # "Tomorrow is another day."
         return False
     if days_ahead > 0:
         return bool(_AHEAD.search(clause)) and not match["owns"]

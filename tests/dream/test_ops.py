@@ -315,6 +315,7 @@ def test_ignored_logs_reach_a_commit_only_if_the_config_allows(repo):
             "## Gas\n- Let it cool before you open it.\n## Wood\n- Let it cool before you open it.\n",
         ),
         ("MEMORY.md", "## 2026-01-01\n- The kiln is cold.\n- The kiln is cold.\n> It cracked yesterday.\n"),
+        ("MEMORY.md", "- Tomorrow is another day.\n- Be kinder than you were yesterday.\n"),
         ("MEMORY.md", "- Make today what people will call for tomorrow.\n"),
     ],
 )

@@ -84,6 +84,8 @@ REPLACED = [
     ("## Kiln\n- Price: $20/month", "## Kiln\n- Price: $25/month"),
     ("## Horno\n- Puerto: 25", "## Horno\n- Cambiamos el puerto de 25 a 587"),
     ("## Kiln\n- Supplier: Alder", "## Kiln\n- Replaced Alder with Birch as the supplier."),
+    ("## Kiln\n- Soak: 20 minutes", "## Kiln\n- Actually, the soak is 35 minutes, not 20."),
+    ("## Kiln\n- Kernel: 6.1", "## Kiln\n- Kernel: 6.8"),
 ]
 
 UNSURE = [

@@ -20,6 +20,8 @@ def last_entry(path, text):
         ("MEMORY.md", "## Sample reply\n- Cone: 6"),
         ("MEMORY.md", "## Firing history\n- Cone: 6"),
         ("MEMORY.md", "> Cone: 6"),
+        ("MEMORY.md", "- **Bad:** Fired the kiln today."),
+        ("MEMORY.md", "Good:\n- Fired the kiln today."),
         ("MEMORY.md", "- “We fire at cone six.” — Noor"),
         ("MEMORY.md", "- 2026-02-01\n  - Cone: 6"),
         ("memory/kiln.md", "## Glaze (2026-02-01)\n- Cone: 6"),

@@ -23,6 +23,8 @@ def new_value(older: Reading, newer: Reading) -> str | None:
     if not (old and new and _may_be_replaced(older, old) and _settles_it(newer, new)):
         return None
     if new.old and values_agree(new.old, old.value):
+        if have_one_shape(old.value, new.value):
+            return new.value
         is_alike = have_one_shape(new.old, new.value) or (_is_one_name(new.old) and _is_one_name(new.value))
         # The old value may be only a part, as "18" is of `Runtime: Node 18`.
         whole = with_value(old.value, new.old, new.value) if len(new.old) < len(old.value) else new.value
@@ -90,14 +92,14 @@ def _holds_one_value(old: Assignment, new: Assignment, newer: Reading) -> bool:
 
 
 def _is_of_its_day(new: Assignment, newer: Reading) -> bool:
-    """Whether it is a measurement, or a log's note on one piece of work, such as `Branch: fix-door`."""
+    """Whether it is a log's measurement, or its note on one piece of work, such as `Branch: fix-door`."""
+    if newer.entry.file_kind != Kind.LOG:
+        return False
     is_measured = any(map(lexicon.MEASUREMENTS.occurs_in, (newer.body, *newer.entry.context[-1:])))
     if is_measured and not is_naming(new.value) and new.head not in stems(lexicon.BOUNDS):
         return True
-    if newer.entry.file_kind != Kind.LOG or len(new.name) > 1:
-        return False
-    is_a_count = shape_of(new.value) == ("number",) and not is_single_valued(new.head)
-    return is_a_count or new.head in stems(lexicon.OCCASIONAL)
+    is_a_count = new.value.isdigit() and not is_single_valued(new.head)
+    return len(new.name) == 1 and (is_a_count or new.head in stems(lexicon.OCCASIONAL))
 
 
 def _is_one_name(value: str) -> bool:
