@@ -82,7 +82,7 @@ class Body:
         for path, changes in groupby(in_order, key=lambda change: change.path):
             yield f"### {markup.prose(path, 200)}"
             yield "\n".join(self._box(change, length).line for change in changes)
-        if suggestions := [change for change in self._offered if change.suggested]:
+        if suggestions := [change for change in self.offer.everything if change.suggested]:
             yield f"### Suggestions\n\n{_SUGGESTIONS_GUIDE}"
             in_order = sorted(suggestions, key=lambda change: (-change.confidence, change.path, change.id))
             yield "\n".join(self._box(change, length).line for change in in_order)
@@ -134,14 +134,10 @@ class Body:
         quote = markup.code(change.fresh_quote(place), length)
         return f"{source}{context}: {quote}" if quote else source + context
 
-    @property
-    def _offered(self) -> tuple[Change, ...]:
-        return (*self.offer.changes, *self.offer.suggestions)
-
     @cached_property
     def _committed(self) -> Collection[str]:
         """The files of the evidence that a link can lead to."""
-        paths = {literal(place.path) for change in self._offered for place in change.evidence}
+        paths = {literal(place.path) for change in self.offer.everything for place in change.evidence}
         inside = sorted(path for path in paths if not path.startswith(literal("../")))
         return self.before.snapshot.tracked(inside) if inside else ()
 

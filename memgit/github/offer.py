@@ -45,6 +45,10 @@ class Offer:
         ids = tuple(sorted(refusal.id for refusal in refusals))
         return cls(plan.base, plan.memory.today, plan.changes, plan.suggestions, ids, plan.has_more)
 
+    @property
+    def everything(self) -> tuple[Change, ...]:
+        return (*self.changes, *self.suggestions)
+
     def commit(self, plan: Plan, refusals: Sequence[Refusal]) -> str:
         """The tip of a branch that makes this offer. GitHub opens no pull request without a commit."""
         tip = build_commits(plan, self.changes, refusals)

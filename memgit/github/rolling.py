@@ -93,16 +93,16 @@ class _Round:
         if situation.is_taken_over():
             return self._pause()
         if not is_pull_event():
-            return self._settle(*self._dream(), ballot.unticked)
+            return self._settle(*self._dream(self._wishes.dreamer), ballot.unticked)
         if not ballot.boxes:
             return Published("quiet", Dream(BRANCH, None, ()))
         if not offer:
-            plan, refusals = self._dream()
+            plan, refusals = self._dream(Dreamer())
             return self._settle(_only(plan, ballot.boxes), refusals, ballot.unticked)
         refused = [box for box in ballot.boxes if box in ballot.unticked or box.refusal.id in offer.refusals]
         return self._settle(*self._follow_boxes(offer, refused), refused)
 
-    def _dream(self) -> tuple[Plan, list[Refusal]]:
+    def _dream(self, dreamer: Dreamer) -> tuple[Plan, list[Refusal]]:
         situation, wishes = self._situation, self._wishes
         stored = read_refusals(Revision(self._repository, situation.base))
         verdicts = unrecorded(self._github, situation.pulls, stored)
@@ -113,20 +113,25 @@ class _Round:
             limit=wishes.limit,
             refusals=refusals,
             statements=wishes.statements,
-            first=[partial(propose_undoing, situation, verdicts)],
-            extra=[self._offered_earlier],
-            dreamer=wishes.dreamer,
+            first=[partial(propose_undoing, situation, verdicts), self._ticked_suggestions],
+            extra=[self._still_in_review],
+            dreamer=dreamer,
         )
         return self._suggestions.applied_to(_without(plan, situation.ballot.unticked)), refusals
 
-    def _offered_earlier(self, night: Night) -> Iterator[Change]:
-        """A model may not say the same twice, and what awaits review or was ticked should not come and go."""
+    def _ticked_suggestions(self, night: Night) -> Iterator[Change]:
+        """As they read when they were ticked, whatever a model says now."""
         ticked = self._suggestions.ticked
-        for pull in self._situation.pulls:
-            if (pull.is_open or pull in ticked.values()) and (offer := self._situation.offer_in(pull)):
-                offered = [c for c in (*offer.changes, *offer.suggestions) if c.by_model or c.suggested]
-                waiting = [c for c in offered if pull.is_open or ticked.get(c.id) == pull]
-                yield from moved_onto(night.memory, offer.base, waiting)
+        for pull in dict.fromkeys(ticked.values()):
+            if offer := self._situation.offer_in(pull):
+                taken = [change for change in offer.everything if ticked.get(change.id) == pull]
+                yield from moved_onto(night.memory, offer.base, taken)
+
+    def _still_in_review(self, night: Night) -> Iterator[Change]:
+        """A model may not say the same twice, and what awaits review should not come and go."""
+        if self._pull and (offer := self._situation.offer):
+            waiting = [change for change in offer.everything if change.by_model or change.suggested]
+            yield from moved_onto(night.memory, offer.base, waiting)
 
     def _follow_boxes(self, offer: Offer, refused: Sequence[Box]) -> tuple[Plan, list[Refusal]]:
         """The branch on the base that it has, less the unticked changes, and with the ticked suggestions."""
