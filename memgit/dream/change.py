@@ -47,7 +47,7 @@ class Change:
     splices: tuple[Splice, ...] = ()
     confidence: float = 1.0
     evidence_day: date | None = None
-    """The date of its newest source. New text counts its age from it, and one after a refusal lifts that."""
+    """The date of its newest source. New text counts its age from it."""
     inherits: tuple[str, ...] = ()
     """Entries whose counts go to the new text, or to `keeper`."""
     keeper: str | None = None
@@ -56,6 +56,8 @@ class Change:
     by_model: bool = False
     suggested: bool = False
     """Whether it is only offered, and not made unless the owner takes it."""
+    news_day: date | None = None
+    """Set where `evidence_day` may be the edited entry's own: the date of the rest of its evidence."""
 
     @cached_property
     def id(self) -> str:
@@ -75,12 +77,17 @@ class Change:
         source = self.evidence[:1] if self.op == "promote" else ()
         return {splice.path for splice in self.splices} | {place.path for place in source}
 
+    @property
+    def newest_evidence(self) -> date | None:
+        """The date that can lift a refusal. The entry's own is no news: restoring it makes that today."""
+        if self.op in ("repair", "rewrite") or not self.evidence_day:
+            return None
+        return self.news_day or self.evidence_day
+
     def is_refused_by(self, refusals: Refusals) -> bool:
         if self.files & refusals.files and self.op != "undo":
             return True
-        # A repair dates its text by the entry itself, which is no new evidence.
-        newest = None if self.op == "repair" else self.evidence_day
-        return refusals.forbid(self.op, (self.id, *self.subjects), newest)
+        return refusals.forbid(self.op, (self.id, *self.subjects), self.newest_evidence)
 
     def fresh_quote(self, place: Evidence) -> str:
         """The quote of `place`, unless it only repeats `before` or `after`."""
@@ -91,7 +98,7 @@ class Change:
         """What is remembered if someone says no to it on `day`."""
         summary = one_line(self.before or self.after or "", SUMMARY_LENGTH)
         # Evidence from a log that is dated ahead must not count as newer than the refusal.
-        day = max(day, self.evidence_day or day)
+        day = max(day, self.newest_evidence or day)
         text = (self.after or "") if self.op == "promote" else ""
         return Refusal(self.id, self.op, self.subjects, day, summary, text=text)
 

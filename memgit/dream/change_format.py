@@ -24,6 +24,7 @@ def write_change(change: Change) -> dict[str, Any]:
         "deletes": list(change.deletes),
         "by_model": change.by_model,
         "suggested": change.suggested,
+        "news_day": change.news_day and change.news_day.isoformat(),
     }
 
 
@@ -39,13 +40,18 @@ def read_change(data: dict[str, Any]) -> Change:
         subjects=tuple(data["subjects"]),
         splices=tuple(map(_read_splice, data["splices"])),
         confidence=data["confidence"],
-        evidence_day=date.fromisoformat(data["evidence_day"]) if data["evidence_day"] else None,
+        evidence_day=_read_day(data["evidence_day"]),
         inherits=tuple(data["inherits"]),
         keeper=data["keeper"],
         deletes=tuple(data["deletes"]),
         by_model=data["by_model"],
         suggested=data.get("suggested", False),
+        news_day=_read_day(data.get("news_day")),
     )
+
+
+def _read_day(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None
 
 
 def _write_evidence(place: Evidence) -> dict[str, Any]:

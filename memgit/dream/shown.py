@@ -47,7 +47,7 @@ def _key(change: Change) -> str:
 
 
 def _showing(plan: Plan, change: Change) -> _Showing:
-    return _Showing(f"{plan.base} {plan.memory.today}", change.evidence_day or date.min)
+    return _Showing(f"{plan.base} {plan.memory.today}", change.newest_evidence or date.min)
 
 
 def _read(plan: Plan) -> dict[str, _Showing]:

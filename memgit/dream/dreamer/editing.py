@@ -40,6 +40,7 @@ def edit(night: Night, located: Located) -> Change:
         evidence=places(located),
         # Not before the lines that it edits, or the rules would take a stale copy of one for later news.
         evidence_day=max(day_of(night.memory, line) for line in (*located.entries, *located.evidence)),
+        news_day=max((day_of(night.memory, line) for line in located.evidence), default=None),
         by_model=True,
         suggested=not proposal.is_sure or first.file_kind == Kind.INSTRUCTION,
     )
