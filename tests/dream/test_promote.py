@@ -390,6 +390,7 @@ def test_a_day_is_no_subject(repo, day):
 def test_a_thin_index_gains_one_link_however_many_nights_pass(repo, index):
     repo.commit("2026-03-01", {"MEMORY.md": index, LOG: RULES_LOG})
     assert {change["path"] for _ in range(2) for change in repo.dream()} == {"memory/kept-notes.md"}
+    assert repo.read("memory/kept-notes.md").count("## Rules") == 1
     gained = [line for line in repo.read("MEMORY.md").splitlines() if line[:1] == "-" and line not in index]
     assert gained == ["- [Kept notes](memory/kept-notes.md) - facts and lessons kept from the logs"]
 

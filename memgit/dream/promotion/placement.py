@@ -10,7 +10,7 @@ from itertools import islice
 from memgit.dream.night import Night
 from memgit.dream.promotion import style, topic_files
 from memgit.dream.promotion.candidates import Candidate
-from memgit.dream.promotion.sections import Section, Sections, open_sections
+from memgit.dream.promotion.sections import OVERFLOW, Section, Sections, open_sections
 from memgit.language.genre import is_fact_list
 from memgit.memory.budget import is_claude_index
 from memgit.memory.discovery import link_targets
@@ -28,7 +28,6 @@ _ALWAYS_ROOM_FOR = 10
 _PROMOTED_SHARE = 0.2
 _NAMES_TO_TRY = 20
 _BANK_FILES = ("systempatterns.md", "techcontext.md")
-_OVERFLOW = "kept-notes.md"
 
 
 class Placer:
@@ -130,7 +129,7 @@ class _Home:
         usable = [
             d
             for d in own
-            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, _OVERFLOW)
+            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, OVERFLOW)
         ]
         usable = [d for d in usable if not re.search(r"(?i)20\d\d|index", posixpath.basename(d.path))]
         return [d for d in usable if not (self._is_thin and d.path == self._index.path)]
@@ -190,7 +189,7 @@ class _Home:
         """One file that agents load on demand, linked from the index while there is room for that."""
         is_at_top = self._folder in self._night.memory.layout.roots and not self._is_claudes
         document = self._night.memory.document_or_new(
-            self._night.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
+            self._night.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, OVERFLOW))
         )
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"

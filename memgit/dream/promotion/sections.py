@@ -18,6 +18,9 @@ from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
 from memgit.memory.log_names import is_dated
 
+OVERFLOW = "kept-notes.md"
+"""The file for what has no other place."""
+
 
 @dataclass(frozen=True, eq=False)
 class Section:
@@ -50,7 +53,7 @@ class Section:
 
     def _named_by(self, heading: Heading) -> frozenset[str]:
         """Whatever its title says, an index is about everything."""
-        is_about_everything = posixpath.basename(self.document.path).lower() in STABLE_NAMES
+        is_about_everything = posixpath.basename(self.document.path).lower() in (*STABLE_NAMES, OVERFLOW)
         is_its_title = heading.level <= 1 and heading.line <= self._first_line
         return (
             frozenset() if is_about_everything and is_its_title else topic_terms(named_thing(heading.title))
