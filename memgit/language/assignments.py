@@ -79,7 +79,7 @@ def _read_field(field: Field) -> Assignment | None:
     if not value or len(value.split()) > _LONGEST_THING:
         return None
     is_loose = is_change and shape_of(value) == ("word",)
-    return Assignment(field.label, field.head, value, remark, old, is_change or bool(old), False, is_loose)
+    return Assignment(field.label, field.head, value, remark, old, is_change or bool(old), is_loose=is_loose)
 
 
 def _read_statement(body: str) -> Assignment | None:
@@ -103,7 +103,7 @@ def _read_statement(body: str) -> Assignment | None:
     name = topic_terms(copula[1] if copula else frame) | ({words[start - 1]} & _TURNS_A_VALUE)
     old, remark = _take_old_value(remark)
     is_loose = shape == ("word",) or not (is_labelled or (is_change and _has_one_value(frame, value)))
-    return Assignment(name, head, value, remark, old, is_change or bool(old), False, is_loose)
+    return Assignment(name, head, value, remark, old, is_change or bool(old), is_loose=is_loose)
 
 
 def _has_one_value(frame: str, value: str) -> bool:
@@ -122,14 +122,15 @@ def _read_event(body: str) -> Assignment | None:
             continue
         verb, thing, old, new = parts
         prefix = body[:start]
-        if prefix.endswith(": "):
+        if prefix.endswith(": ") and topic_terms(prefix):
             prefix, thing = "", f"{prefix} {thing}"
         if not old:
             old, remark = _take_old_value(remark)
         is_a_step = clause.lower().startswith("set ") and not is_past_tense(remark)  # Perhaps yet to take.
         is_loose = is_a_step or (verb in lexicon.MOVING and not re.search(r"\d|day\b", new))
         name, head = topic_terms(thing), head_of(re.split(" (?:of|for) ", thing)[0])
-        return Assignment(name, head, new, prefix + remark, _bare(old), True, True, is_loose)
+        said = Assignment(name, head, new, prefix + remark, _bare(old), is_loose=is_loose)
+        return said._replace(is_change=True, is_event=True)
     return None
 
 
@@ -151,12 +152,8 @@ def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
         return None  # "The port is set to 587" tells how things stand.
     if found["thing"] and not is_doer(before):
         return None
-    thing = found["thing"] or " ".join(before)
-    return (
-        (words[at].lower(), thing, found["old"] or found["was"] or "", new)
-        if len(thing.split()) <= _LONGEST_THING
-        else None
-    )
+    thing, old = found["thing"] or " ".join(before), found["old"] or found["was"] or ""
+    return (words[at].lower(), thing, old, new) if len(thing.split()) <= _LONGEST_THING else None
 
 
 def _parts_of_unspaced_event(clause: str) -> tuple[str, str, str, str] | None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from memgit.errors import InputError
 from memgit.judge.remembered import Remembered
-from memgit.judge.rules.relations import Relations
 from memgit.language import lexicon
-from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
@@ -16,8 +15,11 @@ from memgit.recall.answer import Answer, Hit, Reason, Withheld
 from memgit.recall.index import Index
 from memgit.recall.question import read_question
 from memgit.recall.relevance import Match, best_matches
-from memgit.recall.succession import later_words, leads
 from memgit.repo.repository import Repository
+
+# Most prompts have no confident hit, so the rules are imported only where they are used.
+if TYPE_CHECKING:
+    from memgit.judge.rules.relations import Relations
 
 DEFAULT_HITS = 5
 
@@ -67,8 +69,9 @@ class _Judge:
         self._best_confidence = max((match.confidence for match in matches), default=0)
 
     @cached_property
-    def _relations(self) -> Relations:
-        """Most prompts have no confident hit, and never need this."""
+    def _relations(self) -> "Relations":
+        from memgit.judge.rules.relations import Relations
+
         return Relations(
             [*self._hits, *self._rivals],
             lambda entry: self._standing(entry.id).fresh,
@@ -82,8 +85,10 @@ class _Judge:
     @cached_property
     def _rivals(self) -> list[Entry]:
         """What replaces a hit need not match the query, as when the query names the old value."""
+        from memgit.recall.succession import leads
+
         best = [entry for entry in self._ranked()[: self._k] if not self._is_weak(entry)]
-        sought = {terms for entry in best for terms in leads(Reading(entry), self._matches[entry])}
+        sought = {terms for entry in best for terms in leads(entry, self._matches[entry])}
         rows = {row for terms in sought for row in self._index.rows_with(terms, _RIVALS_SOUGHT)}
         known = {match.row for match in self._matches.values()}
         rivals = [entry for _, entry in self._index.entries(sorted(rows - known))]
@@ -140,6 +145,10 @@ class _Judge:
         waiting = [
             entry for entry in self._ranked()[: self._k + _SPARE_OVERTAKEN] if not self._is_weak(entry)
         ]
+        if not waiting:
+            return
+        from memgit.recall.succession import later_words
+
         seen = set(waiting)
         while waiting:
             entry = min(waiting, key=self._relations.recency)

@@ -23,8 +23,9 @@ _LONGEST_WITH_A_DOER = 10
 _CALLED_NEW = regex(r"(?i)\bnew (\w+(?: \w+)?)")
 
 
-def leads(fact: Reading, match: Match) -> Iterator[frozenset[str]]:
+def leads(entry: Entry, match: Match) -> Iterator[frozenset[str]]:
     """Terms by which to seek what updates a hit. That need not have the question's words."""
+    fact = Reading(entry)
     if stated := fact.assignment:
         yield frozenset([stated.head, *sorted(fact.subject)[:1]])
     if not match.is_turn and match.names and 0 < len(value := _answer(fact, match)) <= _LONGEST_VALUE:
