@@ -11,7 +11,7 @@ from memgit.language.redaction import secret_lines
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.layout import Scope
+from memgit.memory.layout import ARCHIVE, Scope
 from memgit.memory.limits import warn_skipped
 from memgit.memory.memory import Memory
 from memgit.memory.safe_yaml import dump_yaml, load_yaml
@@ -19,7 +19,7 @@ from memgit.memory.snapshot import Snapshot
 from memgit.memory.text import TextFile
 from memgit.patterns import regex
 
-FOLDER = ".memgit/archive"
+FOLDER = ARCHIVE
 FORMAT = 1
 
 _TABLE_RULE = regex(r"[\s>|:]*-[-\s|:]*")

@@ -11,14 +11,17 @@ from memgit.memory.events import Event, parse_events
 from memgit.memory.history import History, Origin
 from memgit.memory.history_cache import Cached, load_cache, save_cache
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import BOOKKEEPING, INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
+from memgit.memory.layout import ARCHIVE, BOOKKEEPING, INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
 from memgit.memory.limits import UnreadableError
 from memgit.memory.lineage import Matcher, take_edits
 from memgit.memory.listing import warn_if_shallow
-from memgit.memory.records import Record, parse_records_file
+from memgit.memory.records import ENTRY_ID, Record, parse_records_file
+from memgit.patterns import regex
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 from memgit.repo.repository import Repository
+
+_ARCHIVED_IDS = regex(r"(?m)^ids:(?:\n- m\w+)+")
 
 
 def history_at(repository: Repository, layout: Layout, tip: str | None) -> History:
@@ -32,7 +35,7 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     if cached and cached.tip == tip:
         return cached.history
     history = cached.history if cached else History()
-    pathspecs = [*layout.scope.pathspecs, *BOOKKEEPING.pathspecs]
+    pathspecs = [*layout.scope.pathspecs, *BOOKKEEPING.pathspecs, ARCHIVE]
     commits = log.with_merged(repository, cached.tip if cached else None, tip, pathspecs)
     commits = [commit for commit in commits if not _only_adds_events(commit)]
     if cached and not commits:
@@ -64,7 +67,8 @@ class Walker:
             document = self.document(path, new) if new else None
             changed[path] = (new, document) if new and document else None
         arrived = history.advance(Origin(commit.day, commit.id), changed, self.document)
-        self._take_merged_text(history, commit.merged, arrived)
+        if commit.merged or any(map(_is_restoration, commit.changes)):
+            self._follow_text(history, commit.merged or [commit], arrived)
         tables = [self._rewritten_records(change) for step in commit.merged for change in step.changes]
         tables += [self._records(change.path, change.new) for change in commit.changes]
         for records in tables:
@@ -76,20 +80,32 @@ class Walker:
             if path == LEDGER_FILE and new and not old:
                 history.folded.update((self._read(path, new) or b"").decode(errors="replace").split())
 
-    def _take_merged_text(self, history: History, commits: Sequence[log.Commit], arrived: list[str]) -> None:
-        """A merge brings text that was written earlier, on its branch, and may have been edited there."""
+    def _follow_text(self, history: History, commits: Sequence[log.Commit], arrived: list[str]) -> None:
+        """Text that a merge or a restore brings was written earlier, and may have been edited on its way."""
         origins: dict[str, Origin] = {}
         successors: dict[str, str] = {}
         for commit in commits:
             files = [*filter(self._is_dated_by_commits, commit.changes)]
             old = {entry.id: entry for c in files for entry in self._entries(c.path, c.old)}
+            back = {e.id: e for c in filter(_is_restoration, commit.changes) for e in self._archived(c)}
             new = {entry.id: entry for c in files for entry in self._entries(c.path, c.new)}
+            origins |= dict.fromkeys(new.keys() - old.keys(), Origin(commit.day, commit.id))
+            old |= back
             left, came = [old[i] for i in old if i not in new], [new[i] for i in new if i not in old]
-            origins |= {entry.id: Origin(commit.day, commit.id) for entry in came}
             successors |= {before.id: after.id for before, after in take_edits(Matcher(left, came))}
         history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
         for entry_id, successor in successors.items():
             history.successors.setdefault(entry_id, successor)
+
+    def _archived(self, change: log.FileChange) -> list[Entry]:
+        """The entries of an archive file, under the ids that they had in their place."""
+        document = self.document(change.path, change.old) if change.old else None
+        if not (document and (listed := _ARCHIVED_IDS.search("\n".join(document.frontmatter.lines)))):
+            return []
+        entries = [replace(entry) for entry in document.entries]
+        for entry, entry_id in zip(entries, ENTRY_ID.findall(listed[0]), strict=False):
+            entry.id = entry_id
+        return entries
 
     def _folded_by(self, commit: log.Commit) -> list[Event]:
         deleted = ((path, old) for path, old, new in commit.changes if old and not new and _is_event(path))
@@ -129,6 +145,10 @@ class Walker:
             )
         except UnreadableError:
             return None
+
+
+def _is_restoration(change: log.FileChange) -> bool:
+    return change.path.startswith(f"{ARCHIVE}/") and not change.new
 
 
 def _is_event(path: str) -> bool:

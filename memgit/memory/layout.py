@@ -14,6 +14,7 @@ from memgit.patterns import regex
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory")
 INBOX = ".memgit/inbox"
+ARCHIVE = ".memgit/archive"
 RECORDS_FILE = ".memgit/records.yaml"
 LEDGER_FILE = ".memgit/folded.txt"
 INDEX_NAME = "memory.md"

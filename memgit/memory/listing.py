@@ -14,7 +14,7 @@ from memgit.repo.repository import Repository
 if TYPE_CHECKING:
     from memgit.memory.memory import Memory
 
-_HISTORY_FORMAT = 5
+_HISTORY_FORMAT = 6
 
 
 class Listing:

@@ -21,8 +21,8 @@ from tests.scratch import set_day
 SEEDS = range(int(os.environ.get("MEMGIT_TEST_SEEDS", 4)))
 STEPS = 60
 FILES = ("MEMORY.md", "memory/yard.md")
-WORDS = """amber barrel cedar damson ember fennel gravel heron ivy juniper kettle lantern medlar nettle orchard
-    pantry quince rafter sorrel trellis umber vetch willow yarrow""".split()
+WORDS = """amber barrel cedar damson ember fennel gravel heron ivy juniper kettle lantern medlar nettle
+    orchard pantry quince rafter sorrel trellis umber vetch willow yarrow""".split()
 MARK = re.compile(r"\blot\d+\b")
 
 
@@ -83,7 +83,7 @@ class Story:
         lines = re.sub(r"(?s)\A---\n.*?\n---\n", "", clone.read(path)).splitlines()
         if items := [n for n, line in enumerate(lines) if MARK.search(line)]:
             one, other = self.random.choices(items, k=2)
-            if lines.count(lines[one]) == 1:
+            if is_reworded(MARK.search(lines[one])[0]):
                 lines[one] += f" {self.random.choice(WORDS)}"
             lines[one], lines[other] = lines[other], lines[one]
         clone.write({path: "\n".join([*lines, ""])})
@@ -141,6 +141,10 @@ class Story:
         return None
 
 
+def is_reworded(mark):
+    return int(mark.removeprefix("lot")) % 3 == 1
+
+
 def memory_of(clone):
     return Memory(WorkingTree(Repository.open(clone.root)))
 
@@ -176,4 +180,6 @@ def test_no_line_pin_or_citation_is_lost(tmp_path, seed):
     assert found_in(agent) == found_in(other) == found_in(fresh)
     marks, pinned, cited = found_in(fresh)
     assert (marks, pinned) == (set(story.marks), story.pinned)
-    assert cited == story.cited
+    assert story.cited - cited == Counter()
+    # Where two wordings of a line both live on, each has the citations from before they parted.
+    assert [mark for mark in cited - story.cited if not is_reworded(mark)] == []

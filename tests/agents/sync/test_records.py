@@ -120,3 +120,12 @@ def test_reverting_a_fold_counts_nothing_twice(agent, query):
     assert record(agent, query) == (2, False)
     agent.run("review", "--all")
     assert record(agent, query) == (2, False)
+
+
+def test_an_entry_that_is_restored_and_reworded_in_one_commit_keeps_its_record(agent):
+    agent.commit("2026-01-02", {"memory/tasks.md": "- [x] Scrape the old wax from the frames\n"})
+    mark(agent, "scrape wax", "cite")
+    expired, _ = agent.dream()
+    agent.run("restore", expired["id"])
+    agent.commit("2026-02-02", {"memory/tasks.md": "- [x] Scrape the old wax from the spare frames\n"})
+    assert record(agent, "scrape wax") == (1, False)
