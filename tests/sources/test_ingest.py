@@ -179,6 +179,7 @@ def test_files_that_cannot_be_read_are_named_and_the_rest_is_kept(repo, tmp_path
 def test_a_folder_is_searched(repo, tmp_path):
     save(tmp_path / "export/deep/a.jsonl", [claude("user", RULE)])
     save(tmp_path / "export/a/subagents/b.jsonl", [claude("user", "Always report back.")])
+    save(tmp_path / "export/c.jsonl.deleted.2026-03-01", [claude("user", "Always hum.", sessionId="c")])
     assert [s["text"] for s in repo.json("ingest", str(tmp_path / "export"))["statements"]] == [RULE]
 
 

@@ -68,7 +68,8 @@ def agent_home(agent: str) -> Path:
 
 def _may_be_a_session(path: Path) -> bool:
     is_side_file = path.name.endswith((".lock", ".trajectory.jsonl")) or path.parent.name in _SIDE_FOLDERS
-    return path.is_file() and not is_side_file
+    is_deleted = ".jsonl.deleted." in path.name  # OpenClaw keeps a copy of what its owner deleted.
+    return path.is_file() and not (is_side_file or is_deleted)
 
 
 def _is_within(directory: str, root: Path) -> bool:
