@@ -15,7 +15,7 @@ from memgit.judge.verdicts import Verdicts
 from memgit.language.genre import is_fact_list, is_record
 from memgit.language.redaction import holds_secret
 from memgit.memory.document import Document
-from memgit.memory.edits import Splice
+from memgit.memory.edits import Splice, is_entangled
 from memgit.memory.entry import Entry
 from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
@@ -135,8 +135,11 @@ class Night:
         return self._tracked[top]
 
     def may_remove(self, op: str, entry: Entry, evidence_day: date | None = None) -> bool:
-        """Whether it is neither pinned, refused nor spoken for."""
+        """Whether it is neither pinned, refused, spoken for nor bound up with its neighbour."""
         is_kept = self.memory.record(entry.id).pinned or self.refusals.forbid(op, [entry.id], evidence_day)
+        document = self.memory.documents.get(entry.path)
+        if document and is_entangled(document, entry):
+            return False
         return not (is_kept or entry.path in self.refusals.files or self.is_edited(entry))
 
     def holds_secret(self, entry: Entry) -> bool:

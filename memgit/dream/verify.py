@@ -9,11 +9,12 @@ from memgit.judge.verdicts import OUTDATING, Outcome
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
-from memgit.memory.edits import EditError, Splice, apply_splices
+from memgit.memory.edits import EditError, Splice, apply_splices, is_entangled
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.memory.limits import UnreadableError
+from memgit.memory.text import UNDECODED
 from memgit.notices import warn
 
 
@@ -26,6 +27,7 @@ def objection(night: Night, change: Change) -> str | None:
         _edits_what_it_must_not,
         _copies_a_secret,
         _collides,
+        _takes_a_neighbour,
         _harms_the_file,
     ):
         if problem := test(night, change):
@@ -131,8 +133,20 @@ def _collides(night: Night, change: Change) -> str | None:
     return None
 
 
+def _takes_a_neighbour(night: Night, change: Change) -> str | None:
+    for splice in change.splices if change.archives and change.op != "undo" else ():
+        document = night.memory.documents.get(splice.path)
+        if document and len(splice.lines) <= splice.end_line - splice.line:
+            entries = document.between(splice.line, splice.end_line)
+            if any(is_entangled(document, entry) for entry in entries):
+                return "it would take a neighbouring line or half a comment with it"
+    return None
+
+
 def _harms_the_file(night: Night, change: Change) -> str | None:
     """Every entry outside the edit must read as it did, and what moves must arrive."""
+    if change.op == "demote" and any(UNDECODED in line for s in change.splices for line in s.lines):
+        return "it would move bytes that it cannot read"
     lost: Counter[str] = Counter()
     for path in dict.fromkeys(splice.path for splice in change.splices):
         before = night.memory.document_or_new(path)

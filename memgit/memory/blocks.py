@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _FENCE = regex(r"(?:\s*(?:[-*+]|\d+[.)])\s)?[\s>]*(`{3,}(?!.*`)|~{3,})\s*(\S*)")
 _ODD_BULLET = regex(r"^(\s*)(?:[•◦▪‣●○■・]\s*|[–—·]\s+|[-*+]\xa0)")
 _CONFLICT_MARKER = regex(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}$")
+_OPENS_ASIDE = regex(r"^\s*%%|^(?:(?!%%).)*\s%%(?:\s(?!.*%%)|$)")
 _HEADING = regex(r"#{1,6} ")
 _PLAIN_HEADING = regex(r"(#{1,6}) (?!\s)([^#<\\\0\r]{1,200})(?<!\s)")
 _PLAIN_BULLET = regex(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
@@ -57,6 +58,8 @@ def _sections(original: Sequence[str]) -> Iterator[tuple[int, str]]:
             number = _skip_fence(lines, number)
         elif line.lstrip().startswith("<!--"):
             _blank_comment(lines, number)
+        elif "%%" in line and _OPENS_ASIDE.search(line):
+            _blank_aside(lines, number)
         elif in_conflict and _CONFLICT_MARKER.match(line):
             lines[number] = ""
         elif _HEADING.match(line):
@@ -89,6 +92,16 @@ def _blank_comment(lines: list[str], opening: int) -> None:
             return
         if number > opening and "<!--" in lines[number]:
             return
+
+
+def _blank_aside(lines: list[str], opening: int) -> None:
+    """Obsidian's comments, between two `%%`. An entry that opens one keeps its own line."""
+    before, _, rest = lines[opening].partition("%%")
+    below = (n for n in range(opening + 1, len(lines)) if "%%" in lines[n])
+    if (closing := opening if "%%" in rest else next(below, None)) is not None:
+        first = opening + bool(before.strip())
+        after = (rest if closing == opening else lines[closing]).partition("%%")[2]
+        lines[first : closing + 1] = [""] * (closing - first) + [after]
 
 
 @cache

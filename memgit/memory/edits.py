@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from memgit.memory.document import Document
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.records import Record
 from memgit.memory.text import TextFile
 from memgit.patterns import regex
 
 _BULLET = regex(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
+_CODE_SPAN = regex(r"`[^`\n]*`")
+_WRAPPED_FROM = 70
+"""An editor breaks no shorter line by itself."""
 
 
 class EditError(ValueError):
@@ -83,6 +87,27 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
 def bullet_of(markdown: str) -> str:
     """All that comes before an entry's text: its indent, and its bullet or number if it has one."""
     return markdown[: len(markdown) - len(_BULLET.sub("", markdown))]
+
+
+def is_entangled(document: Document, entry: Entry) -> bool:
+    """Whether its lines hold more than the entry, so that taking them would take something else too.
+
+    Markdown joins an unindented line to the item above it, though its writer seldom meant that.
+    """
+    lines = document.lines[entry.line - 1 : entry.end_line]
+    text = _CODE_SPAN.sub("", "\n".join(lines))
+    if entry.shape != Shape.CODE and (text.count("<!--") > text.count("-->") or text.count("%%") % 2):
+        return True
+    is_listed = entry.shape == Shape.ITEM or bool(entry.parent and lines[0][:1].isspace())
+    return is_listed and any(
+        line[:1].strip(" \t>") and not _is_wrapped(above, line) for above, line in pairwise(lines)
+    )
+
+
+def _is_wrapped(above: str, line: str) -> bool:
+    if above.rstrip("*_ ").endswith((".", "!", "?", "。", "！", "？")):
+        return False
+    return line[0].islower() or (len(above) >= _WRAPPED_FROM and (line[0].isalnum() or line[0] in '(`["'))
 
 
 def can_hold_records(document: Document) -> bool:

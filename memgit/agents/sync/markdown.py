@@ -99,7 +99,7 @@ def _merge_text(documents: Sequence[Document], keep_both: bool) -> bytes:
         data = _encode(lines, style, is_ended)
     except UnicodeEncodeError:
         data = _encode(lines, style._replace(mark=b"", encoding="utf-8"), is_ended)
-    _verify(outlines, merge.root, _readable(data))
+    _verify(outlines, merge.root, lines, _readable(data))
     return data
 
 
@@ -158,7 +158,8 @@ def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes
         if (file.encoding, file.newline) == style[1:]:
             return saved + (b"" if line.number < len(file.lines) or file.ends_with_newline else end)
         # A code page is a guess, so its bytes are safer than their reading.
-        if file.code_page and file.encoding == style.encoding:
+        are_both_guesses = file.encoding == file.code_page and not style.encoding.startswith("utf")
+        if are_both_guesses or (file.code_page and file.encoding == style.encoding):
             return saved.rstrip(b"\r\n") + end
         return line.text.encode(style.encoding) + end
 
@@ -167,17 +168,18 @@ def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes
     return style.mark + (body if is_ended else body.removesuffix(end))
 
 
-def _verify(sides: Sequence[Node], root: Node, written: Document) -> None:
+def _verify(sides: Sequence[Node], root: Node, lines: Sequence[Line | str], written: Document) -> None:
     """Checks the result against the sides, so that not even a fault in the merge can lose text."""
     base, ours, theirs = (Counter(node.key for node in side.descendants()) for side in sides)
     missing = (ours + theirs - base).keys() - {node.key for node in root.descendants()}
     # A paragraph that was merged line by line is in neither side's words as a whole.
-    lines = {*written.lines, *(n.text for node in sides[0].descendants() for n in node.lines)}
+    known = [*lines, *(line for node in sides[0].descendants() for line in node.lines)]
+    texts = {line.text for line in known if isinstance(line, Line)}
     lost = (node for side in sides[1:] for node in side.descendants() if node.key in missing)
-    if any(node.key in base or not lines.issuperset(n.text for n in node.lines) for node in lost):
+    if any(node.key in base or not texts.issuperset(n.text for n in node.lines) for node in lost):
         raise CannotMergeError("Merging would lose some text. Merge it yourself, with `git pull`")
     # Lines from two sides can combine into other markdown, as when one opens a comment or a fence.
-    wanted = Counter(line.text for node in root.descendants() if node.entry for line in node.lines)
-    found = Counter(text for e in written.entries for text in written.lines[e.line - 1 : e.end_line])
+    wanted = {line for node in root.descendants() if node.entry for line in node.lines}
+    found = {line for entry in written.entries for line in lines[entry.line - 1 : entry.end_line]}
     if wanted - found:
         raise CannotMergeError("Merging would hide some entries. Close any open comment or code fence")

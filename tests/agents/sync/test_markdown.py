@@ -112,3 +112,8 @@ def test_a_change_on_one_side_or_on_both_alike_arrives_as_it_is(sides):
     base, changed, _ = ("".join(side.values()) for side in sides)
     assert merge(base, changed, base) == merge(base, changed, changed) == changed
     assert merge(base, base, changed) == changed
+
+
+def test_lines_in_a_code_page_keep_their_bytes_however_each_side_is_read():
+    ours, theirs = "- 密码\n".encode("gbk"), "- 窑炉每天晚上冷却，钥匙在门卫那里\n".encode("gbk")
+    assert merge_markdown(b"- a\n", b"- a\n" + ours, b"- a\n" + theirs) == b"- a\n" + theirs + ours

@@ -1,5 +1,8 @@
 """A model behind the pull request, where every night starts from a fresh clone."""
 
+import shutil
+import subprocess
+
 import pytest
 
 from tests.dream.dreamer.stand_in import DAY, FACT, LOG, MEMORY, answer, mend, place, promote
@@ -32,6 +35,22 @@ def test_the_action_marks_a_models_change_and_keeps_it_without_asking_again(site
     assert site.dream("2026-02-15")["status"] == "quiet"
     assert len(server.requests) == 1
     assert site.origin.git("fsck", "--strict", "--no-dangling") == ""
+
+
+@pytest.mark.skipif(not shutil.which("git-crypt"), reason="run scripts/install-git-filters.sh")
+def test_an_encrypted_file_reaches_neither_the_model_nor_the_remote(site, server):
+    site.laptop.git("crypt", "init")
+    private = "## Backups\n\n- Lesson: the quokka backup always lands on the cellar drive.\n"
+    site.push(
+        "2026-02-11",
+        {".gitattributes": "*-private.md filter=git-crypt\n", "memory/2026-02-11-private.md": private},
+    )
+    server.replies = [answer(promote())]
+    site.laptop.run("dream", "--pr")
+    command = ["git", "cat-file", "--batch", "--batch-all-objects"]
+    pushed = subprocess.run(command, cwd=site.origin.root, capture_output=True, check=True).stdout
+    assert FACT in site.pull["body"]
+    assert "quokka" not in "".join([*server.briefs, site.pull["body"], pushed.decode(errors="replace")])
 
 
 def test_a_night_that_opens_nothing_still_notes_what_was_read(site, server):
