@@ -76,6 +76,8 @@ class ModelServer(HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies, self.requests = [], []
+        self.window = None
+        """If set, it counts a token for four characters and cuts a prompt to this many, as Ollama does."""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -96,7 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request | {"path": self.path, "key": self.headers["Authorization"]})
         reply = self.server.replies.pop(0) if self.server.replies else answer()
         if not isinstance(reply, tuple):
-            reply = 200, json.dumps({"choices": [{"message": {"content": reply}}]})
+            usage = {"prompt_tokens": min(len(self.server.briefs[-1]) // 4, self.server.window or 0)}
+            reply = 200, json.dumps({"choices": [{"message": {"content": reply}}], "usage": usage})
         self.send_response(reply[0])
         self.send_header("Location", "/elsewhere")
         self.end_headers()

@@ -115,6 +115,17 @@ def test_a_missing_agent_gives_a_warning(home, programs):
     assert "`gemini` is not on the PATH" in home.run("dream", "--agent", "gemini").stderr
 
 
+def test_what_ollama_cut_is_sent_again_in_prompts_that_fit(home, server):
+    lines = [f"Saw that the Kestrel importer drops row {row} of the harbour ledger." for row in range(300)]
+    home.commit("2026-02-11", {"memory/2026-02-11.md": "".join(f"- {line}\n" for line in lines)})
+    server.window = 4096
+
+    assert "OLLAMA_CONTEXT_LENGTH" in home.run("dream").stderr
+    read_whole = [brief for brief in server.briefs if len(brief) // 4 < server.window]
+    assert len(read_whole) == len(server.briefs) - 1
+    assert [line for line in lines if line not in "".join(read_whole)] == []
+
+
 def test_a_busy_server_is_asked_again(home, server, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda _: None)
     server.replies = [(429, ""), (503, ""), answer(promote())]
