@@ -16,7 +16,7 @@ CASES = {
     "expire": {},
     "merge": {},
     "promote": {LOG: "- Decision: we always ship releases on Tuesdays, never on Fridays.\n"},
-    "supersede": {LOG: "- The office is now in Delft.\n"},
+    "supersede": {"memory/2026-01-31.md": "- Switched the office from Leiden to Delft.\n"},
     "repair": {"scripts/deploy.sh": None, "bin/deploy.sh": "true\n"},
     "demote": {
         "MEMORY.md": f"# Memory\n{SECTIONS}",
