@@ -95,7 +95,8 @@ def _print(dream: Dream) -> None:
         print_change(change)
     count = counted(len(dream.changes), "change")
     if not dream.changes:
-        say("No change was made." if dream.suggestions else "Nothing to change.")
+        is_unsettled = dream.suggestions or (dream.sent and dream.sent.failed)
+        say("No change was made." if is_unsettled else "Nothing to change.")
     elif dream.commit:
         say(f"{count} on branch {dream.branch}. Your files are as they were.", bold=True)
         say(f"Next: `memgit review` to decide on each, or `git merge {dream.branch}` to take them all.")

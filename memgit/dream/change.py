@@ -125,6 +125,8 @@ class Dropped:
     op: str
     path: str
     reason: str
+    line: int | None = None
 
     def __str__(self) -> str:
-        return f"Dropped a proposal to {self.op} {self.path}: {self.reason}."
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"Dropped a proposal to {self.op} {place}: {self.reason}."

@@ -62,7 +62,9 @@ class Dream:
             "changes": [change.as_json() for change in self.changes],
             "suggestions": [change.as_json() for change in self.suggestions],
             "waiting_suggestions": self.waiting_suggestions,
-            "dropped": [{"op": d.op, "path": d.path, "reason": d.reason} for d in self.dropped],
+            "dropped": [
+                {"op": d.op, "path": d.path, "line": d.line, "reason": d.reason} for d in self.dropped
+            ],
             "has_more": self.has_more,
             "sent": self.sent and self.sent.as_json(),
         }

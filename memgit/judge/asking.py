@@ -60,14 +60,16 @@ class Asker:
         self.prompts += 1
         self.characters += len(brief.text)
         try:
-            # Some commands print the prompt before the answer, and the prompt has examples.
-            answer = self._model(brief.text).replace(brief.text.strip(), "")
+            answer: object = self._model(brief.text)
         except ModelError:
             raise
-        except Exception as error:  # A program's own function may raise anything, or return no text.
+        except Exception as error:  # A program's own function may raise anything.
             cause = one_line(f"{type(error).__name__}: {error}", _LONGEST_COMPLAINT)
             raise ModelError(f"it raised {cause}") from error
-        proposals = proposals_in(answer)
+        if not isinstance(answer, str):
+            raise ModelError(f"it returned {type(answer).__name__}. Return its answer as text.")
+        # Some commands print the prompt before the answer, and the prompt has examples.
+        proposals = proposals_in(answer.replace(brief.text.strip(), ""))
         self.answered += len(brief.text)
         return proposals
 

@@ -19,6 +19,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 
 _TELLING_SHARE = 0.03
+_MOST_NAMED, _MOST_REOPENED = 2, 6
 _MOST_LEADS = 5
 _MOST_IN_BACKLOG = 2_000
 _MOST_ECHOES = 10
@@ -32,13 +33,21 @@ class Caseload:
         self._search, self._rules = EvidenceSearch(memory), rules
 
     def note_news(self, news: Collection[str]) -> None:
-        """Reopen each judged entry that has one of these ids among its best evidence."""
+        """Reopen the judged entries on which the lines with these ids bear most."""
         judged = [entry for entry in self._audited if entry.id in self._journal.judged]
+        found: dict[str, list[tuple[float, Entry]]] = defaultdict(list)
         for entry, matches in self._search.matches(judged).items():
-            telling = [
-                match.line.id for match in matches if match.line.id in news and _is_telling(match, entry)
-            ]
-            self._reopen(entry, [*(i for i in self._suspected(entry) if i in news), *telling])
+            self._reopen(entry, [line_id for line_id in self._suspected(entry) if line_id in news])
+            for match in (m for m in matches if m.line.id in news and _is_telling(m, entry)):
+                found[match.line.id].append((match.share, entry))
+        # Among many entries alike, the one that a line names stands out only from the line's side.
+        lines = [line for line in self._search.lines if line.id in news] if judged else []
+        audited = set(judged)
+        for line, matches in self._search.matches(lines).items():
+            named = [match.line for match in matches if match.line in audited and _is_telling(match, line)]
+            likeliest = [entry for _, entry in sorted(found[line.id], key=lambda pair: -pair[0])]
+            for entry in (*named[:_MOST_NAMED], *likeliest[:_MOST_REOPENED]):
+                self._reopen(entry, [line.id])
 
     def note_mend(self, entry: Entry, text: str, evidence: Sequence[Entry], seen: Collection[str]) -> None:
         """Reopen the lines that the same change may outdate, other than those that were `seen` beside it."""
@@ -120,7 +129,7 @@ class Caseload:
 
 def _is_telling(match: Match, entry: Entry) -> bool:
     """A line that only stands under a like heading is no news of the entry."""
-    about = terms(" ".join([entry.text, *entry.context[-1:]]))
+    about = terms(" ".join([entry.text, *entry.context[-1:] * (entry.file_kind != Kind.LOG)]))
     return match.share >= _TELLING_SHARE and not set(about).isdisjoint(terms(match.excerpt))
 
 

@@ -57,6 +57,8 @@ class EvidenceSearch:
         self._by_term = _bm25(self._term_counts(self._excerpts, learns=True)).T.tocsr()
         self._days = np.array([day_of(memory, line).toordinal() for line, _ in self._excerpts])
         self._paths = np.array([line.path for line, _ in self._excerpts], dtype=object)
+        self._numbers: dict[object, int] = {}
+        self._sections = np.array([self._section_of(line) for line, _ in self._excerpts])
         ages = memory.today.toordinal() - self._days
         self._priors = np.array([self._prior(*pair) for pair in self._excerpts]) * (1 + ages) ** _AGE_EXPONENT
         self._found: dict[Entry, list[Match]] = {}
@@ -79,11 +81,21 @@ class EvidenceSearch:
         scores = scores * self._priors[rows] * np.where(is_newer, _NEWER, 1)
         for path in set(link_targets(entry.path, entry.text)):
             scores[self._paths[rows] == path] *= _LINKED
-        shortlist = np.lexsort((rows, -scores))[: 2 * _MOST_MATCHES]
-        apart = [n for n in shortlist if not _is_beside(entry, self._excerpts[rows[n]][0])][:_MOST_MATCHES]
+        is_apart = self._sections[rows] != self._section_of(entry)
+        apart = [n for n in np.lexsort((rows, -scores * is_apart))[:_MOST_MATCHES] if is_apart[n]]
         total = np.sum(scores[apart] ** _SHARPNESS)
         found = [(self._excerpts[rows[n]], float(scores[n])) for n in apart]
         return [Match(line, excerpt, score, score**_SHARPNESS / total) for (line, excerpt), score in found]
+
+    def _section_of(self, line: Entry) -> int:
+        """What stands in one section was mostly written together, and would crowd out the rest."""
+        if line.shape == Shape.HEADING:
+            opening = line.line
+        else:
+            opening = (
+                -1 if line.shape == Shape.DESCRIPTION else max((h.line for h in line.headings), default=0)
+            )
+        return self._numbers.setdefault((line.path, opening), len(self._numbers))
 
     def _prior(self, line: Entry, excerpt: str) -> float:
         memory = self._memory
@@ -136,13 +148,6 @@ def _context_terms(titles: tuple[str, ...]) -> Collection[str]:
 @lru_cache(maxsize=64)
 def _is_news(title: str) -> bool:
     return lexicon.NEWS.occurs_in(title) or _OUTCOMES.occurs_in(title)
-
-
-def _is_beside(entry: Entry, line: Entry) -> bool:
-    """What stands in one section was mostly written together, and would crowd out the rest."""
-    if line.path != entry.path or entry.shape == Shape.DESCRIPTION:
-        return line is entry
-    return line.headings == entry.headings or any(heading.line == line.line for heading in entry.headings)
 
 
 def _excerpts(text: str) -> Iterator[str]:

@@ -46,6 +46,8 @@ class Journal:
     """Every line that memory had at the last dream with a model. The others are news."""
     owed: int = 0
     """How many characters may be sent for news that no dream has finished with."""
+    left: int = 0
+    """How many lines the last dream with a model did not reach."""
     offered: Coverage = Coverage()
     """What the last `--brief` held."""
     waiting: list[Proposal] = field(default_factory=list)
@@ -70,6 +72,7 @@ class Journal:
                 leads={entry_id: ids.split() for entry_id, ids in stored["leads"].items()},
                 known=set(stored["known"].split()),
                 owed=int(stored["owed"]),
+                left=int(stored["left"]),
                 offered=Coverage(
                     frozenset(_marks(offered["read"])),
                     frozenset(offered["judged"].split()),
@@ -89,6 +92,7 @@ class Journal:
             "leads": {entry_id: " ".join(ids) for entry_id, ids in sorted(self.leads.items())},
             "known": _listed(self.known),
             "owed": self.owed,
+            "left": self.left,
             "offered": {
                 "read": _by_file(self.offered.read),
                 "judged": _listed(self.offered.judged),
@@ -110,6 +114,7 @@ class Journal:
             leads=ahead.leads,
             known=self.known | other.known,
             owed=ahead.owed if self.known and other.known else max(self.owed, other.owed),
+            left=ahead.left,
             offered=self.offered,
             waiting=list(dict.fromkeys((*self.waiting, *other.waiting))),
         )
@@ -118,7 +123,8 @@ class Journal:
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """It had no audit, so every entry is still to be judged."""
     offered = {"read": stored["offered"], "judged": "", "rulings": ""}
-    return stored | {"format": FORMAT, "judged": "", "leads": {}, "known": "", "owed": 0, "offered": offered}
+    no_audit = {"judged": "", "leads": {}, "known": "", "owed": 0, "left": 0}
+    return stored | no_audit | {"format": FORMAT, "offered": offered}
 
 
 def _listed(ids: Iterable[str]) -> str:

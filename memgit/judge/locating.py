@@ -18,7 +18,7 @@ from memgit.phrases import one_line
 _QUOTE_WORDS, _QUOTE_CHARACTERS = 3, 20
 _MOST_PARTS = 30
 _LONGEST_REASON = 200
-_ROW_OPENING = regex(r"^\s*(?:[-*+•]|\d+[.)]|#+|description:)\s+")
+_NO_TEXT = regex(r"^\s*(?:[-*+•]|\d+[.)]|#+|description:)\s+|<!--.*?-->")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _quoted(memory: Memory, place: Place) -> Entry:
     """The line that holds the quote, wherever it has moved since the brief."""
     document = _document(memory, place.path)
     # A brief shows a long line in parts, with an ellipsis for each gap.
-    parts = [*filter(None, map(normalise, re.split(r"…|\.{3}", _ROW_OPENING.sub("", place.quote))))]
+    parts = [*filter(None, map(normalise, re.split(r"…|\.{3}", _NO_TEXT.sub("", place.quote))))]
     lines = [entry for entry in all_lines(document) if place.id in ("", entry.id)]
     holders = [entry for entry in lines if parts and _holds(entry, parts)]
     at_line = [entry for entry in holders if entry.line <= place.line <= entry.end_line]

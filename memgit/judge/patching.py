@@ -15,7 +15,7 @@ from memgit.patterns import regex
 from memgit.phrases import one_line
 
 _COMMENT = r"(?s)<!--.*?-->"
-_TOKEN = regex(rf"[^\W{CJK}]+(?:[-./:@'’][^\W{CJK}]+)*|\*+|`+|\S")
+_TOKEN = regex(rf"[^\W{CJK}]+(?:[-./:@'’][^\W{CJK}]+)*|\*+|`+|\s+|\S")
 _OPENING = {Shape.HEADING: regex(r"\s*#*\s*"), Shape.DESCRIPTION: regex(r"\s*description:\s*")}
 _MARKS = ("**", "`")
 _LONGEST_SHOWN = 60
@@ -43,12 +43,11 @@ def with_text(markdown: str, shape: Shape, text: str) -> str:
     body = _body(markdown, shape)
     if shape == Shape.DESCRIPTION and (quoted := re.fullmatch(r"(\s*)([\"'])(.*)\2\s*", body)):
         body = f"{quoted[1]} {quoted[3]}"
+    start, end = len(body) - len(body.lstrip()), len(body.rstrip())
     keeps_markup = not re.search("[*`]", text)
-    old = [found for found in _TOKEN.finditer(body) if not (keeps_markup and found[0][0] in "*`")]
-    patched = _patched(markdown, list(_differences(old, [*_TOKEN.finditer(text)])))
-    if _is_balanced(patched, like=markdown):
-        return patched
-    return _patched(markdown, [_Patch(len(body) - len(body.lstrip()), len(body.rstrip()), text)])
+    old = [token for token in _TOKEN.finditer(body, start, end) if not (keeps_markup and token[0][0] in "*`")]
+    patched = _patched(markdown, list(_differences(old, _TOKEN.findall(text))))
+    return patched if _is_balanced(patched, like=markdown) else _patched(markdown, [_Patch(start, end, text)])
 
 
 def _body(markdown: str, shape: Shape) -> str:
@@ -60,6 +59,8 @@ def _body(markdown: str, shape: Shape) -> str:
 
 def _patch_for(body: str, shape: Shape, edit: Edit) -> _Patch:
     """A model sees a wrapped line as one, and sometimes copies the bullet along with the text."""
+    if "\n" in edit.new and "\n" not in edit.old and shape != Shape.CODE:
+        raise UnsoundError("its text is not one plain line of markdown")
     old, new = (one_line(text.replace("⏎", " ")) for text in (edit.old, edit.new))
     if old not in one_line(body):
         old, new = (_body(text, shape).strip() for text in (old, new))
@@ -89,24 +90,15 @@ def _splits_a_word(body: str, match: re.Match[str]) -> bool:
     return any(re.fullmatch(rf"[^\W_{CJK}]{{2}}", edge) for edge in edges)
 
 
-def _differences(old: Sequence[re.Match[str]], new: Sequence[re.Match[str]]) -> Iterator[_Patch]:
-    matcher = SequenceMatcher(None, [token[0] for token in old], [token[0] for token in new], autojunk=False)
-    for kind, first, last, new_first, new_last in matcher.get_opcodes():
-        if kind == "replace":
-            yield _Patch(old[first].start(), old[last - 1].end(), _between(new, new_first, new_last).lstrip())
-        elif kind == "insert" and first:
-            yield _Patch(old[first - 1].end(), old[first - 1].end(), _between(new, new_first, new_last))
-        elif kind == "insert":
-            yield _Patch(old[0].start(), old[0].start(), new[0].string[: new[new_last].start()])
-        elif kind == "delete" and first:
-            yield _Patch(old[first - 1].end(), old[last - 1].end(), "")
-        elif kind == "delete":
-            yield _Patch(old[0].start(), old[last].start() if last < len(old) else old[-1].end(), "")
-
-
-def _between(tokens: Sequence[re.Match[str]], first: int, last: int) -> str:
-    """Those tokens as written, with the space before them."""
-    return tokens[0].string[tokens[first - 1].end() if first else 0 : tokens[last - 1].end()]
+def _differences(old: Sequence[re.Match[str]], new: Sequence[str]) -> Iterator[_Patch]:
+    """A line break counts as the space that the model saw."""
+    seen = [" " if token[0].isspace() else token[0] for token in old]
+    for kind, first, last, start, end in SequenceMatcher(None, seen, new, autojunk=False).get_opcodes():
+        if kind == "insert":
+            position = old[first - 1].end() if first else old[0].start()
+            yield _Patch(position, position, "".join(new[start:end]))
+        elif kind != "equal":
+            yield _Patch(old[first].start(), old[last - 1].end(), "".join(new[start:end]))
 
 
 def _patched(markdown: str, patches: Sequence[_Patch]) -> str:

@@ -13,6 +13,7 @@ OPS = ("promote", "rewrite", "supersede", "merge", "expire", "veto")
 _DECODER = json.JSONDecoder(strict=False)
 _THOUGHTS = regex(r"(?s)\A\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)")
 _ANSWER = regex(r'\{\s*"proposals"\s*:')
+_LIST_OF_PROPOSALS = regex(r'\{\s*"proposals"\s*:\s*\[\s*[{\]]')
 _PROPOSAL = regex(r'\{\s*"(?:op|entries|evidence|text|edits|certainty|reason)"\s*:')
 _NOTHING = regex(r'"proposals"\s*:\s*\[\s*\]|\A[\s`]*(?:json)?\s*\[\s*\][\s`]*\Z')
 
@@ -112,6 +113,9 @@ SCHEMA = _record(
 def find_proposals(answer: str) -> list[object] | None:
     """The proposals in `answer`, not yet checked. None if it holds no answer to the brief."""
     answer = _THOUGHTS.sub("", answer)
+    # What stands before the last opening is a draft or an example, even if the last was cut off.
+    openings = [found.start() for found in _LIST_OF_PROPOSALS.finditer(answer)]
+    answer = answer[openings[-1] :] if openings else answer
     whole = [found["proposals"] for found in _objects(_ANSWER, answer)]
     if whole and isinstance(whole[-1], list):
         return whole[-1]

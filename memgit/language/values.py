@@ -71,6 +71,20 @@ def value_words(value: str) -> tuple[str, ...]:
     return tuple(re.sub(r"(?<![\w.-])([\d.]+)(?=[^\W\d]+\b)", r"\1 ", spaced).replace("/", " ").split())
 
 
+def in_plain_notation(text: str) -> str:
+    """`text` with numbers and times written in one way: `4pm` as `16:00`, `8k` as `8000`, `four` as `4`."""
+
+    def clock(found: re.Match[str]) -> str:
+        return f"{int(found[1]) % 12 + 12 * (found[3] in 'Pp')}:{found[2] or '00'}"
+
+    text = re.sub(r"(?<![\w:.])(\d\d?)(?::(\d\d))? ?([AaPp])[Mm]\b", clock, text)
+    text = re.sub(r"(?<![\w:.-])0(?=\d:\d\d)", "", text)
+    text = re.sub(r"(?<![\w.-])(\d+(?:\.\d)?)[Kk]\b", lambda found: f"{float(found[1]) * 1000:.0f}", text)
+    # "One" is as often a pronoun.
+    digits = {word: str(number) for number, word in enumerate(lexicon.NUMBERS, 1) if number > 1}
+    return lexicon.NUMBERS.pattern.sub(lambda found: digits.get(found[0].lower(), found[0]), text)
+
+
 def values_agree(first: str, second: str) -> bool:
     """A value agrees with a fuller form of itself, as `18` with `Node 18` or `Postgres` with `PostgreSQL`."""
     short, long = sorted((first.lower(), second.lower()), key=len)

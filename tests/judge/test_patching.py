@@ -58,6 +58,8 @@ def test_an_edit_that_could_go_wrong_is_dropped(edits, reason):
         ("- Ana runs the\n  night shift.", "Eli runs the night shift.", "- Eli runs the\n  night shift."),
         ("- Plugins: lint, wiki", "Plugins: lint", "- Plugins: lint"),
         ("- Plugins: lint", "Plugins: lint, wiki", "- Plugins: lint, wiki"),
+        ("- [ ] Glaze the mugs", "[x] Glaze the mugs", "- [x] Glaze the mugs"),
+        ("- Clays: red, buff and white.", "Clays: red and buff.", "- Clays: red and buff."),
         ("- Old kiln: shed", "kiln: shed", "- kiln: shed"),
         ("- kiln: shed", "New kiln: shed", "- New kiln: shed"),
         ("- Kiln is **very broken** now", "Kiln is fine", "- Kiln is fine"),

@@ -56,3 +56,7 @@ def test_any_data_is_a_proposal_or_unsound(data):
     except UnsoundError:
         return
     assert all(isinstance(text, str) for text in proposal.text)
+
+
+def test_an_example_before_an_answer_that_was_cut_off_is_no_answer():
+    assert find_proposals('As in {"proposals": []}. Mine: {"proposals": [{"op": "supersede", "entr') is None

@@ -1,12 +1,13 @@
 """`superseded`: an entry that a newer one, in any file, has made untrue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memgit.check.finding import Fault, cited, quoted
 from memgit.check.inspection import Inspection
+from memgit.judge.lines import all_lines
 from memgit.judge.rules.relations import Replacement
 from memgit.memory.entry import Entry
-from memgit.memory.kinds import is_status_heading, is_task
+from memgit.memory.kinds import Kind, is_status_heading, is_task
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -21,7 +22,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
 
 def _by_a_model(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
-    for entry in inspection.entries if inspection.remembered else ():
+    for entry in _judgeable(inspection) if inspection.remembered else ():
         record = memory.record(entry.id)
         verdict = inspection.remembered.outdating(
             entry.id, is_pinned=bool(record.pinned), confirmed=record.confirmed
@@ -31,6 +32,13 @@ def _by_a_model(inspection: Inspection) -> Iterator[Fault]:
             judgement = f"a model judged on {verdict.day}: {verdict.reason} See {place}."
             remedy = f"`memgit review` offers a mend. If it still holds: `memgit confirm {entry.id}`."
             yield Fault.of(entry, f"{quoted(memory, entry)} is outdated, as {judgement}", remedy, evidence[0])
+
+
+def _judgeable(inspection: Inspection) -> Iterable[Entry]:
+    """A model judges headings and descriptions too."""
+    if inspection.focus:
+        return inspection.entries
+    return (line for d in inspection.documents if d.kind != Kind.LOG for line in all_lines(d))
 
 
 def _by_the_rules(inspection: Inspection) -> Iterator[Fault]:

@@ -88,8 +88,8 @@ class Dreamer:
         journal = consultation.journal
         budget = journal.owed if self.budget is None else self.budget
         if not budget or not (agenda := consultation.agenda()):
-            journal.owed = 0 if budget else journal.owed
-            return Sent(_name_of(model))
+            journal.owed, journal.left = 0, 0 if budget else journal.left
+            return Sent(_name_of(model), left=journal.left)
         kept_back = int(budget * _FOLLOW_UP_SHARE) if budget > NIGHTLY_BUDGET else 0
         with self.meter(min(budget, agenda.cost)) as advance:
             asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
@@ -100,6 +100,7 @@ class Dreamer:
         journal.owed = max(journal.owed - asker.answered, NIGHTLY_BUDGET) if asker.failures else 0
         for part in answered:
             agenda = agenda.without(part)
+        journal.left = len(replace(agenda, rulings=()))
         return Sent(
             _name_of(model),
             prompts=asker.prompts,
@@ -109,7 +110,7 @@ class Dreamer:
             audited=len({entry for part in answered for entry in part.audited}),
             mined=sum(len(part.logs) for part in answered),
             reviewed=sum(len(part.rulings) for part in answered),
-            left=len(replace(agenda, rulings=())),
+            left=journal.left,
         )
 
 

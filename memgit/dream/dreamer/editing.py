@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
-from memgit.judge import grounding
 from memgit.judge.grounding import Sources
 from memgit.judge.lines import day_of, holds_current_facts, is_a_record, is_loaded
 from memgit.judge.locating import Located
 from memgit.judge.new_text import plain_entry, require_harmless, without_bullet
 from memgit.judge.patching import with_edits, with_text
 from memgit.judge.proposal import UnsoundError
+from memgit.judge.verifier import verify_kept, verify_mend, verify_statement
 from memgit.language.prose import without_asides
 from memgit.language.reading import Reading
 from memgit.memory.edits import Splice, bullet_of
@@ -82,28 +82,23 @@ def _supersede(night: Night, located: Located, change: Change) -> Change:
     old, new = (one_line(without_asides(without_bullet(markdown))) for markdown in (before, after))
     if Reading(old).text == Reading(new).text:
         raise UnsoundError("it changes nothing")
-    sources = Sources(night.memory, located.evidence)
-    told, was_named = sources.whole.vocabulary, bool(proposal.edits)
-    _require(grounding.unsupported(new, sources, " ".join([old, "\n", *entry.context, *entry.header])))
-    _require(grounding.lost_qualifier(old, new, told, was_named=was_named))
-    # What a model names as stale, the owner may want gone. What it drops in passing, it has lost.
-    loss = grounding.lost_clause(old, new, told)
-    _require(None if was_named else loss or grounding.lost_words(old, new, told))
-    return replace(
-        change,
-        before=before,
-        after=after,
-        splices=(Splice.replacing(entry, after),),
-        inherits=change.subjects,
-        suggested=change.suggested or bool(loss) or not grounding.takes_anything(new, old, sources),
+    sources, context = Sources(night.memory, located.evidence), " ".join((*entry.context, *entry.header))
+    doubt = verify_mend(old, new, sources, context=context, by_edits=bool(proposal.edits))
+    splices = (Splice.replacing(entry, after),)
+    return _doubted(
+        replace(change, before=before, after=after, splices=splices, inherits=change.subjects), doubt
     )
 
 
 def _expire(night: Night, located: Located, change: Change) -> Change:
-    return replace(
-        change,
-        suggested=change.suggested or _has_unnamed_nested_lines(night, located.entries),
-    )
+    takes_more = _has_unnamed_nested_lines(night, located.entries)
+    return _doubted(change, "it takes nested lines along" if takes_more else None)
+
+
+def _doubted(change: Change, doubt: str | None) -> Change:
+    if not doubt:
+        return change
+    return replace(change, suggested=True, reason=f"{change.reason} It is only suggested, since {doubt}.")
 
 
 def _rewrite(night: Night, located: Located, change: Change) -> Change:
@@ -121,7 +116,7 @@ def _rewrite(night: Night, located: Located, change: Change) -> Change:
         raise UnsoundError("a model may not reword a table row, a task or an entry with a comment")
     sources = Sources(memory, (*entries, *located.evidence))
     for text in texts:
-        _require(grounding.unsupported(text, sources) or grounding.misstated(text, sources))
+        verify_statement(text, sources)
     _require_kept(entries, "\n".join([*texts, *outermost[0].context]))
     bullet = bullet_of(memory.markdown(entries[0]))
     after = ("\n" if entries[0].shape == Shape.ITEM else "\n\n").join(bullet + text for text in texts)
@@ -146,7 +141,7 @@ def _merge(night: Night, located: Located, change: Change) -> Change:
     _require_kept(located.entries, "\n".join([keeper.text, *keeper.context]))
     sources = Sources(night.memory, [keeper])
     for entry in located.entries:
-        _require(grounding.unsupported(entry.text, sources))
+        verify_statement(entry.text, sources)
     return replace(change, keeper=keeper.id, evidence_day=None, inherits=change.subjects)
 
 
@@ -156,11 +151,6 @@ _OPS: dict[str, Callable[[Night, Located, Change], Change]] = {
     "rewrite": _rewrite,
     "merge": _merge,
 }
-
-
-def _require(problem: str | None) -> None:
-    if problem:
-        raise UnsoundError(problem)
 
 
 def _has_unnamed_nested_lines(night: Night, entries: Sequence[Entry]) -> bool:
@@ -178,6 +168,6 @@ def _require_rewordable(night: Night, entries: Sequence[Entry]) -> None:
 
 
 def _require_kept(entries: Sequence[Entry], text: str) -> None:
-    _require(grounding.left_out("\n".join(entry.text for entry in entries), text))
+    verify_kept("\n".join(entry.text for entry in entries), text)
     if any(link not in text for entry in entries for link in _LINK.findall(entry.text)):
         raise UnsoundError("it leaves out a link")

@@ -12,11 +12,12 @@ from memgit.dream.promotion.candidates import Candidate, kind_of
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.dream.promotion.settled import Settled
-from memgit.judge.grounding import Sources, misstated, unsupported
+from memgit.judge.grounding import Sources
 from memgit.judge.lines import mined_lines
 from memgit.judge.locating import Located
 from memgit.judge.new_text import plain_entry, without_bullet
 from memgit.judge.proposal import UnsoundError
+from memgit.judge.verifier import verify_statement
 from memgit.language.reading import Reading
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
@@ -36,9 +37,8 @@ def require_promotable(night: Night, located: Located) -> None:
         if line.shape != Shape.HEADING and line not in mined_lines(memory.documents[line.path]):
             raise UnsoundError(f"{line.path}:{line.line} is pasted chat")
     sources = Sources(memory, located.evidence)
-    for text in (plain_entry(text, night.today) for text in located.proposal.text):
-        if problem := unsupported(text, sources) or misstated(text, sources):
-            raise UnsoundError(problem)
+    for text in located.proposal.text:
+        verify_statement(plain_entry(text, night.today), sources)
 
 
 class Promoter:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from memgit.judge.journal import Journal
-from memgit.judge.lines import holds_current_facts
-from memgit.memory.history import log_key
+from memgit.judge.journal import Journal, mark
+from memgit.judge.lines import audited_lines, holds_current_facts, mined_lines
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.phrases import counted
@@ -30,9 +29,9 @@ class Sent:
     """Lines of either kind that the budget did not reach, or whose prompt failed."""
 
     def __str__(self) -> str:
+        left = f" {counted(self.left, 'line waits', 'lines wait')} for nights with news, or for --budget."
         if not self.prompts:
-            return f"Sent nothing to {self.model}, since memory has nothing new for it."
-        left = f" {counted(self.left, 'line waits', 'lines wait')} for later nights, or for --budget."
+            return f"Sent nothing to {self.model}, since memory has nothing new.{left if self.left else ''}"
         return (
             f"Sent {self.model} {counted(self.prompts, 'prompt')}, {self.characters:,} characters "
             f"(budget {self.budget:,}). It audited {counted(self.audited, 'line')}, mined "
@@ -62,14 +61,13 @@ class Unexamined:
     @classmethod
     def of(cls, memory: Memory, journal: Journal) -> Self | None:
         """None if a model has been through it all."""
-        documents = memory.documents.values()
-        facts = (
-            e for document in documents if holds_current_facts(memory, document) for e in document.entries
-        )
-        entries = sum(entry.id not in journal.judged for entry in facts)
-        read = {log for log, _ in journal.read}
-        logs = sum(document.kind == Kind.LOG and log_key(document.path) not in read for document in documents)
-        return cls(entries, logs) if entries or logs else None
+        logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
+        if journal.known:
+            entries = sum(entry.id not in journal.judged for entry in audited_lines(memory))
+            logs = [log for log in logs if any(mark(line) not in journal.read for line in mined_lines(log))]
+        else:  # No model has been here, and a rough count saves a search of every file for secrets.
+            entries = sum(len(d.entries) for d in memory.documents.values() if holds_current_facts(memory, d))
+        return cls(entries, len(logs)) if entries or logs else None
 
     def __str__(self) -> str:
         parts = [counted(self.entries, "entry", "entries")] * bool(self.entries)

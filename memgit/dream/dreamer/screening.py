@@ -47,8 +47,8 @@ class Screening:
 
     def drop(self, proposal: Proposal | None, error: UnsoundError) -> None:
         named = (*proposal.entries, *proposal.evidence) if proposal else ()
-        path = _shown(named[0].path) if named else "memory"
-        self.dropped.append(Dropped(proposal.op if proposal else "change", path, _shown(str(error))))
+        path, line = (_shown(named[0].path), named[0].line or None) if named else ("memory", None)
+        self.dropped.append(Dropped(proposal.op if proposal else "change", path, _shown(str(error)), line))
 
     def note_veto(self, change: Change, reason: str) -> None:
         self.dropped.append(

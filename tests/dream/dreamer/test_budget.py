@@ -51,7 +51,8 @@ def test_the_first_night_and_later_ones_keep_their_budgets(repo):
     assert first.sent.left > 0
 
     set_day("2026-02-02")
-    assert night(repo)[0].briefs == []
+    quiet, result = night(repo)
+    assert (quiet.briefs, result.sent.left) == ([], first.sent.left)
 
     repo.commit("2026-02-03", {"memory/2026-02-03.md": notes(50, 100)})
     later, result = night(repo)
@@ -79,6 +80,16 @@ def test_an_entry_is_judged_again_only_when_it_changes_or_news_bears_on_it(repo)
     changed = {"MEMORY.md": memory.replace("blue", "green"), "memory/2026-02-05.md": "- Scrapped the kiln.\n"}
     repo.commit("2026-02-05", changed)
     assert night(repo)[0].rows("LINES TO AUDIT") == ["The kiln fires on Mondays.", "The van is green."]
+
+
+def test_among_many_entries_alike_news_reopens_the_one_that_it_names(repo):
+    shelves = "".join(f"## Room {n}\n- Shelf s{n} holds the glaze in crate-{n}.\n" for n in range(100))
+    repo.commit("2026-02-01", {"MEMORY.md": shelves})
+    night(repo)
+    repo.commit("2026-02-05", {"memory/2026-02-05.md": "- Shelf s73 now holds the glaze in crate-900.\n"})
+    audited = night(repo)[0].rows("LINES TO AUDIT")
+    assert "Shelf s73 holds the glaze in crate-73." in audited
+    assert len(audited) < 10
 
 
 def test_what_a_dream_wrote_is_no_news(home):

@@ -5,7 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from memgit.judge import grounding
+from memgit.judge.grounding import Sources
+from memgit.judge.proposal import UnsoundError
+from memgit.judge.verifier import verify_kept, verify_mend, verify_statement
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 
@@ -13,12 +15,19 @@ from memgit.memory.kinds import Kind
 def sources(markdown):
     log = Document("memory/2026-02-10.md", markdown.encode(), Kind.LOG)
     memory = SimpleNamespace(documents={log.path: log}, written=lambda _: date(2026, 2, 10))
-    return grounding.Sources(memory, log.entries)
+    return Sources(memory, log.entries)
+
+
+def outcome(verify, *args, **options):
+    """Why it is dropped or only suggested, or None."""
+    try:
+        return (doubt := verify(*args, **options)) and f"suggested: {doubt}"
+    except UnsoundError as error:
+        return f"dropped: {error}"
 
 
 def fault(source, text):
-    """Of `text` as a new entry."""
-    return grounding.unsupported(text, sources(source)) or grounding.misstated(text, sources(source))
+    return outcome(verify_statement, text, sources(source))
 
 
 FAITHFUL = [
@@ -59,7 +68,7 @@ UNFAITHFUL = [
     ("Python 3.11 is required", "Python 3.1 is required.", "lacks"),
     ("The model is lark-4o", "The model is lark-4.", "lacks"),
     ("The timeout is 30 seconds", "The timeout is 30 minutes.", 'has "30 seconds"'),
-    ("Retry the upload twice", "Retry the upload three times.", 'lacks "three"'),
+    ("Retry the upload twice", "Retry the upload three times.", 'lacks "3"'),
     ("The freezer stays at -18 degrees", "The freezer stays at 18 degrees.", "lacks"),
     ("The script is in tools/build", "The script is in build/tools.", "lacks"),
     ("~~The port is 80~~ The host is Kestrel", "The port is 80.", "lacks"),
@@ -111,6 +120,17 @@ MENDS = [
     ("Plugins: lint, spell, wiki", "Plugins: lint, spell", "Uninstalled the wiki plugin.", None),
     ("Search is not enabled.", "Search is enabled.", "Turned on search.", None),
     ("Export: pending", "Export: Done", "Shipped the export.", None),
+    ("Only Ana signs.", "Ana and Eli sign.", "Eli can sign too.", None),
+    ("[ ] Glaze the mugs", "[x] Glaze the mugs", "Glazed the mugs.", None),
+    ("Notes are in `~/kiln/notes.yaml`.", "Notes are in `~/kiln/notes.toml`.", "It is notes.toml now.", None),
+    ("Shop: http://kiln:3000/cart", "Shop: http://kiln:4000/cart", "Moved to port 4000.", None),
+    ("Firing starts at 02:00.", "Firing starts at 16:00.", "Moved the firing to 4pm.", None),
+    ("We have three wheels.", "We have four wheels.", "Bought another wheel, so 4 in all.", None),
+    ("Rent: $6,000", "Rent: $8,000", "The rent went up to $8k.", None),
+    ("We open at 9am.", "We open at 8pm.", "We now open at 8am.", "lacks"),
+    ("4 wheels and 2 kilns", "5 wheels and 8 kilns", "We have 8 wheels and 5 kilns.", 'has "5 kilns"'),
+    ("Gift wrap is off.", "Gift wrap is free.", "Gift wrap is free only for members.", 'leaves out "only"'),
+    ("Courier: Swift", "Courier: Bolt", "If the trial goes well, the courier is Bolt.", 'leaves out "If"'),
     ("Courier: Swift", "Courier: Bolt", "We did not switch the courier to Bolt.", "evidence denies"),
     ("Courier: Swift", "Courier: Bolt", "We might send all parcels with Bolt.", "unsure"),
     ("Courier: Swift", "Courier: Bolt", "Some parcels go with Bolt.", "only of some"),
@@ -127,15 +147,21 @@ MENDS = [
 
 @pytest.mark.parametrize(("old", "new", "evidence", "reason"), MENDS)
 def test_a_mend_changes_only_what_its_evidence_speaks_of(old, new, evidence, reason):
-    quoted = sources(evidence)
-    told = quoted.whole.vocabulary
-    found = (
-        grounding.unsupported(new, quoted, old)
-        or grounding.lost_qualifier(old, new, told, was_named=False)
-        or grounding.lost_clause(old, new, told)
-        or grounding.lost_words(old, new, told)
-    )
-    assert found is None if reason is None else reason in (found or "it passed")
+    found = outcome(verify_mend, old, new, sources(evidence), by_edits=False)
+    assert found is None if reason is None else found.startswith("dropped") and reason in found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "evidence", "start"),
+    [
+        ("Never fire kiln-1 on Fridays.", "Fire kiln-2 on Fridays.", "kiln-1 is kiln-2 now.", "dropped"),
+        ("Chair: Ana. Minutes go to Ben.", "Chair: Eli.", "Eli is the chair.", "dropped"),
+        ("Kiln: alder-1, the cheap one", "Kiln: alder-2", "The kiln is alder-2.", "suggested: it leaves out"),
+        ("Kiln: the old one", "Kiln: a gas one", "Replaced the kiln.", "suggested: its new words"),
+    ],
+)
+def test_edits_may_name_a_clause_as_stale_but_no_sentence_or_negation(old, new, evidence, start):
+    assert outcome(verify_mend, old, new, sources(evidence), by_edits=True).startswith(start)
 
 
 @pytest.mark.parametrize(
@@ -148,4 +174,4 @@ def test_a_mend_changes_only_what_its_evidence_speaks_of(old, new, evidence, rea
 )
 def test_a_rewrite_keeps_every_fact(new, lost):
     old = "Basically we always back up the ledger nightly in production, oh and keep 14 copies"
-    assert grounding.left_out(old, new) == lost
+    assert outcome(verify_kept, old, new) == (lost and f"dropped: {lost}")
