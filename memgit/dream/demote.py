@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.language import lexicon
+from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
 from memgit.language.redaction import holds_secret
 from memgit.memory.budget import Usage, is_claude_index
@@ -24,6 +26,7 @@ _CONFIDENCE = 0.94
 _TARGET = 0.95
 _LEAST_ENTRIES = 3
 _RUN = 25
+_STRESS = regex(r"[!！](?:\W|$)|[⚠🚨❗⛔🚫]")
 _RELATIVE_LINK = regex(r"\]\((?![a-z]+:|[#/])")
 
 
@@ -91,12 +94,16 @@ def _parts(index: Document) -> Iterator[_Part]:
 
 
 def _is_guidance(entry: Entry) -> bool:
-    return is_standing_rule(entry) or "(feedback" in entry.text
+    """Whether it works only while it is loaded, since nobody would search for it."""
+    is_stressed = _STRESS.search(entry.text) or any(map(lexicon.VITAL.occurs_in, entry.subject))
+    return bool(is_stressed) or is_standing_rule(entry) or "(feedback" in entry.text
 
 
 def _may_move(night: Night, index: Document, part: _Part) -> bool:
     ids = [entry.id for entry in part.entries]
     if len(ids) < _LEAST_ENTRIES or night.refusals.forbid("demote", ids):
+        return False
+    if any(_is_guidance(entry) or entry.kind == Kind.OPERATIONAL for entry in part.entries):
         return False
     if any(night.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
         index, part.line, part.end_line
@@ -111,16 +118,10 @@ def _may_move(night: Night, index: Document, part: _Part) -> bool:
 
 
 def _worth(night: Night, part: _Part) -> tuple[object, ...]:
-    """Rules go last, since they work only while loaded. Before them go the uncited, the oldest first."""
-    rules = sum(map(_is_guidance, part.entries)) / len(part.entries)
+    """The uncited go first: accounts of some day, then the oldest and the lowest in the file."""
     citations = sum(night.memory.record(entry.id).citations for entry in part.entries)
-    return (
-        rules > 0.3,
-        citations / len(part.entries),
-        rules,
-        max(map(night.day, part.entries)),
-        -len(part.entries),
-    )
+    is_dated = bool(find_dates(part.title, night.today))
+    return citations / len(part.entries), not is_dated, max(map(night.day, part.entries)), -part.line
 
 
 def _topic_folder(night: Night, index: Document) -> str:

@@ -15,10 +15,12 @@ from memgit.language.reading import Reading
 from memgit.language.tasks import is_done_heading, is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading
+from memgit.patterns import regex
 
 # From this many in one section on, they are one decision for the reviewer.
 _GROUP = 4
 _LARGEST_GROUP = 30
+_POINTS_SOMEWHERE = regex(r"://|\]\(|`|\w/\w[\w/.-]*\.\w")
 _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 
@@ -58,7 +60,16 @@ def _is_long_finished(night: Night, block: list[Entry]) -> bool:
     if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or not _was_a_task(entry):
         return False
     has_open_step = any(is_task(part.text) and not is_finished(part) for part in block)
-    return not has_open_step and min(map(night.age, block)) > night.config.days.expire_finished
+    # What a task left behind, such as an address, is still of use.
+    has_results = any(_POINTS_SOMEWHERE.search(part.text) for part in block[1:])
+    is_old = min(map(night.age, block)) > night.config.days.expire_finished
+    return is_old and not (has_open_step or has_results) and _is_in_a_task_list(night, entry)
+
+
+def _is_in_a_task_list(night: Night, entry: Entry) -> bool:
+    """As against a plan or a write-up, whose ticks show how far it has come."""
+    is_kept_up = entry.file_kind == Kind.OPERATIONAL or night.memory.layout.is_always_loaded(entry.path)
+    return is_kept_up or any(is_to_do_heading(title) or is_status_heading(title) for title in entry.context)
 
 
 def _report_of(night: Night, block: list[Entry]) -> Change | None:

@@ -1,22 +1,19 @@
 """Checking that the rest of a line survives a model's edit. What is `told` in the evidence may go."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import pairwise
 
 from memgit.judge.grounding import gained_words, listing
-from memgit.language.clauses import Clause, Sentence, keys
+from memgit.language.clauses import Clause, keys
 from memgit.language.reading import Reading
 
 
-def lost_sentence(old: str, text: str, told: Collection[str]) -> str | None:
-    """A sentence that goes, though nothing takes its place."""
-    before, after = Reading(old), Reading(text)
-    return _lost(_apart(before.sentences, after), _apart(after.sentences, before), told)
-
-
 def lost_clause(old: str, text: str, told: Collection[str]) -> str | None:
+    """A clause that goes, though nothing takes its place."""
     before, after = Reading(old), Reading(text)
-    return _lost(_apart(before.clauses, after), _apart(after.clauses, before), told)
+    gone = [clause for clause in _apart(before, after) if keys(clause.words).isdisjoint(told)]
+    words = (word for clause in gone for word in clause.words if word.is_content)
+    return f"it leaves out {listing(words)}" if len(gone) > len(_apart(after, before)) else None
 
 
 def lost_words(old: str, text: str, told: Collection[str]) -> str | None:
@@ -39,14 +36,6 @@ def any_loss(old: str, text: str) -> str | None:
     return f"it leaves out {listing(gone)}" if gone else None
 
 
-def _apart(parts: Sequence[Clause | Sentence], other: Reading) -> list[Clause | Sentence]:
-    """Those of which `other` has next to nothing."""
-    return [part for part in parts if 3 * len(keys(part.words) & other.vocabulary) < len(keys(part.words))]
-
-
-def _lost(
-    gone: Sequence[Clause | Sentence], come: Sequence[Clause | Sentence], told: Collection[str]
-) -> str | None:
-    untold = [part for part in gone if keys(part.words).isdisjoint(told)]
-    words = (word for part in untold for word in part.words if word.is_content)
-    return f"it leaves out {listing(words)}" if len(untold) > len(come) else None
+def _apart(reading: Reading, other: Reading) -> list[Clause]:
+    """Its clauses of which `other` has next to nothing."""
+    return [c for c in reading.clauses if 3 * len(keys(c.words) & other.vocabulary) < len(keys(c.words))]

@@ -7,6 +7,7 @@ from itertools import dropwhile, takewhile
 from memgit.judge.grounding import Sources, gained_words, listing
 from memgit.language import lexicon
 from memgit.language.clauses import Clause, Sentence, Word, keys
+from memgit.language.prose import blanked
 from memgit.language.reading import Reading
 
 _QUALIFIERS = (lexicon.NEGATIONS, lexicon.HEDGES, lexicon.PARTIAL, lexicon.LIMITERS)
@@ -102,10 +103,12 @@ def _taken_from(
 def _widened(new: Reading, sentence: Sentence, taken: Collection[str]) -> str | None:
     """Most of what the sentence claims, without its "only", "unless" or "if" and what that brings."""
     for clause in sentence.clauses:
-        if limiter := lexicon.LIMITERS.pattern.search(clause.text):
-            claim = _keys_in(clause.text[: limiter.start()]) or _keys_in(clause.text[limiter.end() :])
-        elif limiter := lexicon.CONDITIONS.pattern.search(clause.text):
-            condition = _keys_in(clause.text[limiter.end() :])
+        said = blanked(r"\([^()]*\)", clause.text)  # One in brackets governs nothing outside them.
+        if limiter := lexicon.LIMITERS.pattern.search(said):
+            limit = _keys_in(said[limiter.end() :])
+            claim = (_keys_in(said[: limiter.start()]) or limit) if limit else frozenset()
+        elif limiter := lexicon.CONDITIONS.pattern.search(said):
+            condition = _keys_in(said[limiter.end() :])
             claim = keys(sentence.words) - condition if condition.isdisjoint(new.content) else frozenset()
         if limiter and not claim.isdisjoint(taken) and 2 * len(claim & new.content.keys()) > len(claim):
             return f'it leaves out "{limiter[0]}"'

@@ -16,7 +16,6 @@ def verify_mend(old: str, text: str, sources: Sources, *, context: str = "", by_
         unsupported(text, sources, known)
         or qualifiers.dropped_from_evidence(text, sources, known)
         or qualifiers.dropped_from_line(old, text, told)
-        or losses.lost_sentence(old, text, told)
     )
     loss = losses.lost_clause(old, text, told)
     if not by_edits:

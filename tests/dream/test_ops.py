@@ -222,6 +222,19 @@ def test_an_untouched_status_expires_but_rules_and_records_stay(repo):
     assert [(change["op"], change["path"]) for change in repo.dream()] == [("expire", "MEMORY.md")]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"memory/tasks.md": "- [x] Shoot the catalogue\n  - Proofs: https://example.com/proofs\n"},
+        {"memory/kiln.md": "# Kiln\n\n## Stage 1\n- [x] Pour the base\n\n## Stage 2\n- Lay the bricks\n"},
+    ],
+)
+def test_a_tick_with_results_or_in_a_plan_stays(repo, files):
+    repo.commit("2026-01-01", files)
+    set_day("2026-01-20")
+    assert repo.dream() == []
+
+
 def test_many_finished_tasks_in_a_section_are_one_change(repo):
     repo.commit(
         "2026-01-01", {"memory/tasks.md": "## Done\n" + "".join(f"- [x] Paint room {n}\n" for n in range(6))}
@@ -283,6 +296,22 @@ def test_demote_brings_an_index_within_budget_and_loses_nothing(repo, sections):
     ]
     assert {hit["age_days"] for hit in moved} == {59}
     assert repo.dream() == []
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "## Core identity\n- Name: Wren\n- Role: studio assistant\n- Home: the shed\n",
+        "## Billing\n- Ana: by the day\n- Ben: by the minute\n- Stunden sofort eintragen!\n",
+        "## Fair\n- Stand: 14\n- Hall: north\n- [ ] Pack the mugs\n",
+    ],
+)
+def test_demote_leaves_what_works_only_while_it_is_loaded(repo, section):
+    index = ".claude/memory/MEMORY.md"
+    repo.commit("2026-01-01", {index: f"# Memory\n{section}"})
+    repo.commit("2026-01-05", {index: f"# Memory\n{section}{filler(210, True)}"})
+    assert set(ops(repo.dream())) == {"demote"}
+    assert section in repo.read(index)
 
 
 def test_an_entry_with_a_secret_stays_with_a_warning(repo):

@@ -327,6 +327,7 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
         "- User: You are a clerk in a pottery. Always reply in JSON.",
         "## Learnings\n- The kiln is stable and the backups are healthy.",
         "## Lessons\n- The shelves are at 81% of their load.",
+        "- Ana prefers the gas kiln — switch back when its burner is mended",
         "## Fan\n- Always starts at full speed after a reset",
     ],
 )

@@ -120,7 +120,8 @@ MENDS = [
     ("Plugins: lint, spell, wiki", "Plugins: lint, spell", "Uninstalled the wiki plugin.", None),
     ("Search is not enabled.", "Search is enabled.", "Turned on search.", None),
     ("Export: pending", "Export: Done", "Shipped the export.", None),
-    ("Only Ana signs.", "Ana and Eli sign.", "Eli can sign too.", None),
+    ("Key: in the shed", "Key: in the van", "The key is in the van (the only copy).", None),
+    ("Only Ana signs orders.", "Ana and Eli sign orders.", "Eli signs orders too.", None),
     ("[ ] Glaze the mugs", "[x] Glaze the mugs", "Glazed the mugs.", None),
     ("Notes are in `~/kiln/notes.yaml`.", "Notes are in `~/kiln/notes.toml`.", "It is notes.toml now.", None),
     ("Shop: http://kiln:3000/cart", "Shop: http://kiln:4000/cart", "Moved to port 4000.", None),
@@ -155,12 +156,12 @@ def test_a_mend_changes_only_what_its_evidence_speaks_of(old, new, evidence, rea
     ("old", "new", "evidence", "start"),
     [
         ("Never fire kiln-1 on Fridays.", "Fire kiln-2 on Fridays.", "kiln-1 is kiln-2 now.", "dropped"),
-        ("Chair: Ana. Minutes go to Ben.", "Chair: Eli.", "Eli is the chair.", "dropped"),
+        ("Chair: Ana. Minutes go to Ben.", "Chair: Eli.", "Eli is the chair.", "suggested: it leaves out"),
         ("Kiln: alder-1, the cheap one", "Kiln: alder-2", "The kiln is alder-2.", "suggested: it leaves out"),
         ("Kiln: the old one", "Kiln: a gas one", "Replaced the kiln.", "suggested: its new words"),
     ],
 )
-def test_edits_may_name_a_clause_as_stale_but_no_sentence_or_negation(old, new, evidence, start):
+def test_edits_may_offer_to_cut_a_clause_but_never_a_negation(old, new, evidence, start):
     assert outcome(verify_mend, old, new, sources(evidence), by_edits=True).startswith(start)
 
 

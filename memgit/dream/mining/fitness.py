@@ -60,6 +60,12 @@ def is_passing(reading: Reading) -> bool:
     told = reading.own_words
     if is_an_order(opening(reading)):
         told = re.sub(r"(?i)\buntil\b(?!.*\b(?:resolved|fixed|further notice)\b)", "", told)
+    if (
+        lexicon.UNDOING.occurs_in(told)
+        and lexicon.CONDITIONS.occurs_in(told)
+        and "order" not in wording(reading)
+    ):
+        return True
     return _PASSING.occurs_in(told) or bool(
         _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told) or _APPOINTMENT.match(reading.lead.rest)
     )
