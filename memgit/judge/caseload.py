@@ -37,7 +37,8 @@ class Caseload:
         judged = [entry for entry in self._audited if entry.id in self._journal.judged]
         found: dict[str, list[tuple[float, Entry]]] = defaultdict(list)
         for entry, matches in self._search.matches(judged).items():
-            self._reopen(entry, [line_id for line_id in self._suspected(entry) if line_id in news])
+            for line_id in self._suspected(entry):
+                found[line_id].append((_TELLING_SHARE, entry))
             for match in (m for m in matches if m.line.id in news and _is_telling(m, entry)):
                 found[match.line.id].append((match.share, entry))
         # Among many entries alike, the one that a line names stands out only from the line's side.

@@ -105,8 +105,8 @@ def _widened(new: Reading, sentence: Sentence, taken: Collection[str]) -> str | 
     for clause in sentence.clauses:
         said = blanked(r"\([^()]*\)", clause.text)  # One in brackets governs nothing outside them.
         if limiter := lexicon.LIMITERS.pattern.search(said):
-            limit = _keys_in(said[limiter.end() :])
-            claim = (_keys_in(said[: limiter.start()]) or limit) if limit else frozenset()
+            limit = said[limiter.end() :].strip(" .。")
+            claim = (_keys_in(said[: limiter.start()]) or _keys_in(limit)) if limit else frozenset()
         elif limiter := lexicon.CONDITIONS.pattern.search(said):
             condition = _keys_in(said[limiter.end() :])
             claim = keys(sentence.words) - condition if condition.isdisjoint(new.content) else frozenset()
