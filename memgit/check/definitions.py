@@ -15,6 +15,7 @@ Name = tuple[Target, str]
 _SOURCE = """py pyi js jsx mjs cjs ts tsx vue svelte go rs rb php java kt scala swift c h cc cpp hpp cs m dart
     ex exs lua pl r jl zig sh bash zsh ps1 sql tf proto graphql prisma yaml yml toml ini cfg conf
     example""".split()
+_SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".example", ".tf")
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile", "*.mk")
 _RECIPE_FILES = ("justfile", "Justfile", ".justfile", "Taskfile.yml", "Taskfile.yaml", "Rakefile")
 _MANIFESTS = ("package.json", "composer.json", "deno.json", "pyproject.toml")
@@ -23,11 +24,15 @@ _LARGEST = 500_000
 
 _SYMBOL = regex(r"""(?mx)
     \b(?: def | defp | class | function\*? | fn | func(?:\ \([^)\n]*\))? | fun | sub | type
-        | struct | enum | trait | interface | module | model | message | record | const | let | var | val
-        | static | define | (?i:table(?:\ if\ not\ exists)?) ) \ +(?:self\.)? (\w+)
-  | ^[ \t]*+ (?:export\ )? (\w+) \ ?(?: =(?!=) | :(?!:) )
+        | struct | enum | trait | interface | module | model | message | record
+        | define | (?i:table(?:\ if\ not\ exists)?) ) \ +(?:self\.)? (\w+)
+  # A variable counts at the top level or in capitals. Local ones have names that any program might use.
+  | (?: ^(?:(?:export|pub|const|let|var|val|static)\ )*
+      | (?: ^[ \t]*+ | \b(?:export|const|let|var|val|static)\ ) (?=[A-Z][A-Z0-9_]+\b) )
+    (\w+) \ ?(?: =(?!=) | :(?!:) )
   | ^[ \t]*+ (?:[\w<>\[\],*&?]++\ ){0,5} \*?(\w+) \([^()\n]*\) [^\n;(){}]{0,80} \s{0,20}\{
   | (?i:\b(?:get)?env(?:iron)?(?:\.get)?) (?:\.|[(\[]["']) ([A-Z]\w+)""")
+_SETTING = regex(r"(?m)^[ \t]*+(\w+) ?[=:]")
 _MAKE_RULE = regex(r"(?m)^([\w./ -]+):(?![:]?=)")
 _RECIPE = regex(r"(?m)^(?:@|alias |  | *task :?)?([\w:-]*\w)(?:(?: [^:\n]*)?:| do\b| =>)")
 _SCRIPT_TABLES = ("scripts", "tasks")
@@ -85,6 +90,8 @@ def _defined(path: str, text: str) -> Iterator[Name]:
             yield from ((Target.SCRIPT, script) for script in _scripts(data))
     else:
         yield from ((Target.SYMBOL, "".join(groups)) for groups in _SYMBOL.findall(text))
+        if name.endswith(_SETTINGS):
+            yield from ((Target.SYMBOL, setting) for setting in _SETTING.findall(text))
 
 
 def _scripts(data: object) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
+from memgit.language.genre import names_a_writing
 from memgit.language.redaction import holds_secret
 from memgit.language.tasks import is_finished
 from memgit.memory import limits
@@ -127,12 +128,14 @@ class _Step:
         return Wipe(before, source, len(lost), is_deletion) if self._is_most(before, after, lost) else None
 
     def _is_most(self, before: Document, after: Document, lost: Sequence[Entry]) -> bool:
-        """A log only grows. A file that is read on demand may be written anew, unless it collapses."""
-        if before.kind == Kind.LOG:
+        """A log only grows. A dated report or a file read on demand may be written anew, but not collapse."""
+        if before.kind == Kind.LOG and not names_a_writing(before.path):
             return len(lost) * 2 > len(before.entries)
         is_rewritten = len(after.entries) * 2 >= len(before.entries)
         if is_rewritten and not self._memory.layout.is_always_loaded(before.path):
             return False
+        if before.kind == Kind.OPERATIONAL and after.entries:  # A status is there to be replaced.
+            lost = [entry for entry in lost if entry.is_left_to_do]
         wanted = sum(not is_finished(entry) for entry in lost)
         return wanted >= _FEWEST_LOST and wanted * 2 > len(before.entries)
 

@@ -63,13 +63,17 @@ def find_dates(text: str, written: date) -> list[Mention]:
     return _mentions(text, _DAY_FORMS, written)
 
 
+def find_times(text: str, written: date) -> list[Mention]:
+    """The days, months and quarters in `text`. One with no year lies ahead, unless it has just gone by."""
+    return _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
+
+
 def find_deadline(text: str, written: date) -> Mention | None:
     """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
     if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
         return None
     text = blanked(_ADDRESS, text)
-    # A deadline with no year lies ahead, unless it has only just gone by.
-    mentions = _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
+    mentions = find_times(text, written)
     latest = sorted(mentions, key=lambda mention: mention.date, reverse=True)[:_MOST_WEIGHED]
     return next((mention for mention in latest if _is_awaited(text, mention, written)), None)
 

@@ -45,7 +45,7 @@ def is_specimen(entry: Entry) -> bool:
     if any(_label(text) in lexicon.SPECIMEN_LABELS for text in (entry.text, *_titles(entry)[-1:])):
         return True
     is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
-    return not (_is_loaded(entry) or is_topic_file) and _names_a_writing(entry.path)
+    return not (_is_loaded(entry) or is_topic_file) and names_a_writing(entry.path)
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +54,7 @@ def is_fact_list(document: Document) -> bool:
     name = posixpath.basename(document.path).lower()
     if name in STABLE_NAMES or document.is_topic_file:
         return True
-    if not document.kind.is_curated or not document.entries or _names_a_writing(document.path):
+    if not document.kind.is_curated or not document.entries or names_a_writing(document.path):
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
     if _is_a_writing(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):
@@ -107,7 +107,7 @@ def _is_specimen_title(title: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _names_a_writing(path: str) -> bool:
+def names_a_writing(path: str) -> bool:
     """Only the folders inside a memory folder count: the rest are the project's or the agent's names."""
     inner = re.split(r"(?:^|/)(?:memory|memory-bank|agent-memory/[^/]+)/", path)[-1]
     return _is_a_writing(inner[: -len(".md")])

@@ -52,8 +52,14 @@ _BELOW = rf"""
 _NAME_AND = r"""[*_]{0,2} [`"']? [\w.@+-]{1,64}+ [`"']? [*_]{0,2} (?:\ ?[/／]\ ?|:) (?:\*\*)?"""
 _NOT_SECRET_KEYS = regex(r"""(?ix)
     (?: public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|host|object|project
-      | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design )
+      | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design
+      | cite|citation|bibtex|bib|json|dict|map|lookup|row|unique|dedupe?|translation|i18n )
     [ _-]? $""")
+_IDENTIFIER = regex(r"(?i)[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
+_SPEAKS_OF_IDENTIFIERS = regex(r"(?i)\b[gu]uids?\b")
+_GRANTS_ACCESS = regex(r"(?i)api|auth|access|secret|token|licen[cs]e|private|admin|credential")
+_RUN_TOGETHER = regex(r"(?i)(?!\w*(?:manager|vault|keychain))[a-z]{16,}[*`]*[ \t]*(?:\r?\n|\Z)")
+_NEARBY = 60
 _SHORTEST_SUFFIX = 6
 _PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
     (?P<bare> [a-z0-9+/=]{16,}+
@@ -75,7 +81,11 @@ def _gives_password(match: re.Match[str]) -> bool:
     value = _text(match)
     if match["space"] is not None:
         return _gives_lone_password(match)
-    return is_quoted_password(value) if match["quoted"] else is_password(value)
+    if match["quoted"]:
+        return is_quoted_password(value)
+    # Letters alone are a password if they end the line and are too many for a word.
+    is_a_phrase = _RUN_TOGETHER.match(match.string, match.start("bare")) and not is_placeholder(value)
+    return is_password(value) or bool(is_a_phrase and not re.search("[a-z][A-Z]", value))
 
 
 def _gives_lone_password(match: re.Match[str]) -> bool:
@@ -86,10 +96,19 @@ def _gives_lone_password(match: re.Match[str]) -> bool:
 
 def _gives_key(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - 16) : match.start()]
-    if _NOT_SECRET_KEYS.search(before):
+    if _NOT_SECRET_KEYS.search(before) or _gives_identifier(match):
         return False
     named_secret = match[0].lower().startswith("secret") and match.groupdict().get("space") is None
     return is_key(_text(match)) or (named_secret and len(_text(match)) >= 10 and is_password(_text(match)))
+
+
+def _gives_identifier(match: re.Match[str]) -> bool:
+    """Whether the key is one of data: its line calls it a UUID, and says nothing of access."""
+    before = match.string[max(0, match.start() - _NEARBY) : match.start()].rpartition("\n")[2]
+    after = match.string[match.end() : match.end() + _NEARBY].partition("\n")[0]
+    line = before + match[0] + after
+    is_called_one = _IDENTIFIER.fullmatch(_text(match)) and _SPEAKS_OF_IDENTIFIERS.search(line)
+    return bool(is_called_one and not _GRANTS_ACCESS.search(line))
 
 
 def _is_real(match: re.Match[str]) -> bool:

@@ -81,12 +81,20 @@ def is_quoted_password(value: str) -> bool:
     return is_password(value) or bool(plain and not describes and not _names_something(value))
 
 
+def is_generated_password(value: str) -> bool:
+    """Whether `value` is a password by its looks, with no label beside it."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    return has_both_cases and _is_random(value) and not _names_something(value)
+
+
 def is_key(value: str) -> bool:
     """Whether `value`, found after a word like "token", is a machine-made credential."""
     shaped = re.fullmatch(r"(?a)[\w+/=.:~-]{16,}", value)
     public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*|(?:[a-z]+:){2}.*", value)
     is_uuid = re.fullmatch(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value)
-    return bool(shaped and not public and (is_uuid or _is_random(value)) and not _names_something(value))
+    is_citation = re.fullmatch(r"[A-Z]?[a-z]{2,}[-_:]?(?:19|20)\d\d[-_:]?(?:[A-Z]?[a-z]+)?", value)
+    is_made = is_uuid or (_is_random(value) and not is_citation)
+    return bool(shaped and not public and is_made and not _names_something(value))
 
 
 def _names_something(value: str) -> bool:

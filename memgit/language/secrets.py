@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memgit.language.secret_labels import labelled_values
+from memgit.language.secret_lists import listed_passwords
 from memgit.language.secret_tables import table_values
 from memgit.language.secret_values import vendor_tokens
 
@@ -46,5 +47,5 @@ def redact(text: str) -> str:
 
 
 def _candidates(text: str) -> Iterator[Secret]:
-    for search in (vendor_tokens, labelled_values, table_values):
+    for search in (vendor_tokens, labelled_values, listed_passwords, table_values):
         yield from (Secret(*found) for found in search(text))

@@ -12,7 +12,10 @@ from memgit.patterns import regex
 
 CLAUDE_INDEX = Budget(lines=200, bytes=25_000)
 OTHER_FILES = Budget(characters=20_000)
+CODEX_INSTRUCTIONS = Budget(bytes=32 * 1024)
 
+_READ_WHOLE = ("claude.md", "claude.local.md", "gemini.md")
+_WORKSPACE_FILES = ("SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "MEMORY.md")
 _COMMENT_LINE = regex(r"\s*<!--.*-->\s*")
 
 
@@ -37,12 +40,21 @@ def is_claude_index(document: Document, documents: Mapping[str, Document]) -> bo
 
 
 def budget_of(document: Document, layout: Layout, documents: Mapping[str, Document]) -> Budget | None:
-    """None if agents load the file only on demand."""
+    """None if agents load the file only on demand, or load all of it."""
     budgets, is_claudes = layout.config.budgets, is_claude_index(document, documents)
     if not (is_claudes or layout.is_always_loaded(document.path)):
         return None
-    default = CLAUDE_INDEX if is_claudes else OTHER_FILES
+    default = CLAUDE_INDEX if is_claudes else _usual_budget(document.path, documents)
     return budgets.get(document.path) or budgets.get(posixpath.basename(document.path)) or default
+
+
+def _usual_budget(path: str, documents: Mapping[str, Document]) -> Budget | None:
+    """The limit of the agent that reads such a file. `AGENTS.md` is OpenClaw's beside its other files."""
+    folder, name = posixpath.split(path)
+    if name.lower() in _READ_WHOLE:
+        return None
+    is_in_a_workspace = any(posixpath.join(folder, other) in documents for other in _WORKSPACE_FILES)
+    return CODEX_INSTRUCTIONS if name.lower() == "agents.md" and not is_in_a_workspace else OTHER_FILES
 
 
 def measure(document: Document, budget: Budget) -> Usage | None:

@@ -4,12 +4,21 @@ from collections.abc import Iterator
 
 from memgit.check.dead_paths import DeadPath, find_dead_paths
 from memgit.check.finding import Fault
+from memgit.check.hindsight import tells_history
 from memgit.check.inspection import Inspection
+from memgit.memory.memory import Memory
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
-    faults = map(_fault, find_dead_paths(inspection))
-    yield from {(fault.entry, fault.key): fault for fault in reversed(list(faults))}.values()
+    faults = [_fault(dead) for dead in find_dead_paths(inspection) if _misleads(dead, inspection.memory)]
+    yield from {(fault.entry, fault.key): fault for fault in reversed(faults)}.values()
+
+
+def _misleads(dead: DeadPath, memory: Memory) -> bool:
+    """A file that lives on elsewhere is worth pointing to, even from an account of the past."""
+    if not dead.grave or (dead.moved_to and not dead.is_shelved):
+        return True
+    return not tells_history(memory, dead.pointer, dead.grave.path, dead.grave.day)
 
 
 def _fault(dead: DeadPath) -> Fault:

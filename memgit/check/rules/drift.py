@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memgit.check.definitions import Definitions, Name, defines_names, pathspecs
 from memgit.check.finding import Fault
+from memgit.check.hindsight import tells_history
 from memgit.check.inspection import Inspection, Pointer
 from memgit.language.references import Target
 from memgit.repo.changes import State, Uncommitted, changed_files, last_to_change, words_in
@@ -71,7 +72,8 @@ def _fault(inspection: Inspection, loss: _Loss) -> Fault | None:
         memory.repository, name, loss.path, loss.commit, memory.snapshot.commit or "HEAD"
     )
     confirmed = memory.record(entry.id).confirmed
-    if confirmed and confirmed >= (removal.day if removal else memory.today):
+    lost_on = removal.day if removal else memory.today
+    if (confirmed and confirmed >= lost_on) or tells_history(memory, loss.pointer, loss.path, lost_on):
         return None
     when = f"in {removal.commit[:7]} on {removal.day}" if removal else f"since {loss.commit[:7]}"
     message = f"The {kind} `{name}` is gone: {loss.path} lost it {when}."

@@ -1,22 +1,22 @@
 """`past-due`: an entry that still looks forward to a date which has gone by."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
-from memgit.language.dates import find_deadline, is_settled, says_due
+from memgit.language.dates import find_deadline, says_due
+from memgit.language.schedules import is_closed, is_uncommitted
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.phrases import counted
-
-_LONGEST_PLAN = 200
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
     for entry in inspection.statements:
         deadline = find_deadline(_labelled(entry), memory.written(entry))
-        if not deadline or deadline.date >= memory.today or not _is_live(entry, inspection):
+        if not deadline or deadline.date >= memory.today or not _is_live(entry, deadline.date, inspection):
             continue
         record = memory.record(entry.id)
         if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
@@ -25,15 +25,16 @@ def find(inspection: Inspection) -> Iterator[Fault]:
             yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
 
 
-def _is_live(entry: Entry, inspection: Inspection) -> bool:
+def _is_live(entry: Entry, due: date, inspection: Inspection) -> bool:
     """A calendar's rows and the notes of some day are expected to go by. Their reader is not misled."""
-    if any(map(is_settled, entry.context)):
+    memory = inspection.memory
+    if is_closed(entry, memory.documents[entry.path]):
         return False
-    if entry.kind == Kind.OPERATIONAL or inspection.memory.layout.is_always_loaded(entry.path):
+    if entry.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
         return True
-    if inspection.is_fact(entry):
-        return says_due(_labelled(entry)) or entry.shape != Shape.ROW
-    return says_due(_labelled(entry)) and len(entry.text) <= _LONGEST_PLAN
+    if not inspection.is_fact(entry) or is_uncommitted(entry) or due < memory.written(entry):
+        return False
+    return says_due(_labelled(entry)) or entry.shape != Shape.ROW
 
 
 def _labelled(entry: Entry) -> str:

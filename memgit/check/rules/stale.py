@@ -1,6 +1,7 @@
 """`stale`: a task, a status or a changeable value that nobody has vouched for in a long while."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date
 
@@ -8,16 +9,21 @@ from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.judge.rules.relations import Relations
 from memgit.language.changeable import changeable_value, is_passing
-from memgit.language.dates import is_still_ahead
 from memgit.language.genre import is_fact_list
 from memgit.language.roles import states_nothing
+from memgit.language.schedules import is_put_off, is_scheduled_later, is_uncommitted
 from memgit.language.tasks import is_finished, is_under_done_heading
-from memgit.memory.entry import Entry
-from memgit.memory.kinds import Kind, is_checklist_heading, is_task
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry, Heading
+from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
 from memgit.memory.memory import Memory
 from memgit.phrases import counted
 
 _WORTH_SIFTING = 200
+_MOST_NAMED = 2
+"""A section with more stale entries gets one finding for them all."""
+_MOST_LOOSE_TASKS = 10
+"""A note with more open tasks is a plan, to be worked through in its own time."""
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -27,7 +33,15 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         old = [e for e in inspection.statements if e.kind == kind and memory.vouched(e) <= cutoff]
         passing = {entry: what for entry in old if (what := _what_passes(entry, inspection))}
         restated = _restated(memory, passing, cutoff) if passing else set()
-        yield from (_fault(entry, what, memory) for entry, what in passing.items() if entry not in restated)
+        sections: dict[tuple[str, tuple[Heading, ...]], list[Entry]] = defaultdict(list)
+        for entry in passing:
+            if entry not in restated and not inspection.ignores("stale", entry.path, entry.line):
+                sections[entry.path, entry.headings].append(entry)
+        for entries in sections.values():
+            if len(entries) > _MOST_NAMED:
+                yield _fault(entries[0], passing[entries[0]], memory, entries[1:])
+            else:
+                yield from (_fault(entry, passing[entry], memory) for entry in entries)
 
 
 def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
@@ -36,16 +50,34 @@ def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
         return None
     if entry.kind == Kind.STABLE:
         return changeable_value(entry) if inspection.is_fact(entry) else None
-    # The "next steps" of a document were advice for its day.
-    is_kept_up = is_fact_list(inspection.memory.documents[entry.path])
-    return _open_matter(entry, inspection.memory) if is_kept_up else None
+    return _open_matter(entry, inspection.memory) if _is_kept_up(entry, inspection.memory) else None
 
 
-def _fault(entry: Entry, what: str, memory: Memory) -> Fault:
+def _is_kept_up(entry: Entry, memory: Memory) -> bool:
+    """Whether an agent takes it for current work. The "next steps" of a document were advice for its day."""
+    document = memory.documents[entry.path]
+    if not is_fact_list(document) or is_uncommitted(entry):
+        return False
+    if document.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
+        return True
+    return any(map(is_status_heading, entry.context)) or not _is_a_plan(document)
+
+
+def _is_a_plan(document: Document) -> bool:
+    return sum(entry.text.startswith("[ ]") for entry in document.entries) > _MOST_LOOSE_TASKS
+
+
+def _fault(entry: Entry, what: str, memory: Memory, others: Collection[Entry] = ()) -> Fault:
     since = memory.vouched(entry)
     age = counted((memory.today - since).days, "day")
     message = f"{quoted(memory, entry)} is a {what} from {since}, unconfirmed for {age}."
-    return Fault.of(entry, message, f"Update or remove it. If it still holds: `memgit confirm {entry.id}`.")
+    if not others:
+        return Fault.of(
+            entry, message, f"Update or remove it. If it still holds: `memgit confirm {entry.id}`."
+        )
+    message += f" {len(others)} more in its section are stale too, up to line {max(e.line for e in others)}."
+    remedy = f"Update or remove them. Confirm each that still holds, as in `memgit confirm {entry.id}`."
+    return Fault.of(entry, message, remedy)
 
 
 def _restated(memory: Memory, entries: Collection[Entry], cutoff: date) -> set[Entry]:
@@ -66,7 +98,7 @@ def _open_matter(entry: Entry, memory: Memory) -> str | None:
     is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
     if is_detail or states_nothing(entry) or _is_over(entry) or any(map(is_checklist_heading, entry.context)):
         return None
-    if is_still_ahead(entry.text, memory.written(entry), memory.today):
+    if is_put_off(entry) or is_scheduled_later(entry, memory.written(entry), memory.today):
         return None
     return "task" if is_task(entry.text) else "status" if is_passing(entry) else None
 
