@@ -4,7 +4,7 @@ from memgit.language.prose import without_asides
 from memgit.memory.entry import Entry
 from memgit.patterns import regex
 
-_EMPTY = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a)\b.{0,30})?
+_EMPTY = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[无無]|なし)\b.{0,30})?
     | \*[^*]+\*(?:\ \*[^*]+\*)* | _[^_]+_     # a remark in italics, on how the list is kept
     | .{0,40}: [*\s]* (?:[_*]\(.*\)[_*]|tbd)   # a template's blank""")
 _SIGNPOST = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")

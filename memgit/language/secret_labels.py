@@ -55,7 +55,7 @@ _NOT_SECRET_KEYS = regex(r"""(?ix)
       | s3|issue|site|gpg|pgp|page|next|sync|doc|file|folder|node|wiki|sheet|cursor|design
       | cite|citation|bibtex|bib|json|dict|map|lookup|row|unique|dedupe?|translation|i18n )
     [ _-]? $""")
-_IDENTIFIER = regex(r"(?i)[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
+_IDENTIFIER = regex(r"(?i)[0-9a-f-]{32,36}")
 _SPEAKS_OF_IDENTIFIERS = regex(r"(?i)\b[gu]uids?\b")
 _GRANTS_ACCESS = regex(r"(?i)api|auth|access|secret|token|licen[cs]e|private|admin|credential")
 _RUN_TOGETHER = regex(r"(?i)(?!\w*(?:manager|vault|keychain))[a-z]{16,}[*`]*[ \t]*(?:\r?\n|\Z)")

@@ -261,6 +261,7 @@ def test_openclaw_is_told_of_sync_mcp_and_its_own_dreaming(repo):
 
 def test_a_code_repository_is_told_how_to_bring_claudes_memory_in_and_not_to_sync(repo):
     repo.commit("2026-03-01", {"CLAUDE.md": "- A rule.\n" * 2000, "app.py": ""})
+    repo.write({".memgit.yaml": "budgets:\n  CLAUDE.md: {characters: 20000}\n"})
     (claude_code_project(repo.root) / "memory").mkdir(parents=True)
     result = repo.run("init")
     assert f'{{"autoMemoryDirectory": "{repo.root}/.claude/memory"}}' in result.stdout

@@ -21,6 +21,7 @@ UUID = "3f2b8c1e-7a4d-4e9b-b6c2-91d05e7f48aa"
         ("MEMORY.md", "- [ ] Eventually buy a second kiln", 0),
         ("MEMORY.md", "**Prerequisites:**\n- [ ] A second kiln", 0),
         ("memory/goals.md", "- [ ] Learn raku", 0),
+        ("MEMORY.md", "## Blockers\n（無）", 0),
         ("memory/studio.md", f"## Firing\n{BOXES}", 0),
         ("MEMORY.md", "- [ ] Send the December invoices", 1),
         ("MEMORY.md", "- [ ] Ask if we may fire at night", 1),
