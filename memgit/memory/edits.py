@@ -79,7 +79,8 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
             raise EditError(f"{splice.path} is saved as {encoding}, which cannot hold the new text") from None
         done, previous = splice.end_line, splice
     body = b"".join(new + old[done:])
-    if old and not file.ends_with_newline and done < len(old):
+    keeps_last_line = done < len(old) or bool(previous and previous.removes and previous.lines)
+    if old and not file.ends_with_newline and keeps_last_line:
         body = body.removesuffix(file.encode([""]))
     return Edited(file.mark + body, starts)
 

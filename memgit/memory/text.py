@@ -94,16 +94,20 @@ class TextFile:
 
     def rewrite(self, number: int, text: str) -> bytes:
         """Line `number` changed to `text`, with the bytes that it had before and after the difference."""
-        if not self.code_page or re.search(_ESCAPED_BYTE, text):
+        if _is_wide(self.encoding):
             return self.encode([text])
         raw = self.raw_lines[number - 1].rstrip(b"\r\n")
+        is_ended = number < len(self.raw_lines) or self.ends_with_newline
+        line_end = self.raw_lines[number - 1][len(raw) :] if is_ended else self.encode([""])
+        if not self.code_page or re.search(_ESCAPED_BYTE, text):
+            return text.encode(self.encoding, "surrogateescape") + line_end
         encoding, old = self._encoding_of(raw), self._decode(raw)
         head = _shared_start(old, text)
         tail = _shared_start(old[head:][::-1], text[head:][::-1])
         saved = raw.decode(encoding, "surrogateescape")
         start, end = (len(saved[:n].encode(encoding, "surrogateescape")) for n in (head, len(old) - tail))
         middle = text[head : len(text) - tail].encode(encoding, "surrogateescape")
-        return raw[:start] + middle + raw[end:] + self.encode([""])
+        return raw[:start] + middle + raw[end:] + line_end
 
     def _encoding_of(self, line: bytes) -> str:
         if self.code_page in (None, _WESTERN) or _is_utf8(line):

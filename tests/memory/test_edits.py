@@ -71,3 +71,8 @@ def test_text_that_the_encoding_lacks_is_refused():
 def test_overlapping_edits_are_refused():
     with pytest.raises(EditError, match="overlap"):
         apply_splices(b"a\nb\nc\n", [Splice("f", 1, 2), Splice("f", 2, 3)])
+
+
+@pytest.mark.parametrize("data", [b"a\r\nb\r\nold\n", b"a\nb\nold\r\n", b"a\r\nb\r\nold"])
+def test_a_rewritten_line_ends_as_it_did(data):
+    assert apply_splices(data, [Splice("f", 3, 3, ("new",))]).data == data.replace(b"old", b"new")
