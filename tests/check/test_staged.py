@@ -58,7 +58,9 @@ def test_a_new_error_beside_an_old_one_of_its_kind(rotten):
 
 
 def test_older_findings_take_a_few_lines(repo):
-    repo.commit("2026-01-01", {"MEMORY.md": "".join(f"- [ ] Paint shed {n}\n" for n in range(50))})
+    repo.commit(
+        "2026-01-01", {"MEMORY.md": "".join(f"## Shed {n}\n- [ ] Paint shed {n}\n" for n in range(50))}
+    )
     set_day("2026-03-01")
     assert brought(repo, {"a.py": ""}, "--strict") == []
     lines = repo.run("check", "--staged").stdout.splitlines()
