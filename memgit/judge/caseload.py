@@ -28,8 +28,16 @@ _MOST_ECHOES = 10
 class Caseload:
     """It notes in `journal` which entries must be judged again."""
 
-    def __init__(self, memory: Memory, journal: Journal, verdicts: Verdicts, rules: Relations) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        journal: Journal,
+        verdicts: Verdicts,
+        rules: Relations,
+        refused_files: Collection[str],
+    ) -> None:
         self._memory, self._journal, self._verdicts = memory, journal, verdicts
+        self._refused_files = refused_files
         self._search, self._rules = EvidenceSearch(memory), rules
 
     def note_news(self, news: Collection[str]) -> None:
@@ -68,7 +76,9 @@ class Caseload:
         unjudged = [e for e in self._audited if e.id not in journal.judged and e.id not in journal.leads]
         loaded = [entry for entry in unjudged if is_loaded(memory, entry.path)]
         others = [entry for entry in unjudged if not is_loaded(memory, entry.path)]
-        logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
+        logs = [
+            d for d in memory.documents.values() if d.kind == Kind.LOG and d.path not in self._refused_files
+        ]
         logs.sort(key=lambda log: (memory.log_day(log.path), log.path), reverse=True)
         unread = (entry for log in logs for entry in mined_lines(log) if mark(entry) not in journal.read)
         reopened = self.reopened()
@@ -110,7 +120,7 @@ class Caseload:
 
     @cached_property
     def _audited(self) -> list[Entry]:
-        return list(audited_lines(self._memory))
+        return [entry for entry in audited_lines(self._memory) if entry.path not in self._refused_files]
 
     @cached_property
     def _vocabularies(self) -> dict[Entry, frozenset[str]]:

@@ -14,6 +14,7 @@ from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.landing import Landing, finish_interrupted
 from memgit.check.wipes import committed_wipes
 from memgit.dream.branch import BRANCH
+from memgit.dream.dreamer.sharing import take_verdicts
 from memgit.errors import GitError, InputError, ServiceError
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
@@ -120,6 +121,8 @@ class _Round:
             remote.push(exchange.there, upstream.branch, tip, remedy)
             self.done = replace(self.done, pushed=True)
         self.done = replace(self.done, held_back=exchange.holds_back if exchange else bool(local))
+        with suppress(GitError):  # Memory is safe by now, and the next sync tries again.
+            take_verdicts(remote)
 
     def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
         try:

@@ -41,7 +41,8 @@ class Consultation:
     def caseload(self) -> "Caseload":
         from memgit.judge.caseload import Caseload  # Its search needs SciPy, which most dreams do not.
 
-        return Caseload(self._night.memory, self.journal, self._night.verdicts, self._night.relations)
+        night = self._night
+        return Caseload(night.memory, self.journal, night.verdicts, night.relations, night.refusals.files)
 
     def note_news(self) -> None:
         """Find what has come since the last dream with a model, and how much may be sent for it."""

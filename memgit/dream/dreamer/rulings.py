@@ -39,7 +39,7 @@ def as_ruling(night: Night, change: Change) -> Ruling | None:
 def verdicts_on(night: Night, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
     """One for each entry that it edits or promotes."""
     if evidence := night.evidence_id(change):
-        day = change.evidence_day or night.today
+        day = change.newest_evidence or night.today
         for subject in change.subjects:
             yield Verdict(change.op, subject, evidence, outcome, night.today, day, reason)
 

@@ -7,7 +7,7 @@ import pytest
 
 from memgit import Workspace
 from memgit.judge.models.model import ModelError, TooLongError
-from tests.dream.dreamer.stand_in import FACT, answer, mend, place, promote
+from tests.dream.dreamer.stand_in import DAY, FACT, answer, mend, place, promote
 from tests.scratch import set_day
 
 
@@ -90,6 +90,12 @@ def test_among_many_entries_alike_news_reopens_the_one_that_it_names(repo):
     audited = night(repo)[0].rows("LINES TO AUDIT")
     assert "Shelf s73 holds the glaze in crate-73." in audited
     assert len(audited) < 10
+
+
+def test_a_refused_file_is_neither_audited_nor_mined(home):
+    home.run("review", "--never", "MEMORY.md", "--never", DAY)
+    model, result = night(home)
+    assert (result.sent.audited, result.sent.mined, len(model.briefs)) == (1, 0, 1)
 
 
 def test_what_a_dream_wrote_is_no_news(home):

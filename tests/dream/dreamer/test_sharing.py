@@ -62,13 +62,14 @@ def test_a_night_that_opens_nothing_still_notes_what_was_read(site, server):
     assert site.checkout().json("dream", "--brief", "--pr")["unread"] == 0
 
 
-def test_a_fresh_clone_learns_the_verdicts(site, server):
+@pytest.mark.parametrize("command", [("sync",), ("dream", "--pr", "--dry-run")])
+def test_a_fresh_clone_learns_the_verdicts(site, server, command):
     server.replies = [
         answer(mend("goes to the attic drive", "attic", "cellar", [place("lands on the cellar drive")]))
     ]
     site.dream("2026-02-11")
     clone = site.checkout()
-    clone.run("dream", "--pr", "--dry-run")
+    clone.run(*command)
     assert [
         finding["line"] for finding in clone.json("check")["findings"] if finding["rule"] == "superseded"
     ] == [11]
