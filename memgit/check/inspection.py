@@ -1,7 +1,7 @@
 """One run of the rules over a memory: which files to look at, and the work that rules share."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
@@ -61,6 +61,7 @@ class Inspection:
         self.tree, self.memory, self.focus = tree, tree.memory, focus
         self.documents = focus.documents if focus else list(self.memory.documents.values())
         self._ignores: dict[str, Ignores] = {}
+        self._pointing_lines = cache(lambda document: set(document.cached(_lines_with_references)))
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -73,7 +74,7 @@ class Inspection:
     @cached_property
     def statements(self) -> list[Entry]:
         """The entries other than code and records."""
-        return [entry for entry in self.entries if entry.shape != Shape.CODE and not is_record(entry)]
+        return [entry for entry in self.entries if entry.shape != Shape.CODE and not self._is_record(entry)]
 
     @cached_property
     def facts(self) -> list[Entry]:
@@ -82,23 +83,35 @@ class Inspection:
 
     def is_fact(self, entry: Entry) -> bool:
         """False for records, for documents and for accounts of finished work."""
-        if is_record(entry) or not self._vouches(entry):
+        if not self._vouches(entry) or self._is_record(entry):
             return False
         return not (states_nothing(entry) or is_under_done_heading(entry))
+
+    def _is_record(self, entry: Entry) -> bool:
+        return self.memory.cached_for(entry, is_record)
 
     def _vouches(self, entry: Entry) -> bool:
         return not entry.file_kind.is_curated or is_fact_list(self.memory.documents[entry.path])
 
     @cached_property
     def pointers(self) -> list[Pointer]:
-        written = ((entry, self.memory.markdown(entry)) for entry in self.entries)
-        return [Pointer(entry, text, found) for entry, text in written for found in find_references(text)]
+        return [pointer for entry in self.entries for pointer in self._pointers_in(entry)]
+
+    def _pointers_in(self, entry: Entry) -> list[Pointer]:
+        document = self.memory.documents[entry.path]
+        if document.cache and entry.line not in self._pointing_lines(document):
+            return []
+        text = self.memory.markdown(entry)
+        return [Pointer(entry, text, found) for found in find_references(text)]
 
     @cached_property
     def relations(self) -> Relations:
         """Logs take part as evidence. A draft or report vouches for nothing."""
-        entries = self.focus.entries if self.focus else self.memory.entries()
-        return Relations(filter(self._vouches, entries), self.memory.vouched, self.memory.is_imported)
+        memory = self.memory
+        entries = filter(self._vouches, self.focus.entries if self.focus else memory.entries())
+        return Relations(
+            entries, memory.vouched, memory.is_imported, None if self.focus else memory.cached_for
+        )
 
     @cached_property
     def remembered(self) -> Remembered:
@@ -109,3 +122,8 @@ class Inspection:
         if path not in self._ignores:
             self._ignores[path] = Ignores(self.memory.document_or_new(path))
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
+
+
+def _lines_with_references(document: Document) -> list[int]:
+    """The first line of each entry that has one."""
+    return [e.line for e in document.entries if find_references(document.markdown(e.line, e.end_line))]

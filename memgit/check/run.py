@@ -20,7 +20,10 @@ class Raised(NamedTuple):
 
 def check(memory: Memory, *, strict: bool = False) -> Report:
     """Every finding in `memory`."""
-    return Report(as_findings(memory, run_rules(Inspection(Tree(memory)))), strict=strict)
+    from memgit.memory.blob_cache import caching  # A commit's check must start fast, and reads few files.
+
+    with caching(memory.repository, memory.documents.values()):
+        return Report(as_findings(memory, run_rules(Inspection(Tree(memory)))), strict=strict)
 
 
 def brought(before: Memory, after: Memory) -> tuple[Finding, ...]:

@@ -77,7 +77,8 @@ class Night:
     def relations(self) -> Relations:
         """Over logs, statements, instructions and lists of facts. A draft or report vouches for nothing."""
         documents = [d for d in self.memory.documents.values() if not d.kind.is_curated or is_fact_list(d)]
-        return Relations([*(entry for d in documents for entry in d.entries), *self.statements], self.day)
+        entries = [*(entry for d in documents for entry in d.entries), *self.statements]
+        return Relations(entries, self.day, cached_for=self.memory.cached_for)
 
     def day(self, entry: Entry) -> date:
         """The date that an entry or a statement speaks from."""
@@ -89,11 +90,12 @@ class Night:
 
     def facts(self) -> list[Entry]:
         """The curated entries in lists of facts."""
-        return [entry for entry in self.memory.curated() if is_fact_list(self.memory.documents[entry.path])]
+        lists = (d for d in self.memory.documents.values() if d.kind.is_curated and is_fact_list(d))
+        return [entry for document in lists for entry in document.entries]
 
     def current_facts(self) -> list[Entry]:
         """Those of the facts that are no records, and that a rule may therefore change."""
-        return [entry for entry in self.facts() if not is_record(entry)]
+        return [entry for entry in self.facts() if not self.memory.cached_for(entry, is_record)]
 
     def is_edited(self, entry: Entry) -> bool:
         """Whether an accepted change already touches it."""

@@ -15,6 +15,7 @@ from memgit.dream.quotes import with_quotes
 from memgit.dream.reading import read_night
 from memgit.dream.render import render
 from memgit.dream.verify import objection
+from memgit.memory.blob_cache import caching
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal
@@ -99,10 +100,11 @@ def plan_dream(
     night.is_limit_given = limit is not None
     limit = night.config.dream.limit if limit is None else limit
     dreamer = dreamer or Dreamer()
-    consultation = dreamer.open(night, partial(_rehearse, night, limit))
-    sent, screening = dreamer.consult(consultation), consultation.screening
-    proposers = (*first, screening.edits, *_RULES, *extra, screening.promotions, *_LAST_RULES)
-    plan = plan_with(night, watch(night, proposers), limit)
+    with caching(repository, night.memory.documents.values()):
+        consultation = dreamer.open(night, partial(_rehearse, night, limit))
+        sent, screening = dreamer.consult(consultation), consultation.screening
+        proposers = (*first, screening.edits, *_RULES, *extra, screening.promotions, *_LAST_RULES)
+        plan = plan_with(night, watch(night, proposers), limit)
     if not dreamer.is_trial:
         consultation.close()
     # With a model that works, what the rules would promote waits until it has looked at it.
@@ -116,7 +118,8 @@ def plan_dream(
 def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
     """The next brief, for a model that answers in its own time."""
     night = read_night(repository, "HEAD")
-    return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
+    with caching(repository, night.memory.documents.values()):
+        return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
 
 
 def _rehearse(night: Night, limit: int, screening: Screening) -> list[Change]:

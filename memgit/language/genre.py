@@ -51,6 +51,10 @@ def is_specimen(entry: Entry) -> bool:
 @lru_cache(maxsize=4096)
 def is_fact_list(document: Document) -> bool:
     """Whether it is plainly a list of current facts, so that changing one entry leaves the rest whole."""
+    return document.cached(_is_fact_list)
+
+
+def _is_fact_list(document: Document) -> bool:
     name = posixpath.basename(document.path).lower()
     if name in STABLE_NAMES or document.is_topic_file:
         return True

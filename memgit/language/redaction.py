@@ -10,9 +10,13 @@ from memgit.memory.entry import Entry
 
 @lru_cache(maxsize=4096)
 def secret_lines(document: Document) -> frozenset[int]:
+    return frozenset(document.cached(_find_secret_lines))
+
+
+def _find_secret_lines(document: Document) -> list[int]:
     text = "\n".join(document.lines)
     spans = [(text.count("\n", 0, s.start), text.count("\n", 0, s.end)) for s in find_secrets(text)]
-    return frozenset(line + 1 for first, last in spans for line in range(first, last + 1))
+    return [line + 1 for first, last in spans for line in range(first, last + 1)]
 
 
 def holds_secret(document: Document, line: int, end_line: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memgit.memory import limits
 from memgit.memory.entry import Shape
@@ -24,6 +24,7 @@ _PLAIN_BULLET = regex(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
 _OPENS_A_FACT = regex(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): ")
 _LABELLED = regex(r"[^\W\d][^:：.,]{0,30}(?:: |：)")
 _LONGEST_HEADING = 200
+_SHAPES = {shape.value: shape for shape in Shape}
 
 
 class Block(NamedTuple):
@@ -38,6 +39,11 @@ class Block(NamedTuple):
     level: int = 0
     header: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> "Block":
+        start, end, text, shape, depth, level, header, cells = fields
+        return cls(start, end, text, _SHAPES[shape], depth, level, tuple(header), tuple(cells))
 
 
 def read_blocks(lines: Sequence[str]) -> Iterator[tuple[int, Block]]:
@@ -56,17 +62,17 @@ def _sections(original: Sequence[str]) -> Iterator[tuple[int, str]]:
         line = lines[number]
         if ("```" in line or "~~~" in line) and _FENCE.match(line):
             number = _skip_fence(lines, number)
-        elif line.lstrip().startswith("<!--"):
+        elif "<!--" in line and line.lstrip().startswith("<!--"):
             _blank_comment(lines, number)
         elif "%%" in line and _OPENS_ASIDE.search(line):
             _blank_aside(lines, number)
         elif in_conflict and _CONFLICT_MARKER.match(line):
             lines[number] = ""
-        elif _HEADING.match(line):
+        elif line[:1] == "#" and _HEADING.match(line):
             yield start, "\n".join(lines[start:number])
             start = number
-        elif not line.isascii():
-            lines[number] = _ODD_BULLET.sub(r"\1- ", line)
+        elif not line.isascii() and (bullet := _ODD_BULLET.match(line)):
+            lines[number] = f"{bullet[1]}- {line[bullet.end() :]}"
         number += 1
     yield start, "\n".join(lines[start:])
 

@@ -1,21 +1,24 @@
 """One memory file: its text, frontmatter, headings and entries."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Set
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from memgit.memory import limits
 from memgit.memory.blocks import Block, read_blocks
-from memgit.memory.entry import Entry, Heading, Shape
+from memgit.memory.entry import Entry, Heading
 from memgit.memory.frontmatter import Frontmatter
 from memgit.memory.kinds import Kind
 from memgit.memory.limits import UnreadableError, warn_skipped
+from memgit.memory.passages import Passage, split_passages
 from memgit.memory.records import KEY, Record
 from memgit.memory.text import TextFile
-from memgit.patterns import regex
 
-_HAS_A_WORD = regex(r"[^\W_]")
-_INTRODUCES = regex(r"[:：][*_]*$|^\*\*[^*]+\*\*$")
+if TYPE_CHECKING:
+    from memgit.memory.blob_cache import BlobCache
+
+T = TypeVar("T")
 
 
 class Section(NamedTuple):
@@ -26,8 +29,7 @@ class Section(NamedTuple):
 
 
 class _Outline(NamedTuple):
-    headings: list[Heading]
-    entries: list[Entry]
+    passages: list[Passage]
     problem: str | None = None
 
 
@@ -38,7 +40,10 @@ class Document:
         self.path = path
         self.kind = kind
         self.file = TextFile(data)
+        self.cache: BlobCache | None = None
+        """Set only for work that reads all of memory. See `blob_cache.caching`."""
         self._quiet = quiet
+        self._by_entry: dict[object, dict[Entry, Any]] = {}
         if len(data) > limits.LINE_CHARACTERS and max(map(len, self.lines)) > limits.LINE_CHARACTERS:
             raise UnreadableError(f"it has a line of over {limits.LINE_CHARACTERS:,} characters. Split it")
         self.frontmatter = Frontmatter.find(self.lines) if self.text.startswith("---") else Frontmatter()
@@ -51,13 +56,22 @@ class Document:
     def lines(self) -> list[str]:
         return self.file.lines
 
-    @property
+    @cached_property
     def entries(self) -> list[Entry]:
-        return self._outline.entries
+        entries = [entry for passage in self._outline.passages for entry in self._entries_in(passage)]
+        for entry, entry_id in zip(entries, self.ids if self.cache else (), strict=False):
+            entry.id = entry_id
+        return entries
 
-    @property
+    @cached_property
+    def ids(self) -> list[str]:
+        """Those of its entries, in order. Quicker than asking each."""
+        # A file that is past a limit has none, and must give its warning each time.
+        return self.cached(_ids_in) or _ids_in(self)
+
+    @cached_property
     def headings(self) -> list[Heading]:
-        return self._outline.headings
+        return [passage.trail[-1] for passage in self._outline.passages[1:]]
 
     @property
     def problem(self) -> str | None:
@@ -85,7 +99,7 @@ class Document:
 
     def parse(self) -> None:
         """Now, rather than on first use. It warns if the file is past a limit."""
-        self._outline  # noqa: B018
+        self.entries  # noqa: B018
 
     def markdown(self, line: int, end_line: int) -> str:
         """Those lines as written, both included."""
@@ -96,49 +110,50 @@ class Document:
         first = bisect_left(self.entries, line, key=lambda entry: entry.end_line)
         return self.entries[first : bisect_right(self.entries, end_line, key=lambda entry: entry.line)]
 
+    def entries_with(self, ids: Set[str]) -> list[Entry]:
+        """Copies of the entries that have these ids. Only their passages are read."""
+        passages = (passage for passage in self._outline.passages if not ids.isdisjoint(passage.ids()))
+        return [entry for passage in passages for entry in self._entries_in(passage) if entry.id in ids]
+
+    def cached(self, read: "Callable[[Document], T]") -> T:
+        """`read(self)`, which must rest on its path, kind and bytes alone, and be made of JSON's types."""
+        return self.cache.get(_name_of(read), lambda: read(self)) if self.cache else read(self)
+
+    def cached_for(self, entry: Entry, read: Callable[[Entry], T]) -> T:
+        """`read(entry)`, on the same terms. With a cache, all its entries are read at once."""
+        if self.cache and read not in self._by_entry:
+            values = self.cache.get(_name_of(read), lambda: [*map(read, self.entries)])
+            self._by_entry[read] = dict(zip(self.entries, values, strict=True))
+        known: dict[Entry, T] = self._by_entry.get(read, {})
+        return known[entry] if entry in known else read(entry)
+
     @cached_property
     def _outline(self) -> _Outline:
         try:
-            return self._parse()
+            blocks = self._cached_blocks() if self.cache else _blocks_in(self)
+            return _Outline(split_passages(blocks, self.frontmatter.field("name")))
         except UnreadableError as error:
             if not self._quiet:
                 warn_skipped(self.path, error)
-            return _Outline([], [], str(error))
+            return _Outline([], str(error))
 
-    def _parse(self) -> _Outline:
-        outline, skipped = _Outline([], []), len(self.frontmatter.lines)
-        name = self.frontmatter.field("name")
-        trail: tuple[Heading, ...] = (Heading(0, name),) if name else ()
-        nesting = _Nesting()
-        for offset, block in read_blocks(self.lines[skipped:]):
-            line, end_line = skipped + offset + block.start + 1, skipped + offset + block.end
-            if block.level:
-                outline.headings.append(Heading(block.level, block.text, line))
-                trail = (*(h for h in trail if h.level < block.level), outline.headings[-1])
-                nesting = _Nesting()
-            elif _HAS_A_WORD.search(block.text):
-                entry = Entry(self.path, line, end_line, block.text, block.shape, self.kind, trail)
-                entry.header, entry.cells = block.header, block.cells
-                entry.is_quoted = self.lines[line - 1].lstrip(" \t-*").startswith("> ")
-                nesting.attach(entry, block)
-                outline.entries.append(entry)
-        return outline
+    def _cached_blocks(self) -> Iterator[tuple[int, Block]]:
+        return ((offset, Block.from_json(fields)) for offset, fields in self.cached(_blocks_in))
+
+    def _entries_in(self, passage: Passage) -> Iterator[Entry]:
+        for entry in passage.entries(self.path, self.kind):
+            entry.is_quoted = self.lines[entry.line - 1].lstrip(" \t-*").startswith("> ")
+            yield entry
 
 
-class _Nesting:
-    """Gives each entry of a section its parent."""
+def _blocks_in(document: Document) -> list[tuple[int, Block]]:
+    skipped = len(document.frontmatter.lines)
+    return [(skipped + offset, block) for offset, block in read_blocks(document.lines[skipped:])]
 
-    def __init__(self) -> None:
-        self._open: list[tuple[int, Entry]] = []
 
-    def attach(self, entry: Entry, block: Block) -> None:
-        if block.shape == Shape.ITEM:
-            deepest_parent = block.depth - 1
-        else:
-            deepest_parent = -1 if block.shape == Shape.PARAGRAPH and not block.depth else block.depth
-        self._open = [(depth, parent) for depth, parent in self._open if depth <= deepest_parent]
-        for _, parent in self._open:
-            parent.last_child_line = entry.end_line
-            entry.parent = parent
-        if block.shape == Shape.ITEM or (deepest_parent < 0 and _INTRODUCES.search(entry.text)):
-            self._open.append((block.depth, entry))
+def _ids_in(document: Document) -> list[str]:
+    return [entry_id for passage in document._outline.passages for entry_id in passage.ids()]
+
+
+def _name_of(read: Callable[..., object]) -> str:
+    return f"{read.__module__}.{read.__qualname__}"

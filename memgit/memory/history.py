@@ -78,8 +78,9 @@ class History:
         self._replace_files(changed)
         assert self._copies is not None
         left = {i for version in before.values() for i in version.ids if not self._copies[i]}
-        entries = (entry for file in changed.values() if file for entry in file[1].entries)
-        arrived = {entry.id: entry for entry in entries if entry.id not in self.origins}
+        documents = [file[1] for file in changed.values() if file]
+        new_ids = {i for document in documents for i in document.ids if i not in self.origins}
+        arrived = {entry.id: entry for document in documents for entry in document.entries_with(new_ids)}
         self.origins |= dict.fromkeys(arrived, origin)
         departed = self._note_removals(origin, before, left, read_old)
         for old, new in take_edits(Matcher(departed, arrived.values())):
@@ -89,8 +90,8 @@ class History:
                 self._carry_source_date(old.id, new.id)
         for entry_id in left:
             del self.origins[entry_id]
-        for file in filter(None, changed.values()):
-            self.note_records(file[1].records)
+        for document in documents:
+            self.note_records(document.records)
         return [entry_id for entry_id in arrived if self.origins[entry_id] is origin]
 
     def note_records(self, records: Mapping[str, Record]) -> None:
@@ -155,7 +156,7 @@ class History:
             if old := self.files.pop(path, None):
                 self._copies.subtract(old.ids)
             if file:
-                self.files[path] = Version(file[0], [entry.id for entry in file[1].entries])
+                self.files[path] = Version(file[0], file[1].ids)
                 self._copies.update(self.files[path].ids)
 
     def _note_removals(
@@ -167,14 +168,11 @@ class History:
     ) -> list[Entry]:
         departed = {}
         for path, version in before.items():
-            if not left.isdisjoint(version.ids) and (document := read_old(path, version.blob)):
-                for entry_id, entry in zip(version.ids, document.entries, strict=False):
-                    if entry_id in left and entry.id == entry_id:
-                        departed[entry_id] = entry
-                        self.successors.pop(entry_id, None)
-                        self.removals[entry_id] = Removal(
-                            *origin, path, version.blob, entry.line, entry.end_line
-                        )
+            if (gone := left.intersection(version.ids)) and (document := read_old(path, version.blob)):
+                for entry in document.entries_with(gone):
+                    departed[entry.id] = entry
+                    self.successors.pop(entry.id, None)
+                    self.removals[entry.id] = Removal(*origin, path, version.blob, entry.line, entry.end_line)
         return list(departed.values())
 
     def _carry_source_date(self, old: str, new: str) -> None:

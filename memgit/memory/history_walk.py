@@ -86,11 +86,13 @@ class Walker:
         successors: dict[str, str] = {}
         for commit in commits:
             files = [*filter(self._is_dated_by_commits, commit.changes)]
-            old = {entry.id: entry for c in files for entry in self._entries(c.path, c.old)}
+            before = [document for c in files if c.old and (document := self.document(c.path, c.old))]
+            after = [document for c in files if c.new and (document := self.document(c.path, c.new))]
+            kept = _ids_in(before) & _ids_in(after)
+            old, new = _entries_but(kept, before), _entries_but(kept, after)
+            origins |= dict.fromkeys(new, Origin(commit.day, commit.id))
             back = {e.id: e for c in filter(_is_restoration, commit.changes) for e in self._archived(c)}
-            new = {entry.id: entry for c in files for entry in self._entries(c.path, c.new)}
-            origins |= dict.fromkeys(new.keys() - old.keys(), Origin(commit.day, commit.id))
-            old |= back
+            old |= {i: entry for i, entry in back.items() if i not in kept}
             left, came = [old[i] for i in old if i not in new], [new[i] for i in new if i not in old]
             successors |= {before.id: after.id for before, after in take_edits(Matcher(left, came))}
         history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
@@ -127,10 +129,6 @@ class Walker:
         document = self.document(path, blob) if blob and self._kind_of(path) else None
         return document.records if document else {}
 
-    def _entries(self, path: str, blob: str | None) -> list[Entry]:
-        document = self.document(path, blob) if blob else None
-        return document.entries if document else []
-
     def _is_dated_by_commits(self, change: log.FileChange) -> bool:
         return self._kind_of(change.path) not in (None, Kind.LOG)
 
@@ -145,6 +143,15 @@ class Walker:
             )
         except UnreadableError:
             return None
+
+
+def _ids_in(documents: Sequence[Document]) -> set[str]:
+    return set().union(*(document.ids for document in documents))
+
+
+def _entries_but(kept: set[str], documents: Sequence[Document]) -> dict[str, Entry]:
+    wanted = _ids_in(documents) - kept
+    return {entry.id: entry for document in documents for entry in document.entries_with(wanted)}
 
 
 def _is_restoration(change: log.FileChange) -> bool:

@@ -1,9 +1,10 @@
 """An agent's memory in one snapshot: its documents, and each entry's age and record."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from datetime import date
 from functools import cached_property
+from typing import TypeVar
 
 from memgit.memory import limits
 from memgit.memory.budget import Usage, budget_of, measure
@@ -22,6 +23,8 @@ from memgit.memory.tally import Tally
 from memgit.notices import warn
 from memgit.repo.filters import file_reader
 from memgit.repo.objects import blob_id
+
+T = TypeVar("T")
 
 
 class Memory:
@@ -61,6 +64,11 @@ class Memory:
         for entry in self.entries():
             places[entry.id].append(entry)
         return dict(places)
+
+    def cached_for(self, entry: Entry, read: Callable[[Entry], T]) -> T:
+        """`read(entry)`, from its file's cache if there is one."""
+        document = self.documents.get(entry.path)
+        return document.cached_for(entry, read) if document else read(entry)
 
     def document_or_new(self, path: str) -> Document:
         return self.documents.get(path) or Document(path, b"", self.layout.kind_of(path) or Kind.STABLE)
@@ -158,8 +166,21 @@ class Memory:
     def fresh(self, entry: Entry) -> date:
         """When it was last written, confirmed or restated anywhere. Its age counts from here."""
         if entry.id not in self._fresh:
-            self._fresh[entry.id] = max(map(self.vouched, self.by_id.get(entry.id, [entry])))
+            days = [
+                self.log_day(document.path) if document.kind == Kind.LOG else self.curated_since(entry.id)
+                for document in self._holders.get(entry.id, ())
+            ]
+            confirmed = self.record(entry.id).confirmed or date.min
+            self._fresh[entry.id] = min(self.today, max(*days or [self.written(entry)], confirmed))
         return self._fresh[entry.id]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Document]]:
+        holders = defaultdict(list)
+        for document in self.documents.values():
+            for entry_id in document.ids:
+                holders[entry_id].append(document)
+        return holders
 
     def age(self, entry: Entry) -> int:
         return (self.today - self.fresh(entry)).days

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
+from memgit.language.redaction import secret_lines
 from memgit.language.secrets import find_secrets
 from memgit.repo.changes import Uncommitted
 
@@ -12,8 +13,8 @@ _REMEDY = "Write where it is kept instead of its value. If it was ever committed
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
-    texts = {document.path: "\n".join(document.lines) for document in inspection.documents}
-    found = {path: secrets for path, text in texts.items() if (secrets := find_secrets(text))}
+    texts = {d.path: "\n".join(d.lines) for d in inspection.documents if secret_lines(d)}
+    found = {path: find_secrets(text) for path, text in texts.items()}
     on_disk = found and inspection.tree.state is Uncommitted.WORKING_TREE
     ignored = inspection.memory.repository.ignored(found) if on_disk else set()
     for path, secrets in found.items():

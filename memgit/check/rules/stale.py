@@ -10,6 +10,7 @@ from memgit.check.inspection import Inspection
 from memgit.judge.rules.relations import Relations
 from memgit.language.changeable import changeable_value, is_passing
 from memgit.language.genre import is_fact_list
+from memgit.language.reading import Reading
 from memgit.language.roles import states_nothing
 from memgit.language.schedules import is_put_off, is_scheduled_later, is_uncommitted
 from memgit.language.tasks import is_finished, is_under_done_heading
@@ -81,16 +82,24 @@ def _fault(entry: Entry, what: str, memory: Memory, others: Collection[Entry] = 
 
 
 def _restated(memory: Memory, entries: Collection[Entry], cutoff: date) -> set[Entry]:
-    """Those of `entries` that a log since `cutoff` repeats. Parsing every log is slow, so words sift them."""
+    """Those of `entries` that a log since `cutoff` repeats."""
     wanted = {tuple(re.findall(r"\w{5,}", entry.text.casefold())) for entry in entries}
-    logged: list[Entry] = []
-    for path, log in memory.documents.items():
-        if log.kind == Kind.LOG and memory.log_day(path) > cutoff:
-            has = log.text.casefold().__contains__
-            if len(wanted) > _WORTH_SIFTING or any(all(map(has, words)) for words in wanted):
-                logged += log.entries
+    logs = (d for path, d in memory.documents.items() if d.kind == Kind.LOG and memory.log_day(path) > cutoff)
+    logged = [line for log in logs if _may_repeat(log, wanted) for line in log.entries]
+    wordings = set(map(_wording, entries))
+    alike = (line for line in logged if memory.cached_for(line, _wording) in wordings)
     relations = Relations(entries, memory.written)
-    return {entry for line in logged for entry in relations.duplicates(line)}
+    return {entry for line in alike for entry in relations.duplicates(line)}
+
+
+def _may_repeat(log: Document, wanted: Collection[tuple[str, ...]]) -> bool:
+    """Parsing every log is slow, so words sift them."""
+    has = log.text.casefold().__contains__
+    return len(wanted) > _WORTH_SIFTING or any(all(map(has, words)) for words in wanted)
+
+
+def _wording(entry: Entry) -> str:
+    return " ".join(Reading(entry).wording)
 
 
 def _open_matter(entry: Entry, memory: Memory) -> str | None:

@@ -1,8 +1,10 @@
 """Entries filed under keys, so that each meets only the few that could bear on it."""
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from datetime import date
+from functools import cache, cached_property
 
 from memgit.judge.rules.completion import may_report_done
 from memgit.language import lexicon
@@ -13,32 +15,56 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
 Keys = Callable[[Reading], Iterable[Hashable]]
+KeyCache = Callable[[Entry, Callable[[Entry], list[list[str]]]], list[list[str]]]
 
 # An entry meets only this many of the newest under one key, which keeps the work linear.
 _MOST_PER_KEY = 40
+_ENCODER = json.JSONEncoder(default=sorted, ensure_ascii=False)
 
 
 class Filing:
     """Each way of filing is done on first use, since most runs need few of them."""
 
-    def __init__(self, newest_first: Sequence[Entry], read: Callable[[Entry], Reading]) -> None:
-        self._entries, self._read = newest_first, read
-        self._holders = cache(self._file)
+    def __init__(
+        self,
+        entries: Iterable[Entry],
+        read: Callable[[Entry], Reading],
+        recency: Callable[[Entry], tuple[date, str, int]],
+        cached_for: KeyCache | None = None,
+    ) -> None:
+        self._entries, self._read, self._recency, self._cached_for = [*entries], read, recency, cached_for
+        self._holders, self._newest = cache(self._file), cache(self._find_newest)
 
     def sharing(self, entry: Entry, keys: Keys) -> list[Entry]:
         """The others that have one of the entry's own keys."""
         return [other for other in self.under(keys(self._read(entry)), keys) if other is not entry]
 
     def under(self, sought: Iterable[Hashable], keys: Keys) -> list[Entry]:
-        holders = self._holders(keys)
-        return [entry for key in sought for entry in holders.get(key, ())[:_MOST_PER_KEY]]
+        return [entry for key in sought for entry in self._newest(key, keys)]
+
+    def _find_newest(self, key: Hashable, keys: Keys) -> list[Entry]:
+        holders = self._holders(keys).get(_as_text(key) if self._is_cached(keys) else key, ())
+        return sorted(holders, key=self._recency, reverse=True)[:_MOST_PER_KEY]
 
     def _file(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
         holders = defaultdict(list)
-        for entry in self._entries:
-            for key in keys(self._read(entry)):
+        for entry, own in zip(self._entries, self._keys_of_each(keys), strict=True):
+            for key in own:
                 holders[key].append(entry)
         return holders
+
+    def _keys_of_each(self, keys: Keys) -> Iterator[Iterable[Hashable]]:
+        if self._is_cached(keys):
+            return (usual[_USUAL.index(keys)] for usual in self._usual_keys)
+        return (keys(self._read(entry)) for entry in self._entries)
+
+    def _is_cached(self, keys: Keys) -> bool:
+        return self._cached_for is not None and keys in _USUAL
+
+    @cached_property
+    def _usual_keys(self) -> list[list[list[str]]]:
+        assert self._cached_for
+        return [self._cached_for(entry, _read_usual_keys) for entry in self._entries]
 
 
 def by_wording(fact: Reading) -> Iterator[Hashable]:
@@ -82,3 +108,17 @@ def news_by_term(fact: Reading) -> frozenset[str]:
 
 def reports_by_term(fact: Reading) -> frozenset[str]:
     return fact.terms if may_report_done(fact) else frozenset()
+
+
+# Every dream and every full check files all logs in these ways.
+_USUAL: tuple[Keys, ...] = (by_wording, by_name, by_old_value, curated_by_head, by_term, reports_by_term)
+
+
+def _read_usual_keys(entry: Entry) -> list[list[str]]:
+    """The reading is not kept: few entries are ever compared, and all the readings would fill the RAM."""
+    fact = Reading(entry)
+    return [sorted(map(_as_text, keys(fact))) for keys in _USUAL]
+
+
+def _as_text(key: Hashable) -> str:
+    return key if isinstance(key, str) else _ENCODER.encode(key)

@@ -34,6 +34,7 @@ class Relations:
 
     An entry that `is_imported` may be older than its date, so it contradicts a log instead of replacing it.
     The entry that a method is asked about need not be in the collection.
+    With `cached_for`, which is `Memory.cached_for`, an entry is read only if it is compared.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Relations:
         entries: Iterable[Entry],
         day: Callable[[Entry], date],
         is_imported: Callable[[str], bool] = lambda entry_id: False,
+        cached_for: filing.KeyCache | None = None,
     ) -> None:
         self._is_imported = is_imported
         self.day = cache(day)
@@ -48,7 +50,7 @@ class Relations:
         self.replacement = cache(self._replacement)
         """The newest entry that outdates this one beyond doubt, if there is one."""
         self._related = cache(self._compare_with_others)
-        self._filing = filing.Filing(self._ordered(entries), self.fact)
+        self._filing = filing.Filing(entries, self.fact, self.recency, cached_for)
 
     def recency(self, entry: Entry) -> tuple[date, str, int]:
         return self.day(entry), entry.path, entry.line

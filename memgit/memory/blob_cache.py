@@ -1,0 +1,85 @@
+"""What was read out of each file, kept on disk until the file or memgit changes.
+
+A cache that is missing, damaged or unwritable costs only time. Each value is sealed with a key that is made
+from its file's content, so it shows a secret or filtered text only to someone who has that file already.
+"""
+
+import hashlib
+import json
+import sys
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+import markdown_it
+import Stemmer
+
+import memgit
+from memgit.errors import ServiceError
+from memgit.files import write_atomically
+from memgit.memory.document import Document
+from memgit.repo.repository import Repository
+
+T = TypeVar("T")
+
+_FILE = "blobs.json"
+
+
+class BlobCache:
+    """The values of one version of one file."""
+
+    def __init__(self, document: Document, stored: dict[str, dict[str, str]]) -> None:
+        source = json.dumps([_code_digest(), document.path, document.kind]).encode() + document.file.data
+        self._key = hashlib.sha256(source).digest()
+        self.name = hashlib.sha256(self._key).hexdigest()[:32]
+        self.sealed = dict(stored.get(self.name, {}))
+
+    def get(self, name: str, read: Callable[[], T]) -> T:
+        """What `read` gives, which must be the same after a trip through JSON."""
+        with suppress(KeyError, TypeError, ValueError, zlib.error):
+            return cast("T", json.loads(zlib.decompress(self._masked(name, b64decode(self.sealed[name])))))
+        value = read()
+        # Compressed for zlib's checksum as much as for the size.
+        packed = zlib.compress(json.dumps(value).encode(), 1)
+        self.sealed[name] = b64encode(self._masked(name, packed)).decode()
+        return value
+
+    def _masked(self, name: str, data: bytes) -> bytes:
+        """Seals or unseals. No mask serves twice, since the key and the name decide the value."""
+        mask = hashlib.shake_256(self._key + name.encode()).digest(len(data))
+        return (int.from_bytes(data) ^ int.from_bytes(mask)).to_bytes(len(data))
+
+
+@contextmanager
+def caching(repository: Repository, documents: Iterable[Document]) -> Iterator[None]:
+    """Give `documents` their caches, and save those afterwards in place of all others."""
+    file = repository.cache_dir / _FILE
+    stored, caches = _load(file), []
+    for document in documents:
+        document.cache = BlobCache(document, stored)
+        caches.append(document.cache)
+    yield
+    if (current := {one.name: one.sealed for one in caches}) != stored:
+        with suppress(ServiceError):
+            write_atomically(file, json.dumps(current).encode())
+
+
+def _load(file: Path) -> dict[str, dict[str, str]]:
+    try:
+        return {name: dict(sealed) for name, sealed in json.loads(file.read_bytes()).items()}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+@cache
+def _code_digest() -> str:
+    """Of all that reads a file: memgit's code and lexicon, its parser and stemmer, and Python."""
+    digest = hashlib.sha256(f"{sys.version} {markdown_it.__version__} {Stemmer.version()}".encode())
+    for file in sorted(Path(memgit.__file__).parent.rglob("*")):
+        if file.suffix in (".py", ".txt"):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
