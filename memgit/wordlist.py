@@ -8,12 +8,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import filterfalse
 
 from memgit.patterns import regex
 
 _WORD = regex(r"\w+(?:['-]\w+)*")
 _FIRST_SIGN = "\u2190"
 """Arrows, emoji, Chinese and Japanese lie from here on. None of them has spaces around it."""
+_UNSPACED = regex(f"[^\0-{chr(ord(_FIRST_SIGN) - 1)}]")
 _SHORTEST_UNACCENTED = 5
 """A shorter word without its accent is often another word: `é` and `e`."""
 
@@ -49,12 +51,16 @@ class WordList:
 
     def occurs_in(self, text: str) -> bool:
         """Whether `text` has one of them, as whole words. It compiles no pattern."""
-        words, line = _words_of(text)
-        return not self.phrases.isdisjoint(words) or any(part in line for part in self._parts_to_seek)
+        words, characters, line = _words_of(text)
+        if not self.phrases.isdisjoint(words):
+            return True
+        parts = self._parts_by_start
+        starts = parts.keys() & words | parts.keys() & characters
+        return bool(starts) and any(part in line for start in starts for part in parts[start])
 
     def opens(self, text: str) -> bool:
         """Whether `text` starts with one of them."""
-        line = _words_of(text)[1]
+        line = _words_of(text)[-1]
         return line.startswith(self._openings)
 
     @cached_property
@@ -70,8 +76,15 @@ class WordList:
         return re.compile(rf"(?<![\w-]){spaced}(?![\w-]|'\w)|{unspaced}", re.IGNORECASE)
 
     @cached_property
-    def _parts_to_seek(self) -> list[str]:
-        return [p if _is_unspaced(p) else f" {p} " for p in self.phrases if " " in p or _is_unspaced(p)]
+    def _parts_by_start(self) -> dict[str, list[str]]:
+        """What is not one word, as it would stand in a line, by its first word or character."""
+        parts: dict[str, list[str]] = {}
+        for phrase in self.phrases:
+            if _is_unspaced(phrase):
+                parts.setdefault(phrase[0], []).append(phrase)
+            elif " " in phrase:
+                parts.setdefault(phrase.partition(" ")[0], []).append(f" {phrase} ")
+        return parts
 
     @cached_property
     def _openings(self) -> tuple[str, ...]:
@@ -93,12 +106,13 @@ def _sections() -> dict[str, str]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _words_of(text: str) -> tuple[list[str], str]:
-    """Its words, and a line of them between single spaces that ends with its signs."""
+def _words_of(text: str) -> tuple[list[str], set[str], str]:
+    """Its words, its unspaced characters, and a line of the words between single spaces, then the signs."""
     text = text.lower().replace("’", "'")
     words = _WORD.findall(text)
-    signs = "" if text.isascii() else "".join(c for c in text if c >= _FIRST_SIGN and not c.isalnum())
-    return words, f" {' '.join(words)} {signs}"
+    unspaced = [] if text.isascii() else _UNSPACED.findall(text)
+    signs = "".join(filterfalse(str.isalnum, unspaced))
+    return words, set(unspaced), f" {' '.join(words)} {signs}"
 
 
 def _is_unspaced(phrase: str) -> bool:

@@ -17,13 +17,14 @@ _DECORATION = regex(
     r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
 )
 _MARKER = regex(r"(?:([^\W\d][\w -]{1,20}?)(?: \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?:[:：]|\s[-–—]\s)\s*")
-_STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
+_STRAIGHT_QUOTES = tuple(zip("‘’ʼ“”", "'''\"\"", strict=True))
 
 
 def without_markup(text: str) -> str:
     """Without emphasis or code marks, and with straight quotes."""
     text = text.replace("*", "").replace("`", "")
-    text = text if text.isascii() else text.translate(_STRAIGHT_QUOTES)
+    for curly, straight in () if text.isascii() else _STRAIGHT_QUOTES:
+        text = text.replace(curly, straight)
     return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
 
 

@@ -18,6 +18,7 @@ _ASCII_WORD = regex(r"[A-Za-z0-9]+")
 _COMPOUND = regex(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:][a-z0-9]++)+")
 _CAMEL_PART = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _CONTRACTION = regex(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_ACCENT = regex("[\u0300-\u036f]")
 _STOP_WORDS = lexicon.STOP_WORDS.phrases
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _stemmers = threading.local()
@@ -35,7 +36,8 @@ def extra_terms(text: str) -> list[str]:
 
 def topic_terms(text: str) -> frozenset[str]:
     """Terms with the drift between labels taken out: `Primary model` is `Default model`."""
-    return frozenset(map(topic_term, terms(text))) - {"current"}
+    found = terms(text)
+    return frozenset(map(_synonyms().get, found, found)) - {"current"}
 
 
 def topic_term(term: str) -> str:
@@ -92,7 +94,7 @@ def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 def without_accents(text: str) -> str:
     if text.isascii():
         return text
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
 
 

@@ -112,6 +112,8 @@ class Document:
 
     def entries_with(self, ids: Set[str]) -> list[Entry]:
         """Copies of the entries that have these ids. Only their passages are read."""
+        if ids.isdisjoint(self.ids):
+            return []
         passages = (passage for passage in self._outline.passages if not ids.isdisjoint(passage.ids()))
         return [entry for passage in passages for entry in self._entries_in(passage) if entry.id in ids]
 

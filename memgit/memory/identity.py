@@ -30,8 +30,7 @@ def normalise(text: str) -> str:
     if box := _BOX.match(text):
         text = ("☐ " if box[1] == " " else "✅ ") + text[box.end() :]
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_SAME_SIGNS)
-        text = space_out_cjk(text)
+        text = unicodedata.normalize("NFKC", text).translate(_SPACING_AND_SIGNS)
     chunks = _MARKUP.sub("", text.casefold()).split()
     return " ".join(filter(None, [chunk if chunk.isalnum() else _tokens(chunk) for chunk in chunks]))
 
@@ -52,9 +51,18 @@ def is_cjk(character: str) -> bool:
 
 def space_out_cjk(text: str) -> str:
     """Makes each character of the scripts that have no spaces a word."""
-    if text.isascii() or max(text) < "\u3040":
-        return text
-    return text.translate({ord(character): f" {character} " for character in set(text) if is_cjk(character)})
+    return text if text.isascii() else text.translate(_SPACING)
+
+
+class _Spacing(dict[int, str]):
+    """A table for `str.translate` that learns each character once."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = f" {chr(code)} " if is_cjk(chr(code)) else chr(code)
+        return self[code]
+
+
+_SPACING, _SPACING_AND_SIGNS = _Spacing(), _Spacing(_SAME_SIGNS)
 
 
 @lru_cache(maxsize=1 << 15)

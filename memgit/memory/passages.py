@@ -67,7 +67,8 @@ class _Nesting:
             deepest_parent = block.depth - 1
         else:
             deepest_parent = -1 if block.shape == Shape.PARAGRAPH and not block.depth else block.depth
-        self._open = [(depth, parent) for depth, parent in self._open if depth <= deepest_parent]
+        while self._open and self._open[-1][0] > deepest_parent:
+            self._open.pop()
         for _, parent in self._open:
             parent.last_child_line = entry.end_line
             entry.parent = parent

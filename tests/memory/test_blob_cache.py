@@ -106,7 +106,9 @@ def test_the_same_bytes_under_another_name_are_read_again(studio):
 
 
 @pytest.mark.parametrize("name", ["lexicon.txt", "language/reading.py"])
-def test_other_code_or_another_lexicon_reads_everything_again(studio, parsed, monkeypatch, tmp_path_factory, name):
+def test_other_code_or_another_lexicon_reads_everything_again(
+    studio, parsed, monkeypatch, tmp_path_factory, name
+):
     package = tmp_path_factory.mktemp("package")
     (package / "language").mkdir()
     monkeypatch.setattr("memgit.__file__", str(package / "__init__.py"))

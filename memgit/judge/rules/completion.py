@@ -58,6 +58,11 @@ def reports_done(report: Reading, task: Reading) -> bool:
     return len(_gist(report) - wanted) <= max(2, len(wanted) // 2)
 
 
+def needed_terms(task: Reading) -> frozenset[str]:
+    """Those that any report of it must have."""
+    return _gist(task)
+
+
 def _is_another_subjects(report: Reading, task: Reading) -> bool:
     """ "Add tests" under Mailer is not done by "Added tests" under Importer."""
     return not task.entry.stands_alone and is_elsewhere(report, task)

@@ -1,10 +1,10 @@
 """Entries filed under keys, so that each meets only the few that could bear on it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache, cached_property
+from functools import cache
+from typing import Protocol, TypeVar
 
 from memgit.judge.rules.completion import may_report_done
 from memgit.language import lexicon
@@ -15,11 +15,14 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
 Keys = Callable[[Reading], Iterable[Hashable]]
-KeyCache = Callable[[Entry, Callable[[Entry], list[list[str]]]], list[list[str]]]
+T = TypeVar("T")
 
 # An entry meets only this many of the newest under one key, which keeps the work linear.
 _MOST_PER_KEY = 40
-_ENCODER = json.JSONEncoder(default=sorted, ensure_ascii=False)
+
+
+class CachedFor(Protocol):
+    def __call__(self, entry: Entry, read: Callable[[Entry], T], /) -> T: ...
 
 
 class Filing:
@@ -30,41 +33,33 @@ class Filing:
         entries: Iterable[Entry],
         read: Callable[[Entry], Reading],
         recency: Callable[[Entry], tuple[date, str, int]],
-        cached_for: KeyCache | None = None,
+        cached_for: CachedFor | None = None,
     ) -> None:
         self._entries, self._read, self._recency, self._cached_for = [*entries], read, recency, cached_for
         self._holders, self._newest = cache(self._file), cache(self._find_newest)
 
     def sharing(self, entry: Entry, keys: Keys) -> list[Entry]:
         """The others that have one of the entry's own keys."""
-        return [other for other in self.under(keys(self._read(entry)), keys) if other is not entry]
+        return [other for other in self.under(self.keys_of(entry, keys), keys) if other is not entry]
+
+    def keys_of(self, entry: Entry, keys: Keys) -> Iterable[Hashable]:
+        if self._cached_for and keys in _USUAL:
+            return self._cached_for(entry, _read_usual_keys)[_USUAL.index(keys)]
+        return keys(self._read(entry))
 
     def under(self, sought: Iterable[Hashable], keys: Keys) -> list[Entry]:
         return [entry for key in sought for entry in self._newest(key, keys)]
 
     def _find_newest(self, key: Hashable, keys: Keys) -> list[Entry]:
-        holders = self._holders(keys).get(_as_text(key) if self._is_cached(keys) else key, ())
+        holders = self._holders(keys).get(_as_text(key) if self._cached_for and keys in _USUAL else key, ())
         return sorted(holders, key=self._recency, reverse=True)[:_MOST_PER_KEY]
 
     def _file(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
         holders = defaultdict(list)
-        for entry, own in zip(self._entries, self._keys_of_each(keys), strict=True):
-            for key in own:
+        for entry in self._entries:
+            for key in self.keys_of(entry, keys):
                 holders[key].append(entry)
         return holders
-
-    def _keys_of_each(self, keys: Keys) -> Iterator[Iterable[Hashable]]:
-        if self._is_cached(keys):
-            return (usual[_USUAL.index(keys)] for usual in self._usual_keys)
-        return (keys(self._read(entry)) for entry in self._entries)
-
-    def _is_cached(self, keys: Keys) -> bool:
-        return self._cached_for is not None and keys in _USUAL
-
-    @cached_property
-    def _usual_keys(self) -> list[list[list[str]]]:
-        assert self._cached_for
-        return [self._cached_for(entry, _read_usual_keys) for entry in self._entries]
 
 
 def by_wording(fact: Reading) -> Iterator[Hashable]:
@@ -121,4 +116,7 @@ def _read_usual_keys(entry: Entry) -> list[list[str]]:
 
 
 def _as_text(key: Hashable) -> str:
-    return key if isinstance(key, str) else _ENCODER.encode(key)
+    """A key is a term, or a set or tuple of them."""
+    if isinstance(key, frozenset):
+        return "\0".join(sorted(key))
+    return "\0".join(key) if isinstance(key, tuple) else str(key)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from memgit.judge.rules import filing
 from memgit.judge.rules.compare import Relation, compare
-from memgit.judge.rules.replacing import new_value
+from memgit.judge.rules.completion import needed_terms, reports_done
+from memgit.judge.rules.replacing import may_be_replaced, new_value
 from memgit.judge.rules.retraction import unsettles
 from memgit.judge.rules.subjects import Fit, fit, same_subject
 from memgit.language.genre import is_record
@@ -42,7 +43,7 @@ class Relations:
         entries: Iterable[Entry],
         day: Callable[[Entry], date],
         is_imported: Callable[[str], bool] = lambda entry_id: False,
-        cached_for: filing.KeyCache | None = None,
+        cached_for: filing.CachedFor | None = None,
     ) -> None:
         self._is_imported = is_imported
         self.day = cache(day)
@@ -50,6 +51,7 @@ class Relations:
         self.replacement = cache(self._replacement)
         """The newest entry that outdates this one beyond doubt, if there is one."""
         self._related = cache(self._compare_with_others)
+        self._cached_for = cached_for
         self._filing = filing.Filing(entries, self.fact, self.recency, cached_for)
 
     def recency(self, entry: Entry) -> tuple[date, str, int]:
@@ -81,6 +83,8 @@ class Relations:
 
     def contradictions(self, entry: Entry) -> list[Entry]:
         """Entries with another value for the same thing, where neither is clearly newer."""
+        if not (self._may_be_outdated(entry) and self._rivals(entry)):
+            return []
         if self.replacement(entry) or self._is_one_of_many(entry, tolerated=2):
             return []
         fact = self.fact(entry)
@@ -95,6 +99,8 @@ class Relations:
         return any(count > 1 for name, count in counts if not (stated and name == stated.name))
 
     def _replacement(self, entry: Entry) -> Replacement | None:
+        if not self._may_be_outdated(entry):
+            return None
         if self.fact(entry).task == TaskState.OPEN:
             return self._report_of(entry)
         newer = next((other for other in self._rivals(entry) if self._outdates(other, entry)), None)
@@ -110,10 +116,17 @@ class Relations:
         is_sure = not (self._is_one_of_many(newer) or self._is_taken_back(entry, newer))
         return Replacement(newer, value) if is_sure else None
 
+    def _may_be_outdated(self, entry: Entry) -> bool:
+        """Few entries may, and the cache tells which without reading any."""
+        return self._cached_for(entry, _is_open_or_replaceable) if self._cached_for else True
+
     def _report_of(self, task: Entry) -> Replacement | None:
         if task.file_kind != Kind.LOG and is_record(task):
             return None
-        for report in self._with(task, Relation.FINISHES):
+        fact = self.fact(task)
+        needed = needed_terms(fact)
+        others = (o for o in self._others(task) if needed.issubset(self._filing.keys_of(o, filing.by_term)))
+        for report in self._ordered(other for other in others if reports_done(self.fact(other), fact)):
             if self._outdates(report, task) and not self._is_taken_back(task, report):
                 return Replacement(report, None)
         return None
@@ -156,6 +169,8 @@ class Relations:
 
     def _rivals(self, entry: Entry) -> list[Entry]:
         """What gives the same thing another value. One that names no subject must fit no second one."""
+        if not may_be_replaced(self.fact(entry)):
+            return []
         return [other for other in self._with(entry, Relation.REPLACES) if self._is_unambiguous(entry, other)]
 
     def _is_unambiguous(self, entry: Entry, rival: Entry) -> bool:
@@ -204,16 +219,26 @@ class Relations:
     def _compare_with_others(self, entry: Entry) -> dict[Entry, Relation]:
         """Newest first."""
         fact = self.fact(entry)
+        return {other: compare(fact, self.fact(other)) for other in self._ordered(self._others(entry))}
+
+    def _others(self, entry: Entry) -> set[Entry]:
+        """Those that may agree with it, replace it or report it done."""
+        fact = self.fact(entry)
         others = set(self._filing.sharing(entry, filing.by_wording))
         if fact.assignment:
             others.update(self._filing.sharing(entry, filing.by_name))
             others.update(self._filing.under(value_words(fact.assignment.value), filing.by_old_value))
         if fact.task == TaskState.OPEN:
             others.update(self._filing.under(fact.terms, filing.reports_by_term))
-        return {other: compare(fact, self.fact(other)) for other in self._ordered(others - {entry})}
+        return others - {entry}
 
     def _ordered(self, entries: Iterable[Entry]) -> list[Entry]:
         return sorted(entries, key=self.recency, reverse=True)
+
+
+def _is_open_or_replaceable(entry: Entry) -> bool:
+    fact = Reading(entry)
+    return fact.task == TaskState.OPEN or may_be_replaced(fact)
 
 
 def _after_step(value: str, earlier: Reading, later: Reading) -> str | None:

@@ -20,7 +20,7 @@ _NAMES_CODE = r"/|\.[a-z]{1,4}$|\(\)"
 def new_value(older: Reading, newer: Reading) -> str | None:
     """What the value of `older` becomes, given that both name one thing. None unless that is beyond doubt."""
     old, new = older.assignment, newer.assignment
-    if not (old and new and _may_be_replaced(older, old) and _settles_it(newer, new)):
+    if not (old and new and may_be_replaced(older) and _settles_it(newer, new)):
         return None
     if new.old and values_agree(new.old, old.value):
         if have_one_shape(old.value, new.value):
@@ -46,8 +46,10 @@ def states_one_value(reading: Reading) -> bool:
     return not (_lists_another(stated) or is_specimen(reading.entry))
 
 
-def _may_be_replaced(older: Reading, old: Assignment) -> bool:
+def may_be_replaced(older: Reading) -> bool:
     """An account of a moment stays true. A log's line counts all the same, for recall and promotion."""
+    if not (old := older.assignment):
+        return False
     is_an_account = older.entry.file_kind != Kind.LOG and (
         old.is_event or older.is_history or is_record(older.entry)
     )
