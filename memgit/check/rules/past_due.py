@@ -15,6 +15,8 @@ from memgit.phrases import counted
 def find(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
     for entry in inspection.statements:
+        if not (_is_acted_on(entry, inspection) or inspection.is_fact(entry)):
+            continue
         deadline = find_deadline(_labelled(entry), memory.written(entry))
         if not deadline or deadline.date >= memory.today or not _is_live(entry, deadline.date, inspection):
             continue
@@ -25,14 +27,18 @@ def find(inspection: Inspection) -> Iterator[Fault]:
             yield Fault.of(entry, message, "Say what happened, give the new date, or remove the entry.")
 
 
+def _is_acted_on(entry: Entry, inspection: Inspection) -> bool:
+    return entry.kind == Kind.OPERATIONAL or inspection.memory.layout.is_always_loaded(entry.path)
+
+
 def _is_live(entry: Entry, due: date, inspection: Inspection) -> bool:
     """A calendar's rows and the notes of some day are expected to go by. Their reader is not misled."""
     memory = inspection.memory
     if is_closed(entry, memory.documents[entry.path]):
         return False
-    if entry.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
+    if _is_acted_on(entry, inspection):
         return True
-    if not inspection.is_fact(entry) or is_uncommitted(entry) or due < memory.written(entry):
+    if is_uncommitted(entry) or due < memory.written(entry):
         return False
     return says_due(_labelled(entry)) or entry.shape != Shape.ROW
 
