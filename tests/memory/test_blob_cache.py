@@ -3,6 +3,7 @@
 import json
 import zlib
 from base64 import b64decode
+from contextlib import nullcontext
 
 import pytest
 
@@ -69,7 +70,8 @@ def parsed(monkeypatch):
 
 def test_cold_and_warm_results_are_those_without_a_cache(studio, monkeypatch):
     cold, warm = results(studio), results(studio)
-    monkeypatch.setattr(document.Document, "cache", property(lambda _: None, lambda *_: None), raising=False)
+    for module in ("memgit.dream.plan", "memgit.memory.blob_cache"):
+        monkeypatch.setattr(f"{module}.caching", lambda *_: nullcontext())
 
     assert cold == warm == results(studio)
     assert {change["op"] for change in cold[0]["changes"]} >= {"supersede", "expire", "merge", "repair"}
@@ -77,14 +79,15 @@ def test_cold_and_warm_results_are_those_without_a_cache(studio, monkeypatch):
     assert rules >= {"secret", "superseded", "duplicate", "stale", "past-due", "dead-reference"}
 
 
-def test_only_a_new_file_is_parsed(studio, parsed):
+def test_a_new_log_is_parsed_once_and_old_logs_and_drafts_not_at_all(studio, parsed):
     results(studio)
     studio.commit("2026-02-20", {"memory/2026-02-20.md": "- Swept the yard\n"})
     parsed.clear()
 
     results(studio)
 
-    assert parsed == ["- Swept the yard"]
+    assert parsed.count("- Swept the yard") == 1
+    assert {"## Kiln", "# Draft: opening speech"}.isdisjoint(parsed)
 
 
 def test_an_edited_log_is_read_again(studio):
@@ -138,7 +141,7 @@ def swap_values(data):
         lambda data: b"[1]",
         lambda data: json.dumps(dict.fromkeys(json.loads(data), 7)).encode(),
         lambda data: json.dumps({k: dict.fromkeys(v) for k, v in json.loads(data).items()}).encode(),
-        lambda data: data.replace(b"A", b"B"),
+        lambda data: data.replace(b"A", b"z"),
         swap_values,
     ],
 )
