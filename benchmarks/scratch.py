@@ -1,10 +1,33 @@
-"""Repositories for benchmarks, built quickly, and a table to print."""
+"""Repositories for benchmarks, built quickly, the cost of a command, and a table to print."""
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    """User and system time, with that of git."""
+    megabytes: int
+
+
+def run(root: Path, *arguments: str, ok: tuple[int, ...] = (0,)) -> Cost:
+    """Run Python with these arguments."""
+    start = perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *arguments], cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in ok:
+        sys.exit(f"{arguments} failed in {root}")
+    megabytes = usage.ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1024)
+    return Cost(perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def build_repository(root: Path, commits: Iterable[tuple[date, Mapping[str, str]]]) -> None:
@@ -29,15 +52,19 @@ def check_out(clones: Path, name: str, commit: str, root: Path) -> None:
     """A public repository's markdown at `commit`. Leaves the clock on the day after."""
     source = clones / name.replace("/", "+")
     source = source / "repo" if (source / "repo").is_dir() else source
-    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", source, root], check=True)
-
-    def git(*args: str) -> str:
-        return subprocess.run(["git", *args], cwd=root, check=True, capture_output=True, text=True).stdout
-
-    git("sparse-checkout", "set", "--no-cone", "*.md", ".gitignore", "/.memgit/")
-    git("checkout", "--quiet", "-B", "main", commit)
-    day = date.fromisoformat(git("log", "-1", "--format=%as").strip()) + timedelta(days=1)
+    clone_markdown(source, commit, root)
+    day = date.fromisoformat(_git(root, "log", "-1", "--format=%as").strip()) + timedelta(days=1)
     os.environ["MEMGIT_NOW"] = datetime.combine(day, time(12), UTC).isoformat()
+
+
+def clone_markdown(source: Path, commit: str, root: Path) -> None:
+    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", source, root], check=True)
+    _git(root, "sparse-checkout", "set", "--no-cone", "*.md", ".gitignore", "/.memgit/")
+    _git(root, "checkout", "--quiet", "--force", "-B", "main", commit)
+
+
+def _git(root: Path, *args: str) -> str:
+    return subprocess.run(["git", *args], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

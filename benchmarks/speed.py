@@ -6,18 +6,14 @@ Entries are 14 words drawn from LoCoMo's conversations, 100 to a file and a file
 
 import argparse
 import json
-import os
 import random
 import subprocess
-import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-from benchmarks.scratch import build_repository, print_table
+from benchmarks.scratch import build_repository, print_table, run
 
 PEER_SETUP = """
 import bm25s, pathlib, sys, Stemmer
@@ -33,24 +29,6 @@ PEER_QUERY = (
     'print(bm25s.BM25.load("../peer", mmap=True, load_corpus=True).retrieve(tokens(sys.argv[1:]), k=10))'
 )
 MEMGIT = ("-m", "memgit")
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: int
-
-
-def run(root: Path, *arguments: str) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *arguments], cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed in {root}")
-    return Cost(
-        time.perf_counter() - start, usage.ru_maxrss // (1 << 20 if sys.platform == "darwin" else 1024)
-    )
 
 
 def build(root: Path, words: list[str], entries: int, *, curated_share: float = 0) -> None:
@@ -100,7 +78,8 @@ def growth(folder: Path, words: list[str], queries: list[str]) -> None:
     for entries in (10_000, 100_000):
         build(folder / str(entries), words, entries, curated_share=0.1)
         for name, command in commands.items():
-            rows[name] += run(folder / str(entries), *MEMGIT, *command)
+            cost = run(folder / str(entries), *MEMGIT, *command)
+            rows[name] += (cost.seconds, cost.megabytes)
     print_table(["command", "10,000: s", "MB", "100,000: s", "MB"], rows.values())
 
 
