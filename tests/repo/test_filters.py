@@ -142,8 +142,9 @@ def test_memgits_own_files_are_written_through_the_filter(make_vault):
 
 
 def test_what_is_made_for_others_to_read_leaves_them_out(agent):
-    agent.commit("2026-06-01", {"memory/clinic.md": DIARY + f"- [ ] Comb the {PRIVATE} by 2026-01-05\n"})
+    agent.commit("2026-06-01", {"memory/clinic.md": DIARY + f"- [ ] Comb the {PRIVATE}\n"})
     agent.write({"memory/2026-06-01.md": LOG})
+    set_day("2026-08-01")
     assert PRIVATE in agent.run("check").output
     printed = [
         agent.run("diff", "HEAD~"),
