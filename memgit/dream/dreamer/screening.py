@@ -93,8 +93,11 @@ class Screening:
         if problem := objection(self._night, change):
             raise UnsoundError(problem)
         rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}
-        if any(its.id != change.id and not _yields_to(its, change) for its in rivals.values()):
+        staying = [its for its in rivals.values() if its.id != change.id and not _yields_to(its, change)]
+        if any(its.subjects != change.subjects for its in staying):
             raise UnsoundError("another change edits the same lines")
+        if staying:  # Two briefs showed the line, and each answer mended it.
+            return
         self._edits = {other: its for other, its in self._edits.items() if other not in rivals}
         self._edits[located] = change
 

@@ -44,6 +44,13 @@ def test_a_mend_changes_only_the_stale_part_and_quotes_its_evidence(jobs):
     assert jobs.dream() == []
 
 
+def test_of_two_mends_for_a_line_the_surer_is_taken_without_complaint(jobs):
+    likely = mend("digest is written by", "written by `lark-1`", "by `wren-2`", PINNED, certainty="likely")
+    for proposals in ((likely, DIGEST), (DIGEST, likely)):
+        result = Workspace(jobs.root).dream(proposals=answer(*proposals), dry_run=True)
+        assert (len(result.changes), result.suggestions, result.dropped) == (1, (), ())
+
+
 def test_a_line_that_was_committed_after_its_evidence_is_mended_and_stays_so(repo):
     repo.commit("2026-02-10", {LOG: "- Pinned every job to wren-2.\n"})
     repo.commit(
