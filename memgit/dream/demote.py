@@ -25,6 +25,7 @@ _CONFIDENCE = 0.94
 # Below the limit, so that the next few notes do not bring the file straight back over it.
 _TARGET = 0.95
 _LEAST_ENTRIES = 3
+_RECENT_DAYS = 30
 _RUN = 25
 _STRESS = regex(r"[!！](?:\W|$)|[⚠🚨❗⛔🚫]")
 _RELATIVE_LINK = regex(r"\]\((?![a-z]+:|[#/])")
@@ -52,15 +53,19 @@ def _shed(night: Night, index: Document) -> Iterator[Change]:
     taken = {splice.path.lower() for change in night.accepted for splice in change.splices}
     taken |= {path.lower() for path in night.memory.versions}
     parts = [part for part in _parts(index) if _may_move(night, index, part)]
+    changes = []
     for part in sorted(parts, key=lambda part: _worth(night, part)):
         if not usage or usage.used <= _TARGET * usage.allowed:
-            return
+            break
         change = _moving(night, index, part, _topic_path(night, index, part.title, taken), first_usage)
         if len(change.after or "") < len(change.before or ""):
             taken.add(change.splices[1].path.lower())
             splices.append(change.splices[0])
             usage = _usage_after(night, index, splices)
-            yield change
+            changes.append(change)
+    # While the file stays too long, moving what is not loaded anyway gains nothing.
+    cut = first_usage.first_dropped_line if usage and usage.is_over else None
+    yield from (change for change in changes if not cut or change.splices[0].line < cut)
 
 
 def _usage_after(night: Night, index: Document, splices: list[Splice]) -> Usage | None:
@@ -104,6 +109,8 @@ def _may_move(night: Night, index: Document, part: _Part) -> bool:
     if len(ids) < _LEAST_ENTRIES or night.refusals.forbid("demote", ids):
         return False
     if any(_is_guidance(entry) or entry.kind == Kind.OPERATIONAL for entry in part.entries):
+        return False
+    if any((night.today - found.date).days < _RECENT_DAYS for found in find_dates(part.title, night.today)):
         return False
     if any(night.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
         index, part.line, part.end_line

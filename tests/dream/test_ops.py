@@ -303,6 +303,7 @@ def test_demote_brings_an_index_within_budget_and_loses_nothing(repo, sections):
     [
         "## Core identity\n- Name: Wren\n- Role: studio assistant\n- Home: the shed\n",
         "## Billing\n- Ana: by the day\n- Ben: by the minute\n- Stunden sofort eintragen!\n",
+        "## Spring range (2026-01-02)\n- Mugs: 40\n- Bowls: 12\n- Jugs: 6\n",
         "## Fair\n- Stand: 14\n- Hall: north\n- [ ] Pack the mugs\n",
     ],
 )
@@ -312,6 +313,12 @@ def test_demote_leaves_what_works_only_while_it_is_loaded(repo, section):
     repo.commit("2026-01-05", {index: f"# Memory\n{section}{filler(210, True)}"})
     assert set(ops(repo.dream())) == {"demote"}
     assert section in repo.read(index)
+
+
+def test_demote_moves_nothing_that_would_leave_the_loaded_part_as_it_is(repo):
+    rules = "".join(f"- Never fire shelf {n} alone.\n" for n in range(210))
+    repo.commit("2026-01-01", {".claude/memory/MEMORY.md": f"# Memory\n## Rules\n{rules}{filler(20, True)}"})
+    assert repo.dream() == []
 
 
 def test_an_entry_with_a_secret_stays_with_a_warning(repo):
