@@ -419,6 +419,13 @@ def test_what_was_refused_or_deleted_returns_only_in_the_owner_s_words(repo, is_
     assert [change["op"] for change in repo.dream()] == ["promote"]
 
 
+def test_a_deleted_line_with_two_of_its_words_does_not_hold_back_a_lesson(repo):
+    repo.commit("2026-02-01", {"MEMORY.md": "# Memory\n- Sold the kiln tiles.\n"})
+    lesson = "- Lesson: never stack glazed tiles in the kiln, because they fuse to the shelf above.\n"
+    repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n", LOG: lesson})
+    assert [change["op"] for change in repo.dream()] == ["promote"]
+
+
 def test_paths_lead_somewhere_from_the_new_place(repo):
     log = (
         "- Rule: always run `bin/fire.sh` at night.\n- Rule: never edit `bin/mix.sh` by hand.\n"

@@ -19,6 +19,7 @@ from memgit.memory.kinds import Kind, is_task
 from memgit.memory.text import TextFile
 from memgit.repo.objects import blob_reader
 
+_MUCH = 0.4
 _DELETION_HOLDS = timedelta(days=365)
 _CLOSELY = 0.6
 
@@ -90,7 +91,10 @@ class Settled:
 def _says_the_same(new: Reading, rejected: Reading) -> bool:
     """Looser than `repeats`, since offering it again costs the owner's patience."""
     is_another = opposes(new, rejected) or (new.specifics - rejected.terms and rejected.specifics - new.terms)
-    return repeats(new, rejected) or (overlaps(new, rejected) and not is_another)
+    # Agents delete hundreds of short lines, and one of them has two words of almost any fact.
+    shared = len(set(new.gist).intersection(rejected.gist))
+    is_alike = overlaps(new, rejected) and shared >= _MUCH * max(len(new.gist), len(rejected.gist))
+    return repeats(new, rejected) or (is_alike and not is_another)
 
 
 def _speaks_for_memory(document: Document) -> bool:
