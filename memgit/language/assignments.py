@@ -30,6 +30,7 @@ _AS_THING = regex(
 _ARROW = regex(r"(.+?) ?(?:→|->) ?(.+)")
 _INDEX_LINK = regex(r"^\[[^\]]+\]\([^)]+\)\s*[-–—:]\s*")
 _OPENING_CLAUSE = regex(r"(?:[.;:]|, so|, and| [-–—]) ")
+_COPULA = regex(r"(.+?) (?:is|are|es|é)(?: set to| actually)?")
 _AUXILIARIES = frozenset("was were is are has have got been just also finally".split())
 _PREPOSITIONS = frozenset("at on in to".split())
 _TURNS_A_VALUE = lexicon.QUALIFYING.phrases | {"from", "for", "by", "with"}
@@ -93,10 +94,12 @@ def _read_statement(body: str) -> Assignment | None:
     if start is None or start > _LONGEST_THING + _LONGEST_VALUE:
         return None
     frame, value = " ".join(words[:start]), _bare(" ".join(words[start:]))
-    copula = re.fullmatch(r"(.+?) (?:is|are|es|é)(?: set to| actually)?", frame)
+    copula = _COPULA.fullmatch(frame)
+    shape = shape_of(value)
+    if shape == ("word",) and not copula:  # Most sentences end here.
+        return None
     head = head_of(re.split(" (?:of|for) ", copula[1])[0] if copula else frame)
     is_labelled = bool(copula) and is_single_valued(head)
-    shape = shape_of(value)
     is_past = is_past_tense(frame) and not lexicon.COPULAS.occurs_in(frame)
     if (shape == ("word",) and not is_labelled) or lexicon.DENYING.occurs_in(frame) or is_past:
         return None

@@ -58,7 +58,7 @@ def _is_fact_list(document: Document) -> bool:
     name = posixpath.basename(document.path).lower()
     if name in STABLE_NAMES or document.is_topic_file:
         return True
-    if not document.kind.is_curated or not document.entries or names_a_writing(document.path):
+    if not document.kind.is_curated or names_a_writing(document.path) or not document.entries:
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
     if _is_a_writing(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):

@@ -119,7 +119,7 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable("table").disable(unused)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _parse_section(section: str) -> tuple[Block, ...]:
     """Most lines are plain headings and one-line bullets, which are far faster to read without a parser."""
     if "```" in section or "~~~" in section:
@@ -130,14 +130,21 @@ def _parse_section(section: str) -> tuple[Block, ...]:
     for start, end in zip(cuts, [*cuts[1:], len(lines)], strict=True):
         first, rest = lines[start], "\n".join(lines[start + 1 : end]).rstrip("\n")
         is_alone = rest in ("", "\n---")
-        if is_alone and _PLAIN_BULLET.match(first):
+        children = [] if is_alone else rest.split("\n")
+        if _PLAIN_BULLET.match(first) and all(map(_is_plain_child, children)):
             blocks.append(Block(start, start + 1, _without_comments(first[2:]), Shape.ITEM, 1))
+            for number, child in enumerate(children, start + 1):
+                blocks.append(Block(number, number + 1, _without_comments(child[4:]), Shape.ITEM, 2))
         elif is_alone and (heading := _PLAIN_HEADING.fullmatch(first)):
             blocks.append(Block(start, start + 1, heading[2], level=len(heading[1])))
         else:
             parsed = parse_markdown("\n".join(lines[start:end]))
             blocks += (block._replace(start=block.start + start, end=block.end + start) for block in parsed)
     return tuple(blocks)
+
+
+def _is_plain_child(line: str) -> bool:
+    return line.startswith("  ") and bool(_PLAIN_BULLET.match(line, 2)) and "|" not in line
 
 
 @lru_cache(maxsize=4096)

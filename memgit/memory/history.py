@@ -79,11 +79,11 @@ class History:
         assert self._copies is not None
         left = {i for version in before.values() for i in version.ids if not self._copies[i]}
         documents = [file[1] for file in changed.values() if file]
-        new_ids = {i for document in documents for i in document.ids if i not in self.origins}
-        arrived = {entry.id: entry for document in documents for entry in document.entries_with(new_ids)}
-        self.origins |= dict.fromkeys(arrived, origin)
+        arrived = dict.fromkeys((i for d in documents for i in d.ids if i not in self.origins), origin)
+        self.origins |= arrived
         departed = self._note_removals(origin, before, left, read_old)
-        for old, new in take_edits(Matcher(departed, arrived.values())):
+        heirs = {e.id: e for d in documents if departed for e in d.entries_with(arrived.keys())}
+        for old, new in take_edits(Matcher(departed, heirs.values())):
             self.successors[old.id] = new.id
             if normalise(old.text) == normalise(new.text) and _same_subject_renamed(old, new):
                 self.origins[new.id] = self.origins[old.id]

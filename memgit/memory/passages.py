@@ -51,7 +51,7 @@ def split_passages(blocks: Iterable[tuple[int, Block]], title: str) -> list[Pass
     return passages
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def _ids(trail: tuple[Heading, ...], blocks: tuple[Block, ...]) -> list[str]:
     return [entry.id for entry in Passage(trail, [0] * len(blocks), [*blocks]).entries("", Kind.STABLE)]
 

@@ -198,7 +198,13 @@ bullet = st.lists(st.sampled_from([p for p in PIECES if not set(p) & set("\n\r\0
 @given(
     st.one_of(st.just(""), bullet.map("## {}\n".format)),
     st.lists(
-        st.one_of(bullet.map("- {}".format), bullet, st.sampled_from(["", "---", "  - a", "|-|"])), max_size=6
+        st.one_of(
+            bullet.map("- {}".format),
+            bullet.map("  - {}".format),
+            bullet,
+            st.sampled_from(["", "---", "- a", "  - a", "  * a", "|-|"]),
+        ),
+        max_size=6,
     ),
 )
 def test_the_short_cut_for_plain_bullets_agrees_with_the_parser(heading, lines):

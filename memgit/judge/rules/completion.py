@@ -7,7 +7,7 @@ from memgit.language import lexicon
 from memgit.language.genre import is_specimen
 from memgit.language.prose import is_doer
 from memgit.language.reading import Reading
-from memgit.language.tasks import TaskState, is_done_heading, without_intention
+from memgit.language.tasks import TaskState, is_done_heading, is_finished, without_intention
 from memgit.language.terms import stem, stems, topic_terms
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import Kind, is_task
@@ -33,7 +33,7 @@ def says_done(reading: Reading) -> bool:
 
 
 def may_report_done(reading: Reading) -> bool:
-    entry, is_ticked = reading.entry, reading.task == TaskState.DONE
+    entry, is_ticked = reading.entry, is_finished(reading.entry)
     if not reading.words or entry.shape == Shape.CODE or (is_task(entry.text) and not is_ticked):
         return False
     is_told = entry.file_kind == Kind.LOG and (

@@ -35,7 +35,8 @@ class Filing:
         recency: Callable[[Entry], tuple[date, str, int]],
         cached_for: CachedFor | None = None,
     ) -> None:
-        self._entries, self._read, self._recency, self._cached_for = [*entries], read, recency, cached_for
+        self._entries, self._read, self._recency = [*entries], read, cache(recency)
+        self._usual_keys = cached_for and cache(lambda entry: cached_for(entry, _read_usual_keys))
         self._holders, self._newest = cache(self._file), cache(self._find_newest)
 
     def sharing(self, entry: Entry, keys: Keys) -> list[Entry]:
@@ -43,15 +44,15 @@ class Filing:
         return [other for other in self.under(self.keys_of(entry, keys), keys) if other is not entry]
 
     def keys_of(self, entry: Entry, keys: Keys) -> Iterable[Hashable]:
-        if self._cached_for and keys in _USUAL:
-            return self._cached_for(entry, _read_usual_keys)[_USUAL.index(keys)]
+        if self._usual_keys and keys in _USUAL:
+            return self._usual_keys(entry)[_USUAL.index(keys)]
         return keys(self._read(entry))
 
     def under(self, sought: Iterable[Hashable], keys: Keys) -> list[Entry]:
         return [entry for key in sought for entry in self._newest(key, keys)]
 
     def _find_newest(self, key: Hashable, keys: Keys) -> list[Entry]:
-        holders = self._holders(keys).get(_as_text(key) if self._cached_for and keys in _USUAL else key, ())
+        holders = self._holders(keys).get(_as_text(key) if self._usual_keys and keys in _USUAL else key, ())
         return sorted(holders, key=self._recency, reverse=True)[:_MOST_PER_KEY]
 
     def _file(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
