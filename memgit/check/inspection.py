@@ -11,12 +11,15 @@ from memgit.judge.rules.relations import Relations
 from memgit.language.excuses import is_excused, is_under_excuse
 from memgit.language.genre import is_fact_list, is_record
 from memgit.language.prose import is_past_tense, plain
-from memgit.language.references import Reference, find_references
+from memgit.language.references import Reference, Target, find_references
 from memgit.language.roles import states_nothing
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+
+_Found = tuple[int, int, str, str]
+"""A `Reference`, as the cache holds it."""
 
 
 class Pointer(NamedTuple):
@@ -61,7 +64,7 @@ class Inspection:
         self.tree, self.memory, self.focus = tree, tree.memory, focus
         self.documents = focus.documents if focus else list(self.memory.documents.values())
         self._ignores: dict[str, Ignores] = {}
-        self._pointing_lines = cache(lambda document: set(document.cached(_lines_with_references)))
+        self._references = cache(lambda document: dict(document.cached(_references_by_line)))
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -99,10 +102,14 @@ class Inspection:
 
     def _pointers_in(self, entry: Entry) -> list[Pointer]:
         document = self.memory.documents[entry.path]
-        if document.cache and entry.line not in self._pointing_lines(document):
-            return []
-        text = self.memory.markdown(entry)
-        return [Pointer(entry, text, found) for found in find_references(text)]
+        found = (
+            self._references(document).get(entry.line) if document.cache else _references_in(document, entry)
+        )
+        text = self.memory.markdown(entry) if found else ""
+        return [
+            Pointer(entry, text, Reference(start, end, Target(kind), name))
+            for start, end, kind, name in found or ()
+        ]
 
     @cached_property
     def relations(self) -> Relations:
@@ -124,6 +131,10 @@ class Inspection:
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
 
 
-def _lines_with_references(document: Document) -> list[int]:
-    """The first line of each entry that has one."""
-    return [e.line for e in document.entries if find_references(document.markdown(e.line, e.end_line))]
+def _references_in(document: Document, entry: Entry) -> list[_Found]:
+    references = find_references(document.markdown(entry.line, entry.end_line))
+    return [(start, end, kind.value, name) for start, end, kind, name in references]
+
+
+def _references_by_line(document: Document) -> list[tuple[int, list[_Found]]]:
+    return [(entry.line, found) for entry in document.entries if (found := _references_in(document, entry))]
