@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, first_within
-from memgit.judge.evidence import EvidenceSearch
 from memgit.judge.lines import day_of, is_loaded
 from memgit.judge.page import Page
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+
+if TYPE_CHECKING:
+    from memgit.judge.evidence import EvidenceSearch
 
 _TITLES = (
     "LINES TO AUDIT",
@@ -46,7 +49,7 @@ class Briefer:
     """`leads` gives the lines that must be shown with an entry, whatever the search finds."""
 
     def __init__(
-        self, memory: Memory, search: EvidenceSearch, leads: Callable[[Entry], Sequence[Entry]]
+        self, memory: Memory, search: "EvidenceSearch", leads: Callable[[Entry], Sequence[Entry]]
     ) -> None:
         self._memory, self._search, self._leads = memory, search, leads
 

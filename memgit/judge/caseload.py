@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memgit.judge.agenda import Agenda, Ruling
 from memgit.judge.brief import Briefer
-from memgit.judge.evidence import EvidenceSearch, Match
 from memgit.judge.journal import Journal, mark
 from memgit.judge.lines import audited_lines, day_of, is_loaded, mined_lines
 from memgit.judge.rules.relations import Relations
@@ -17,6 +17,9 @@ from memgit.memory.discovery import link_targets
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+
+if TYPE_CHECKING:
+    from memgit.judge.evidence import Match
 
 _TELLING_SHARE = 0.03
 _MOST_NAMED, _MOST_REOPENED = 2, 6
@@ -36,6 +39,8 @@ class Caseload:
         rules: Relations,
         refused_files: Collection[str],
     ) -> None:
+        from memgit.judge.evidence import EvidenceSearch  # A dream with no model need not wait for SciPy.
+
         self._memory, self._journal, self._verdicts = memory, journal, verdicts
         self._refused_files = refused_files
         self._search, self._rules = EvidenceSearch(memory), rules
@@ -138,7 +143,7 @@ class Caseload:
         return tuple(entry for some in ranked for entry, _ in some)
 
 
-def _is_telling(match: Match, entry: Entry) -> bool:
+def _is_telling(match: "Match", entry: Entry) -> bool:
     """A line that only stands under a like heading is no news of the entry."""
     about = terms(" ".join([entry.text, *entry.context[-1:] * (entry.file_kind != Kind.LOG)]))
     return match.share >= _TELLING_SHARE and not set(about).isdisjoint(terms(match.excerpt))

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from memgit.judge.lines import day_of, is_loaded, sendable_lines
 from memgit.language import lexicon
@@ -107,8 +108,6 @@ class EvidenceSearch:
 
     def _term_counts(self, texts: Iterable[tuple[Entry, str]], *, learns: bool = False) -> Any:
         """A row for each text. Unless it `learns`, terms that memory lacks are left out."""
-        from scipy.sparse import csr_array  # Half a second, which a dream with no model need not pay.
-
         columns, counts, starts = list[int](), list[float](), [0]
         for line, text in texts:
             for term, count in _weighted_terms(line, text).items():

@@ -55,9 +55,12 @@ def shape_of(value: str) -> ValueShape:
 
 
 def have_one_shape(first: str, second: str) -> bool:
+    return bool(shape_of(first)) and comparable(shape_of(first)) == comparable(shape_of(second))
+
+
+def comparable(shape: ValueShape) -> ValueShape:
     """A version may be written `18` or `22.1.0`."""
-    ours, theirs = (["number" if k == "version" else k for k in shape_of(value)] for value in (first, second))
-    return bool(ours) and ours == theirs
+    return tuple("number" if kind == "version" else kind for kind in shape)
 
 
 def is_naming(value: str) -> bool:

@@ -1,16 +1,16 @@
 """Entries filed under keys, so that each meets only the few that could bear on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from typing import Protocol, TypeVar
 
 from memgit.judge.rules.completion import may_report_done
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
-from memgit.language.values import value_words
+from memgit.language.values import comparable, shape_of, value_words
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
@@ -38,18 +38,37 @@ class Filing:
         self._entries, self._read, self._recency = [*entries], read, cache(recency)
         self._usual_keys = cached_for and cache(lambda entry: cached_for(entry, _read_usual_keys))
         self._holders, self._newest = cache(self._file), cache(self._find_newest)
+        self._sections = cache(self._split_file)
 
     def sharing(self, entry: Entry, keys: Keys) -> list[Entry]:
         """The others that have one of the entry's own keys."""
         return [other for other in self.under(self.keys_of(entry, keys), keys) if other is not entry]
 
-    def keys_of(self, entry: Entry, keys: Keys) -> Iterable[Hashable]:
+    def keys_of(self, entry: Entry, keys: Keys) -> Collection[Hashable]:
         if self._usual_keys and keys in _USUAL:
             return self._usual_keys(entry)[_USUAL.index(keys)]
-        return keys(self._read(entry))
+        return [*keys(self._read(entry))]
 
     def under(self, sought: Iterable[Hashable], keys: Keys) -> list[Entry]:
         return [entry for key in sought for entry in self._newest(key, keys)]
+
+    def beside(self, entry: Entry) -> list[Entry]:
+        """The others under the same headings and parents."""
+        section = self._sections(entry.path).get((entry.headings, entry.parents), ())
+        return [other for other in section[:_MOST_PER_KEY] if other is not entry]
+
+    @cached_property
+    def _files(self) -> Mapping[str, list[Entry]]:
+        files = defaultdict(list)
+        for entry in self._entries:
+            files[entry.path].append(entry)
+        return files
+
+    def _split_file(self, path: str) -> Mapping[Hashable, list[Entry]]:
+        sections: dict[Hashable, list[Entry]] = defaultdict(list)
+        for entry in sorted(self._files.get(path, ()), key=self._recency, reverse=True):
+            sections[entry.headings, entry.parents].append(entry)
+        return sections
 
     def _find_newest(self, key: Hashable, keys: Keys) -> list[Entry]:
         holders = self._holders(keys).get(_as_text(key) if self._usual_keys and keys in _USUAL else key, ())
@@ -83,8 +102,9 @@ def curated_by_head(fact: Reading) -> Iterator[Hashable]:
         yield fact.assignment.head
 
 
-def by_section(fact: Reading) -> Iterator[Hashable]:
-    yield fact.entry.path, fact.entry.headings, fact.entry.parents
+def by_shape(fact: Reading) -> Iterator[str]:
+    if fact.assignment and (shape := shape_of(fact.assignment.value)):
+        yield ", ".join(comparable(shape))
 
 
 def by_opening(fact: Reading) -> Iterator[Hashable]:
@@ -107,7 +127,15 @@ def reports_by_term(fact: Reading) -> frozenset[str]:
 
 
 # Every dream and every full check files all logs in these ways.
-_USUAL: tuple[Keys, ...] = (by_wording, by_name, by_old_value, curated_by_head, by_term, reports_by_term)
+_USUAL: tuple[Keys, ...] = (
+    by_wording,
+    by_name,
+    by_old_value,
+    by_shape,
+    curated_by_head,
+    by_term,
+    reports_by_term,
+)
 
 
 def _read_usual_keys(entry: Entry) -> list[list[str]]:

@@ -51,6 +51,7 @@ class Relations:
         self.replacement = cache(self._replacement)
         """The newest entry that outdates this one beyond doubt, if there is one."""
         self._related = cache(self._compare_with_others)
+        self._rivals = cache(self._find_rivals)
         self._cached_for = cached_for
         self._filing = filing.Filing(entries, self.fact, self.recency, cached_for)
 
@@ -68,7 +69,8 @@ class Relations:
 
     def agreeing(self, entry: Entry) -> list[Entry]:
         """Its duplicates, and the entries that give the same value in other words."""
-        return self._with(entry, Relation.SAME, Relation.AGREES)
+        agrees = (Relation.SAME, Relation.AGREES)
+        return [other for other, relation in self._related(entry).items() if relation in agrees]
 
     def candidates(self, entry: Entry) -> list[Entry]:
         """Later entries that may outdate it, though no rule is sure of that. Newest first."""
@@ -163,15 +165,23 @@ class Relations:
         old, new = self.fact(entry), self.fact(newer)
         sought = old.terms | new.terms
         others = {*self._related(entry), *self._related(newer), *self._filing.under(sought, filing.by_term)}
-        others.update(self._filing.sharing(newer, filing.by_section))
+        others.update(self._filing.beside(newer))
         since = (other for other in others - {entry, newer} if not self._is_later(newer, other))
         return any(unsettles(self.fact(other), old, new) for other in since)
 
-    def _rivals(self, entry: Entry) -> list[Entry]:
+    def _find_rivals(self, entry: Entry) -> list[Entry]:
         """What gives the same thing another value. One that names no subject must fit no second one."""
-        if not may_be_replaced(self.fact(entry)):
+        if not may_be_replaced(fact := self.fact(entry)):
             return []
-        return [other for other in self._with(entry, Relation.REPLACES) if self._is_unambiguous(entry, other)]
+        # A rival has a value of the same shape, or names an old one. Its keys tell that without a reading.
+        keys_of, shape = self._filing.keys_of, self._filing.keys_of(entry, filing.by_shape)
+        others = (
+            other
+            for other in self._others(entry)
+            if keys_of(other, filing.by_shape) == shape or keys_of(other, filing.by_old_value)
+        )
+        rivals = (other for other in others if compare(fact, self.fact(other)) == Relation.REPLACES)
+        return self._ordered(other for other in rivals if self._is_unambiguous(entry, other))
 
     def _is_unambiguous(self, entry: Entry, rival: Entry) -> bool:
         pair = (self.fact(entry), self.fact(rival))
@@ -193,9 +203,7 @@ class Relations:
 
     def _values_beside(self, entry: Entry) -> Counter[frozenset[str]]:
         """How many values its section gives to each name, changes aside."""
-        beside = (
-            self.fact(other).assignment for other in (entry, *self._filing.sharing(entry, filing.by_section))
-        )
+        beside = (self.fact(other).assignment for other in (entry, *self._filing.beside(entry)))
         said = {(one.name, value_words(one.value)) for one in beside if one and not one.is_change}
         return Counter(name for name, _ in said)
 
@@ -212,9 +220,6 @@ class Relations:
             return len(values) > 1
         spans = [(later - first).days for first, later in zip(days, days[_SERIES - 1 :], strict=False)]
         return len(values) >= _SERIES and any(span <= _SERIES_DAYS for span in spans)
-
-    def _with(self, entry: Entry, *relations: Relation) -> list[Entry]:
-        return [other for other, relation in self._related(entry).items() if relation in relations]
 
     def _compare_with_others(self, entry: Entry) -> dict[Entry, Relation]:
         """Newest first."""
