@@ -102,23 +102,21 @@ class Inspection:
 
     def _pointers_in(self, entry: Entry) -> list[Pointer]:
         document = self.memory.documents[entry.path]
-        found = (
-            self._references(document).get(entry.line) if document.cache else _references_in(document, entry)
-        )
+        if document.cache:
+            found = self._references(document).get(entry.line, [])
+        else:
+            found = _references_in(document, entry)
         text = self.memory.markdown(entry) if found else ""
-        return [
-            Pointer(entry, text, Reference(start, end, Target(kind), name))
-            for start, end, kind, name in found or ()
-        ]
+        references = (Reference(start, end, Target(kind), name) for start, end, kind, name in found)
+        return [Pointer(entry, text, reference) for reference in references]
 
     @cached_property
     def relations(self) -> Relations:
         """Logs take part as evidence. A draft or report vouches for nothing."""
         memory = self.memory
         entries = filter(self._vouches, self.focus.entries if self.focus else memory.entries())
-        return Relations(
-            entries, memory.vouched, memory.is_imported, None if self.focus else memory.cached_for
-        )
+        cached_for = None if self.focus else memory.cached_for
+        return Relations(entries, memory.vouched, memory.is_imported, cached_for)
 
     @cached_property
     def remembered(self) -> Remembered:

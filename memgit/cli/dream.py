@@ -69,7 +69,7 @@ def command(
 
 def _with_progress(night: Night, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
     for document in progress(list(night.memory.documents.values()), "Reading"):
-        document.ids  # noqa: B018
+        document.ids  # noqa: B018 (Parses it, unless it is cached.)
     return progress(proposers, "Dreaming", size=len(night.memory.documents))
 
 

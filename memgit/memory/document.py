@@ -65,7 +65,7 @@ class Document:
 
     @cached_property
     def ids(self) -> list[str]:
-        """Those of its entries, in order. Quicker than asking each."""
+        """The ids of its entries, in order. Quicker than asking each entry."""
         # A file that is past a limit has none, and must give its warning each time.
         return self.cached(_ids_in) or _ids_in(self)
 

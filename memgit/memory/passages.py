@@ -33,7 +33,7 @@ class Passage(NamedTuple):
                 yield entry
 
     def ids(self) -> list[str]:
-        """Those of its entries. They are made once, however far the passage moves."""
+        """The ids of its entries. They are made once, however far the passage moves."""
         return _ids(tuple(Heading(level, title) for level, title, _ in self.trail), tuple(self.blocks))
 
 
