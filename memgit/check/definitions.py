@@ -23,12 +23,14 @@ _VENDORED = ("node_modules", "vendor", "site-packages", "dist", ".venv", "venv",
 _LARGEST = 500_000
 
 _SYMBOL = regex(r"""(?mx)
-    \b(?: def | defp | class | function\*? | fn | func(?:\ \([^)\n]*\))? | fun | sub | type
+  # Only modifiers may come first, so that a string or a comment defines nothing.
+    ^[ \t]*+ (?:[\w()]++\ ){0,4}? (?:\#(?=define))?
+      (?: def | defp | class | function\*? | fn | func(?:\ \([^)\n]*\))? | fun | sub | type
         | struct | enum | trait | interface | module | model | message | record
         | define | (?i:table(?:\ if\ not\ exists)?) ) \ +(?:self\.)? (\w+)
   # A variable counts at the top level or in capitals. Local ones have names that any program might use.
   | (?: ^(?:(?:export|pub|const|let|var|val|static)\ )*
-      | (?: ^[ \t]*+ | \b(?:export|const|let|var|val|static)\ ) (?=[A-Z][A-Z0-9_]+\b) )
+      | ^[ \t]*+ (?:(?:\w++\ ){0,3}(?:export|const|let|var|val|static)\ )? (?=[A-Z][A-Z0-9_]+\b) )
     (\w+) \ ?(?: =(?!=) | :(?!:) )
   | ^[ \t]*+ (?:[\w<>\[\],*&?]++\ ){0,5} \*?(\w+) \([^()\n]*\) [^\n;(){}]{0,80} \s{0,20}\{
   | (?i:\b(?:get)?env(?:iron)?(?:\.get)?) (?:\.|[(\[]["']) ([A-Z]\w+)""")

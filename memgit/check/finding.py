@@ -104,6 +104,8 @@ class Fault:
     lost_file: str | None = None
     unsure: bool = False
     """Whether it is a warning at most."""
+    once_a_file: bool = False
+    """Whether one finding stands for all in its file that have this key."""
 
     @classmethod
     def of(cls, entry: Entry, message: str, remedy: str, rival: Entry | None = None) -> Self:

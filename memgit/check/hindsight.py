@@ -6,6 +6,7 @@ from datetime import date
 from memgit.check.inspection import Pointer
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
+from memgit.language.markers import read_lead
 from memgit.language.prose import is_past_tense, plain
 from memgit.memory.entry import Entry
 from memgit.memory.layout import is_index
@@ -34,6 +35,16 @@ def tells_history(memory: Memory, pointer: Pointer, home: str, lost_on: date) ->
     folder = posixpath.dirname(home)
     names = [pointer.reference.name, home, *([f"{folder}/`", f"{folder}`"] if folder else [])]
     return any(reports_the_loss(other) for other in note if any(name in other.text for name in names))
+
+
+def tells_of_work(memory: Memory, entry: Entry) -> bool:
+    """Whether it is part of an account, such as that of a bug, which names code as it then was."""
+    written = memory.written(entry)
+    if _is_an_account(entry, written) or any(find_dates(title, written) for title in entry.context):
+        return True
+    section = (other for other in memory.documents[entry.path].entries if other.headings == entry.headings)
+    titles = (*entry.context[-2:], *(read_lead(other.text).label for other in section))
+    return any(map(lexicon.TROUBLE_HEADINGS.occurs_in, titles))
 
 
 def _is_closing_banner(opening: Entry) -> bool:

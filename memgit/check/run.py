@@ -1,7 +1,8 @@
 """Running the rules over a memory, or over what a change did to it."""
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from memgit.check.finding import Fault, Finding, Report
@@ -83,6 +84,22 @@ def as_findings(memory: Memory, raised: Iterable[Raised], *, new: bool = True) -
             fault.entry.id if fault.entry else None,
             new,
         )
-        for rule, fault in raised
+        for rule, fault in _gathered(raised)
     ]
     return tuple(sorted(findings, key=lambda finding: (finding.severity, finding.path, finding.line)))
+
+
+def _gathered(raised: Iterable[Raised]) -> Iterator[Raised]:
+    """Of the faults that are told once a file, the first of the surest, naming the others' lines."""
+    repeated: dict[Hashable, list[Raised]] = defaultdict(list)
+    for one in raised:
+        if one.fault.once_a_file:
+            repeated[one.rule, one.fault.path, one.fault.key].append(one)
+        else:
+            yield one
+    for group in repeated.values():
+        rule, first = min(group, key=lambda one: (one.fault.unsure, one.fault.line))
+        if others := sorted({fault.line for _, fault in group} - {first.line}):
+            lines = f"line{'s' * (len(others) > 1)} {', '.join(map(str, others))}"
+            first = replace(first, message=f"{first.message} It is also named on {lines}.")
+        yield Raised(rule, first)

@@ -8,7 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
+from memgit.language import lexicon
 from memgit.language.genre import names_a_writing
+from memgit.language.markers import marker_of
+from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.tasks import is_finished
 from memgit.memory import limits
@@ -29,6 +32,8 @@ _Files = Mapping[str, Callable[[], bytes | None]]
 _RULE = "wipe"
 _FEWEST_LOST = 4
 _FEWEST_IN_DELETED_FILES = 10
+_LONGEST_ALL_CLEAR = 12
+_TROUBLE = lexicon.INACTIVE | lexicon.TROUBLE_HEADINGS | lexicon.PENDING
 _REWORDED = 0.75
 """The share of an entry's pairs of words that must live on, if the entry is to count as rearranged."""
 
@@ -124,6 +129,8 @@ class _Step:
         if not self._is_most(before, after, lost):
             return None
         lost = missing_from(self._memory, before, lost_entries(lost, self._arrivals))
+        if not _is_worth_restoring(lost, after):
+            return None
         is_deletion = path not in self._new
         return Wipe(before, source, len(lost), is_deletion) if self._is_most(before, after, lost) else None
 
@@ -160,6 +167,27 @@ class _Step:
             if (data := files[path]() if path in files else b"") is not None:
                 return Document(path, data, self._memory.layout.kind_of(path) or Kind.STABLE, quiet=True)
         return None
+
+
+def _is_worth_restoring(lost: Iterable[Entry], after: Document) -> bool:
+    """Whether any of it is more than an all-clear, and has a term that the new text does not restate."""
+    heirs = [Reading(entry).setting for entry in after.entries]
+    return any(
+        not _is_an_all_clear(reading) and not any(reading.terms <= heir for heir in heirs)
+        for reading in map(Reading, lost)
+    )
+
+
+def _is_an_all_clear(reading: Reading) -> bool:
+    """Whether it is a heartbeat's short note in a log, and tells of no trouble."""
+    entry = reading.entry
+    if entry.file_kind != Kind.LOG or entry.is_left_to_do or reading.length > _LONGEST_ALL_CLEAR:
+        return False
+    titles = (reading.lead.label, *reading.titles)
+    if not any(map(lexicon.HEARTBEATS.occurs_in, (reading.body.replace("_", " "), *titles))):
+        return False
+    is_calm = lexicon.NEGATIONS.opens(reading.body) or not _TROUBLE.occurs_in(reading.body)
+    return is_calm and not any(map(marker_of, titles))
 
 
 def _label(entry: Entry) -> tuple[str, ...] | None:

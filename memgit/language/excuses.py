@@ -1,7 +1,7 @@
-"""Whether a text itself says that what it names is gone, or may not be there."""
+"""Whether a text itself says that what it names is gone, may not be there, or is not wanted."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memgit.language import lexicon
 from memgit.language.prose import clause_around
@@ -47,6 +47,14 @@ _TITLE = regex(rf"""(?ix)
     | \b(?:change\ ?log|history|no\ longer)\b | 已删除 | 已废弃 | 已完成
     | ^\W*(?:recently\ )?(?:completed|done)\b | \bfiles\ (?:created|modified|changed)\b""")
 _LONGEST_TITLE = 80
+_PAUSE = regex(r"[;:(（，；：—–→]|,(?!\s*(?:or\s|and\s)?`)|\s-\s")
+# A denial with one of these asks for the thing: "Never ship without `check.sh`".
+_ASKS_AFTER_ALL = regex(
+    r"(?i)\b(?:without|unless|until|before|except|outside|but|only|forget|skip|sin|sem)\b|忘"
+)
+_FORBIDDEN = regex(
+    rf"(?ix) {_REST} (?:(?:must|should)(?:\ not|\ never|n['’]t)|(?:is|are)\ (?:forbidden|banned))\b"
+)
 
 
 def is_excused(text: str, reference: Reference) -> bool:
@@ -60,6 +68,14 @@ def is_excused(text: str, reference: Reference) -> bool:
         or (re.search(f"(?i){_IF}", before) and _CONDITION_ENDS.match(after))
         or _NEXT_SENTENCE.match(following)
     )
+
+
+def is_warned_against(text: str, reference: Reference, context: Sequence[str]) -> bool:
+    """Whether its own clause denies or forbids it, or the title above it opens with a denial."""
+    before, after = clause_around(text, reference.start, reference.end)
+    clause, title = _PAUSE.split(_TURN.split(before)[-1])[-1], "".join(context[-1:])
+    is_denied = lexicon.DENYING.occurs_in(clause) or lexicon.DENYING.opens(title) or "❌" in before
+    return bool(_FORBIDDEN.match(after)) or (is_denied and not _ASKS_AFTER_ALL.search(f"{title} {clause}"))
 
 
 def is_under_excuse(context: Iterable[str]) -> bool:

@@ -59,6 +59,8 @@ _IDENTIFIER = regex(r"(?i)[0-9a-f-]{32,36}")
 _SPEAKS_OF_IDENTIFIERS = regex(r"(?i)\b[gu]uids?\b")
 _GRANTS_ACCESS = regex(r"(?i)api|auth|access|secret|token|licen[cs]e|private|admin|credential")
 _RUN_TOGETHER = regex(r"(?i)(?!\w*(?:manager|vault|keychain))[a-z]{16,}[*`]*[ \t]*(?:\r?\n|\Z)")
+_URL_LOGIN = r"://(?P<user>[^\s:/@]{0,80}):(?P<bare>[^\s/]{3,200})@(?P<host>\[[\w:]{0,45}|\w[\w.-]{0,80})"
+_THIS_MACHINE = regex(r"(?i)localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1|host\.\w+\.internal|db|database")
 _NEARBY = 60
 _SHORTEST_SUFFIX = 6
 _PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,80}\s{1,20}){0,3}
@@ -115,6 +117,16 @@ def _is_real(match: re.Match[str]) -> bool:
     return not is_placeholder(_text(match))
 
 
+def _gives_url_password(match: re.Match[str]) -> bool:
+    """A service on this machine, or in a container beside it, may well have the login that it came with."""
+    password, host = _text(match), match["host"].rstrip(".")
+    is_stock = password in lexicon.STOCK_PASSWORDS or (
+        password == match["user"] and not is_password(password)
+    )
+    is_local = _THIS_MACHINE.fullmatch(host) or host in lexicon.STOCK_PASSWORDS
+    return _is_real(match) and not (is_stock and is_local)
+
+
 def _gives_announced_password(match: re.Match[str]) -> bool:
     return (is_quoted_password if match["quoted"] else is_password)(_text(match))
 
@@ -168,7 +180,7 @@ def _forms() -> tuple[_Form, ...]:
         [`"']? (?P<bare>\d{{4,8}}) (?![\w-]|\.\d)"""
     return (
         _Form("private key", ["private key"], _PEM, lambda match: True),
-        _Form("password in a URL", ["://"], r"://[^\s:/@]{0,80}:(?P<bare>[^\s/]{3,200})@[\w\[]", _is_real),
+        _Form("password in a URL", ["://"], _URL_LOGIN, _gives_url_password),
         _Form("password", ["sshpass"], rf"sshpass\ -p\ ?{_VALUE}", _is_real),
         _Form("password", [" -u ", " --user "], rf"\ --?u(?:ser)?\ [\w.@-]+:{_VALUE}", _gives_login),
         _Form("password", passwords, f"{password} {_LINK} {_VALUE}", _gives_password),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memgit.language import lexicon
 from memgit.patterns import regex
 
 _VENDORS = {
@@ -78,7 +79,8 @@ def is_quoted_password(value: str) -> bool:
     """The same for a value in quotes, where plain words are a password too."""
     plain = re.fullmatch(r"[A-Za-z][a-z]{5,}(?:[A-Z][a-z]+)*!?|[a-z]{3,}(?: [a-z]{3,}){3,}", value)
     describes = re.search(r"(?i)pass|secret|required|optional|hidden|unknown|keychain|vault", value)
-    return is_password(value) or bool(plain and not describes and not _names_something(value))
+    is_public = describes or value in lexicon.STOCK_PASSWORDS
+    return is_password(value) or bool(plain and not is_public and not _names_something(value))
 
 
 def is_generated_password(value: str) -> bool:

@@ -12,6 +12,8 @@ FILES = ("src/limits.py", "docs/setup.md", "memory/project_alpha.md", "deploy.sh
         "Limits are in `src/limits.py`.",
         "Limits are in src/limits.py:12.",
         "Run `./deploy.sh --prod`.",
+        "Never ship without `deploy.sh`.",
+        "Do not guess: read `src/limits.py`.",
         "The code is under `src/`.",
         "See [the guide](docs/setup.md#install).",
         "See [plan B](docs/plan%20b.md).",
@@ -45,6 +47,9 @@ def test_a_deleted_file_is_an_error_with_its_commit(repo, found, text):
         "- ✅ Wrote `src/limits.py`",
         "```\nvendor\n└── src/limits.py\n```",
         "- See [[a-page-to-write]].",
+        "- Keep settings in one place (no `src/limits.py`).",
+        "## Never add\n- Modules such as `src/limits.py`",
+        "- `src/limits.py` must not come back.",
     ],
 )
 def test_look_alikes(repo, found, text):
@@ -143,3 +148,24 @@ def test_a_folder_left_empty_on_disk_is_gone(repo):
     repo.commit("2026-03-01", {"MEMORY.md": "- Icons live in `art/icons/`.\n", "art/icons/a.svg": "x"})
     repo.commit("2026-03-02", {"art/icons/a.svg": None})
     assert [finding["rule"] for finding in repo.json("check", exit_code=1)["findings"]] == ["dead-reference"]
+
+
+@pytest.mark.parametrize("day", ["2026-03-02", "2026-03-03"])
+def test_settings_named_after_they_left_git_may_be_local(repo, found, day):
+    files = ("editor.json", "fire.py")
+    repo.commit("2026-03-01", {"MEMORY.md": "- See `editor.json`\n", **dict.fromkeys(files, "1\n")})
+    repo.commit("2026-03-02", dict.fromkeys(files))
+    repo.commit(day, {"AGENTS.md": "- Ports are in `editor.json`\n- Start with `fire.py`\n"})
+    assert [(f.path, f.line) for f in found("dead-reference")] == [("AGENTS.md", 2), ("MEMORY.md", 1)]
+
+
+def test_a_file_tells_of_a_deletion_once_but_a_new_mention_stops_a_commit(repo, found):
+    text = "- Read `a/b.py`\n- Lint `a/b.py`\n- Test `a/b.py`\n"
+    repo.commit("2026-03-01", {"MEMORY.md": text, "a/b.py": CODE})
+    repo.commit("2026-03-02", {"a/b.py": None})
+    (finding,) = found("dead-reference")
+    assert finding.line == 1
+    assert finding.message.endswith("It is also named on lines 2, 3.")
+    repo.write({"MEMORY.md": text + "- Ship `a/b.py`\n"})
+    repo.git("add", "-A")
+    assert [f["line"] for f in repo.json("check", "--staged", exit_code=1)["findings"] if f["new"]] == [4]

@@ -66,3 +66,21 @@ def test_a_name_that_was_gone_before_the_entry_is_someone_elses(repo, found):
     repo.commit("2026-03-02", {"a.py": None})
     repo.commit("2026-03-03", {"MEMORY.md": "- The library's `parse_row` is slow.\n"})
     assert not found("drift")
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after"),
+    [
+        ("- Rows go through `RowReader`.", 'assert "class RowReader" in source\n', "pass\n"),
+        ("- Rows go through `RowReader`.", "# The class RowReader is elsewhere.\n", "pass\n"),
+        ("- Rows go through `RowReader`.", "class RowReader: ...\n", None),
+        ("- Rows go through `RowReader` in `b.py`.", "class RowReader: ...\n", "pass\n"),
+        ("- Do not subclass `RowReader`.", "class RowReader: ...\n", "pass\n"),
+        ("## Lost rows\n- Cause: a race\n- `RowReader` starts early.", "class RowReader: ...\n", "pass\n"),
+        ("## Import bug\n- `RowReader` starts early.", "class RowReader: ...\n", "pass\n"),
+    ],
+)
+def test_a_symbol_in_doubt_is_left_alone(repo, found, text, before, after):
+    repo.commit("2026-03-01", {"AGENTS.md": f"{text}\n", "a.py": before})
+    repo.commit("2026-03-02", {"a.py": after})
+    assert not found("drift")

@@ -91,7 +91,7 @@ def test_a_note_that_tells_history_misleads_nobody(repo, found, path, before, af
 )
 def test_a_local_variable_is_not_what_memory_names(repo, found, code, count):
     repo.commit("2026-03-01", {"AGENTS.md": "- Pass `chatId` to the tool.\n", "web/a.ts": code})
-    repo.commit("2026-03-02", {"web/a.ts": None})
+    repo.commit("2026-03-02", {"web/a.ts": "\n"})
     assert len(found("drift")) == count
 
 

@@ -151,3 +151,18 @@ def test_asked_it_does_and_the_other_clone_is_told(tmp_path):
 def test_restoring_from_a_commit_names_a_wrong_path(repo):
     repo.commit("2026-02-01", {"MEMORY.md": MEMORY})
     assert "no memory file ../x.md" in repo.run("restore", "--from", "HEAD", "../x.md", exit_code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "count"),
+    [
+        ("## Heartbeat\n- Kiln sensor: running\n- No errors seen\n", 0),
+        ("- Pump timer: active\n", 0),
+        ("## Heartbeat\n- Kiln sensor: running\n- The flue fan is broken\n", 1),
+        ("## Heartbeat\n- Kiln sensor: running\n## Orders\n- Noor wants forty mugs\n", 1),
+    ],
+)
+def test_an_all_clear_or_what_is_restated_is_no_loss(repo, before, count):
+    repo.commit("2026-02-01", {LOG: before})
+    repo.commit("2026-02-02", {LOG: "## Evening\n- Active since the storm on the coast: timer of the pump\n"})
+    assert len(wipes(repo)) == count

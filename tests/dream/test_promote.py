@@ -87,6 +87,8 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
         ),
         (f"- Decision: always glaze by dipping\n- Why: {FAKE_TOKEN} leaked", "- Always glaze by dipping"),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
+        ("## Urgent fixes\n### Lessons\n- Never oil the belt.", "- Never oil the belt."),
+        ("## 紧急问题\n- 教训：釉料太厚会开裂。", "- 釉料太厚会开裂。"),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
         (
@@ -461,3 +463,20 @@ def test_a_cited_row_brings_its_column_names(repo):
     )
     repo.run("cite", repo.top("Ibis")["id"])
     assert promoted(repo) == [("MEMORY.md", "- Supplier: Ibis; Terms: net thirty days, paid by transfer")]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "## Refund steps\n- The buyer writes first.\n- Always post a note to the right Slack room.\n",
+        "## Flue lesson\n- Soot built up.\n- Always look at the readings with `flue show` after a restart.\n",
+    ],
+)
+def test_an_order_cut_from_its_matter_waits_for_a_limit(repo, log):
+    assert promoted(repo, {LOG: log}) == []
+    assert [change["op"] for change in repo.dream("--limit", "5")] == ["promote"]
+
+
+def test_a_lesson_whose_headline_an_instruction_has_is_not_promoted(repo):
+    log = "## 经验教训\n- **窑炉温度记录必须核对单位**: 手工抄写的表格很容易混淆华氏和摄氏\n"
+    assert promoted(repo, {"AGENTS.md": "- 窑炉温度更新时必须核对单位符号\n", LOG: log}) == []

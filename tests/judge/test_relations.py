@@ -6,6 +6,7 @@ import pytest
 
 from memgit.judge.rules.compare import Relation, compare
 from memgit.judge.rules.relations import Relations
+from memgit.judge.rules.replacing import new_value
 from memgit.language.reading import Reading
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
@@ -320,3 +321,18 @@ def test_paraphrases_say_the_same(first, second):
 )
 def test_look_alikes_differ(first, second):
     assert relation(first, second) != Relation.SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "logged", "expected"),
+    [
+        ("acme/tern-1", "Switched the model to tern-2", "acme/tern-2"),
+        ("acme/tern-1", "Switched the model from tern-1 to tern-2", "acme/tern-2"),
+        ("hub/acme/tern-1", "Switched the model to acme/tern-2", "hub/acme/tern-2"),
+        ("acme/tern-1", "Switched the model to birch/wren-2", "birch/wren-2"),
+        ("acme/tern-1", "Switched the model to wren-2", None),
+    ],
+)
+def test_a_prefix_is_kept_or_the_line_left_alone(old, logged, expected):
+    entries, _ = relations({"MEMORY.md": f"- Model: {old}", "memory/2026-03-01.md": f"- {logged}"})
+    assert new_value(*map(Reading, entries)) == expected

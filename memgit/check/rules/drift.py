@@ -1,14 +1,16 @@
 """`drift`: a symbol, script or make target that the repository had when an entry named it, and has lost."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memgit.check.definitions import Definitions, Name, defines_names, pathspecs
 from memgit.check.finding import Fault
-from memgit.check.hindsight import tells_history
+from memgit.check.hindsight import tells_history, tells_of_work
 from memgit.check.inspection import Inspection, Pointer
-from memgit.language.references import Target
+from memgit.language.excuses import is_warned_against
+from memgit.language.references import Target, find_references
 from memgit.repo.changes import State, Uncommitted, changed_files, last_to_change, words_in
 
 
@@ -21,11 +23,27 @@ class _Loss(NamedTuple):
 
 def find(inspection: Inspection) -> Iterator[Fault]:
     definitions = Definitions(inspection.memory.repository)
-    losses = [loss for loss in _losses(inspection, definitions) if not loss.pointer.is_excused]
+    losses = [loss for loss in _losses(inspection, definitions) if _is_beyond_doubt(inspection, loss)]
     alive = _still_there(inspection, definitions, {_name(loss.pointer) for loss in losses})
     for loss in losses:
         if _name(loss.pointer) not in alive and (fault := _fault(inspection, loss)):
             yield fault
+
+
+def _is_beyond_doubt(inspection: Inspection, loss: _Loss) -> bool:
+    """A command is there to be run. A symbol may be part of a story, or a namesake in other code."""
+    entry, markdown, reference = loss.pointer
+    if loss.pointer.is_excused or is_warned_against(markdown, reference, entry.context):
+        return False
+    if reference.kind is not Target.SYMBOL:
+        return True
+    if tells_of_work(inspection.memory, entry):
+        return False
+    paths = (found.name for found in find_references(markdown) if found.kind in (Target.PATH, Target.LINK))
+    if named := {posixpath.basename(path) for path in paths if defines_names(path)}:
+        return posixpath.basename(loss.path) in named
+    # A deleted file takes many names with it, and some of them mean other things too.
+    return inspection.tree.has(loss.path) or markdown.startswith("(", reference.end)
 
 
 def _name(pointer: Pointer) -> Name:

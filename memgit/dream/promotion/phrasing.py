@@ -60,7 +60,19 @@ def phrase(reading: Reading, written: date, log: Document | None = None) -> Phra
         return None
     text = _tidy(lead.whole, written)
     bare = _capitalised(_tidy(lead.rest, written)) if is_bare_marker(lead.label) else text
-    return Phrase(bare if is_remembered(reading) else text, bare, subject, nested, thing != subject)
+    is_adrift = thing != subject or bool(log and not subject and _is_cut_out(reading, log))
+    return Phrase(bare if is_remembered(reading) else text, bare, subject, nested, is_adrift)
+
+
+def _is_cut_out(reading: Reading, log: Document) -> bool:
+    """Whether it is one of several lines on a matter which its own words, code aside, do not name."""
+    entry, nearest = reading.entry, "".join(reading.titles[:1])
+    if reading.lead.label or is_bare_marker(nearest) or marker_of(nearest) == "preference":
+        return False
+    matter = topic_terms(heading_subject(reading))
+    if not matter or not matter.isdisjoint(topic_terms(reading.own_words)):
+        return False
+    return any(other.headings == entry.headings and other.line != entry.line for other in log.entries)
 
 
 def _leans_on_its_log(reading: Reading, subject: str) -> bool:

@@ -11,11 +11,13 @@ from typing import Generic, TypeVar
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import terms, topic_terms
+from memgit.memory.identity import is_cjk
 
 T = TypeVar("T")
 
 _MOSTLY = 0.75
 _LARGELY = 0.5
+_FEWEST_IN_A_POINT = 5
 _MOST_PER_TERM = 200
 _MOST_COMPARED = 30
 
@@ -28,6 +30,17 @@ def repeats(new: Reading, known: Reading) -> bool:
         return len(new.gist) > 2
     is_alike = covered >= _MOSTLY or (covers >= _MOSTLY and covered >= _LARGELY)
     return is_alike and not names_others(new, known)
+
+
+def repeats_in_part(new: Reading, known: Reading) -> bool:
+    """Whether `known` has most of its headline, or of what follows that, with the same names and numbers."""
+    return any(
+        len(part.gist) >= _FEWEST_IN_A_POINT
+        and share(part, known) >= _MOSTLY
+        and all(term in known.setting or is_cjk(term[0]) for term in part.specifics)
+        and not swaps_one_term(part, known)
+        for part in map(Reading, (new.lead.label, new.lead.rest))
+    )
 
 
 def overlaps(one: Reading, other: Reading) -> bool:

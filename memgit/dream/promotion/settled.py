@@ -6,7 +6,15 @@ from datetime import date, timedelta
 
 from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
-from memgit.dream.promotion.repeats import Mentions, names_others, opposes, overlaps, repeats, swaps_one_term
+from memgit.dream.promotion.repeats import (
+    Mentions,
+    names_others,
+    opposes,
+    overlaps,
+    repeats,
+    repeats_in_part,
+    swaps_one_term,
+)
 from memgit.language.genre import is_fact_list
 from memgit.language.markers import marker_of
 from memgit.language.reading import Reading
@@ -58,6 +66,8 @@ class Settled:
         for known in map(Reading, self._said.near(reading)):
             is_decided = "decision" in map(marker_of, (known.lead.label, *known.titles[:1]))
             if opposes(reading, known) or (is_a_decision and is_decided and overlaps(reading, known)):
+                return True
+            if not self._night.is_limit_given and repeats_in_part(Reading(candidate.phrase.bare), known):
                 return True
             common = len(set(reading.gist).intersection(known.gist))
             is_another = swaps_one_term(reading, known) and not is_a_decision

@@ -22,7 +22,11 @@ _PARTS = regex(r"\s[-–—|]\s|[:：]\s?")
 _EDGES = regex(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
 _OF_A_TIME = lexicon.DIARY_HEADINGS | lexicon.PLAN_HEADINGS | lexicon.WEEKDAYS | lexicon.TIMES_OF_DAY
 _OF_NO_THING = (
-    lexicon.ACTIVITY_HEADINGS | lexicon.PROBLEM_HEADINGS | lexicon.REPORT_HEADINGS | lexicon.SETUP_HEADINGS
+    lexicon.SEVERITIES
+    | lexicon.ACTIVITY_HEADINGS
+    | lexicon.PROBLEM_HEADINGS
+    | lexicon.REPORT_HEADINGS
+    | lexicon.SETUP_HEADINGS
 )
 
 
@@ -63,4 +67,4 @@ def _without_its_sort(title: str) -> str:
     sorts = (*lexicon.KEEPING_MARKERS.values(), lexicon.PROBLEM_HEADINGS, lexicon.ACTIVITY_HEADINGS)
     starts = [found.start() for words in sorts if (found := words.pattern.search(title, 1))]
     thing = title[: min(starts, default=None)].strip()
-    return thing if without_filler(thing) else title
+    return thing if without_filler(lexicon.SEVERITIES.pattern.sub(" ", thing)) else title

@@ -22,6 +22,22 @@ def new_value(older: Reading, newer: Reading) -> str | None:
     old, new = older.assignment, newer.assignment
     if not (old and new and may_be_replaced(older) and _settles_it(newer, new)):
         return None
+    value = _stated_value(old, new, newer)
+    return _with_prefix_of(old.value, value) if value else None
+
+
+def _with_prefix_of(old: str, new: str) -> str | None:
+    """`acme/tern-2` for `acme/tern-1` and `tern-2`. None for `wren-2`, which may be another maker's."""
+    starts = [0, *(found.end() for found in re.finditer("[/:]", old))]
+    lacking = len(starts) - len(re.split("[/:]", new))
+    if lacking <= 0 or "identifier" not in shape_of(old):
+        return new
+    prefix, rest = old[: starts[lacking]], old[starts[lacking] :]
+    old_family, new_family = (re.split(r"[\W\d_]", name.lower())[0] for name in (rest, new))
+    return prefix + new if old_family and old_family == new_family else None
+
+
+def _stated_value(old: Assignment, new: Assignment, newer: Reading) -> str | None:
     if new.old and values_agree(new.old, old.value):
         if have_one_shape(old.value, new.value):
             return new.value
