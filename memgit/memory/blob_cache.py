@@ -77,9 +77,9 @@ def _load(file: Path) -> dict[str, dict[str, str]]:
 
 @cache
 def _code_digest() -> str:
-    """Of all that reads a file: memgit's code and lexicon, its parser and stemmer, and Python."""
+    """Of all that reads a file: memgit's code, lexicon and weights, its parser and stemmer, and Python."""
     digest = hashlib.sha256(f"{sys.version} {markdown_it.__version__} {Stemmer.version()}".encode())
     for file in sorted(Path(memgit.__file__).parent.rglob("*")):
-        if file.suffix in (".py", ".txt"):
+        if file.suffix in (".py", ".txt", ".json"):
             digest.update(file.read_bytes())
     return digest.hexdigest()

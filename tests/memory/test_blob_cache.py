@@ -30,6 +30,7 @@ MEMORY = """# Memory
   - Ask Ines for the form
 """
 NEWS = "## Kiln\n- Firmware: 3.0.1\n\n## Errands\n- Ordered the cobalt oxide\n"
+LESSON = "- Lesson: always dry greenware for a full week before the bisque firing\n"
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def studio(repo):
     repo.commit(
         "2026-01-01", {"MEMORY.md": MEMORY, "memory/drafts/speech.md": draft, "docs/firing.md": "Slowly.\n"}
     )
-    repo.commit("2026-01-05", {"memory/2026-01-05.md": NEWS})
+    repo.commit("2026-01-05", {"memory/2026-01-05.md": NEWS + LESSON})
     repo.git("mv", "docs/firing.md", "docs/kiln.md")
     repo.commit("2026-01-06", {"memory/2026-01-06.md": f"- The router password is {PASSWORD}\n"})
     set_day("2026-02-20")
@@ -74,7 +75,13 @@ def test_cold_and_warm_results_are_those_without_a_cache(studio, monkeypatch):
         monkeypatch.setattr(f"{module}.caching", lambda *_: nullcontext())
 
     assert cold == warm == results(studio)
-    assert {change["op"] for change in cold[0]["changes"]} >= {"supersede", "expire", "merge", "repair"}
+    assert {change["op"] for change in cold[0]["changes"]} >= {
+        "supersede",
+        "expire",
+        "merge",
+        "repair",
+        "promote",
+    }
     rules = {finding["rule"] for finding in cold[1]["findings"]}
     assert rules >= {"secret", "superseded", "duplicate", "stale", "past-due", "dead-reference"}
 
@@ -108,7 +115,7 @@ def test_the_same_bytes_under_another_name_are_read_again(studio):
     assert results(studio) == cold_results(studio)
 
 
-@pytest.mark.parametrize("name", ["lexicon.txt", "language/reading.py"])
+@pytest.mark.parametrize("name", ["lexicon.txt", "language/reading.py", "model.json"])
 def test_other_code_or_another_lexicon_reads_everything_again(
     studio, parsed, monkeypatch, tmp_path_factory, name
 ):

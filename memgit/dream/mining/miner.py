@@ -9,7 +9,7 @@ from memgit.dream.mining.cues import has_a_value, opening, tells_a_story, title_
 from memgit.dream.mining.features import features
 from memgit.dream.mining.fitness import is_unfit
 from memgit.dream.mining.marking import marker
-from memgit.dream.mining.model import Model
+from memgit.dream.mining.model import Model, shipped_model
 from memgit.language import lexicon
 from memgit.language.markers import is_bare_marker, marker_of
 from memgit.language.pasted import pasted_lines
@@ -54,6 +54,17 @@ def mine(log: Document, model: Model, *, only_sure: bool = False) -> Iterator[Fi
         is_sure = is_a_diary and _is_the_owners(reading) and (is_deliberate or _is_lasting(reading, marked))
         if is_sure or not only_sure:
             yield Find(reading, score, marked, is_sure)
+
+
+def sure_finds(log: Document) -> Iterator[Find]:
+    """What the shipped model is sure of. Each night asks this of the same recent logs, so it is cached."""
+    for line, score, marked in log.cached(_sure_lines):
+        yield Find(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
+
+
+def _sure_lines(log: Document) -> list[tuple[int, float, str | None]]:
+    finds = mine(log, shipped_model(), only_sure=True)
+    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
 
 
 def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from memgit.dream.mining.cues import has_a_value, opening, tells_a_story, wording
 from memgit.dream.mining.fitness import is_passing, is_unfit
 from memgit.dream.mining.marking import is_remembered, marker
-from memgit.dream.mining.miner import Find, mine, own_lines
+from memgit.dream.mining.miner import Find, mine, own_lines, sure_finds
 from memgit.dream.mining.model import shipped_model
 from memgit.dream.night import Night
 from memgit.dream.promotion.phrasing import Phrase, phrase
@@ -109,8 +109,10 @@ def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
     newest = max(days.values(), default=night.today)
     by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
     recent = {log for log in by_age[:_MOST_RECENT_LOGS] if newest - days[log.path] <= _RECENT}
-    read = [log for log in logs if night.is_limit_given or log in recent]
-    finds = [f for log in read for f in mine(log, shipped_model(), only_sure=not night.is_limit_given)]
+    if night.is_limit_given:
+        finds = [find for log in logs for find in mine(log, shipped_model())]
+    else:
+        finds = [find for log in logs if log in recent for find in sure_finds(log)]
     # A scheduler writes the same words every day, and a person does not.
     copies = Counter(words for words, _ in {(f.reading.body, days[f.reading.entry.path]) for f in finds})
     for find in finds:
