@@ -10,7 +10,7 @@ from memgit.judge.brief import Briefer
 from memgit.judge.journal import Journal, mark
 from memgit.judge.lines import audited_lines, day_of, is_loaded, mined_lines
 from memgit.judge.rules.relations import Relations
-from memgit.judge.verdicts import Verdicts
+from memgit.judge.verdicts import Outcome, Verdicts
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
 from memgit.memory.discovery import link_targets
@@ -73,7 +73,8 @@ class Caseload:
         echoes = [other for other, keys in shared.items() if not all(key[0].isdigit() for key in keys)]
         echoes.sort(key=lambda other: -len(shared[other]))
         for other in (*(o for o in others if _sums_up(o, entry.path)), *echoes[:_MOST_ECHOES]):
-            if other not in evidence and not self._verdicts.outdating(other.id):
+            is_mended = any(v.outcome in (Outcome.SURE, Outcome.LIKELY) for v in self._verdicts.on(other.id))
+            if other not in evidence and not is_mended:
                 self._reopen(other, [line.id for line in evidence])
 
     def agenda(self, rulings: Iterable[Ruling]) -> Agenda:

@@ -94,7 +94,7 @@ class Screening:
             raise UnsoundError(problem)
         rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}
         staying = [its for its in rivals.values() if its.id != change.id and not _yields_to(its, change)]
-        if any(its.subjects != change.subjects for its in staying):
+        if any(not set(change.subjects) <= set(its.subjects) for its in staying):
             raise UnsoundError("another change edits the same lines")
         if staying:  # Two briefs showed the line, and each answer mended it.
             return
@@ -124,8 +124,8 @@ def _clash(first: Change, second: Change) -> bool:
 
 
 def _yields_to(old: Change, new: Change) -> bool:
-    """A mend gives way to one on later evidence, or to a surer one."""
-    if not (old.evidence_day and new.evidence_day):
+    """A mend gives way to one for all of its lines that has later evidence, or is surer."""
+    if not (old.evidence_day and new.evidence_day and set(old.subjects) <= set(new.subjects)):
         return False
     return (new.evidence_day, new.confidence) > (old.evidence_day, old.confidence)
 

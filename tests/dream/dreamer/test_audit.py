@@ -51,6 +51,14 @@ def test_of_two_mends_for_a_line_the_surer_is_taken_without_complaint(jobs):
         assert (len(result.changes), result.suggestions, result.dropped) == (1, (), ())
 
 
+def test_a_mend_of_one_line_does_not_displace_a_mend_of_several(repo):
+    repo.commit("2026-02-01", {"MEMORY.md": "- Move the digest to wren-2\n- Move the sweep to wren-2\n"})
+    repo.commit("2026-02-10", {LOG: "- Pinned every job to wren-2.\n"})
+    both = edit("expire", ["Move the digest", "Move the sweep"], evidence=PINNED) | {"certainty": "likely"}
+    result = dream(repo, both, edit("expire", ["Move the sweep"], evidence=PINNED))
+    assert (result.changes, len(result.suggestions[0].before.splitlines())) == ((), 2)
+
+
 def test_a_line_that_was_committed_after_its_evidence_is_mended_and_stays_so(repo):
     repo.commit("2026-02-10", {LOG: "- Pinned every job to wren-2.\n"})
     repo.commit(
