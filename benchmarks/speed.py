@@ -1,7 +1,6 @@
-"""Whole-process time and memory: python -m benchmarks.speed {recall,growth} LOCOMO.json
+"""Recall against bm25s: python -m benchmarks.speed LOCOMO.json
 
-Entries are 14 words drawn from LoCoMo's conversations, 100 to a file and a file to a commit.
-`recall` compares with bm25s at 100,000 entries; `growth` compares 10,000 entries with 100,000.
+Its 100,000 entries are 14 words drawn from LoCoMo's conversations, 100 to a file and a file to a commit.
 """
 
 import argparse
@@ -31,11 +30,11 @@ PEER_QUERY = (
 MEMGIT = ("-m", "memgit")
 
 
-def build(root: Path, words: list[str], entries: int, *, curated_share: float = 0) -> None:
+def build(root: Path, words: list[str], entries: int) -> None:
     chance, commits = random.Random(0), []
     for number in range(entries // 100):
         day = date(2026, 1, 1) + timedelta(days=number)
-        path = f"memory/topic-{number}.md" if chance.random() < curated_share else f"memory/{day}.md"
+        path = f"memory/{day}.md"
         commits.append(
             (day, {path: "".join(f"- {' '.join(chance.choices(words, k=14))}\n" for _ in range(100))})
         )
@@ -72,21 +71,8 @@ def recall(folder: Path, words: list[str], queries: list[str]) -> None:
     print_table(["index", "memgit, s", "bm25s, s", "ratio", "memgit, MB"], rows)
 
 
-def growth(folder: Path, words: list[str], queries: list[str]) -> None:
-    commands = {"recall, cold": ("recall", queries[0]), "check": ("check",), "dream": ("dream",)}
-    rows: dict[str, list[object]] = {name: [name] for name in commands}
-    for entries in (10_000, 100_000):
-        build(folder / str(entries), words, entries, curated_share=0.1)
-        for name, command in commands.items():
-            cost = run(folder / str(entries), *MEMGIT, *command)
-            rows[name] += (cost.seconds, cost.megabytes)
-    print_table(["command", "10,000: s", "MB", "100,000: s", "MB"], rows.values())
-
-
 def main() -> None:
-    measures = {"recall": recall, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
     parser.add_argument("locomo", type=Path)
     arguments = parser.parse_args()
     samples = json.loads(arguments.locomo.read_text("utf-8"))
@@ -95,7 +81,7 @@ def main() -> None:
     ]
     words = [word for session in sessions for turn in session for word in turn["text"].split()]
     with tempfile.TemporaryDirectory() as folder:
-        measures[arguments.measure](Path(folder), words, [qa["question"] for qa in samples[0]["qa"][:9]])
+        recall(Path(folder), words, [qa["question"] for qa in samples[0]["qa"][:9]])
 
 
 if __name__ == "__main__":
