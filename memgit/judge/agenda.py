@@ -17,13 +17,15 @@ _RULINGS_SHARE = 0.15
 
 
 class Ruling(NamedTuple):
-    """A change that the rules want to make."""
+    """A planned change, for a model to look over."""
 
     id: str
     summary: str
     """What it does and why, in words that are safe to send."""
     lines: tuple[Entry, ...]
     """What it rests on, and what it edits."""
+    is_draft: bool = False
+    """Whether the model itself wrote it tonight."""
 
 
 Task = TypeVar("Task", Entry, Ruling)
@@ -57,7 +59,7 @@ class Agenda:
         What is neither pressing nor the newest log leaves `spare` characters unused.
         """
         audit = first_within(self.audit, max(budget * _PRESSING_SHARE, budget - _cost(self.logs)))
-        rulings = first_within(self.rulings, budget * _RULINGS_SHARE)
+        rulings = first_within(self.rulings, budget * (_RULINGS_SHARE if self.audited or self.logs else 1))
         left = budget - _cost(audit) - _cost(rulings)
         newest_log = _cost(entry for entry in self.logs if entry.path == self.logs[0].path)
         newest_log, left = min(left, newest_log), left - spare

@@ -24,15 +24,15 @@ class Asker:
         self.prompts = self.characters = 0
         self.answered = 0
         """The characters of the prompts that got an answer."""
-        # A prompt that was too long is not counted, or it could use up every night's budget.
-        self._spent = 0
+        self.spent = 0
+        """Of the budget. A prompt that was too long is not counted, or it could use up every night's."""
 
     def ask(self, briefer: Briefer, agenda: Agenda, budget: int) -> Iterator[tuple[Brief, list[object]]]:
         """Each brief that was answered, with its proposals. `budget` includes what earlier calls spent."""
         # A last scrap of the budget would go mostly on instructions.
-        least = max(SMALLEST_SIZE, min(self._size, budget - self._spent) // 4)
-        while agenda and budget - self._spent >= least and not self._has_given_up():
-            brief = briefer.write(agenda, self._size, budget - self._spent, self._most_tasks)
+        least = max(SMALLEST_SIZE, min(self._size, budget - self.spent) // 4)
+        while agenda and budget - self.spent >= least and not self._has_given_up():
+            brief = briefer.write(agenda, self._size, budget - self.spent, self._most_tasks)
             if not brief.covers:  # Its first line does not fit with its headings.
                 agenda = agenda.without(agenda.first(1))
                 continue
@@ -44,7 +44,7 @@ class Asker:
                 self.failures.append(error)
             except ModelError as error:
                 self.failures.append(error)
-            self._spent += len(brief.text)
+            self.spent += len(brief.text)
             self._advance(len(brief.text))
             agenda = agenda.without(brief.covers)
 

@@ -126,7 +126,8 @@ def _first_part(agenda: Agenda, size: int, budget: int) -> Agenda:
 
 
 def _instructions(agenda: Agenda) -> str:
-    jobs = {"audit": agenda.audited, "mining": agenda.logs, "review": agenda.rulings}
+    looking_over = "proofreading" if any(ruling.is_draft for ruling in agenda.rulings) else "review"
+    jobs = {"audit": agenda.audited, "mining": agenda.logs, looking_over: agenda.rulings}
     return "\n".join(map(_instruction, ["opening", *(job for job in jobs if jobs[job]), "answering"]))
 
 

@@ -68,18 +68,29 @@ class Consultation:
         proposals = [*filter(None, map(self._parsed, answered[:_MOST_PROPOSALS]))]
         self._take_review(coverage, [proposal for proposal in proposals if proposal.op == "veto"])
         for proposal in (proposal for proposal in proposals if proposal.op != "veto"):
-            if (passed := self.screening.add(proposal)) and proposal.op in OUTDATING:
+            if (passed := self.screening.add(proposal, coverage.rulings)) and proposal.op in OUTDATING:
                 self._take_mend(*passed, coverage)
         journal = self.journal
         journal.read |= coverage.read
         journal.judged |= coverage.judged
         journal.leads = {entry: ids for entry, ids in journal.leads.items() if entry not in coverage.judged}
 
+    def drafts(self) -> Agenda:
+        """Tonight's new texts, for proofreading. Most faults are in suggestions, so with none it is empty."""
+        written = {change.id for _, change, _ in self._mends if change.after}
+        drafts = sorted((c for c in self.screening.edits() if c.id in written), key=lambda c: not c.suggested)
+        if not any(change.suggested for change in drafts):
+            return Agenda()
+        self._planned.update((change.id, change) for change in drafts)
+        rulings = filter(None, (as_ruling(self._night, change) for change in drafts))
+        return Agenda(rulings=tuple(ruling._replace(is_draft=True) for ruling in rulings))
+
     def follow_mends(self) -> bool:
         """Reopen the other lines that tonight's mends may outdate. Returns whether there are any."""
         before = dict(self.journal.leads)
+        standing = {subject for change in self.screening.edits() for subject in change.subjects}
         for located, change, coverage in self._mends:
-            for entry in located.entries:
+            for entry in (entry for entry in located.entries if entry.id in standing):
                 self.caseload.note_mend(entry, change.after or "", located.evidence, coverage.judged)
         self._mends.clear()
         return self.journal.leads != before

@@ -10,14 +10,15 @@ from memgit.dream.night import Night
 from memgit.judge.agenda import Agenda
 from memgit.judge.asking import Asker, proposals_in
 from memgit.judge.journal import Coverage, Journal, mark
-from memgit.judge.models.model import DEFAULT_SIZE, NIGHTLY_BUDGET, Model, ModelError
+from memgit.judge.models.model import DEFAULT_SIZE, NIGHTLY_BUDGET, SMALLEST_SIZE, Model, ModelError
 from memgit.notices import warn
 
 Meter = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 """Given a total, it yields a function to call with each amount that is done."""
 
-# Of a large budget, this much is kept for the lines that the first answers turn out to outdate.
+# Kept for proofreading, and for the lines that the first answers turn out to outdate.
 _FOLLOW_UP_SHARE = 0.08
+_LEAST_FOLLOW_UP = 8_000
 
 
 @contextmanager
@@ -90,10 +91,13 @@ class Dreamer:
         if not budget or not (agenda := consultation.agenda()):
             journal.owed, journal.left = 0, 0 if budget else journal.left
             return Sent(_name_of(model), left=journal.left)
-        kept_back = int(budget * _FOLLOW_UP_SHARE) if budget > NIGHTLY_BUDGET else 0
+        kept_back = max(int(budget * _FOLLOW_UP_SHARE), _LEAST_FOLLOW_UP) if budget >= NIGHTLY_BUDGET else 0
         with self.meter(min(budget, agenda.cost)) as advance:
             asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
             answered = [*_put(asker, consultation, agenda, budget - kept_back)]
+            if drafts := consultation.drafts():
+                enough = asker.spent + drafts.cost + SMALLEST_SIZE
+                answered += _put(asker, consultation, drafts, min(budget, enough))
             if consultation.follow_mends():
                 answered += _put(asker, consultation, Agenda(consultation.caseload.reopened()), budget)
         asker.warn_of_failures()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
+from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.judge.grounding import Sources
 from memgit.judge.lines import day_of, holds_current_facts, is_a_record, is_loaded
 from memgit.judge.locating import Located
@@ -26,6 +27,7 @@ _CONFIDENCE = {"supersede": 0.96, "expire": 0.96, "merge": 0.75, "rewrite": 0.65
 _LOADED_BONUS = 0.01
 _LIKELY_DOUBT = 0.25
 _SETTLING_DAYS = 30
+_ENOUGH_TO_FIND = 30
 _LINK = regex(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
 _NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
@@ -49,7 +51,18 @@ def edit(night: Night, located: Located) -> Change:
 
 def places(located: Located) -> tuple[Evidence, ...]:
     """Its evidence, then what it edits."""
-    return tuple(map(Evidence.of, (*located.evidence, *located.entries)))
+    quoted = zip(located.evidence, located.proposal.evidence, strict=True)
+    evidence = (Evidence(line.path, line.line, _around(place.quote, line.text)) for line, place in quoted)
+    return (*evidence, *map(Evidence.of, located.entries))
+
+
+def _around(quote: str, text: str) -> str:
+    """Of a long line, the part that the model quoted. Empty where planning will quote it well enough."""
+    start = text.find(quote[:_ENOUGH_TO_FIND])
+    if len(text) <= LONGEST_QUOTE or start < 0:
+        return ""
+    start = text.rfind(" ", 0, max(0, start - max(0, LONGEST_QUOTE - len(quote)) // 3)) + 1
+    return one_line("…" * bool(start) + text[start:], LONGEST_QUOTE)
 
 
 def _require_editable(night: Night, located: Located) -> None:

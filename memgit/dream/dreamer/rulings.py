@@ -1,6 +1,8 @@
 """Planned changes as a model reviews them, and as its verdicts name them."""
 
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 
 from memgit.dream.change import Change
 from memgit.dream.night import Night
@@ -49,5 +51,10 @@ def is_reviewed(night: Night, change: Change) -> bool:
     return all(night.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects)
 
 
-def _sides(change: Change) -> list[tuple[str, str | None]]:
-    return [("removes", change.before), ("writes", change.after)]
+def _sides(change: Change) -> list[tuple[str, str]]:
+    """Two long texts are shown from near where they part."""
+    before, after = change.before or "", change.after or ""
+    shared = sum(takewhile(bool, map(eq, before, after)))
+    if len(before) > _LONGEST_TEXT and (start := shared - _LONGEST_TEXT // 4) > 0:
+        before, after = f"…{before[start:]}", f"…{after[start:]}"
+    return [("removes", before), ("writes", after)]

@@ -1,6 +1,6 @@
 """Turning a model's proposals into changes, or into reasons why not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,11 +34,14 @@ class Screening:
     def waiting(self) -> list[Proposal]:
         return [located.proposal for located in (*self._edits, *self._promotions.values())]
 
-    def add(self, proposal: Proposal) -> tuple[Located, Change] | None:
-        """Take in a new proposal. Returns it with its change, if it is an edit that passes."""
+    def add(self, proposal: Proposal, shown: Collection[str] = ()) -> tuple[Located, Change] | None:
+        """Take in a new proposal, which may replace a change whose id it was `shown`.
+
+        Returns it with its change, if it is an edit that passes.
+        """
         try:
             located = locate(self._night.memory, proposal)
-            self._admit(located)
+            self._admit(located, shown)
         except UnsoundError as error:
             self.drop(proposal, error)
             return None
@@ -60,7 +63,7 @@ class Screening:
         gone = set(entry_ids)
         self._edits = {located: c for located, c in self._edits.items() if gone.isdisjoint(c.subjects)}
 
-    def edits(self, _: Night) -> Iterable[Change]:
+    def edits(self, _: Night | None = None) -> Iterable[Change]:
         """A proposer, which goes before the rules: of two mends for a line, the model's knows more."""
         return self._edits.values()
 
@@ -82,7 +85,7 @@ class Screening:
                 if source in self._new:
                     self.drop(located.proposal, error)
 
-    def _admit(self, located: Located) -> None:
+    def _admit(self, located: Located, shown: Collection[str] = ()) -> None:
         if located.proposal.op == "promote":
             require_promotable(self._night, located)
             # A paragraph may hold several facts, and its promotion is one change.
@@ -93,7 +96,11 @@ class Screening:
         if problem := objection(self._night, change):
             raise UnsoundError(problem)
         rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}
-        staying = [its for its in rivals.values() if its.id != change.id and not _yields_to(its, change)]
+        staying = [
+            its
+            for its in rivals.values()
+            if its.id not in (change.id, *shown) and not _yields_to(its, change)
+        ]
         if any(not set(change.subjects) <= set(its.subjects) for its in staying):
             raise UnsoundError("another change edits the same lines")
         if staying:  # Two briefs showed the line, and each answer mended it.
