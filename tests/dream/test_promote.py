@@ -30,6 +30,13 @@ def test_with_no_index_one_is_made(repo):
     )
 
 
+def test_an_index_that_the_owner_deleted_is_not_made_again(repo):
+    repo.commit("2026-02-01", {"MEMORY.md": "- Noor runs the shop.\n"})
+    repo.git("rm", "-q", "MEMORY.md")
+    repo.commit("2026-02-02")
+    assert [path for path, _ in promoted(repo, {LOG: LESSON})] == ["memory/kept-notes.md"]
+
+
 def test_a_section_on_the_subject_beats_one_for_the_kind(repo):
     memory = "# Memory\n\n## Kiln\n* The kiln is electric.\n\n## Lessons\n1. Wet clay sags.\n"
     log = LESSON + "- Lesson: the courier skips unnumbered doors.\n- Lesson: the scale resets to ounces.\n"

@@ -114,8 +114,16 @@ class _Home:
         if self._is_claudes:
             yield from self._new_topic_file(candidate)
         elif not self._is_thin and (marker or self._takes_plain_facts(candidate)):
-            yield self._at_the_end(self._main_file(candidate), candidate, "# Memory")
+            main = self._main_file(candidate)
+            if main.text or not self._was_cleared_out:
+                yield self._at_the_end(main, candidate, "# Memory")
         yield self._overflow(candidate)
+
+    @cached_property
+    def _was_cleared_out(self) -> bool:
+        """An index that its owner deleted or emptied is not brought back."""
+        removals = self._night.memory.history.removals.values()
+        return any(removal.path == self._index.path for removal in removals)
 
     @cached_property
     def _documents(self) -> list[Document]:
