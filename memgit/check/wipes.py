@@ -40,10 +40,15 @@ _REWORDED = 0.75
 
 class Wipe(NamedTuple):
     before: Document
+    after: Document | None
+    """None if the file was deleted."""
     source: str
     """A commit that has the file as it was."""
     lost: int
-    is_deletion: bool
+
+    @property
+    def is_deletion(self) -> bool:
+        return self.after is None
 
     @property
     def message(self) -> str:
@@ -61,13 +66,14 @@ class Wipe(NamedTuple):
         return f"To bring them back and keep what is new, run `{command}`."
 
 
-def committed_wipes(memory: Memory, commits: Iterable[Commit]) -> Iterator[Wipe]:
-    """Those of `commits`, unless `memory` has the text again."""
+def committed_wipes(memory: Memory, commits: Iterable[Commit]) -> Iterator[tuple[Commit, Wipe]]:
+    """Those of `commits`, each with its commit, unless `memory` has the text again."""
     with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
         for commit in commits:
             old = {c.path: partial(read, c.path, c.old) for c in commit.changes if c.old}
             new = {c.path: partial(read, c.path, c.new) for c in commit.changes if c.new}
-            yield from _Step(memory, old, new).wipes(commit.parents[0]) if old else ()
+            wipes = _Step(memory, old, new).wipes(commit.parents[0]) if old else []
+            yield from ((commit, wipe) for wipe in wipes)
 
 
 def uncommitted_wipes(memory: Memory, changes: Sequence[FileChange], added: Iterable[str]) -> list[Wipe]:
@@ -131,8 +137,8 @@ class _Step:
         lost = missing_from(self._memory, before, lost_entries(lost, self._arrivals))
         if not _is_worth_restoring(lost, after):
             return None
-        is_deletion = path not in self._new
-        return Wipe(before, source, len(lost), is_deletion) if self._is_most(before, after, lost) else None
+        wipe = Wipe(before, after if path in self._new else None, source, len(lost))
+        return wipe if self._is_most(before, after, lost) else None
 
     def _is_most(self, before: Document, after: Document, lost: Sequence[Entry]) -> bool:
         """A log only grows. A dated report or a file read on demand may be written anew, but not collapse."""

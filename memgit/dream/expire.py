@@ -59,11 +59,21 @@ def _is_long_finished(night: Night, block: list[Entry]) -> bool:
     entry = block[0]
     if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or not _was_a_task(entry):
         return False
+    if _is_a_record(entry):
+        return False
     has_open_step = any(is_task(part.text) and not is_finished(part) for part in block)
     # What a task left behind, such as an address, is still of use.
     has_results = any(_POINTS_SOMEWHERE.search(part.text) for part in block[1:])
     is_old = min(map(night.age, block)) > night.config.days.expire_finished
     return is_old and not (has_open_step or has_results) and _is_in_a_task_list(night, entry)
+
+
+def _is_a_record(entry: Entry) -> bool:
+    """Outside a task file, it may be the only line to say that something was done or switched on."""
+    if entry.file_kind == Kind.OPERATIONAL:
+        return False
+    is_on_record = is_under_done_heading(entry) or any(map(lexicon.ACHIEVEMENTS.occurs_in, entry.context))
+    return is_on_record or lexicon.SWITCHING_ON.occurs_in(Reading(entry).body)
 
 
 def _is_in_a_task_list(night: Night, entry: Entry) -> bool:

@@ -132,6 +132,7 @@ REASONS = WordList("reasons")
 INSTRUCTIONS = WordList("instructions")
 LIKINGS = WordList("likings")
 STANDING_CHOICES = WordList("standing choices")
+DEFINITE_ARTICLES = WordList("definite articles")
 BEHAVIOURS = WordList("behaviours")
 OBLIGING = WordList("words of obligation") | NEGATIONS | ABSOLUTES | OBLIGATIONS | LIKINGS
 COMMANDS = WordList("commands") | INSTRUCTIONS
@@ -145,6 +146,12 @@ PRONOUNS = WordList("pronouns")
 POINTERS = WordList("pointers")
 PRAISE = WordList("praise")
 
+# What a writer says of their own work.
+ACHIEVEMENTS = WordList("achievements")
+SWITCHING_ON = WordList("switching on")
+SLIMMING = WordList("slimming")
+TAKING_OUT = WordList("taking out")
+
 # Credentials.
 PASSWORD_LABELS = WordList("password labels")
 SHORT_PASSWORD_LABELS = WordList("short password labels")
@@ -152,4 +159,5 @@ KEY_LABELS = WordList("key labels")
 LOGIN_LABELS = WordList("login labels")
 ACCOUNT_LABELS = WordList("account labels")
 USER_LABELS = WordList("user labels")
+DUMMY_PASSWORDS = WordList("dummy passwords")
 STOCK_PASSWORDS = WordList("stock passwords")

@@ -64,6 +64,12 @@ def is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.search(value))
 
 
+def is_dummy_password(value: str) -> bool:
+    """Whether it is what a tutorial would write, such as `testpass123`. Outside code it may be in use."""
+    words = lexicon.DUMMY_PASSWORDS.choice
+    return bool(re.fullmatch(rf"(?i)(?:{words}[-_]?){{1,3}}(?:1|123|1234|12345|123456|456)?!?", value))
+
+
 def is_password(value: str) -> bool:
     """Whether `value`, found after a word like "password", is one rather than the rest of a sentence."""
     if len(value) < 6 or " " in value or _names_something(value):

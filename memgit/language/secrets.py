@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from memgit.language.secret_labels import labelled_values
 from memgit.language.secret_lists import listed_passwords
 from memgit.language.secret_tables import table_values
-from memgit.language.secret_values import vendor_tokens
+from memgit.language.secret_values import is_dummy_password, vendor_tokens
+from memgit.patterns import regex
 
 REDACTED = "[secret]"
+
+_CODE_BLOCK = regex(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+\1|\Z)")
 
 
 @dataclass(frozen=True, order=True)
@@ -48,4 +51,13 @@ def redact(text: str) -> str:
 
 def _candidates(text: str) -> Iterator[Secret]:
     for search in (vendor_tokens, labelled_values, listed_passwords, table_values):
-        yield from (Secret(*found) for found in search(text))
+        secrets = (Secret(*found) for found in search(text))
+        yield from (secret for secret in secrets if not _is_an_example(secret, text))
+
+
+def _is_an_example(secret: Secret, text: str) -> bool:
+    """Whether it is a dummy password within code. One that a block holds alone is there to be copied."""
+    if secret.kind != "password" or not is_dummy_password(text[secret.start : secret.end]):
+        return False
+    is_alone = not text[: secret.start].rpartition("\n")[2].strip()
+    return not is_alone and any(b.start() < secret.start < b.end() for b in _CODE_BLOCK.finditer(text))

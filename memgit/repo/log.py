@@ -78,6 +78,10 @@ def made_since(repository: Repository, tip: str, day: date, pathspecs: Sequence[
     return _log(repository, ["--no-merges", "--full-history", f"--since={day} 00:00 +0000", tip], pathspecs)
 
 
+def message(repository: Repository, commit: str) -> str:
+    return repository.text("log", "-1", "--no-show-signature", "--format=%B", commit, "--")
+
+
 def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
     """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
     line = set(repository.text("rev-list", "--first-parent", f"{base}..{tip}").split())

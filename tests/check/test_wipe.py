@@ -166,3 +166,39 @@ def test_an_all_clear_or_what_is_restated_is_no_loss(repo, before, count):
     repo.commit("2026-02-01", {LOG: before})
     repo.commit("2026-02-02", {LOG: "## Evening\n- Active since the storm on the coast: timer of the pump\n"})
     assert len(wipes(repo)) == count
+
+
+@pytest.mark.parametrize(
+    ("message", "files", "count"),
+    [
+        ("Condense the memory", {"MEMORY.md": NEW}, 0),
+        ("Open the shop\n\nMEMORY.md is trimmed to what matters.", {"MEMORY.md": NEW}, 0),
+        ("Retire the old notes", {"MEMORY.md": None}, 0),
+        ("Save", {"MEMORY.md": f"# Memory (shortened)\n{NEW}"}, 0),
+        ("Save", {"MEMORY.md": "- Read docs/handbook.md first\n", "docs/handbook.md": NEW}, 0),
+        ("Save", {"MEMORY.md": None, ".gitignore": "MEMORY.md\n"}, 0),
+        ("Open the shop\n\nThe hedge is trimmed.", {"MEMORY.md": NEW}, 1),
+        ("Remove the sale banner", {"MEMORY.md": NEW}, 1),
+        ("Save", {"MEMORY.md": f"- See {LOG}\n", LOG: NEW}, 1),
+    ],
+)
+def test_a_past_commit_is_reported_only_if_nothing_says_it_was_meant(repo, message, files, count):
+    repo.commit("2026-02-01", {"USER.md": "- Ines\n", "MEMORY.md": MEMORY})
+    repo.commit("2026-02-02", files)
+    repo.git("commit", "-q", "--amend", "-m", message)
+    assert len(wipes(repo)) == count
+
+
+def test_a_file_taken_out_of_git_is_none_when_staged(repo):
+    repo.commit("2026-02-01", {"USER.md": "- Ines\n", "MEMORY.md": MEMORY})
+    repo.write({".gitignore": "MEMORY.md\n"})
+    repo.git("rm", "-q", "--cached", "MEMORY.md")
+    assert wipes(repo, "--staged") == []
+
+
+def test_an_announcement_does_not_get_one_past_the_hook_or_sync(tmp_path):
+    agent = Clones.holding(tmp_path, {"MEMORY.md": MEMORY}).agent
+    agent.write({"MEMORY.md": f"# Memory (shortened)\n{NEW}"})
+    agent.git("add", "-A")
+    assert len(wipes(agent, "--staged")) == 1
+    assert "was wiped" in agent.run("sync", exit_code=1).stderr

@@ -235,6 +235,15 @@ def test_a_tick_with_results_or_in_a_plan_stays(repo, files):
     assert repo.dream() == []
 
 
+def test_a_reference_file_keeps_its_record_of_what_was_done_or_switched_on(repo):
+    tasks = "# Tools\n\n## TODO\n- [x] Enable the flue alarm\n"
+    record = "\n### Recent completions\n- [x] Wire the second kiln\n"
+    repo.commit("2026-01-01", {"TOOLS.md": f"{tasks}- [x] Sweep the yard\n{record}"})
+    set_day("2026-01-20")
+    assert ops(repo.dream()) == ["expire"]
+    assert repo.read("TOOLS.md") == tasks + record
+
+
 def test_many_finished_tasks_in_a_section_are_one_change(repo):
     repo.commit(
         "2026-01-01", {"memory/tasks.md": "## Done\n" + "".join(f"- [x] Paint room {n}\n" for n in range(6))}

@@ -69,8 +69,8 @@ def test_drafts_tasks_instructions_and_other_subjects_take_nothing(repo, elsewhe
 
 def test_a_new_heading_is_in_the_file_s_language(repo):
     memory = "# 记忆\n\n## 用户\n- 用户在上海的工作室。\n"
-    promoted(repo, {"MEMORY.md": memory, LOG: "- 教训：釉料太厚会开裂。\n"})
-    assert body(repo, "MEMORY.md") == memory + "\n## 经验教训\n- 釉料太厚会开裂。\n"
+    promoted(repo, {"MEMORY.md": memory, LOG: "- 教训：釉料超过12毫米会开裂。\n"})
+    assert body(repo, "MEMORY.md") == memory + "\n## 经验教训\n- 釉料超过12毫米会开裂。\n"
 
 
 def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
@@ -82,20 +82,23 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
     ("log", "expected"),
     [
         (
-            "## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest an hour.",
-            "- **Glaze mixer**: It must rest an hour.",
+            "## 2. Glaze mixer fix (14:05) — DONE\n- Rule: it must rest 60 minutes.",
+            "- **Glaze mixer**: It must rest 60 minutes.",
         ),
         ("## 14:05 Lisbon - Wheel\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Worth remembering\n- Never oil the belt.", "- Never oil the belt."),
         ("## Session: 10:14 PM - 11:27 PM Lisbon (late)\n- Never oil the belt.", "- Never oil the belt."),
         (
-            "- Decision: always glaze by dipping\n- **Why**: spraying wastes half",
-            "- Always glaze by dipping\n  - **Why**: spraying wastes half",
+            "- Decision: always glaze the mugs by dipping\n- **Why**: spraying wastes half",
+            "- Always glaze the mugs by dipping\n  - **Why**: spraying wastes half",
         ),
-        (f"- Decision: always glaze by dipping\n- Why: {FAKE_TOKEN} leaked", "- Always glaze by dipping"),
+        (
+            f"- Decision: always glaze the mugs by dipping\n- Why: {FAKE_TOKEN} leaked",
+            "- Always glaze the mugs by dipping",
+        ),
         ("## Wheel\n### Lessons learned\n- Never oil the belt.", "- **Wheel**: Never oil the belt."),
         ("## Urgent fixes\n### Lessons\n- Never oil the belt.", "- Never oil the belt."),
-        ("## 紧急问题\n- 教训：釉料太厚会开裂。", "- 釉料太厚会开裂。"),
+        ("## 紧急问题\n- 教训：釉料超过12毫米会开裂。", "- 釉料超过12毫米会开裂。"),
         ("## Morning session\n- [09:10] ✅ Never oil the belt.", "- Never oil the belt."),
         ("## Wheel\n- Rule: never pay Ibis late.", "- Never pay Ibis late."),
         (
@@ -103,8 +106,8 @@ def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
             "- The fuse failed on 2026-02-28, as it is too small.",
         ),
         (
-            "- Rule: before a firing, always:\n    - vent\n    - log it",
-            "- Before a firing, always:\n  - vent\n  - log it",
+            "- Rule: before the firing, always:\n    - vent\n    - log it",
+            "- Before the firing, always:\n  - vent\n  - log it",
         ),
         ("## Wheel\n- Preference: no emoji in any message", "- No emoji in any message"),
         ("- Rule: pnpm is our only installer.", "- Rule: pnpm is our only installer."),
@@ -124,8 +127,8 @@ def test_what_cannot_stand_alone_stays_in_its_log(repo):
     [
         ("always sieve the glaze before dipping", "before dipping, sieve the glaze", 1),
         ("sieve the glaze before dipping", "the glaze must be sieved before any dipping, or it lumps", 1),
-        ("use straw, not foam, for parcels", "for parcels use straw instead of foam", 1),
-        ("Oslo invoices need two signatures", "two signatures go on Turin invoices", 2),
+        ("use straw, not foam, for Ibis parcels", "for Ibis parcels use straw instead of foam", 1),
+        ("all Oslo invoices need two signatures", "two signatures go on Turin invoices", 2),
         ("back up the staging ledger before each import", "back up the live ledger before each import", 2),
     ],
 )
@@ -225,7 +228,7 @@ def test_a_statement_says_who_spoke_and_leaves_the_inbox(repo):
 
 
 def test_a_wording_with_a_secret_does_not_silence_one_without(repo):
-    log = f"- Rule: always sign releases with the key {FAKE_TOKEN}\n- Rule: sign releases with the key\n"
+    log = f"- Rule: always sign the tags with the key {FAKE_TOKEN}\n- Rule: sign the tags with the key\n"
     ((_, after),) = promoted(repo, {LOG: log})
     assert FAKE_TOKEN not in after
 
@@ -286,11 +289,11 @@ def test_an_ignored_index_is_not_written(repo):
 
 
 RULES = [
-    "stack wet moulds",
+    "stack the wet moulds",
     "park the van on the ramp",
     "oil the belt by hand",
-    "refund without a receipt",
-    "mix glazes indoors",
+    "refund the deposit in cash",
+    "mix the glazes indoors",
     "lend the spare key",
     "ship on Saturdays",
 ]
@@ -305,11 +308,11 @@ def test_rules_promote_five_a_night_unless_a_limit_is_given(repo):
 
 
 def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
-    old = "- Rule: never stack wet moulds.\n- Remember: Noor has the van on Mondays\n"
+    old = "- Rule: never stack the wet moulds.\n- Remember: Noor has the van on Mondays\n"
     repo.commit("2026-03-01", {"memory/2025-11-01.md": old, LOG: LESSON})
     set_day("2026-09-01")
     assert [change["after"][:10] for change in repo.dream()] == ["- Noor has", "- The kiln"]
-    assert [change["after"] for change in repo.dream("--limit", "5")] == ["- Never stack wet moulds."]
+    assert [change["after"] for change in repo.dream("--limit", "5")] == ["- Never stack the wet moulds."]
 
 
 @pytest.mark.parametrize(
@@ -356,20 +359,23 @@ def test_a_dated_draft_is_no_diary(repo, path):
 
 def test_in_a_long_log_a_marked_line_must_be_worded_to_last(repo):
     log = "- Swept the floor.\n" * 30 + "## Decisions\n- Blue header with the logo on the left side\n"
-    log += "- Refunds must go back to the card that paid.\n"
-    assert promoted(repo, {LOG: log}) == [("MEMORY.md", "- Refunds must go back to the card that paid.")]
+    log += "- Refunds must go back to the Visa card that paid.\n"
+    assert promoted(repo, {LOG: log}) == [("MEMORY.md", "- Refunds must go back to the Visa card that paid.")]
 
 
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
         ("- Lesson: the scale drifts whenever the door slams.", "- Fixed the scale drift with a damper."),
-        ("- Lesson: rims chip as the rack has no padding.", "- Added padding to the rack for the rims."),
+        ("- Lesson: the rims chip as the rack has no padding.", "- Added padding to the rack for the rims."),
         ("## Carrier\n- We decided to use Ibis.", "## Carrier\n- We decided on Tern, for now."),
         ("- Rule: always ship parcels with Ibis.", "- Switched parcel shipping to Tern."),
-        ("## Tide board\n- Rule: it must hang by the door.", "- Removed the tide board."),
-        ("## Packing\n- Decision: straw in every box.", "## Packing\n- Decision: pulp, maybe tinted."),
-        ("- Decision: one shared ledger for all shops.", "- Decision: each shop keeps a ledger, for now."),
+        ("## Tide board\n- Rule: it must hang by door 12.", "- Removed the tide board."),
+        ("## Packing\n- Decision: straw in every Ibis box.", "## Packing\n- Decision: pulp, maybe tinted."),
+        (
+            "- Decision: one shared ledger for all Porto shops.",
+            "- Decision: each Porto shop keeps a ledger, for now.",
+        ),
     ],
 )
 def test_what_a_later_line_overtakes_is_not_promoted(repo, earlier, later):
@@ -379,8 +385,10 @@ def test_what_a_later_line_overtakes_is_not_promoted(repo, earlier, later):
 
 
 def test_rules_put_no_decision_beside_its_opposite(repo):
-    promoted(repo, {LOG: "- Decision: one shared ledger for all shops.\n"})
-    repo.commit("2026-03-02", {"memory/2026-03-02.md": "- Decision: each shop keeps a separate ledger.\n"})
+    promoted(repo, {LOG: "- Decision: one shared ledger for all Porto shops.\n"})
+    repo.commit(
+        "2026-03-02", {"memory/2026-03-02.md": "- Decision: each Porto shop keeps a separate ledger.\n"}
+    )
     assert repo.dream() == []
 
 
@@ -430,7 +438,7 @@ def test_what_was_refused_or_deleted_returns_only_in_the_owner_s_words(repo, is_
 
 def test_a_deleted_line_with_two_of_its_words_does_not_hold_back_a_lesson(repo):
     repo.commit("2026-02-01", {"MEMORY.md": "# Memory\n- Sold the kiln tiles.\n"})
-    lesson = "- Lesson: never stack glazed tiles in the kiln, because they fuse to the shelf above.\n"
+    lesson = "- Lesson: never stack the glazed tiles in the kiln, because they fuse to the shelf above.\n"
     repo.commit("2026-03-01", {"MEMORY.md": "# Memory\n", LOG: lesson})
     assert [change["op"] for change in repo.dream()] == ["promote"]
 
@@ -487,3 +495,20 @@ def test_an_order_cut_from_its_matter_waits_for_a_limit(repo, log):
 def test_a_lesson_whose_headline_an_instruction_has_is_not_promoted(repo):
     log = "## 经验教训\n- **窑炉温度记录必须核对单位**: 手工抄写的表格很容易混淆华氏和摄氏\n"
     assert promoted(repo, {"AGENTS.md": "- 窑炉温度更新时必须核对单位符号\n", LOG: log}) == []
+
+
+@pytest.mark.parametrize(
+    ("lesson", "memory"),
+    [
+        ("patience matters, since 2 rushed jobs can undo weeks of care", "- Noor runs the shop.\n"),
+        ("NEVER add complexity where simplicity works", "- Noor runs the shop.\n"),
+        (
+            "the kiln cracks thin tiles when its vent stays shut overnight",
+            "- Thin tiles warp in a hot kiln.\n",
+        ),
+    ],
+)
+def test_a_platitude_or_a_lesson_near_a_known_one_waits_for_a_limit(repo, lesson, memory):
+    repo.commit("2026-03-01", {"MEMORY.md": memory, LOG: f"- Lesson: {lesson}.\n"})
+    assert repo.dream() == []
+    assert [change["op"] for change in repo.dream("--limit", "5")] == ["promote"]

@@ -45,7 +45,7 @@ def test_the_limit_keeps_the_surest(rotted):
 
 
 def test_uncommitted_logs_are_named(rotted):
-    rotted.write({"memory/2026-03-02.md": "- Lesson: never skip lunch.\n"})
+    rotted.write({"memory/2026-03-02.md": "- Lesson: never skip lunch on Fridays.\n"})
     result = rotted.run("dream")
     assert "memory/2026-03-02.md" in result.stderr
     assert "lunch" not in result.stdout

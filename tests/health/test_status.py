@@ -5,7 +5,7 @@ from tests.scratch import FAKE_TOKEN, set_day
 KEY = "The greenhouse key hangs behind the blue barrel"
 QUEEN = "The east hive holds a carniolan queen"
 MEMORY = f"# Memory\n\n- {KEY}\n- {QUEEN}\n"
-DECISION = "- Decision: we sell honey only at the village market\n"
+DECISION = "- Decision: we sell honey only at Ludlow market\n"
 
 
 @pytest.fixture

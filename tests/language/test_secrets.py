@@ -239,3 +239,18 @@ def test_so_are_keys_pins_and_quoted_words(frame, value):
 )
 def test_their_look_alikes_are_left_alone(text):
     assert not has_secret(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_secret"),
+    [
+        ('```python\nsign_in(name="ines", password="demopass123")\n```', False),
+        ('~~~json\n{"password": "Test1234!"}\n~~~', False),
+        ('```python\nsign_in(name="ines", password="Tulip-Harbor-93")\n```', True),
+        ('```python\nsign_in(name="ines", password="secret8264")\n```', True),
+        ("```sh\nls\n```\nThe NAS password is demopass123", True),
+        ("NAS password:\n```\ndemopass123\n```", True),
+    ],
+)
+def test_a_dummy_password_is_no_secret_within_code(text, is_secret):
+    assert has_secret(text) == is_secret

@@ -30,7 +30,7 @@ MEMORY = """# Memory
   - Ask Ines for the form
 """
 NEWS = "## Kiln\n- Firmware: 3.0.1\n\n## Errands\n- Ordered the cobalt oxide\n"
-LESSON = "- Lesson: always dry greenware for a full week before the bisque firing\n"
+LESSON = "- Lesson: always dry the greenware for a full week before the bisque firing\n"
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ class Guard:
     def wipes(self, base: str | None, tip: str) -> Iterator[str]:
         """Those of the commits that `tip` has and `base` lacks."""
         commits = log.only_in(self._working.repository, tip, base) if self._stops_wipes else []
-        for wipe in committed_wipes(self._working, commits):
+        for _, wipe in committed_wipes(self._working, commits):
             yield f"{wipe.before.path}: {wipe.message} {wipe.remedy} If meant: memgit sync --allow-wipe"
 
     def uncommitted(self, committed: Mapping[str, str], files: Mapping[str, bytes]) -> Iterator[str]:

@@ -185,7 +185,7 @@ def _warn_of_wipes(repository: Repository, local: str | None, pulled: str | None
     with suppress(InputError):  # The next command reports a config that came broken.
         memory = Memory(WorkingTree(repository))
         if local and pulled and memory.config.rules["wipe"] != "off":
-            for wipe in committed_wipes(memory, log.only_in(repository, pulled, local)):
+            for _, wipe in committed_wipes(memory, log.only_in(repository, pulled, local)):
                 warn("%s, as pulled: %s %s", wipe.before.path, wipe.message, wipe.remedy)
 
 

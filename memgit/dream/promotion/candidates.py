@@ -12,6 +12,7 @@ from memgit.dream.mining.marking import is_remembered, marker
 from memgit.dream.mining.miner import Find, mine, own_lines, sure_finds
 from memgit.dream.mining.model import shipped_model
 from memgit.dream.night import Night
+from memgit.dream.promotion.concreteness import is_concrete
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.language import lexicon
 from memgit.language.reading import Reading
@@ -44,6 +45,8 @@ class Candidate:
     day: date
     is_the_owners: bool = False
     """Whether the owner said it, or asked for it to be remembered."""
+    is_mined: bool = False
+    """Whether only its wording speaks for it."""
 
     @cached_property
     def reading(self) -> Reading:
@@ -120,11 +123,17 @@ def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
             continue
         if found := _candidate(night, find.reading, _reason(find), 0):
             age = (newest - days[found.entry.path]) / _RECENT
-            is_sure = find.is_sure and age <= 1 and not found.phrase.is_adrift
+            is_sure = find.is_sure and age <= 1 and _stands_alone(found)
             least, most = _SURE if is_sure else _UNSURE
             merit = find.score * (1 - min(age, 1) / 4)
             if is_sure or night.is_limit_given:
-                yield replace(found, confidence=round(least + (most - least) * merit, 4))
+                yield replace(found, confidence=round(least + (most - least) * merit, 4), is_mined=True)
+
+
+def _stands_alone(candidate: Candidate) -> bool:
+    """Whether its own words say what it is about. A preference is about the user."""
+    is_specific = candidate.marker == "preference" or is_concrete(candidate.phrase.bare)
+    return is_specific and not candidate.phrase.is_adrift
 
 
 def _reason(find: Find) -> str:

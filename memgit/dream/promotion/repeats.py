@@ -49,6 +49,12 @@ def overlaps(one: Reading, other: Reading) -> bool:
     return common >= max(2, _LARGELY * min(len(one.gist), len(other.gist)))
 
 
+def is_near(new: Reading, known: Reading) -> bool:
+    """Whether they overlap, and are not plainly about two things."""
+    is_another = swaps_one_term(new, known) or new.specifics - known.setting
+    return overlaps(new, known) and not is_another
+
+
 def opposes(one: Reading, other: Reading) -> bool:
     return one.gist == other.gist and is_denial(one) != is_denial(other)
 

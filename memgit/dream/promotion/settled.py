@@ -8,6 +8,7 @@ from memgit.dream.night import Night
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.repeats import (
     Mentions,
+    is_near,
     names_others,
     opposes,
     overlaps,
@@ -68,6 +69,8 @@ class Settled:
             if opposes(reading, known) or (is_a_decision and is_decided and overlaps(reading, known)):
                 return True
             if not self._night.is_limit_given and repeats_in_part(Reading(candidate.phrase.bare), known):
+                return True
+            if not self._night.is_limit_given and candidate.is_mined and is_near(reading, known):
                 return True
             common = len(set(reading.gist).intersection(known.gist))
             is_another = swaps_one_term(reading, known) and not is_a_decision

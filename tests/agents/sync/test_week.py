@@ -24,13 +24,13 @@ FACTS = [
     "Rainwater collects in two green tanks",
 ]
 DECISIONS = [
-    "sell honey only at the village market",
-    "plant clover between the apple rows",
-    "buy fondant from the cooperative in autumn",
-    "use cedar for all new hive boxes",
+    "sell honey only at Ludlow market",
+    "plant clover between the Bramley rows",
+    "buy fondant from the cooperative in October",
+    "use cedar for all new Langstroth boxes",
     "mow the meadow once a year, in September",
-    "record hive inspections in the red notebook",
-    "grow dahlias along the southern wall",
+    "record hive inspections in notebook 12",
+    "grow the dahlias along the southern wall",
 ]
 
 
