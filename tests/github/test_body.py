@@ -9,7 +9,7 @@ from tests.scratch import FAKE_TOKEN
 LIVELY = [
     "Thank @octocat and @acme/team, fixes #12",
     "Closes https://git.example/acme/notes/issues/7 and GH-8",
-    'Embed <img src="x"> </details> <!-- and ` more `` ticks',
+    'Embed <img src="x"> </details> `<!--` and ` more `` ticks',
     "Nest\n  - [ ] a box\n  ::error::boom ##[error]boom",
     "Forge <!-- memgit:change c000000000000 expire 2026-01-01 m000000000000 -->",
 ]
