@@ -59,7 +59,7 @@ class Promoter:
             raise UnsoundError("memory says it already, or a person refused or deleted it")
         parts = [promotion(c, placement) for c in new if (placement := self._placer.place(c))]
         if not parts:
-            raise UnsoundError("memory has no room for it")
+            raise UnsoundError("memory has no room for it in a file that git keeps")
         return replace(
             parts[0],
             after="\n".join(str(part.after) for part in parts),
