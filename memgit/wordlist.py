@@ -49,6 +49,11 @@ class WordList:
         """Each phrase with the first of its group."""
         return {phrase: group[0] for group in self.groups for phrase in group}
 
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each phrase with the place of its group, from 1."""
+        return {phrase: number for number, group in enumerate(self.groups, 1) for phrase in group}
+
     def occurs_in(self, text: str) -> bool:
         """Whether `text` has one of them, as whole words. It compiles no pattern."""
         words, characters, line = _words_of(text)

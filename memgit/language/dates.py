@@ -10,7 +10,7 @@ from memgit.language import lexicon
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
 from memgit.patterns import regex
 
-_MONTHS = {name: number for number, names in enumerate(lexicon.MONTHS.groups, 1) for name in names}
+_MONTHS = lexicon.MONTHS.numbers
 _MONTH = f"(?P<month>{lexicon.MONTHS.choice})(?![a-zà-ÿ])"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|º)?"
 _UNTIL_DAY = r"(?:(?:\ ?[-–]\ ?|\ to\ )(?P<last>[0-3]?\d)(?:st|nd|rd|th)?)?"

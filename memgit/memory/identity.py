@@ -49,11 +49,6 @@ def is_cjk(character: str) -> bool:
     )
 
 
-def space_out_cjk(text: str) -> str:
-    """Makes each character of the scripts that have no spaces a word."""
-    return text if text.isascii() else text.translate(_SPACING)
-
-
 class _Spacing(dict[int, str]):
     """A table for `str.translate` that learns each character once."""
 
@@ -62,7 +57,7 @@ class _Spacing(dict[int, str]):
         return self[code]
 
 
-_SPACING, _SPACING_AND_SIGNS = _Spacing(), _Spacing(_SAME_SIGNS)
+_SPACING_AND_SIGNS = _Spacing(_SAME_SIGNS)
 
 
 @lru_cache(maxsize=1 << 15)

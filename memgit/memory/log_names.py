@@ -11,7 +11,7 @@ from functools import lru_cache
 from memgit.patterns import regex
 from memgit.wordlist import WordList
 
-_MONTHS = {name: number for number, names in enumerate(WordList("months").groups, 1) for name in names}
+_MONTHS = WordList("months").numbers
 _GAP = r"[-_./, ]"
 _YEAR = r"(?P<year>20\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"
