@@ -1,4 +1,4 @@
-"""The public Python API: each command as a method. docs/python.md lists what is promised."""
+"""The public Python API: each command as a method. docs/reference/python.md lists what is promised."""
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence

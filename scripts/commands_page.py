@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the real help: python -m scripts.commands_page"""
+"""Writes docs/reference/commands.md from the real help: python -m scripts.commands_page"""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import click
 
 from memgit.cli.main import memgit
 
-PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+PAGE = Path(__file__).parent.parent / "docs/reference/commands.md"
 OPENING = """\
 # Commands
 

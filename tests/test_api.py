@@ -60,7 +60,7 @@ def test_failures_are_memgit_errors(workspace, tmp_path):
 
 
 def test_everything_public_is_documented():
-    page = (Path(__file__).parent.parent / "docs/python.md").read_text()
+    page = (Path(__file__).parent.parent / "docs/reference/python.md").read_text()
     methods = [name for name in vars(memgit.Workspace) if not name.startswith("_")]
     assert {*memgit.__all__, *methods} <= set(re.findall(r"`(\w+)", page))
     assert all(getattr(memgit, name) for name in memgit.__all__)

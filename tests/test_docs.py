@@ -27,7 +27,7 @@ def test_the_commands_page_names_every_command_and_option():
 
 
 def test_the_configuration_page_shows_the_real_defaults():
-    shown = (PROJECT / "docs/configuration.md").read_text().split("```yaml\n")[1].split("```")[0]
+    shown = (PROJECT / "docs/reference/configuration.md").read_text().split("```yaml\n")[1].split("```")[0]
     assert parse_config("page", shown.encode()) == Config()
     assert re.findall(r"(?m)^(\w+):", shown) == list(Config._fields)
 

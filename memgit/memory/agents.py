@@ -1,6 +1,6 @@
 """The table of agents: which files each loads, how it parts its entries, and how much of a file it takes.
 
-docs/layouts.md says how to add a row, and where each row's facts come from.
+docs/architecture.md says how to add a row, and where each row's facts come from.
 """
 
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""The settings in .memgit.yaml, with their defaults. docs/configuration.md explains each.
+"""The settings in .memgit.yaml, with their defaults. docs/reference/configuration.md explains each.
 
 The sections are named tuples, which take a quarter of a dataclass's time to define at each start.
 """

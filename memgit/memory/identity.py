@@ -1,4 +1,4 @@
-"""Entry ids. They are stored, so this recipe is a format (docs/formats.md) and must never change."""
+"""Entry ids. They are stored, so this recipe must never change. docs/reference/formats.md describes it."""
 
 import re
 import unicodedata

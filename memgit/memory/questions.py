@@ -1,4 +1,4 @@
-"""The questions that entries answer, as a dream stores them for recall. docs/formats.md has the format.
+"""The questions that entries answer, as a dream stores them for recall (docs/reference/formats.md).
 
 Each file is written once and named after its content, so two branches never conflict over one.
 """

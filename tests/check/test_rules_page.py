@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 from memgit.check import rules
 from memgit.memory.config import RULES
 
-PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/rules.md").read_text("utf-8")
 
 
 def test_every_rule_runs_and_is_listed_with_its_severity():

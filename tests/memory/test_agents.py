@@ -305,7 +305,7 @@ def test_sync_commits_no_rule_skill_or_imported_page(repo):
 
 
 def test_the_manual_has_every_line_of_the_table():
-    page = (Path(__file__).parents[2] / "docs/layouts.md").read_text(encoding="utf-8").splitlines()
+    page = (Path(__file__).parents[2] / "docs/reference/memory.md").read_text(encoding="utf-8").splitlines()
     for agent, files in ROWS:
         row = next(line for line in page if line.startswith(f"| {agent.title} |"))
         shown = re.findall(r"`([^`]+)`", row)

@@ -79,8 +79,8 @@ def record(folder):
 
 
 def _is_promised(line, printed):
-    """A result's field is public if docs/python.md names it, or if the command prints it."""
-    documented = re.findall(r"`(\w+)", (surface.PROJECT / "docs/python.md").read_text("utf-8"))
+    """A result's field is public if docs/reference/python.md names it, or if the command prints it."""
+    documented = re.findall(r"`(\w+)", (surface.PROJECT / "docs/reference/python.md").read_text("utf-8"))
     path = line.partition(":")[0]
     fields = path.replace("[]", "").split(".")
     is_own_detail = fields[0] in ("status", "tune") or "subjects" in fields[2:]
