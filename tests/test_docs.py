@@ -15,6 +15,25 @@ from scripts import commands_page
 
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
+SOURCES = ("memgit/**/*.py", "benchmarks/**/*.py", "scripts/*.*", "examples/**/*.yml", "*.yml", "*.toml")
+# A path in backticks is an example from a user's repository, not a page of this one.
+PAGE_PATH = r"(?<![`@/\w])docs/[\w/-]+\.md(?:#[\w-]+)?"
+
+
+def without_code_blocks(page):
+    return re.sub(r"(?ms)^\s*(`{3,}).*?^\s*\1$", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", without_code_blocks(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def exists(link, folder, own_page=None):
+    path, _, anchor = link.partition("#")
+    target = folder / path if path else own_page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 def test_the_commands_page_names_every_command_and_option():
@@ -34,9 +53,16 @@ def test_the_configuration_page_shows_the_real_defaults():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?ms)^\s*(`{3,}).*?^\s*\1$|`[^`\n]+`", "", page.read_text())
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    prose = re.sub(r"`[^`\n]+`", "", without_code_blocks(page))
+    links = re.findall(r"\]\((?!https?:)([^)]+)", prose)
+    assert [link for link in links if not exists(link, page.parent, own_page=page)] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    files = [path for pattern in SOURCES for path in PROJECT.glob(pattern)]
+    named = {link for path in files for link in re.findall(PAGE_PATH, path.read_text("utf-8"))}
+    assert "docs/reference/python.md" in named
+    assert [link for link in named if not exists(link, PROJECT)] == []
 
 
 def test_the_demo_shows_what_the_readme_says(tmp_path):
