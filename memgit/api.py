@@ -8,18 +8,17 @@ from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
 from memgit.agents.sync.run import Synced, sync
 from memgit.check.command import check_repository
 from memgit.check.finding import Finding, Report
+from memgit.diff.compare import Diff, diff
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream, write_brief
 from memgit.dream.restore import list_archive, restore
-from memgit.dream.review.answers import Answers
-from memgit.dream.review.settling import Reviewed, open_review, settle
+from memgit.dream.review import Answers, Reviewed, apply_answers, open_review
 from memgit.dream.run import Dream, finish_dream
 from memgit.errors import InputError
-from memgit.github.published import Published
-from memgit.github.rolling import Wishes, publish_dream
-from memgit.health.status.report import Status, status
-from memgit.health.tuning.advice import Tuning, tune
+from memgit.github.publish import Published, PublishOptions, publish_dream
+from memgit.health.report import Status, status
+from memgit.health.tune import Tuning, tune
 from memgit.judge.models.agent import Agent
 from memgit.judge.models.model import Model
 from memgit.judge.models.settings import NO_AGENT
@@ -32,7 +31,6 @@ from memgit.recall.citing import mark
 from memgit.recall.explain import Explanation, why
 from memgit.recall.search import DEFAULT_HITS, open_listing, recall
 from memgit.repo.repository import Repository
-from memgit.review.diff import Diff, diff
 from memgit.sources.ingest import Ingested, ingest
 from memgit.sources.remember import Remembered, remember
 
@@ -99,7 +97,7 @@ class Workspace:
         sign_commits: bool = False,
     ) -> Published:
         """Dream, and keep one pull request on GitHub up to date."""
-        wishes = Wishes(limit, dreamer=Dreamer(_model(model, agent)), sign_commits=sign_commits)
+        wishes = PublishOptions(limit, dreamer=Dreamer(_model(model, agent)), sign_commits=sign_commits)
         return publish_dream(self._repository, wishes)
 
     def review(
@@ -115,7 +113,9 @@ class Workspace:
 
         `reword` and `move` accept one with other text, or at `FILE#HEADING`. `never` refuses whole files.
         """
-        return settle(open_review(self._repository), Answers(accept, refuse, reword or {}, move or {}, never))
+        return apply_answers(
+            open_review(self._repository), Answers(accept, refuse, reword or {}, move or {}, never)
+        )
 
     def refusals(self) -> Sequence[Refusal]:
         return list_refusals(self._repository)

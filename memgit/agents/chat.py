@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from memgit.dream.amendments import can_move, can_reword
 from memgit.dream.change import Change
 from memgit.dream.change_format import described
 from memgit.dream.plan import Plan
-from memgit.dream.review.answers import Answers
-from memgit.dream.review.moving import can_move
-from memgit.dream.review.rewording import can_reword
-from memgit.dream.review.settling import open_review, require_committed, settle
+from memgit.dream.review import Answers, apply_answers, open_review, require_committed
 from memgit.dream.run import Dream
 from memgit.dream.sitting import Sitting, go_on
 from memgit.errors import InputError
@@ -87,7 +85,7 @@ class Chat:
     def decide(self, answers: Answers) -> str:
         if not answers:
             raise InputError("Give at least one of the owner's answers.")
-        return "\n".join(settle(open_review(self.repository), answers).describe())
+        return "\n".join(apply_answers(open_review(self.repository), answers).describe())
 
     def _answerable(self, sitting: Sitting | None, prompt: str) -> Sitting:
         if not (sitting and sitting.prompt and prompt == sitting.prompt_name):

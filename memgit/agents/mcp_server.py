@@ -103,7 +103,7 @@ class _Tools:
 
         accept, refuse: ids. reword: "ID new text". move: "ID FILE#HEADING". never: files to leave alone.
         """
-        from memgit.dream.review.answers import Answers
+        from memgit.dream.review import Answers
 
         answers = Answers(accept, refuse, _by_id(reword), _by_id(move), never)
         return self._in_chat(lambda chat: chat.decide(answers))

@@ -13,12 +13,13 @@ from memgit import markup
 from memgit.check.command import check_repository
 from memgit.check.formats import annotations
 from memgit.cli.terminal import say
+from memgit.diff.formats import as_markdown
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.errors import MemgitError
-from memgit.github import runner
-from memgit.github.connection import connect
-from memgit.github.review import review_pull
-from memgit.github.rolling import Wishes, publish_dream
+from memgit.github import action as runner
+from memgit.github.action import review_pull
+from memgit.github.client import connect
+from memgit.github.publish import PublishOptions, publish_dream
 from memgit.github.summaries import check_summary, dream_summary
 from memgit.judge.models.agent import Agent
 from memgit.judge.models.clients import CLIENTS
@@ -27,7 +28,6 @@ from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_bud
 from memgit.notices import warnings_shown_by
 from memgit.repo.credentials import stored_headers_removed
 from memgit.repo.repository import Repository
-from memgit.review.markdown import as_markdown
 
 
 @click.command("action", hidden=True)
@@ -65,14 +65,14 @@ def command(
             if isinstance(model, Command):
                 model = replace(model, is_confined=True)
             dreamer = Dreamer(model, brief_size=choose_brief_size(brief_size), budget=choose_budget(budget))
-            _dream(repository, Wishes(limit, dreamer=dreamer, sign_commits=sign_commits))
+            _dream(repository, PublishOptions(limit, dreamer=dreamer, sign_commits=sign_commits))
         elif mode == "review":
             _review(repository)
         else:
             _check(repository, strict)
 
 
-def _dream(repository: Repository, wishes: Wishes) -> None:
+def _dream(repository: Repository, wishes: PublishOptions) -> None:
     runs_a_program = isinstance(wishes.dreamer.model, Agent | Command)
     with stored_headers_removed(repository) if runs_a_program else nullcontext():
         published = publish_dream(repository, wishes)

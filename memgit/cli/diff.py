@@ -7,11 +7,10 @@ import click
 from memgit.check.formats import totals
 from memgit.cli.findings import print_findings
 from memgit.cli.terminal import json_option, print_json, say
+from memgit.diff.compare import Diff, diff
+from memgit.diff.formats import as_markdown, outline
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository
-from memgit.review.diff import Diff, diff
-from memgit.review.markdown import as_markdown
-from memgit.review.outline import outline
 
 
 @click.command("diff")

@@ -20,7 +20,7 @@ from memgit.repo.repository import Repository
 from memgit.sources.ingest import ingest
 
 if TYPE_CHECKING:
-    from memgit.github.published import Published
+    from memgit.github.publish import Published
 
 
 @click.command("dream")
@@ -61,9 +61,14 @@ def command(
         return
     statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
     if pr:
-        from memgit.github.rolling import Wishes, publish_dream  # A local dream need not wait for httpx.
+        from memgit.github.publish import (
+            PublishOptions,
+            publish_dream,  # A local dream need not wait for httpx.
+        )
 
-        wishes = Wishes(limit, statements, dry_run=dry_run, dreamer=dreamer, sign_commits=sign_commits)
+        wishes = PublishOptions(
+            limit, statements, dry_run=dry_run, dreamer=dreamer, sign_commits=sign_commits
+        )
         _print_published(publish_dream(repository, wishes), dry_run, as_json)
         return
     plan = plan_dream(

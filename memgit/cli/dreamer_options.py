@@ -88,7 +88,7 @@ def dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
 def print_brief(repository: Repository, dreamer: Dreamer, *, shared: bool, as_json: bool) -> None:
     """If `shared`, without what the pull request's dreams have read."""
     if shared:
-        from memgit.github.connection import connect  # A local dream need not wait for httpx.
+        from memgit.github.client import connect  # A local dream need not wait for httpx.
 
         with connect(repository) as (remote, _):
             take_journal(remote)

@@ -9,8 +9,7 @@ from memgit.cli.changes import print_change
 from memgit.cli.review_questions import ask
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.dream.plan import Plan
-from memgit.dream.review.answers import Answers
-from memgit.dream.review.settling import Reviewed, open_review, require_committed, settle
+from memgit.dream.review import Answers, Reviewed, apply_answers, open_review, require_committed
 from memgit.repo.repository import Repository
 
 
@@ -59,7 +58,7 @@ def command(
     elif not is_decided:
         require_committed(plan, plan.reviewable)
         answers = ask(plan)
-    _print(settle(plan, answers), as_json=as_json)
+    _print(apply_answers(plan, answers), as_json=as_json)
 
 
 def _list(plan: Plan, *, as_json: bool) -> None:

@@ -6,11 +6,10 @@ import click
 
 from memgit.cli.changes import print_change
 from memgit.cli.terminal import note, say, styled
+from memgit.dream.amendments import can_move, can_reword
 from memgit.dream.change import Change
 from memgit.dream.plan import Plan
-from memgit.dream.review.answers import Answers, accepted_changes
-from memgit.dream.review.moving import can_move
-from memgit.dream.review.rewording import can_reword
+from memgit.dream.review import Answers, accepted_changes
 from memgit.errors import InputError
 
 

@@ -9,11 +9,11 @@ import click
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.files import write_atomically
-from memgit.health.status import wording
-from memgit.health.status.coverage import Coverage
-from memgit.health.status.entries import Shortlist, Standing
-from memgit.health.status.page import status_page
-from memgit.health.status.report import Status, status
+from memgit.health import wording
+from memgit.health.coverage import Coverage
+from memgit.health.entries import EntryStatus, Shortlist
+from memgit.health.page import status_page
+from memgit.health.report import Status, status
 from memgit.phrases import counted, one_line
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
@@ -95,7 +95,7 @@ def _print_budgets(report: Status) -> None:
         say(f"  {one_line(size.path):<{width}}  {bar} {size.share:>4.0%}  {wording.of_size(size)}", colour)
 
 
-def _print_list(title: str, shortlist: Shortlist, figure: Callable[[Standing], str]) -> None:
+def _print_list(title: str, shortlist: Shortlist, figure: Callable[[EntryStatus], str]) -> None:
     if shortlist.count:
         say(f"\n{title} ({shortlist.count:,})", bold=True)
     for entry in shortlist.entries:

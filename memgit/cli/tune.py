@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.health.tuning.advice import Advice, Evidence, tune
-from memgit.health.tuning.fitting import LEAST_EVENT_DAYS, LEAST_EVENTS, LEAST_SPAN_DAYS
+from memgit.health.fitting import LEAST_EVENT_DAYS, LEAST_EVENTS, LEAST_SPAN_DAYS
+from memgit.health.tune import Advice, Evidence, tune
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
 from memgit.repo.repository import Repository

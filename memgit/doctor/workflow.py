@@ -10,8 +10,7 @@ from memgit.agents.setup import action
 from memgit.agents.setup.additions import WORKFLOWS
 from memgit.doctor.checks import Check
 from memgit.errors import MemgitError
-from memgit.github.client import GitHub
-from memgit.github.connection import connect
+from memgit.github.client import GitHub, connect
 from memgit.memory.safe_yaml import YamlError, load_yaml
 from memgit.repo.repository import Repository
 from memgit.sources.transcripts.json_values import Record, blocks, object_at, text_at

@@ -9,9 +9,9 @@ from itertools import groupby
 
 from memgit import markup
 from memgit.dream.change import Change, Evidence
-from memgit.github.ballot import Box, Role
-from memgit.github.offer import Offer
+from memgit.github.checklist import Checkbox, Role
 from memgit.github.settings import Settings
+from memgit.github.state import Offer
 from memgit.memory.document import Document
 from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
@@ -61,7 +61,7 @@ class Body:
     offer: Offer
     before: Memory
     after: Memory
-    refused: Sequence[Box]
+    refused: Sequence[Checkbox]
     """The boxes that were unticked in this pull request."""
 
     def text(self, room: int) -> str:
@@ -112,11 +112,11 @@ class Body:
         if 0 < len(rows) <= _MOST_FILES:
             yield "\n".join(["| file | entries | characters | budget, after |", "|---|---|---|---|", *rows])
 
-    def _box(self, change: Change, length: int) -> Box:
+    def _box(self, change: Change, length: int) -> Checkbox:
         is_made, role = change in self.offer.changes, Role.CHANGE
         if change.suggested:
             role = Role.TAKEN if is_made else Role.SUGGESTION
-        return Box(is_made, self._describe(change, length), self._refusal(change), role)
+        return Checkbox(is_made, self._describe(change, length), self._refusal(change), role)
 
     def _describe(self, change: Change, length: int) -> str:
         places = [self._place(change, place, length) for place in change.evidence[:_MOST_LINKS]]

@@ -1,18 +1,17 @@
-"""The pull requests, comments and workflows of one repository."""
+"""A client for the pull requests, comments and workflows of one repository on GitHub."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 from urllib.parse import quote
 
-from memgit.github.settings import Settings
-from memgit.github.transport import (
-    ForbiddenError,
-    NotFoundError,
-    Transport,
-    UnavailableError,
-)
+from memgit.github.settings import Settings, workflow_repository
+from memgit.github.transport import ForbiddenError, NotFoundError, Transport, UnavailableError
+from memgit.repo.remote import Remote
+from memgit.repo.repository import Repository
 from memgit.retries import ATTEMPTS, backoff
 
 
@@ -200,3 +199,15 @@ def _pull(item: dict[str, Any]) -> PullRequest:
         is_open=item.get("state", "open") == "open",
         is_merged=bool(item.get("merged_at")),
     )
+
+
+@contextmanager
+def connect(repository: Repository, *, for_event: bool = False) -> Iterator[tuple[Remote, GitHub]]:
+    """The client talks to `origin`'s repository or, `for_event`, to the one whose event started the run."""
+    remote = Remote.of(repository)
+    settings = Settings.from_environment("" if for_event and workflow_repository() else remote.url)
+    if workflow_repository().lower() not in ("", settings.repository.lower()):
+        with GitHub(settings) as github:  # Perhaps `origin` only has the name from before a rename.
+            settings = replace(settings, repository=github.current_name())
+    with GitHub(settings) as github:
+        yield remote.with_token(settings.server_url, settings.token), github

@@ -3,9 +3,9 @@
 from memgit import markup
 from memgit.check.finding import Report
 from memgit.check.formats import totals
-from memgit.github.published import Published
-from memgit.github.runner import SUMMARY_LIMIT
-from memgit.review.markdown import finding_row
+from memgit.diff.formats import finding_row
+from memgit.github.action import SUMMARY_LIMIT
+from memgit.github.publish import Published
 
 
 def dream_summary(published: Published) -> str:

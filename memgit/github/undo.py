@@ -10,10 +10,9 @@ from memgit.dream.night import Night
 from memgit.dream.places import Place
 from memgit.dream.render import render
 from memgit.dream.saved import moved_onto
-from memgit.github.ballot import Ballot
+from memgit.github.checklist import Checklist, PullRefusal
 from memgit.github.client import PullRequest
-from memgit.github.situation import Situation
-from memgit.github.verdicts import Verdict
+from memgit.github.state import RemoteState
 from memgit.memory.archive import Archived, read_archive
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
@@ -22,7 +21,9 @@ from memgit.memory.snapshot import Overlay, Revision
 from memgit.notices import warn
 
 
-def propose_undoing(situation: Situation, verdicts: Iterable[Verdict], night: Night) -> Iterator[Change]:
+def propose_undoing(
+    situation: RemoteState, verdicts: Iterable[PullRefusal], night: Night
+) -> Iterator[Change]:
     memory, late = night.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
     archive = read_archive(memory.snapshot) if late else []
     branches = {pull: _MergedBranch.fetch(situation, pull) for pull in {verdict.pull for verdict in late}}
@@ -50,8 +51,8 @@ class _MergedBranch:
     tip: Memory
 
     @classmethod
-    def fetch(cls, situation: Situation, pull: PullRequest) -> Self | None:
-        commit, offer = Ballot.of(pull).commit, situation.offer_in(pull)
+    def fetch(cls, situation: RemoteState, pull: PullRequest) -> Self | None:
+        commit, offer = Checklist.of(pull).commit, situation.offer_in(pull)
         if not (commit and offer):
             return None
         repository = situation.remote.repository
@@ -74,7 +75,7 @@ class _MergedBranch:
 
 
 def _undoing(
-    verdict: Verdict, splices: tuple[Splice, ...], archived: Sequence[Archived], memory: Memory
+    verdict: PullRefusal, splices: tuple[Splice, ...], archived: Sequence[Archived], memory: Memory
 ) -> Change:
     removed = [memory.documents[s.path].markdown(s.line, s.end_line) for s in splices if s.removes]
     evidence = [Evidence(item.file, 1) for item in archived] or [Evidence(splices[0].path, splices[0].line)]

@@ -132,7 +132,7 @@ def test_a_review_that_is_broken_off_says_that_nothing_was_applied(rotted):
 
 
 def test_review_applies_nothing_on_a_nearly_full_disk(rotted, monkeypatch):
-    monkeypatch.setattr("memgit.dream.review.settling._SPARE_BYTES", 1 << 60)
+    monkeypatch.setattr("memgit.dream.review._SPARE_BYTES", 1 << 60)
     assert "nearly full" in rotted.run("review", "--all", exit_code=3).stderr
     assert (rotted.read("MEMORY.md"), rotted.git("status", "--porcelain")) == (MEMORY, "")
 

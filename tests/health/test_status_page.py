@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from memgit.health.status import plots
-from memgit.health.status.growth import growth
-from memgit.health.status.report import status
+from memgit.health import page as plots
+from memgit.health.growth import growth
+from memgit.health.report import status
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.recall.search import open_listing

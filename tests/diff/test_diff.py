@@ -1,8 +1,8 @@
 import pytest
 
+from memgit.diff.compare import diff
+from memgit.diff.formats import as_markdown
 from memgit.repo.repository import Repository
-from memgit.review.diff import diff
-from memgit.review.markdown import as_markdown
 from tests.scratch import FAKE_TOKEN
 
 FACT = "- Invoices go to the Porto office.\n"

@@ -1,12 +1,59 @@
-"""A diff as markdown for GitHub, in which the memory's own text is inert."""
+"""A diff laid out for reading: as an outline by file, and as markdown for GitHub."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memgit import markup
 from memgit.check.finding import Finding
 from memgit.check.formats import totals
-from memgit.review.diff import Diff
-from memgit.review.outline import Item, outline
+from memgit.diff.compare import Diff, EntryChange
+from memgit.memory.kinds import Kind
+from memgit.phrases import counted
+
+_MOVES_LISTED = 3
+
+
+class OutlineItem(NamedTuple):
+    """One change with its text, or a count of many that need no reading."""
+
+    title: str
+    before: str | None = None
+    after: str | None = None
+
+
+def outline(diff: Diff) -> dict[str, list[OutlineItem]]:
+    """By file. Logs, and entries that moved together, are only counted."""
+    files: dict[str, list[OutlineItem]] = defaultdict(list)
+    counts = Counter(map(_group, diff.changes))
+    for change in diff.changes:
+        count = counts[_group(change)]
+        if change.kind != Kind.LOG and (change.op != "moved" or count <= _MOVES_LISTED):
+            files[change.path].append(_outline_item(change))
+            continue
+        total = OutlineItem(f"{counted(count, 'entry', 'entries')} {_verb(change)}")
+        if total not in files[change.path]:
+            files[change.path].append(total)
+    return files
+
+
+def _group(change: EntryChange) -> tuple[str, str]:
+    return change.path, _verb(change)
+
+
+def _verb(change: EntryChange) -> str:
+    if change.from_path and change.from_path != change.path:
+        comma = "" if change.op == "moved" else ","
+        return f"{change.op}{comma} from {change.from_path}"
+    return f"moved from {change.from_section}" if change.op == "moved" and change.from_section else change.op
+
+
+def _outline_item(change: EntryChange) -> OutlineItem:
+    place = f"line {change.line}, under {change.section}" if change.section else f"line {change.line}"
+    return OutlineItem(
+        f"{_verb(change)} ({place})", None if change.op == "moved" else change.before, change.after
+    )
+
 
 _LISTED = 25
 _LONGEST_TEXT = 2_000
@@ -29,7 +76,7 @@ def _blocks(diff: Diff) -> Iterator[str]:
             more = [f"and {len(rows) - _LISTED:,} more"] if len(rows) > _LISTED else []
             yield f"### {title}\n\n" + "\n".join(f"- {row}" for row in [*rows[:_LISTED], *more])
     for path, items in outline(diff).items():
-        first, *others = map(_item, items)
+        first, *others = map(_item_markdown, items)
         yield f"### {markup.code(path)}\n\n{first}"
         yield from others
 
@@ -43,7 +90,7 @@ def finding_row(found: Finding) -> str:
     return f"**{found.severity}** `{found.rule}` {_place(found.path, found.line)} {text}"
 
 
-def _item(item: Item) -> str:
+def _item_markdown(item: OutlineItem) -> str:
     title = markup.prose(item.title[0].upper() + item.title[1:])
     sides = [(sign, text) for sign, text in (("-", item.before), ("+", item.after)) if text]
     lines = [f"{sign} {line}" for sign, text in sides for line in _shortened(text).splitlines()]

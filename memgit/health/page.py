@@ -1,15 +1,25 @@
-"""The page's plots as geometry. Places are percentages, so that text keeps its size on a phone."""
+"""`memgit status --html`: the report and its plots as one page that loads nothing."""
 
+import base64
+import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from importlib.resources import files
 from typing import NamedTuple
 
-from memgit.health.status.entries import Standing
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from memgit.health import wording
+from memgit.health.entries import EntryStatus
+from memgit.health.growth import growth
+from memgit.health.report import status
+from memgit.markup import harmless
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
 from memgit.phrases import counted, one_line
 
 _TICKS = 4
@@ -64,7 +74,7 @@ class _Axis:
         return [Tick(self.y(n) if upward else self.x(n), f"{n:,}") for n in range(0, self.end + 1, self.step)]
 
 
-def age_against_citations(entries: Iterable[Standing]) -> Plot:
+def age_against_citations(entries: Iterable[EntryStatus]) -> Plot:
     """Entries that would overlap share a larger dot. Log lines appear once they are cited."""
     shown = {
         e.id: e
@@ -73,7 +83,7 @@ def age_against_citations(entries: Iterable[Standing]) -> Plot:
     }
     ages = _Axis(max((entry.age_days for entry in shown.values()), default=0))
     citations = _Axis(max([_TICKS, *(entry.citations for entry in shown.values())]))
-    groups: dict[tuple[Kind, int, int], list[Standing]] = {}
+    groups: dict[tuple[Kind, int, int], list[EntryStatus]] = {}
     for entry in shown.values():
         place = (entry.kind, entry.age_days * _AGE_BINS // ages.end, entry.citations)
         groups.setdefault(place, []).append(entry)
@@ -116,3 +126,36 @@ def size_over_history(sizes: Mapping[date, Mapping[Kind, int]]) -> Plot:
 
 def _points(points: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{x:g},{y:g}" for x, y in points)
+
+
+_PACKAGE = "memgit.health"
+
+
+def status_page(memory: Memory) -> str:
+    report = status(memory)
+    script, style = (
+        (files(_PACKAGE) / "templates" / name).read_text("utf-8") for name in ("table.js", "style.css")
+    )
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "one_line": one_line, "number": "{:,}".format}
+    page = environment.get_template("page.html").render(
+        name=memory.repository.root.name,
+        status=report,
+        rows=sorted(report.entries, key=lambda e: (-e.citations, not e.kind.is_curated, e.age_days)),
+        kinds=list(Kind),
+        wording=wording,
+        use=age_against_citations(report.entries),
+        decay=decay_curves(memory.config),
+        growth=size_over_history(growth(memory)),
+        style=style,
+        script=script,
+        # The page's policy lets this one script run, so no other could even if escaping failed.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return harmless(page)

@@ -1,20 +1,82 @@
-"""Opening a review, and committing its outcome."""
+"""`memgit review`: opening the waiting dream, and committing the owner's answers to its changes."""
 
+import posixpath
 import shutil
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from memgit.dream.amendments import moved, reworded
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
+from memgit.dream.night import Night
 from memgit.dream.plan import Plan, plan_dream
-from memgit.dream.review.answers import Answers, accepted_changes
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
+from memgit.dream.verify import objection
 from memgit.errors import InputError, ServiceError
 from memgit.memory.refusals import Refusal
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
 from memgit.repo.repository import Repository
 from memgit.repo.signing import signed_if_wanted
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Changes go by their ids. To reword or move one is to accept it."""
+
+    accept: Collection[str] = ()
+    refuse: Collection[str] = ()
+    reword: Mapping[str, str] = field(default_factory=dict)
+    move: Mapping[str, str] = field(default_factory=dict)
+    """Each place is a file, or `FILE#HEADING`."""
+    never: Collection[str] = ()
+    """Files that no dream is to edit or promote from."""
+
+    def __bool__(self) -> bool:
+        return bool(self.taken or self.refuse or self.never)
+
+    @property
+    def taken(self) -> set[str]:
+        return {*self.accept, *self.reword, *self.move}
+
+    @property
+    def barred_files(self) -> set[str]:
+        return {posixpath.normpath(path) for path in self.never}
+
+
+def accepted_changes(plan: Plan, answers: Answers) -> list[Change]:
+    """The changes that are taken, as the owner revised them. Raises InputError unless all can be made."""
+    _require_consistent(plan, answers)
+    taken = [change for change in plan.reviewable if change.id in answers.taken]
+    made = {change.id: change for change in taken if change.id not in {*answers.reword, *answers.move}}
+    night = Night(plan.memory, plan.night.refusals, plan.night.statements.values(), plan.night.uncommitted)
+    for change in made.values():
+        night.accept(change)
+    for change in (change for change in taken if change.id not in made):
+        revised = _revised(plan, change, answers)
+        if problem := objection(night, revised):
+            raise InputError(f"Change {change.id} cannot be made like that: {problem}. Nothing was applied.")
+        night.accept(revised)
+        made[change.id] = revised
+    return [made[change.id] for change in taken]
+
+
+def _revised(plan: Plan, change: Change, answers: Answers) -> Change:
+    revised = reworded(change, answers.reword[change.id]) if change.id in answers.reword else change
+    return moved(plan, revised, answers.move[change.id]) if change.id in answers.move else revised
+
+
+def _require_consistent(plan: Plan, answers: Answers) -> None:
+    if unknown := sorted({*answers.taken, *answers.refuse} - {change.id for change in plan.reviewable}):
+        raise InputError(f"The dream has no change {unknown[0]}. `memgit review --list` shows its changes.")
+    if both := sorted(answers.taken.intersection(answers.refuse)):
+        raise InputError(f"Change {both[0]} is both accepted and refused. Give it once.")
+    files = {*plan.memory.documents, *(s.path for change in plan.reviewable for s in change.splices)}
+    if unknown := sorted(answers.barred_files - files):
+        raise InputError(
+            f"{unknown[0]} is no committed memory file. Give its path from the repository's top."
+        )
+
 
 _BLOCK = 4096
 _SPARE_BYTES = 1 << 20
@@ -66,7 +128,7 @@ def require_committed(plan: Plan, changes: Collection[Change]) -> None:
         raise InputError(f"{', '.join(dirty)} has uncommitted changes. Commit them, then review again.")
 
 
-def settle(plan: Plan, answers: Answers) -> Reviewed:
+def apply_answers(plan: Plan, answers: Answers) -> Reviewed:
     """Commit on the checked-out branch. The inbox is folded along with any accepted change."""
     accepted, barred = accepted_changes(plan, answers), answers.barred_files
     rest = [change for change in plan.reviewable if change.id not in answers.taken]

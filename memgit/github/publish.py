@@ -1,11 +1,14 @@
-"""The one rolling pull request: read what GitHub holds, decide what the branch should offer, publish that.
+"""`memgit dream --pr`: keeping the one rolling pull request up to date.
 
-A run keeps no state of its own. One that is killed, or loses a race, is made good by starting again.
+A run reads what GitHub holds, decides what the branch should offer, and publishes that. It keeps no state
+of its own, so one that is killed, or loses a race, is made good by starting again.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, Literal
 
 from memgit import markup
 from memgit.dream.branch import BRANCH
@@ -17,29 +20,66 @@ from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.reading import read_night
 from memgit.dream.run import Dream
 from memgit.dream.saved import moved_onto
-from memgit.github.ballot import Box, signed, with_notice
+from memgit.errors import GitError
+from memgit.github.action import is_pull_event
 from memgit.github.body import TITLE_PREFIX, Body, title
-from memgit.github.client import PullRequest
-from memgit.github.connection import connect
-from memgit.github.offer import Offer
-from memgit.github.published import COUNTS_WAIT_DAYS, Outcome, Published
-from memgit.github.runner import is_pull_event
-from memgit.github.signing import signed_by_github
-from memgit.github.situation import Situation
-from memgit.github.suggestions import SuggestionBoxes, taking
+from memgit.github.checklist import (
+    Checkbox,
+    SuggestionBoxes,
+    unrecorded_refusals,
+    with_end_marker,
+    with_notice,
+    with_suggestions_taken,
+)
+from memgit.github.client import GitHub, PullRequest, connect
+from memgit.github.state import Offer, RemoteState
 from memgit.github.transport import DuplicateError, GitHubError
 from memgit.github.undo import propose_undoing
-from memgit.github.verdicts import unrecorded
 from memgit.memory.events import Event
 from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal, read_refusals
 from memgit.memory.snapshot import Revision
 from memgit.notices import warn
-from memgit.repo.remote import BranchMovedError
+from memgit.repo.objects import tree_of
+from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
-from memgit.repo.signing import is_unsealed, signed_if_wanted
+from memgit.repo.signing import is_unsealed, sealed_commits, signed_if_wanted
 
-_ROUNDS = 4
+Outcome = Literal["opened", "updated", "unchanged", "closed", "paused", "waiting", "quiet", "dry-run"]
+
+_COUNTS_WAIT_DAYS = 7
+"""Citation counts alone are worth a pull request only when the oldest is this old."""
+
+_NEWS: dict[Outcome, str] = {
+    "opened": "Opened {url}",
+    "updated": "Updated {url}",
+    "unchanged": "Nothing new for {url}",
+    "closed": "Nothing is left to change, so memgit closed {url}",
+    "paused": f"Left {BRANCH} as it is.",
+    "waiting": f"Only counts have changed. They wait until they are {_COUNTS_WAIT_DAYS} days old.",
+    "quiet": "Nothing to change.",
+    "dry-run": "Nothing was pushed. Run without --dry-run to open or update the pull request.",
+}
+
+
+@dataclass(frozen=True)
+class Published:
+    status: Outcome
+    dream: Dream
+    pull: PullRequest | None = None
+    text: str = ""
+    """memgit's part of the body."""
+
+    @property
+    def news(self) -> str:
+        return _NEWS[self.status].format(url=self.pull.url if self.pull else "")
+
+    def as_json(self) -> dict[str, Any]:
+        pull = self.pull and {"number": self.pull.number, "url": self.pull.url}
+        return self.dream.as_json() | {"status": self.status, "pull_request": pull}
+
+
+_MOST_ATTEMPTS = 4
 _ROOM = markup.BODY_LIMIT - 1_000  # The rest is for the closing mark and a notice of pause.
 _PAUSED = (
     f"**Updates are paused**, because someone other than memgit committed to `{BRANCH}` and memgit never "
@@ -54,7 +94,7 @@ class EditedMeanwhileError(GitHubError):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PublishOptions:
     """The options of `dream --pr`."""
 
     limit: int | None = None
@@ -65,24 +105,24 @@ class Wishes:
     """Whether GitHub is to make the commits, and so sign them."""
 
 
-def publish_dream(repository: Repository, wishes: Wishes) -> Published:
+def publish_dream(repository: Repository, wishes: PublishOptions) -> Published:
     """Bring the pull request up to date with its base branch and with what people said in it.
 
     In a workflow that a pull request started, it only makes the branch follow the boxes.
     """
     with connect(repository) as (remote, github), shared_journal(remote, dry_run=wishes.dry_run):
-        for _ in range(_ROUNDS - 1):
+        for _ in range(_MOST_ATTEMPTS - 1):
             try:
-                return _Round(Situation.read(remote, github), wishes).run()
+                return _Attempt(RemoteState.read(remote, github), wishes).run()
             except (BranchMovedError, DuplicateError, EditedMeanwhileError):
                 warn("The branch or its pull request changed during this run, so it starts again.")
-        return _Round(Situation.read(remote, github), wishes).run()
+        return _Attempt(RemoteState.read(remote, github), wishes).run()
 
 
-class _Round:
+class _Attempt:
     """One try, from one reading of GitHub."""
 
-    def __init__(self, situation: Situation, wishes: Wishes) -> None:
+    def __init__(self, situation: RemoteState, wishes: PublishOptions) -> None:
         self._situation, self._wishes = situation, wishes
         self._github, self._pull = situation.github, situation.pull
         self._repository = situation.remote.repository
@@ -105,7 +145,7 @@ class _Round:
     def _dream(self, dreamer: Dreamer) -> tuple[Plan, list[Refusal]]:
         situation, wishes = self._situation, self._wishes
         stored = read_refusals(Revision(self._repository, situation.base))
-        verdicts = unrecorded(self._github, situation.pulls, stored)
+        verdicts = unrecorded_refusals(self._github, situation.pulls, stored)
         refusals = [verdict.refusal for verdict in verdicts]
         plan = plan_dream(
             self._repository,
@@ -133,7 +173,7 @@ class _Round:
             waiting = [change for change in offer.everything if change.by_model or change.suggested]
             yield from moved_onto(night.memory, offer.base, waiting)
 
-    def _follow_boxes(self, offer: Offer, refused: Sequence[Box]) -> tuple[Plan, list[Refusal]]:
+    def _follow_boxes(self, offer: Offer, refused: Sequence[Checkbox]) -> tuple[Plan, list[Refusal]]:
         """The branch on the base that it has, less the unticked changes, and with the ticked suggestions."""
         assert self._situation.tip
         recorded = read_refusals(Revision(self._repository, self._situation.tip))
@@ -141,9 +181,11 @@ class _Round:
         refusals |= {box.refusal.id: box.refusal for box in refused if box.refusal.op != "count"}
         night = read_night(self._repository, offer.base)
         plan = Plan(night, offer.changes, has_more=offer.has_more, suggestions=offer.suggestions)
-        return taking(_without(plan, refused), self._suggestions.ticked), list(refusals.values())
+        return with_suggestions_taken(_without(plan, refused), self._suggestions.ticked), list(
+            refusals.values()
+        )
 
-    def _settle(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]) -> Published:
+    def _settle(self, plan: Plan, refusals: list[Refusal], refused: Sequence[Checkbox]) -> Published:
         # Refusals from earlier pull requests can wait for company; this one's must be able to merge.
         has_refused = {box.refusal.id for box in refused} & {refusal.id for refusal in refusals}
         if not (has_refused or plan.suggestions or any(_is_due(change, plan) for change in plan.changes)):
@@ -161,20 +203,20 @@ class _Round:
             status = "updated"
         pull, heading = self._pull, title(offer)
         if not pull:
-            body = signed(text, tip, None, "")
+            body = with_end_marker(text, tip, None, "")
             pull = self._github.open_pull(title=heading, body=body, head=BRANCH, base=situation.base_branch)
             status = "opened"
         fields = {"title": heading} if pull.title.startswith(TITLE_PREFIX) else {}
-        self._edit(pull, body=signed(text, tip, pull.author, situation.ballot.appendix), **fields)
+        self._edit(pull, body=with_end_marker(text, tip, pull.author, situation.ballot.appendix), **fields)
         return Published(status, Dream.of(plan, tip), pull, text)
 
     def _signed(self, base: str, tip: str) -> str:
         if self._wishes.sign_commits:
-            return signed_by_github(self._situation.remote, self._github, base, tip)
+            return _signed_by_github(self._situation.remote, self._github, base, tip)
         return signed_if_wanted(self._repository, base, tip)
 
     def _compose(
-        self, plan: Plan, refusals: list[Refusal], refused: Sequence[Box]
+        self, plan: Plan, refusals: list[Refusal], refused: Sequence[Checkbox]
     ) -> tuple[Plan, Offer, str, str]:
         """What fits of the plan, and its offer, commit and text. Each change needs its box."""
         situation, room = self._situation, _ROOM - markup.size(self._situation.ballot.appendix)
@@ -223,12 +265,12 @@ class _Round:
         self._github.edit_pull(pull.number, **fields)
 
 
-def _without(plan: Plan, refused: Sequence[Box]) -> Plan:
+def _without(plan: Plan, refused: Sequence[Checkbox]) -> Plan:
     names = {box.name for box in refused}
     return replace(plan, changes=tuple(c for c in plan.changes if not {c.id, c.op} & names))
 
 
-def _only(plan: Plan, boxes: Sequence[Box]) -> Plan:
+def _only(plan: Plan, boxes: Sequence[Checkbox]) -> Plan:
     """What a new dream has of the changes and suggestions in `boxes`."""
     names = {box.name for box in boxes}
     changes = tuple(change for change in plan.changes if {change.id, change.op} & names)
@@ -249,4 +291,26 @@ def _shortened(plan: Plan, share: float) -> Plan:
 
 def _is_due(change: Change, plan: Plan) -> bool:
     today = plan.memory.today
-    return change.op != "count" or (today - (change.evidence_day or today)).days >= COUNTS_WAIT_DAYS
+    return change.op != "count" or (today - (change.evidence_day or today)).days >= _COUNTS_WAIT_DAYS
+
+
+def _signed_by_github(remote: Remote, github: GitHub, base: str, tip: str) -> str:
+    """The same commits as GitHub made them, fetched.
+
+    The files travel by git, under a ref that is no branch. So only each commit takes a request.
+    """
+    repository, ref = remote.repository, f"refs/memgit/signing/{tip}"
+    remote.overwrite_ref(ref, tip)
+    try:
+        parent, is_verified = base, True
+        for commit in sealed_commits(repository, base, tip):
+            parent, is_verified = github.create_commit(commit.tree, parent, commit.message)
+        github.move_ref(ref, parent)
+        if remote.fetch_ref(ref) != parent or tree_of(repository, parent) != tree_of(repository, tip):
+            raise GitHubError("GitHub's commits are not the dream's, so nothing was offered. Run this again.")
+    finally:
+        with suppress(GitError):
+            remote.delete_ref(ref)
+    if not is_verified:
+        warn("GitHub did not sign the commits. It signs for a workflow's or an app's token, not a person's.")
+    return parent

@@ -5,11 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memgit.health.tuning.citations import cited_lives, log_lives, read_citations
-from memgit.health.tuning.fitting import Trial, is_enough, loses, run_trial
-from memgit.health.tuning.lives import Ending, read_past
-from memgit.health.tuning.samples import Citations, Lifetimes, Sample, Source
-from memgit.health.tuning.settings import write_curves
+from memgit.health.config_editor import write_curves
+from memgit.health.fitting import (
+    ChangeSample,
+    CitationSample,
+    Sample,
+    Source,
+    Trial,
+    is_enough,
+    loses,
+    run_trial,
+)
+from memgit.health.lifetimes import Ending, cited_lifetimes, log_lifetimes, read_citations, read_past
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
 from memgit.recall.search import open_listing
@@ -77,14 +84,14 @@ class Tuning:
 def tune(repository: Repository, *, apply: bool = False) -> Tuning:
     memory = open_listing(repository, with_named=False).memory
     past, citations = read_past(memory), read_citations(memory)
-    lives = [*past.lives, *(log_lives(memory) if citations else ())]
-    cited = cited_lives(citations, lives)
+    lives = [*past.lives, *(log_lifetimes(memory) if citations else ())]
+    cited = cited_lifetimes(citations, lives)
     kinds = []
     for kind in _TUNED:
         own = [life for life in lives if life.kind == kind]
         events = [(life, day) for life, day in cited if life.kind == kind]
-        samples: list[Sample] = [Lifetimes.seen_on(past.days, own)] if kind.is_curated else []
-        samples.append(Citations.of(own, (day for _, day in events), events))
+        samples: list[Sample] = [ChangeSample.seen_on(past.days, own)] if kind.is_curated else []
+        samples.append(CitationSample.of(own, (day for _, day in events), events))
         counts = Counter(life.ending for life in own)
         endings = {ending.value: counts[ending] for ending in Ending if kind.is_curated}
         kinds.append(_advise(kind, memory.config.decay.of(kind), samples, endings))

@@ -1,21 +1,27 @@
-"""What a pushed branch offers. The remote keeps this, so that any machine can add or take out one change."""
+"""What the remote holds at the start of a run: the pull requests, the dream branch and what it offers."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
-from memgit.dream.branch import build_commits
+from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
 from memgit.dream.change_format import read_change, write_change
 from memgit.dream.plan import Plan
-from memgit.errors import GitError
+from memgit.errors import GitError, InputError
+from memgit.github.checklist import Checklist
+from memgit.github.client import GitHub, PullRequest
 from memgit.memory.refusals import Refusal
 from memgit.notices import warn
+from memgit.repo.branches import has_foreign_commits
+from memgit.repo.changes import changed_files
+from memgit.repo.checkout import current_branch
 from memgit.repo.commits import commit_files
 from memgit.repo.headers import read_header
+from memgit.repo.log import contains, merge_base
 from memgit.repo.objects import tree_of
 from memgit.repo.remote import Remote
 from memgit.repo.side_refs import SideFile
@@ -60,7 +66,7 @@ class Offer:
         return (self.base, self.refusals, ours) == (other.base, other.refusals, theirs)
 
 
-class Offers:
+class OfferStore:
     """The latest offers, each under its branch's tree, which signing or rewording a commit leaves alone."""
 
     def __init__(self, remote: Remote) -> None:
@@ -117,3 +123,71 @@ def _read_offer(data: dict[str, Any]) -> Offer | None:
         refusals=tuple(data["refusals"]),
         has_more=data["has_more"],
     )
+
+
+@dataclass(frozen=True)
+class RemoteState:
+    remote: Remote
+    github: GitHub
+    pulls: list[PullRequest]
+    """Every one from the dream branch, oldest first."""
+    pull: PullRequest | None
+    """The open one."""
+    ballot: Checklist
+    base_branch: str
+    base: str
+    tip: str | None
+    """Of the dream branch."""
+    offers: OfferStore
+    offer: Offer | None
+    """The tip's."""
+
+    @classmethod
+    def read(cls, remote: Remote, github: GitHub) -> Self:
+        pulls = github.pulls_from(BRANCH)
+        pull = next((pull for pull in reversed(pulls) if pull.is_open), None)
+        base_branch, base = _base(remote, pull)
+        tip = remote.fetch(BRANCH)
+        remote = replace(remote, repository=remote.deepen())
+        offers = OfferStore(remote)
+        offer = offers.of(tip) if tip else None
+        ballot = Checklist.of(pull) if pull else Checklist()
+        return cls(remote, github, pulls, pull, ballot, base_branch, base, tip, offers, offer)
+
+    def offer_in(self, pull: PullRequest) -> Offer | None:
+        """What the body of `pull` describes, if the remote still knows."""
+        if pull.is_open:
+            return self.offer
+        if not (commit := Checklist.of(pull).commit):
+            return None
+        try:
+            self.remote.deepen(commit)  # GitHub keeps a pull request's commits when its branch goes.
+        except GitError:
+            return None
+        return self.offers.of(commit)
+
+    def is_taken_over(self) -> bool:
+        """Whether replacing the dream branch would lose something that a person did."""
+        repository = self.remote.repository
+        if not self.tip or not has_foreign_commits(repository, self.base, self.tip):
+            return False
+        # A squash merge takes their work and leaves their commits behind.
+        if any(pull.is_merged and pull.head_commit == self.tip for pull in self.pulls):
+            return False
+        fork = merge_base(repository, self.base, self.tip)
+        on_branch = {change.path for change in changed_files(repository, fork, self.tip)}
+        not_in_base = {change.path for change in changed_files(repository, self.base, self.tip)}
+        return bool(self.pull or on_branch & not_in_base)
+
+
+def _base(remote: Remote, pull: PullRequest | None) -> tuple[str, str]:
+    """The branch to dream on, and its tip on the remote: a local commit must not be published by the way."""
+    repository = remote.repository
+    current = current_branch(repository)
+    for branch in (pull and pull.base, current, remote.default_branch()):
+        if branch and branch != BRANCH and (tip := remote.fetch(branch)):
+            head = repository.find("HEAD")
+            if current == branch and head and not contains(repository, tip, head):
+                warn("The dream leaves out commits on %s that are not pushed.", branch)
+            return branch, tip
+    raise InputError("origin has no branch to open a pull request against. Push one: git push -u origin HEAD")

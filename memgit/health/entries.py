@@ -19,7 +19,7 @@ _WEEK, _MONTH, _QUARTER = 7, 30, 90
 
 
 @dataclass(frozen=True)
-class Standing:
+class EntryStatus:
     """One entry. Secrets in its text and context are redacted."""
 
     id: str
@@ -73,13 +73,13 @@ class Freshness:
 @dataclass(frozen=True)
 class Shortlist:
     count: int
-    entries: tuple[Standing, ...]
+    entries: tuple[EntryStatus, ...]
     """The first few."""
 
     @classmethod
-    def of(cls, ranked: Iterable[Standing]) -> Self:
+    def of(cls, ranked: Iterable[EntryStatus]) -> Self:
         """Entries with one id are one fact."""
-        distinct: dict[str, Standing] = {}
+        distinct: dict[str, EntryStatus] = {}
         for entry in ranked:
             distinct.setdefault(entry.id, entry)
         return cls(len(distinct), tuple(distinct.values())[:SHOWN])
@@ -88,12 +88,12 @@ class Shortlist:
         return {"count": self.count, "entries": [entry.as_json() for entry in self.entries]}
 
 
-def standings(memory: Memory) -> Iterator[Standing]:
+def entry_statuses(memory: Memory) -> Iterator[EntryStatus]:
     ages = {entry_id: memory.age(places[0]) for entry_id, places in memory.by_id.items()}
     for document in memory.without_skills:
         for entry, shown in zip(document.entries, redacted_entries(document), strict=True):
             record, age = memory.record(entry.id), ages[entry.id]
-            yield Standing(
+            yield EntryStatus(
                 id=entry.id,
                 path=entry.path,
                 line=entry.line,
@@ -109,25 +109,25 @@ def standings(memory: Memory) -> Iterator[Standing]:
             )
 
 
-def freshness(entries: Iterable[Standing]) -> dict[Kind, Freshness]:
+def freshness(entries: Iterable[EntryStatus]) -> dict[Kind, Freshness]:
     bands = {kind: Counter[str]() for kind in Kind}
     for entry in entries:
         bands[entry.kind][_band(entry.age_days)] += 1
     return {kind: Freshness(**counts) for kind, counts in bands.items()}
 
 
-def most_cited(entries: Sequence[Standing]) -> Shortlist:
+def most_cited(entries: Sequence[EntryStatus]) -> Shortlist:
     cited = (entry for entry in entries if entry.citations)
     return Shortlist.of(sorted(cited, key=lambda entry: (-entry.citations, entry.kind == Kind.LOG)))
 
 
-def never_cited(entries: Sequence[Standing]) -> Shortlist:
+def never_cited(entries: Sequence[EntryStatus]) -> Shortlist:
     """Curated entries, oldest first. Most of a log is never cited, and that is no fault."""
     unused = (entry for entry in entries if entry.kind.is_curated and not entry.citations)
     return Shortlist.of(sorted(unused, key=lambda entry: -entry.age_days))
 
 
-def about_to_fade(entries: Sequence[Standing]) -> Shortlist:
+def about_to_fade(entries: Sequence[EntryStatus]) -> Shortlist:
     fading = (entry for entry in entries if entry.fades_in_days)
     return Shortlist.of(sorted(fading, key=lambda entry: (-entry.age_days, -entry.citations)))
 

@@ -3,10 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from memgit.health.status.backlog import SAMPLED_LOGS, Backlog
-from memgit.health.status.coverage import Coverage
-from memgit.health.status.report import Size
-from memgit.health.status.tracking import State
+from memgit.health.coverage import Coverage
+from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, State
 from memgit.memory.agents import Load
 from memgit.memory.kinds import Kind
 from memgit.phrases import counted, one_line
@@ -27,7 +25,7 @@ _FOLDER_DEPTH = 2
 _MOST_IN_A_FOLDER = 3
 
 
-def of_size(size: Size) -> str:
+def of_size(size: BudgetUse) -> str:
     cut = f", cut off at line {size.first_dropped_line}" if size.first_dropped_line else ""
     return f"{size.used:,} of {size.allowed:,} {size.unit}{cut}"
 

@@ -1,11 +1,14 @@
-"""How long each curated entry stood, and why it left, from one pass over git's log."""
+"""What `tune` reads from git's history: how long each entry lasted, why it left, and when it was cited."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
+from itertools import pairwise
 
+from memgit.diff.matching import Match, match_versions
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
 from memgit.language.reading import Reading
@@ -13,16 +16,16 @@ from memgit.language.tasks import is_finished
 from memgit.memory import limits
 from memgit.memory.archive import parse_archived
 from memgit.memory.entry import Entry
+from memgit.memory.events import parse_events
 from memgit.memory.history import History
 from memgit.memory.history_walk import Walker, commits_to_memory
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import ARCHIVE
+from memgit.memory.layout import ARCHIVE, INBOX
 from memgit.memory.memory import Memory
 from memgit.memory.records import Record
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
-from memgit.review.matching import Match, match_versions
 
 # A commit is a rewrite if it drops this many entries, and this share of a file or of the memory.
 _BULK_COUNT = 10
@@ -42,7 +45,7 @@ class Ending(StrEnum):
 
 
 @dataclass
-class Life:
+class Lifetime:
     """A stretch of time in which an entry had one text, one kind and one date to count its age from."""
 
     id: str
@@ -56,7 +59,7 @@ class Life:
 
 @dataclass(frozen=True)
 class Past:
-    lives: list[Life]
+    lives: list[Lifetime]
     days: list[date]
     """The days on which memory was committed. Only then can a change be seen."""
 
@@ -65,20 +68,20 @@ def read_past(memory: Memory) -> Past:
     if memory.snapshot.commit is None:
         return Past([], [])
     with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
-        follower = _Follower(memory, read)
+        follower = _LifetimeTracker(memory, read)
         for commit in commits_to_memory(memory.repository, memory.layout, None, memory.snapshot.commit):
             follower.take(commit)
     return Past(follower.lives, sorted(follower.days))
 
 
-class _Follower:
+class _LifetimeTracker:
     def __init__(self, memory: Memory, read: FileReader) -> None:
         self._memory, self._read = memory, read
         self._history, self._walker = History(), Walker(memory.layout, read)
         self._day = date.min
-        self._standing: dict[str, tuple[Life, Entry]] = {}
-        self._ended: dict[str, Life] = {}
-        self.lives: list[Life] = []
+        self._standing: dict[str, tuple[Lifetime, Entry]] = {}
+        self._ended: dict[str, Lifetime] = {}
+        self.lives: list[Lifetime] = []
         self.days: set[date] = set()
 
     def take(self, commit: log.Commit) -> None:
@@ -166,7 +169,7 @@ class _Follower:
             last.ending = Ending.RESTATED if last.ending == Ending.CHANGED else last.ending
         # A finished task is no longer a claim that can go stale.
         if not (entry.kind == Kind.OPERATIONAL and is_finished(entry)):
-            self.lives.append(Life(entry.id, entry.kind, born, self._day))
+            self.lives.append(Lifetime(entry.id, entry.kind, born, self._day))
             self._standing[entry.id] = self.lives[-1], entry
 
     def _end(self, entry_id: str, ending: Ending) -> None:
@@ -194,3 +197,50 @@ def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[s
     if is_many(len(changed), total):
         return changed
     return {i for ids in files if is_many(len(lost := changed.intersection(ids)), len(ids)) for i in lost}
+
+
+Citation = tuple[str, date]
+
+
+def read_citations(memory: Memory) -> set[Citation]:
+    """An entry counts once a day, since one conversation cites it again and again."""
+    events = {event.key: event for event in (*parse_events(_past_inbox(memory)), *memory.inbox)}
+    counts: Counter[Citation] = Counter()
+    for event in events.values():
+        if event.type == "cite":
+            counts[event.entry, event.day] += event.count
+    # Where the inbox is not in history, a record still holds the day of its last citation.
+    recorded = {(i, last) for i in memory.tally.ids if (last := memory.tally.stored(i).last)}
+    return {(i, day) for i, day in recorded.union(+counts) if day <= memory.today}
+
+
+def log_lifetimes(memory: Memory) -> Iterator[Lifetime]:
+    """A line that a later log repeats starts a new life."""
+    days: dict[str, set[date]] = defaultdict(set)
+    for entry in memory.entries(Kind.LOG):
+        days[entry.id].add(memory.log_day(entry.path))
+    for entry_id, logged in days.items():
+        for day, following in pairwise([*sorted(logged), date.max]):
+            yield Lifetime(entry_id, Kind.LOG, day, day, following - timedelta(days=1))
+
+
+def cited_lifetimes(citations: Iterable[Citation], lives: Iterable[Lifetime]) -> list[tuple[Lifetime, date]]:
+    """An entry that is both curated and in a log is cited as the curated one."""
+    by_id = defaultdict(list)
+    for life in sorted(lives, key=lambda life: life.kind == Kind.LOG):
+        by_id[life.id].append(life)
+    return [
+        (life, day)
+        for entry_id, day in citations
+        for life in [life for life in by_id[entry_id] if life.entered < day <= life.left][:1]
+    ]
+
+
+def _past_inbox(memory: Memory) -> dict[str, bytes]:
+    """A dream deletes the events that it folds, but git keeps them."""
+    if memory.snapshot.commit is None:
+        return {}
+    commits = log.mainline(memory.repository, None, memory.snapshot.commit, [INBOX])
+    blobs = {change.path: change.new for commit in commits for change in commit.changes if change.new}
+    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+        return {path: data for path, blob in blobs.items() if (data := read(path, blob))}

@@ -1,0 +1,295 @@
+"""`memgit status`: the report on the health of memory, and the one thing to do next."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal
+
+from memgit.check.finding import Finding
+from memgit.check.inspection import Inspection
+from memgit.check.run import as_findings, run_rules
+from memgit.check.tree import Tree
+from memgit.dream.branch import BRANCH
+from memgit.dream.night import Night
+from memgit.dream.promote import worth_promoting
+from memgit.dream.prune import tracking_has_had_its_chance
+from memgit.health import entries as listing
+from memgit.health.coverage import Coverage, coverage
+from memgit.health.entries import EntryStatus, Freshness, Shortlist
+from memgit.memory.archive import archive_files
+from memgit.memory.events import Event
+from memgit.memory.kinds import Kind
+from memgit.memory.layout import INBOX, is_index
+from memgit.memory.memory import Memory
+from memgit.memory.records import latest
+from memgit.memory.refusals import Refusals, read_refusals
+from memgit.memory.snapshot import Overlay
+from memgit.phrases import counted
+from memgit.repo.log import contains
+from memgit.sources.inbox import is_inbox_ignored, private_statements
+
+# Weighing every log takes as long as a dream.
+SAMPLED_LOGS = 7
+
+
+@dataclass(frozen=True)
+class Backlog:
+    last_dream: date | None
+    """The latest day on which a merged dream wrote or archived an entry."""
+    logs: tuple[str, ...]
+    """Those from that day on, newest first, without any that the dream leaves out as ignored."""
+    promotions: int
+    """How many lines a dream would find worth keeping in the newest of them, and in transcripts."""
+    awaits_review: bool
+    """Whether a local dream on top of HEAD is not merged yet."""
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "last_dream": self.last_dream,
+            "logs": self.logs,
+            "promotions": self.promotions,
+            "awaits_review": self.awaits_review,
+        }
+
+
+def backlog(memory: Memory) -> Backlog:
+    last_dream = _last_dream(memory)
+    days = {path: memory.log_day(path) for path, d in memory.documents.items() if d.kind == Kind.LOG}
+    unread = set() if memory.config.promote_ignored else memory.repository.ignored(days)
+    since = (path for path, day in days.items() if day >= (last_dream or date.min) and path not in unread)
+    logs = sorted(since, key=lambda path: (days[path], path), reverse=True)
+    sample = Memory(Overlay(memory.snapshot, dict.fromkeys(days.keys() - logs[:SAMPLED_LOGS])))
+    night = Night(sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository))
+    promotions = sum(not night.holds_secret(found.entry) for found in worth_promoting(night))
+    return Backlog(last_dream, tuple(logs), promotions, _awaits_review(memory))
+
+
+def _awaits_review(memory: Memory) -> bool:
+    head, dream = memory.snapshot.commit, memory.repository.find(f"refs/heads/{BRANCH}")
+    return bool(head and dream and dream != head and contains(memory.repository, dream, head))
+
+
+def _last_dream(memory: Memory) -> date | None:
+    """Read from what dreams leave behind, since a squash merge hides their commits."""
+    days = [record.added for record in memory.history.records.values() if record.since]
+    for path in archive_files(memory.snapshot):
+        with suppress(ValueError):
+            days.append(date.fromisoformat(posixpath.basename(path)[:10]))
+    return latest(*days)
+
+
+State = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
+
+_SILENT_DAYS = 14
+_WAITING_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Tracking:
+    state: State
+    summary: str
+    citations: int
+    first: date | None
+    last: date | None
+    in_inbox: int
+    """Citations that no dream has folded into the records yet."""
+    allows_pruning: bool
+    """Whether enough has been counted for a dream to take "never cited" as a sign."""
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "state": self.state,
+            "summary": self.summary,
+            "citations": self.citations,
+            "first": self.first,
+            "last": self.last,
+            "in_inbox": self.in_inbox,
+            "allows_pruning": self.allows_pruning,
+        }
+
+
+def tracking(memory: Memory, entries: Sequence[EntryStatus]) -> Tracking:
+    tally = memory.tally
+    waiting = [event for events in tally.pending.values() for event in events if event.type == "cite"]
+    last = latest(*(tally.total(entry_id).last for entry_id in tally.ids))
+    state, summary = _diagnosis(memory, entries, waiting, last)
+    return Tracking(
+        state=state,
+        summary=summary,
+        citations=tally.citations,
+        first=tally.first_cited,
+        last=last,
+        in_inbox=max(0, sum(event.count for event in waiting)),
+        allows_pruning=tracking_has_had_its_chance(memory),
+    )
+
+
+def _diagnosis(
+    memory: Memory, entries: Sequence[EntryStatus], waiting: Sequence[Event], last: date | None
+) -> tuple[State, str]:
+    if is_inbox_ignored(memory.repository):
+        return "ignored", f"git ignores {INBOX}/, so no citation can reach a dream."
+    if last is None:
+        return "never", "No citation has been recorded yet."
+    # An agent that is not used cites nothing, and then nothing is wrong.
+    written_ago = min((entry.age_days for entry in entries), default=(memory.today - last).days)
+    if (memory.today - last).days - written_ago > _SILENT_DAYS:
+        return "stopped", f"Memory is still being written, but nothing has been cited since {last}."
+    if overdue := [event for event in waiting if (memory.today - event.day).days > _WAITING_DAYS]:
+        since = min(event.day for event in overdue)
+        if {event.path for event in overdue}.intersection(memory.repository.uncommitted([INBOX])):
+            return "uncommitted", f"Citations have lain uncommitted in the inbox since {since}."
+        return "unfolded", f"Citations have waited in the inbox for a dream since {since}."
+    return "working", f"{counted(memory.tally.citations, 'citation')}, the latest on {last}."
+
+
+@dataclass(frozen=True)
+class NextStep:
+    text: str
+    command: str | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return {"text": self.text, "command": self.command}
+
+
+_FOR_TRACKING = {
+    "ignored": NextStep("Take .memgit/inbox/ out of .gitignore, so that citations reach the dream."),
+    "never": NextStep(
+        "Set up citation tracking, so that memgit learns which entries are used.", "memgit init"
+    ),
+    "stopped": NextStep(
+        "Citations have stopped. See whether the transcripts are found.", "memgit ingest --dry-run"
+    ),
+    "uncommitted": NextStep("Commit the inbox, so that its citations reach the dream.", "memgit sync"),
+    "unfolded": NextStep("Dream, to fold the waiting citations into the records.", "memgit dream"),
+}
+
+
+def _next_step(
+    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
+) -> NextStep | None:
+    return next(_steps(memory, findings, tracking, backlog, fading), None)
+
+
+def _steps(
+    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
+) -> Iterator[NextStep]:
+    errors = [finding for finding in findings if finding.severity == "error"]
+    for rule, deed in (("secret", "Remove the credential"), ("conflict-marker", "Resolve the conflict")):
+        yield from (
+            NextStep(f"{deed} at {e.path}:{e.line}.", "memgit check") for e in errors if e.rule == rule
+        )
+    if memory.snapshot.commit is None:
+        yield NextStep("Commit the memory. Ages and dreams come from git's history.")
+    if backlog.awaits_review:
+        yield NextStep("A dream is waiting for your review.", "memgit review")
+    for error in (error for error in errors if error.rule == "over-budget"):
+        text = f"Shorten {error.path}: your agent drops text from line {error.line} on."
+        yield NextStep(text, "memgit dream" if is_index(error.path) else "memgit check")
+    if backlog.promotions:
+        yield NextStep(f"Dream, to keep {counted(backlog.promotions, 'line')} from the logs.", "memgit dream")
+    if tracking.state != "working":
+        yield _FOR_TRACKING[tracking.state]
+    if errors:
+        yield NextStep(f"Mend {counted(len(errors), 'error')} in memory.", "memgit check")
+    if fading.count:
+        ids = " ".join(entry.id for entry in fading.entries)
+        yield NextStep("Confirm those of the fading entries that still hold.", f"memgit confirm {ids}")
+    if findings:
+        yield NextStep(f"Look at {counted(len(findings), 'warning')}.", "memgit check")
+
+
+# The others compare entries or search history, and are left to `check`.
+_QUICK_RULES = ("secret", "conflict-marker", "frontmatter", "over-budget", "dead-reference", "stale")
+
+
+@dataclass(frozen=True)
+class BudgetUse:
+    """An always-loaded file against its budget."""
+
+    path: str
+    unit: str
+    used: int
+    allowed: int
+    first_dropped_line: int | None
+
+    @property
+    def share(self) -> float:
+        return self.used / self.allowed
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "unit": self.unit,
+            "used": self.used,
+            "allowed": self.allowed,
+            "first_dropped_line": self.first_dropped_line,
+        }
+
+
+@dataclass(frozen=True)
+class Status:
+    date: date
+    files: int
+    budgets: tuple[BudgetUse, ...]
+    """The fullest first."""
+    freshness: dict[Kind, Freshness]
+    most_cited: Shortlist
+    never_cited: Shortlist
+    about_to_fade: Shortlist
+    unmined: Backlog
+    tracking: Tracking
+    findings: dict[str, int]
+    """By rule, for the quick ones among `check`'s rules."""
+    next: NextStep | None
+    entries: tuple[EntryStatus, ...] = field(default=(), repr=False)
+    coverage: Coverage = field(default_factory=Coverage)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "date": self.date,
+            "files": self.files,
+            **self.coverage.as_json(),
+            "budgets": [size.as_json() for size in self.budgets],
+            "freshness": {kind: ages.as_json() for kind, ages in self.freshness.items()},
+            "most_cited": self.most_cited.as_json(),
+            "never_cited": self.never_cited.as_json(),
+            "about_to_fade": self.about_to_fade.as_json(),
+            "unmined": self.unmined.as_json(),
+            "tracking": self.tracking.as_json(),
+            "findings": self.findings,
+            "next": self.next.as_json() if self.next else None,
+            "entries": len(self.entries),
+        }
+
+
+def status(memory: Memory) -> Status:
+    entries = tuple(listing.entry_statuses(memory))
+    findings = as_findings(memory, run_rules(Inspection(Tree(memory)), _QUICK_RULES))
+    usages = {path: usage for path, d in memory.documents.items() if (usage := memory.usage(d))}
+    sizes = [
+        BudgetUse(
+            path, usage.unit, usage.used, usage.allowed, usage.first_dropped_line if usage.is_sure else None
+        )
+        for path, usage in usages.items()
+        if usage.is_over or memory.layout.is_always_loaded(path)
+    ]
+    fading, unmined, tracked = listing.about_to_fade(entries), backlog(memory), tracking(memory, entries)
+    return Status(
+        date=memory.today,
+        files=len(memory.documents),
+        coverage=coverage(memory),
+        budgets=tuple(sorted(sizes, key=lambda size: -size.share)),
+        freshness=listing.freshness(entries),
+        most_cited=listing.most_cited(entries),
+        never_cited=listing.never_cited(entries),
+        about_to_fade=fading,
+        unmined=unmined,
+        tracking=tracked,
+        findings=dict(Counter(finding.rule for finding in findings).most_common()),
+        next=_next_step(memory, findings, tracked, unmined, fading),
+        entries=entries,
+    )

@@ -1,1 +1,0 @@
-"""`tune`: fitting the decay curves to a repository's own history."""
