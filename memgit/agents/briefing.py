@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memgit.agents.setup.detection import files_loaded
-from memgit.agents.setup.merging import marker_of
+from memgit.agents.setup.file_edits import marker_of
 from memgit.agents.templates import versions
 from memgit.language.secrets import redact
 from memgit.memory.document import Document
@@ -20,8 +20,8 @@ _BANK = ("memory-bank/systemPatterns.md", "memory-bank/techContext.md")
 _PROFILES = ("USER.md", "TOOLS.md")
 _OPENING = "This repository's memory, from {}."
 _CLOSING = "\n\n{} goes on. Read it, or recall, for the rest."
-_ROOM = 25_000
-_CLAUDES_ROOM = 9_800
+_MOST_CHARACTERS = 25_000
+_MOST_FOR_CLAUDE = 9_800
 """Past 10,000 characters, Claude Code shows only a preview."""
 
 
@@ -34,7 +34,7 @@ def briefing(listing: Listing, agent: str, started_in: Path) -> str:
         if not any(sign in instructions for sign in (marker_of(name), *map(str.strip, texts))):
             parts.append(texts[0].strip())
     unread = _bodies(listing, [path for path in core_files(listing, started_in) if path not in loaded])
-    room = (_CLAUDES_ROOM if agent == "claude-code" else _ROOM) - len("\n\n".join(parts))
+    room = (_MOST_FOR_CLAUDE if agent == "claude-code" else _MOST_CHARACTERS) - len("\n\n".join(parts))
     # The shortest goes first, so that what it leaves of its share goes to the longer ones.
     quoted = {}
     for left, path in zip(
@@ -45,7 +45,7 @@ def briefing(listing: Listing, agent: str, started_in: Path) -> str:
     return "\n\n".join([*parts, *(quoted[path] for path in unread)])
 
 
-def handed_over(listing: Listing, agent: str, started_in: Path) -> dict[str, bool]:
+def files_in_briefing(listing: Listing, agent: str, started_in: Path) -> dict[str, bool]:
     """The files that the briefing quotes, and whether each is whole."""
     text = briefing(listing, agent, started_in)
     quoted = (path for path in core_files(listing, started_in) if _OPENING.format(path) in text)

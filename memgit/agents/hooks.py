@@ -1,6 +1,10 @@
-"""The agents' hooks. The work runs in its own process, so nothing can hold up or break a prompt."""
+"""The agents' hooks: their events and settings, and starting the process that does a hook's work.
+
+The work runs in a process of its own, so that nothing can hold up or break a prompt.
+"""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -19,7 +23,7 @@ EVENTS = {
 }
 PROMPT_EVENTS = ("UserPromptSubmit", "BeforeAgent", "before_prompt_build")
 
-PATIENCE = {
+WAIT_SECONDS = {
     "SessionStart": 8.0,
     **dict.fromkeys(PROMPT_EVENTS, 4.0),
     **dict.fromkeys(("Stop", "AfterAgent", "agent_end"), 3.0),
@@ -30,7 +34,7 @@ PATIENCE = {
 _TIMEOUT = 10
 
 
-def usual_agent(event: str) -> str:
+def default_agent(event: str) -> str:
     """Whose hook it is when the command does not say."""
     return next(agent for agent, events in EVENTS.items() if event in events)
 
@@ -40,7 +44,7 @@ def hook_settings(agent: str, *, in_plugin: bool = False) -> dict[str, dict[str,
     hooks: dict[str, dict[str, object]] = {}
     for event in EVENTS[agent]:
         command = f"memgit hook {event}"
-        if agent != usual_agent(event):
+        if agent != default_agent(event):
             command += f" --agent {agent}"
         if in_plugin:
             command += " --plugin"
@@ -69,13 +73,13 @@ def run_hook(event: str, directory: Path, agent: str, *, in_plugin: bool = False
         start_new_session=True,
     )
     try:
-        context, log = worker.communicate(timeout=PATIENCE[event])
+        context, log = worker.communicate(timeout=WAIT_SECONDS[event])
     except subprocess.TimeoutExpired:
         return "", f"The {event} hook goes on in the background."
     return "" if worker.returncode else context.decode(errors="replace"), log.decode(errors="replace")
 
 
-def reply_to(agent: str, event: str, context: str) -> str:
+def format_reply(agent: str, event: str, context: str) -> str:
     """What to print for the agent to take `context`."""
     if agent != "gemini":
         return context
@@ -84,19 +88,30 @@ def reply_to(agent: str, event: str, context: str) -> str:
     return json.dumps({"hookSpecificOutput": output} if context else {})
 
 
-def note_firing(repository: "Repository", agent: str) -> None:
+def record_firing(repository: "Repository", agent: str) -> None:
     with suppress(OSError):
-        _firing(repository, agent).parent.mkdir(parents=True, exist_ok=True)
-        _firing(repository, agent).touch()
+        _firing_file(repository, agent).parent.mkdir(parents=True, exist_ok=True)
+        _firing_file(repository, agent).touch()
 
 
 def last_fired(repository: "Repository", agent: str) -> datetime | None:
     """When the agent last ran one of memgit's hooks in this clone."""
     try:
-        return datetime.fromtimestamp(_firing(repository, agent).stat().st_mtime).astimezone()
+        return datetime.fromtimestamp(_firing_file(repository, agent).stat().st_mtime).astimezone()
     except OSError:
         return None
 
 
-def _firing(repository: "Repository", agent: str) -> Path:
+def _firing_file(repository: "Repository", agent: str) -> Path:
     return repository.private_dir / "fired" / agent
+
+
+def project_directory(given: Path, reported: str = "", *, trusts_claude: bool = True) -> Path:
+    """The folder that -C gave; else Claude Code's project, since the agent may have changed directory.
+
+    Another agent that was started from Claude Code inherits its variable, which then means nothing.
+    """
+    if given != Path():
+        return given
+    claudes = os.environ.get("CLAUDE_PROJECT_DIR", "") if trusts_claude else ""
+    return Path(next(filter(os.path.isdir, (claudes, reported)), given))

@@ -70,14 +70,14 @@ class Tool:
         given = {name: arguments[name] for name in schema["properties"] if arguments.get(name) is not None}
         if set(schema["required"]) - given.keys():
             raise InputError(f"Give `{self.run.__name__}` these arguments: {json.dumps(schema)}")
-        return {name: _fitted(name, value, schema["properties"][name]) for name, value in given.items()}
+        return {name: _coerced(name, value, schema["properties"][name]) for name, value in given.items()}
 
     @property
     def _parameters(self) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(self.run).parameters
 
 
-class _RefusedError(Exception):
+class _RpcError(Exception):
     def __init__(self, code: int, message: str, **data: object) -> None:
         self.error = {"code": code, "message": message} | ({"data": data} if data else {})
 
@@ -115,8 +115,8 @@ class Server:
                     return envelope | {"result": self._result(method, _object(rest, "params"))}
                 case {"method": str()} | {"result": _} | {"error": _}:
                     return None  # a notification or a response
-            raise _RefusedError(_BAD_REQUEST, "That is not a JSON-RPC request.")
-        except _RefusedError as refusal:
+            raise _RpcError(_BAD_REQUEST, "That is not a JSON-RPC request.")
+        except _RpcError as refusal:
             return envelope | {"error": refusal.error}
 
     def _result(self, method: str, params: Json) -> Json:
@@ -124,7 +124,7 @@ class Server:
         if version is None or version in _HANDSHAKE_VERSIONS:
             return self._answer(method, params)
         if version != _STATELESS_VERSION:
-            raise _RefusedError(
+            raise _RpcError(
                 _BAD_VERSION, "Unsupported version.", supported=[_STATELESS_VERSION], requested=version
             )
         caching = {} if method == "tools/call" else {"ttlMs": 0, "cacheScope": "private"}
@@ -148,13 +148,13 @@ class Server:
                 for tool in self.tools:
                     if tool.run.__name__ == params.get("name"):
                         return tool.call(_object(params, "arguments"))
-                raise _RefusedError(_BAD_PARAMS, "There is no such tool.")
-        raise _RefusedError(_NO_METHOD, "There is no such method.")
+                raise _RpcError(_BAD_PARAMS, "There is no such tool.")
+        raise _RpcError(_NO_METHOD, "There is no such method.")
 
 
 def _object(holder: Mapping[Any, object], key: str) -> Json:
     if not isinstance(value := holder.get(key) or {}, dict):
-        raise _RefusedError(_BAD_PARAMS, f"`{key}` must be an object.")
+        raise _RpcError(_BAD_PARAMS, f"`{key}` must be an object.")
     return value
 
 
@@ -168,7 +168,7 @@ def _schema(annotation: Any) -> Json:
     return {"type": _JSON_TYPES[annotation]}
 
 
-def _fitted(name: str, value: Any, schema: Json) -> Any:
+def _coerced(name: str, value: Any, schema: Json) -> Any:
     """`value` as `schema` wants it. Models often send JSON inside a string, or one item for a list."""
     kind = schema["type"]
     if kind == "string" and isinstance(value, dict):
@@ -178,7 +178,7 @@ def _fitted(name: str, value: Any, schema: Json) -> Any:
             value = json.loads(value)
     if kind == "array":
         return [
-            _fitted(name, item, schema["items"]) for item in (value if isinstance(value, list) else [value])
+            _coerced(name, item, schema["items"]) for item in (value if isinstance(value, list) else [value])
         ]
     is_typed = _JSON_TYPES.get(type(value)) == kind
     if not is_typed or not schema.get("minimum", value) <= value <= schema.get("maximum", value):

@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import dataclass
 from functools import partial
 
-from memgit.agents.sync.live import update_live
 from memgit.agents.sync.markdown import CannotMergeError, merge_markdown
+from memgit.agents.sync.updating import update_live
 from memgit.check.wipes import missing_from
 from memgit.errors import InputError
 from memgit.files import inside

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from memgit.agents.chat import SHELL, Chat
-from memgit.cli.dreamer_options import read_answer
+from memgit.cli.dream import read_answer
 from memgit.cli.terminal import say
 from memgit.repo.repository import Repository
 

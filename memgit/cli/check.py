@@ -1,13 +1,14 @@
 """`memgit check`."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from memgit.check.command import check_repository
-from memgit.check.finding import Report
+from memgit.check.finding import Finding, Report
 from memgit.check.formats import annotations, headline, totals
-from memgit.cli.findings import print_findings
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository
@@ -58,3 +59,20 @@ def _print_report(report: Report) -> None:
         older.sort(key=lambda finding: (finding is not firsts[finding.rule], finding.rule != "stale"))
         for finding in older[:_OLDER_SHOWN]:
             say(f"  {one_line(headline(finding), 160)}", dim=True)
+
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def print_findings(findings: Sequence[Finding], most_alike: int | None = None) -> None:
+    """Each finding with its remedy. Past `most_alike` warnings of one rule in one file, only a count."""
+    alike, seen = Counter((f.path, f.rule) for f in findings), Counter[tuple[str, str]]()
+    for finding in findings:
+        kind = (finding.path, finding.rule)
+        seen[kind] += 1
+        if most_alike is None or finding.severity == "error" or seen[kind] <= most_alike:
+            say(headline(finding), _COLOURS[finding.severity])
+            say(f"    {finding.remedy}")
+        elif seen[kind] == most_alike + 1:
+            more = alike[kind] - most_alike
+            say(one_line(f"{finding.path}: {more:,} more [{finding.rule}]; --json lists all."), dim=True)

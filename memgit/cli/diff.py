@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from memgit.check.formats import totals
-from memgit.cli.findings import print_findings
+from memgit.cli.check import print_findings
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.diff.compare import Diff, diff
 from memgit.diff.formats import as_markdown, outline

@@ -4,10 +4,9 @@ from itertools import groupby
 
 import click
 
+from memgit.agents.doctor import Diagnosis, diagnose
 from memgit.agents.setup.detection import AGENTS
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.doctor.checks import Diagnosis
-from memgit.doctor.run import diagnose
 from memgit.phrases import counted
 from memgit.repo.repository import Repository
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memgit.agents.hooks import EVENTS, PATIENCE, reply_to, run_hook, usual_agent
+from memgit.agents.hooks import EVENTS, WAIT_SECONDS, default_agent, format_reply, run_hook
 from memgit.cli.terminal import note, say
 
 
@@ -31,15 +31,15 @@ def command(directory: Path, event: str, agent: str | None, plugin: bool) -> Non
 
     EVENT is the agent's name for it, such as SessionStart or BeforeAgent. Its JSON comes on stdin.
     """
-    if event not in PATIENCE:
-        note(f"memgit hook: {event!r} is not one of {', '.join(PATIENCE)}. Correct the hook's command.")
+    if event not in WAIT_SECONDS:
+        note(f"memgit hook: {event!r} is not one of {', '.join(WAIT_SECONDS)}. Correct the hook's command.")
         return
-    agent = agent or usual_agent(event)
+    agent = agent or default_agent(event)
     try:
         context, log = run_hook(event, directory, agent, in_plugin=plugin)
     except (OSError, ValueError) as error:
         context, log = "", f"memgit hook: {error}"
-    if reply := reply_to(agent, event, context.rstrip()):
+    if reply := format_reply(agent, event, context.rstrip()):
         say(reply)
     if log:
         note(log.rstrip())

@@ -7,12 +7,19 @@ from pathlib import Path
 
 import click
 
-from memgit.agents.setup.advice import next_steps
 from memgit.agents.setup.detection import AGENTS
-from memgit.agents.setup.own_memory import bring_in, own_memory
-from memgit.agents.setup.plan import Journal, Setup, apply_setup, choose_agents, plan_setup, survey
+from memgit.agents.setup.own_memory import move_into_repository, own_memory
+from memgit.agents.setup.plan import (
+    InitState,
+    Setup,
+    apply_setup,
+    choose_agents,
+    next_steps,
+    parts_for,
+    plan_setup,
+)
 from memgit.agents.setup.undo import apply_undo, plan_undo
-from memgit.agents.sync.driver import GIT_SETTINGS
+from memgit.agents.sync.files import GIT_SETTINGS
 from memgit.cli.terminal import note, say
 from memgit.errors import InputError
 from memgit.judge.models.agent import Agent
@@ -166,7 +173,7 @@ def _ask_to_share() -> bool:
 
 
 def _ask_to_allow(memory: Memory, agents: Sequence[str]) -> bool:
-    parts = (part for agent in agents for part in survey(memory, agent))
+    parts = (part for agent in agents for part in parts_for(memory, agent))
     if not any(part.name == "permissions" and not part.supplier for part in parts):
         return True
     note(_ALLOWING)
@@ -194,13 +201,13 @@ def _bring_own_memory(memory: Memory, agents: Sequence[str], *, is_wanted: bool,
         elif not (is_wanted or own.can_come_unasked):
             continue
         try:
-            bring_in(repository, own, for_git=is_wanted or asks)
+            move_into_repository(repository, own, for_git=is_wanted or asks)
         except (InputError, OSError) as error:
             if is_wanted:
                 raise
             warn("Left the notes of %s where they are. %s", own.agent, error)
             continue
-        journal = Journal(memory)
+        journal = InitState(memory)
         journal.brought = sorted({*journal.brought, own.agent})
         journal.save()
         caution = "" if own.is_kept_from_git else " Read them before you commit them."

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from memgit.agents.hooks import project_directory
 from memgit.agents.mcp_server import build_server
-from memgit.agents.project import project_directory
 
 
 @click.command("mcp")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memgit.agents.sync.driver import merge_file
+from memgit.agents.sync.files import merge_file
 
 _VERSION = click.Path(exists=True, dir_okay=False, path_type=Path)
 

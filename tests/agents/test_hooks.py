@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from memgit.agents.hook_worker import BUDGET, notes_for
 from memgit.agents.hooks import last_fired
-from memgit.agents.notes import BUDGET, notes_for
 from memgit.repo.repository import Repository
 from tests.agents.hooking import hook
 from tests.scratch import FAKE_TOKEN, Scratch

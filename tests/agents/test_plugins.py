@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from memgit.agents.setup.plan import survey
+from memgit.agents.setup.plan import parts_for
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.repo.repository import Repository
@@ -25,7 +25,7 @@ def at_home(repo, files):
 
 def suppliers(repo, agent):
     return {
-        part.name: part.supplier for part in survey(Memory(WorkingTree(Repository.open(repo.root))), agent)
+        part.name: part.supplier for part in parts_for(Memory(WorkingTree(Repository.open(repo.root))), agent)
     }
 
 

@@ -10,19 +10,19 @@ from pathlib import Path
 
 from memgit.agents.briefing import SECTIONS, core_files
 from memgit.agents.hooks import hook_settings
-from memgit.agents.setup import merging
+from memgit.agents.setup import file_edits as merging
 from memgit.agents.setup.action import COPY, action_reference
 from memgit.agents.setup.detection import (
     CLAUDE_CODE,
     CODEX,
     GEMINI,
     OPENCLAW,
-    Agent,
+    AgentProfile,
     files_loaded,
-    geminis_instructions,
+    gemini_instruction_files,
     has_plugin,
 )
-from memgit.agents.sync.driver import attribute_lines
+from memgit.agents.sync.files import attribute_lines
 from memgit.agents.templates import TEMPLATES, skills, versions
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.listing import Listing
@@ -59,19 +59,19 @@ class Addition:
         return f"{self.path}\n{self.merge('')}"
 
 
-def supplied_by_plugin(listing: Listing, agent: Agent) -> tuple[str, ...]:
+def supplied_by_plugin(listing: Listing, agent: AgentProfile) -> tuple[str, ...]:
     """The parts that the agent has from memgit's plugin."""
     if not has_plugin(_workspace(listing), agent):
         return ()
     return ("hooks", "skills") if agent == OPENCLAW else ("instructions", "hooks", "server", "skills")
 
 
-def discipline(listing: Listing, agent: Agent) -> list[Addition]:
+def discipline(listing: Listing, agent: AgentProfile) -> list[Addition]:
     """Phase 0."""
     return _placed(listing, _instructions(_workspace(listing), agent, ["discipline"]))
 
 
-def for_agent(listing: Listing, agent: Agent) -> list[Addition]:
+def for_agent(listing: Listing, agent: AgentProfile) -> list[Addition]:
     """Phase 1, whether or not a plugin supplies some of it."""
     workspace = _workspace(listing)
     server = "plugin_memgit_memgit" if has_plugin(workspace, agent) else "memgit"
@@ -79,10 +79,10 @@ def for_agent(listing: Listing, agent: Agent) -> list[Addition]:
     return _placed(listing, [*wanted, *_connection(agent), *_permissions(agent, [server])])
 
 
-def ever_for_agent(listing: Listing, agent: Agent) -> list[Addition]:
+def possible_for_agent(listing: Listing, agent: AgentProfile) -> list[Addition]:
     """All that `init` may have added for it, whatever the repository was like then."""
     files = ["AGENTS.md", "AGENTS.override.md", ".clinerules", ".clinerules/memgit.md"]
-    own = {CLAUDE_CODE: _CLAUDE_FILES, GEMINI: ("GEMINI.md", *geminis_instructions(_workspace(listing)))}
+    own = {CLAUDE_CODE: _CLAUDE_FILES, GEMINI: ("GEMINI.md", *gemini_instruction_files(_workspace(listing)))}
     additions = [_import(path, name) for path in own.get(agent, ()) for name in _IMPORTS]
     additions += [_section(path, name) for path in (*own.get(agent, ()), *files) for name in SECTIONS]
     additions += [*_connection(agent), *_permissions(agent, ["memgit", "plugin_memgit_memgit"])]
@@ -127,7 +127,7 @@ def _placed(listing: Listing, additions: Iterable[Addition], root: str | None = 
     return [replace(a, path=posixpath.normpath(posixpath.join(root, a.path))) for a in additions]
 
 
-def _instructions(workspace: Path, agent: Agent, sections: Iterable[str]) -> Iterator[Addition]:
+def _instructions(workspace: Path, agent: AgentProfile, sections: Iterable[str]) -> Iterator[Addition]:
     paths, has_shared = [_instruction_file(workspace, agent)], (workspace / "AGENTS.md").exists()
     if agent == CLAUDE_CODE and has_shared and not (workspace / paths[0]).exists():
         # Claude Code reads AGENTS.md only while there is no CLAUDE.md.
@@ -141,22 +141,22 @@ def _instructions(workspace: Path, agent: Agent, sections: Iterable[str]) -> Ite
     yield from (_section(path, name) for path in dict.fromkeys(paths) for name in sections)
 
 
-def _instruction_file(workspace: Path, agent: Agent) -> str:
+def _instruction_file(workspace: Path, agent: AgentProfile) -> str:
     if agent == GEMINI:
-        names = geminis_instructions(workspace)
+        names = gemini_instruction_files(workspace)
         return "GEMINI.md" if "GEMINI.md" in names else names[0]
     choices = {CLAUDE_CODE: _CLAUDE_FILES, CODEX: ("AGENTS.override.md",)}.get(agent, ())
     return next((name for name in choices if (workspace / name).is_file()), agent.instructions)
 
 
-def _also_loads_shared(workspace: Path, agent: Agent, own_file: Path) -> bool:
-    if agent == GEMINI and "AGENTS.md" in geminis_instructions(workspace):
+def _also_loads_shared(workspace: Path, agent: AgentProfile, own_file: Path) -> bool:
+    if agent == GEMINI and "AGENTS.md" in gemini_instruction_files(workspace):
         return True
     can_import = agent in (CLAUDE_CODE, GEMINI) and own_file.is_file()
     return can_import and bool(re.search(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md", own_file.read_bytes()))
 
 
-def _loading(listing: Listing, agent: Agent) -> Iterator[Addition]:
+def _loading(listing: Listing, agent: AgentProfile) -> Iterator[Addition]:
     """An import brings the whole index, and reaches subagents. Without one, a hook hands it over."""
     workspace, index = _workspace(listing), posixpath.join(listing.layout.home, "MEMORY.md")
     unread = set(core_files(listing, workspace)) - files_loaded(listing, agent.name, workspace)
@@ -164,7 +164,7 @@ def _loading(listing: Listing, agent: Agent) -> Iterator[Addition]:
         yield _import(_instruction_file(workspace, agent), "memory")
 
 
-def _connection(agent: Agent) -> Iterator[Addition]:
+def _connection(agent: AgentProfile) -> Iterator[Addition]:
     for event, hook in hook_settings(agent.name).items() if agent.hook_settings else ():
         edits = _edits(merging.with_hook, merging.without_hook, event, hook)
         yield Addition("hooks", agent.hook_settings, "hooks that recall and ingest", *edits)
@@ -183,7 +183,7 @@ def _connection(agent: Agent) -> Iterator[Addition]:
         yield _file("skills", f"{agent.skills}/{name}", "a skill", versions(name))
 
 
-def _permissions(agent: Agent, servers: Sequence[str]) -> Iterator[Addition]:
+def _permissions(agent: AgentProfile, servers: Sequence[str]) -> Iterator[Addition]:
     """Codex and OpenClaw ask for none."""
     if agent == CLAUDE_CODE:
         tools = [f"mcp__{server}__{name}" for server in servers for name in ALLOWED_TOOLS]

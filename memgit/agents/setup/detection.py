@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Agent:
+class AgentProfile:
     """Where `init` writes for an agent. Paths are from the workspace, and "" is nowhere."""
 
     name: str
@@ -32,18 +32,18 @@ class Agent:
     """Files and folders that only this agent's workspaces have."""
 
 
-CLAUDE_CODE = Agent(
+CLAUDE_CODE = AgentProfile(
     "claude-code", "CLAUDE.md", ".mcp.json", ".claude/settings.json", ".claude", ("CLAUDE.md", ".claude")
 )
-OPENCLAW = Agent(
+OPENCLAW = AgentProfile(
     "openclaw",
     "AGENTS.md",
     mcp_settings="",
     skills=".",
     signs=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", ".openclaw", "skills/memgit"),
 )
-CODEX = Agent("codex", "AGENTS.md", ".codex/config.toml", ".codex/hooks.json", ".agents", (".codex",))
-GEMINI = Agent(
+CODEX = AgentProfile("codex", "AGENTS.md", ".codex/config.toml", ".codex/hooks.json", ".agents", (".codex",))
+GEMINI = AgentProfile(
     "gemini",
     "GEMINI.md",
     ".gemini/settings.json",
@@ -51,12 +51,12 @@ GEMINI = Agent(
     ".agents",
     ("GEMINI.md", ".gemini"),
 )
-CURSOR = Agent("cursor", "AGENTS.md", ".cursor/mcp.json", signs=(".cursor", ".cursorrules"))
-OTHER = Agent("other", "AGENTS.md", ".mcp.json")
+CURSOR = AgentProfile("cursor", "AGENTS.md", ".cursor/mcp.json", signs=(".cursor", ".cursorrules"))
+OTHER = AgentProfile("other", "AGENTS.md", ".mcp.json")
 AGENTS = {agent.name: agent for agent in (CLAUDE_CODE, OPENCLAW, CODEX, GEMINI, CURSOR, OTHER)}
 
 
-def detect_agents(memory: "Memory") -> list[Agent]:
+def detect_agents(memory: "Memory") -> list[AgentProfile]:
     """Those that left their files here; else the one whose layout this is; else those that are installed."""
     places = [memory.repository.root / folder for folder in memory.layout.roots]
     found = [
@@ -66,7 +66,7 @@ def detect_agents(memory: "Memory") -> list[Agent]:
     return found or _by_layout(memory, places[-1]) or installed or [OTHER]
 
 
-def _by_layout(memory: "Memory", workspace: Path) -> list[Agent]:
+def _by_layout(memory: "Memory", workspace: Path) -> list[AgentProfile]:
     documents = memory.documents.values()
     if workspace.is_relative_to(agent_home(OPENCLAW.name).resolve()):
         return [OPENCLAW]
@@ -88,7 +88,7 @@ def is_mostly_memory(memory: "Memory") -> bool:
     return len(others) < sum(memory.layout.kind_of(path) != Kind.INSTRUCTION for path in memory.versions)
 
 
-def has_plugin(workspace: Path, agent: Agent) -> bool:
+def has_plugin(workspace: Path, agent: AgentProfile) -> bool:
     """Whether memgit's plugin is installed in the agent, and not turned off for this workspace."""
     if agent not in (CLAUDE_CODE, CODEX, GEMINI, OPENCLAW):
         return False
@@ -122,7 +122,7 @@ def _is_extension_on(enablement: Path, workspace: Path) -> bool:
     return True
 
 
-def geminis_instructions(workspace: Path) -> list[str]:
+def gemini_instruction_files(workspace: Path) -> list[str]:
     """The names of the files that Gemini CLI is set to load."""
     for file in (workspace / GEMINI.mcp_settings, agent_home(GEMINI.name) / "settings.json"):
         if names := object_at(settings_in(file), "context").get("fileName"):
@@ -146,7 +146,7 @@ def files_loaded(listing: Listing, agent: str, started_in: Path) -> set[str]:
         if not any("CLAUDE.md" in path for path in loaded):
             loaded.add(shared)
     if agent == GEMINI.name:
-        loaded.update(posixpath.join(root, name) for name in geminis_instructions(started_in))
+        loaded.update(posixpath.join(root, name) for name in gemini_instruction_files(started_in))
     # Gemini CLI has notes for each folder that it starts in. Claude Code's serve all worktrees.
     is_linked = agent == CLAUDE_CODE.name and listing.repository.git_dir != listing.repository.common_dir
     main = listing.repository.common_dir.parent if is_linked else top

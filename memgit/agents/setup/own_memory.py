@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memgit.agents.setup import merging
+from memgit.agents.setup import file_edits as merging
 from memgit.errors import InputError
 from memgit.files import inside, read_if_present, write_atomically
 from memgit.language.secrets import has_secret
@@ -64,7 +64,7 @@ class OwnMemory:
 def own_memory(workspace: Path, agent: str) -> OwnMemory | None:
     """None for an agent that keeps no such folder."""
     if agent == "gemini":
-        return OwnMemory(agent, workspace, _geminis_project(workspace) / "memory", ".gemini/memory")
+        return OwnMemory(agent, workspace, _gemini_project(workspace) / "memory", ".gemini/memory")
     if agent != "claude-code":
         return None
     files = (
@@ -77,7 +77,7 @@ def own_memory(workspace: Path, agent: str) -> OwnMemory | None:
     return OwnMemory(agent, workspace, folder, ".claude/memory")
 
 
-def bring_in(repository: Repository, own: OwnMemory, *, for_git: bool) -> None:
+def move_into_repository(repository: Repository, own: OwnMemory, *, for_git: bool) -> None:
     """Copy the notes into the workspace, and have the agent use them there. The originals are kept."""
     if not own.is_inside:
         _check_movable(repository, own)
@@ -91,7 +91,7 @@ def bring_in(repository: Repository, own: OwnMemory, *, for_git: bool) -> None:
         (own.target / _GUARD).unlink()
 
 
-def send_back(repository: Repository, own: OwnMemory) -> None:
+def move_back(repository: Repository, own: OwnMemory) -> None:
     """Have the agent use its usual folder again, with a copy of the notes. The workspace keeps them too."""
     if own.folder.resolve() != own.target.resolve():
         return
@@ -172,7 +172,7 @@ def _edit(file: Path, change: Callable[[str], str]) -> None:
         file.unlink(missing_ok=True)
 
 
-def _geminis_project(workspace: Path) -> Path:
+def _gemini_project(workspace: Path) -> Path:
     """The folder that Gemini CLI has for the workspace, or the one that it would take."""
     home = agent_home("gemini")
     taken = object_at(settings_in(home / "projects.json"), "projects")

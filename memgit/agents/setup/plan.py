@@ -1,7 +1,10 @@
-"""Working out what `init` would write, and writing it."""
+"""Works out what `init` would write and what it leaves to the user, and writes it."""
 
 import json
 import re
+import shlex
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,19 +12,31 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from memgit.agents.setup import action, additions, advice
-from memgit.agents.setup.additions import Addition
-from memgit.agents.setup.detection import AGENTS, Agent, detect_agents
-from memgit.agents.setup.merging import UnmergeableError
+from memgit.agents.hooks import last_fired
+from memgit.agents.setup import action, additions
+from memgit.agents.setup.additions import SERVER, Addition
+from memgit.agents.setup.detection import (
+    AGENTS,
+    CLAUDE_CODE,
+    CODEX,
+    OPENCLAW,
+    AgentProfile,
+    detect_agents,
+    is_mostly_memory,
+)
+from memgit.agents.setup.file_edits import UnmergeableError
+from memgit.agents.setup.own_memory import LOCAL_SETTINGS, SETTING, OwnMemory, own_memory
 from memgit.errors import InputError
 from memgit.files import inside, write_atomically
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
+from memgit.memory.layout import INBOX
 from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
 from memgit.memory.text import TextFile
 from memgit.notices import warn
 from memgit.repo.repository import Repository
+from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.transcripts.json_values import settings_in
 
 UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError)
@@ -59,7 +74,7 @@ class Part(NamedTuple):
     """`plugin`, `repository`, or None if it is missing."""
 
 
-def survey(memory: Memory, agent: str) -> list[Part]:
+def parts_for(memory: Memory, agent: str) -> list[Part]:
     """What `init` or a plugin would give the agent, and whether it is in place."""
     plugins = additions.supplied_by_plugin(memory.listing, AGENTS[agent])
     parts: dict[str, Part] = {}
@@ -92,28 +107,28 @@ def plan_setup(
             wanted += additions.discipline(listing, agent)
     if phase:
         wanted += additions.for_repository()
-        for warning in advice.warnings(memory, chosen):
+        for warning in warnings(memory, chosen):
             warn("%s", warning)
     if share_statements:
         wanted.append(additions.sharing(listing))
     if merge_driver:
         wanted.append(additions.merge_driver(memory))
     changes = _changes(memory.repository.root, wanted)
-    if phase and uses_the_copy(memory.repository.root, changes):
+    if phase and uses_action_copy(memory.repository.root, changes):
         changes += tuple(_copy_of_the_action(memory.repository))
     _warn_of_budgets(memory, changes)
-    steps = tuple(advice.next_steps(memory, chosen)) if phase else ()
+    steps = tuple(next_steps(memory, chosen)) if phase else ()
     return Setup(memory.repository.root, tuple(agent.name for agent in chosen), changes, steps)
 
 
-def choose_agents(memory: Memory, names: Sequence[str]) -> list[Agent]:
+def choose_agents(memory: Memory, names: Sequence[str]) -> list[AgentProfile]:
     if unknown := set(names) - AGENTS.keys():
         raise InputError(f"Unknown agent {min(unknown)!r}. Choose from {', '.join(AGENTS)}.")
     return [AGENTS[name] for name in dict.fromkeys(names)] or detect_agents(memory)
 
 
 def apply_setup(memory: Memory, setup: Setup) -> None:
-    journal, sharing = Journal(memory), additions.sharing(memory.listing)
+    journal, sharing = InitState(memory), additions.sharing(memory.listing)
     if any(change.path == sharing.path for change in setup.changes):
         journal.theirs = [key for key in journal.theirs if key != sharing.key]
     journal.save()
@@ -135,7 +150,7 @@ def write_edits(root: Path, edits: Sequence[Edit]) -> None:
                 (root / folder).rmdir()
 
 
-class Journal:
+class InitState:
     """What only this clone can know about `init`, for `--undo`."""
 
     def __init__(self, memory: Memory) -> None:
@@ -150,9 +165,9 @@ class Journal:
         write_atomically(self.file, json.dumps({"theirs": self.theirs, "brought": self.brought}).encode())
 
 
-def every_addition(memory: Memory, agents: Iterable[Agent]) -> list[Addition]:
+def every_addition(memory: Memory, agents: Iterable[AgentProfile]) -> list[Addition]:
     """What `init` may have added for these agents, and for the repository as a whole."""
-    own = [addition for agent in agents for addition in additions.ever_for_agent(memory.listing, agent)]
+    own = [addition for agent in agents for addition in additions.possible_for_agent(memory.listing, agent)]
     shared = (*additions.for_repository(), additions.sharing(memory.listing), additions.merge_driver(memory))
     return [*{addition.key: addition for addition in (*own, *shared)}.values()]
 
@@ -205,7 +220,7 @@ def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Edit, ...]:
     return tuple(changes.values())
 
 
-def uses_the_copy(root: Path, changes: Sequence[Edit]) -> bool:
+def uses_action_copy(root: Path, changes: Sequence[Edit]) -> bool:
     """Whether any workflow does, once `changes` are made."""
     files = (file for file in (root / additions.WORKFLOWS).glob("*.y*ml") if file.is_file())
     workflows = {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
@@ -251,3 +266,70 @@ def _warn_of_budgets(memory: Memory, changes: Sequence[Edit]) -> None:
                     "%s is over its budget, so the agent may never reach memgit's lines. Shorten it.",
                     change.path,
                 )
+
+
+_DREAMING_SIGNS = ("DREAMS.md", "memory/dreaming", "memory/.dreams")
+_BRING_IN = "memgit init --own-memory"
+_PLUGIN_ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+_STOP_DREAMING = "openclaw config set plugins.entries.memory-core.config.dreaming.enabled false"
+
+
+def next_steps(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
+    """Each is a sentence, then any commands on lines of their own."""
+    workspace = memory.repository.root / memory.layout.home
+    for own in filter(None, (own_memory(workspace, agent.name) for agent in agents)):
+        yield from _own_memory(own)
+    if CODEX in agents and not last_fired(memory.repository, CODEX.name):
+        yield "In Codex, trust this project, and then memgit's hooks under /hooks."
+    if OPENCLAW in agents:
+        server = SERVER | {"args": ["-C", str(workspace), "mcp"]}
+        register = shlex.join(["openclaw", "mcp", "set", "memgit", json.dumps(server)])
+        enable = shlex.join(
+            ["openclaw", "config", "set", "plugins.entries.memgit", json.dumps(_PLUGIN_ENTRY)]
+        )
+        yield f"Register the MCP server, and let memgit's plugin see conversations:\n{register}\n{enable}"
+    yield "Turn on the commit check:\npre-commit install"
+    yield "On GitHub, under Settings > Actions > General, allow Actions to create pull requests."
+    yield from _schedule(memory, agents)
+    yield "After your next message to the agent, see whether it all works:\nmemgit doctor"
+
+
+def warnings(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
+    workspace = memory.repository.root / memory.layout.home
+    sign = next((name for name in _DREAMING_SIGNS if (workspace / name).exists()), None)
+    if sign or OPENCLAW in agents:
+        state = f"has run here (see {sign})" if sign else "is on by default in recent releases"
+        yield (
+            f"OpenClaw's built-in dreaming {state}. It rewrites MEMORY.md too, without review, "
+            f"and can undo a dream. To turn it off: {_STOP_DREAMING}"
+        )
+    if is_inbox_ignored(memory.repository):
+        yield f"git ignores {INBOX}/, so citations would never reach a dream. Take it out of .gitignore."
+    if not shutil.which("memgit"):
+        yield "`memgit` is not on the PATH, where hooks and MCP clients look for it. Add its folder."
+
+
+def _own_memory(own: OwnMemory) -> Iterator[str]:
+    if own.is_inside and own.is_kept_from_git:
+        yield (
+            f"{own.agent} writes its own notes to {own.place}/, where recall sees them and git does not. "
+            f"To commit them, and let dreams tend them:\n{_BRING_IN}"
+        )
+    elif not own.is_inside:
+        step = f"{own.agent} keeps its own notes in {own.folder}, where memgit cannot see them. Bring them in"
+        if own.agent == CLAUDE_CODE.name:
+            step += f" with this command, or copy them and put this setting in {LOCAL_SETTINGS}"
+            yield f"{step}:\n{_BRING_IN}\n{json.dumps({SETTING: str(own.target)})}"
+        else:
+            yield f"{step}:\n{_BRING_IN}"
+
+
+def _schedule(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
+    # Cron has a bare PATH, and reads an unescaped % as a line break.
+    program = [found] if (found := shutil.which("memgit")) else [sys.executable, "-m", "memgit"]
+    memgit = shlex.join([*program, "-C", str(memory.repository.root)]).replace("%", r"\%")
+    if OPENCLAW in agents or is_mostly_memory(memory):
+        line = f"*/30 * * * * ({memgit} ingest; {memgit} sync) >/dev/null"
+        yield f"Keep this checkout and GitHub in step. Add with `crontab -e`:\n{line}"
+    else:
+        yield f"Commit {INBOX}/ along with your work. In a code repository `memgit sync` is not needed."

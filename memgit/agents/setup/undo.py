@@ -7,21 +7,21 @@ from functools import reduce
 
 from memgit.agents.setup import action, additions
 from memgit.agents.setup.additions import Addition
-from memgit.agents.setup.detection import AGENTS, OPENCLAW, OTHER, Agent, has_plugin
-from memgit.agents.setup.own_memory import OwnMemory, own_memory, send_back
+from memgit.agents.setup.detection import AGENTS, OPENCLAW, OTHER, AgentProfile, has_plugin
+from memgit.agents.setup.own_memory import OwnMemory, move_back, own_memory
 from memgit.agents.setup.plan import (
     UNEDITABLE,
     Edit,
-    Journal,
+    InitState,
     choose_agents,
     content_of,
     edited,
     every_addition,
     is_as_written,
-    uses_the_copy,
+    uses_action_copy,
     write_edits,
 )
-from memgit.agents.sync.driver import GIT_SETTINGS
+from memgit.agents.sync.files import GIT_SETTINGS
 from memgit.errors import MemgitError
 from memgit.files import inside
 from memgit.judge.models.settings import AGENT_SETTING
@@ -34,7 +34,7 @@ _VERSIONS_TO_TRY = 20
 
 
 @dataclass(frozen=True)
-class Undoing:
+class UndoPlan:
     changes: tuple[Edit, ...]
     own_memories: tuple[OwnMemory, ...]
     """Those that go back to the agent's usual folder."""
@@ -43,14 +43,14 @@ class Undoing:
     next_steps: tuple[str, ...]
 
 
-def plan_undo(memory: Memory, agents: Sequence[str] = ()) -> Undoing:
+def plan_undo(memory: Memory, agents: Sequence[str] = ()) -> UndoPlan:
     """What disconnecting `agents`, or all of them, would change. Nothing is written."""
-    repository, journal = memory.repository, Journal(memory)
+    repository, journal = memory.repository, InitState(memory)
     leaving = choose_agents(memory, agents or [*AGENTS])
     staying = [a for a in AGENTS.values() if a not in (*leaving, OTHER) and _is_connected(memory, a)]
     kept = {*journal.theirs, *(a.key for a in every_addition(memory, staying) if staying)}
     changes = _removals(repository, [a for a in every_addition(memory, leaving) if a.key not in kept])
-    if not uses_the_copy(repository.root, changes):
+    if not uses_action_copy(repository.root, changes):
         copies = ((path, content_of(repository.root / path)) for path in action.COPIED_PATHS)
         changes += [Edit(path, ("the copy of the Action",), "", old, None) for path, old in copies if old]
     workspace = repository.root / memory.layout.home
@@ -62,13 +62,13 @@ def plan_undo(memory: Memory, agents: Sequence[str] = ()) -> Undoing:
         )
     if changes and not staying:
         steps.append("If you added a line for memgit to your crontab, remove it:\ncrontab -e")
-    return Undoing(tuple(changes), tuple(filter(None, brought)), not staying, tuple(steps))
+    return UndoPlan(tuple(changes), tuple(filter(None, brought)), not staying, tuple(steps))
 
 
-def apply_undo(memory: Memory, undoing: Undoing) -> None:
-    repository, journal = memory.repository, Journal(memory)
+def apply_undo(memory: Memory, undoing: UndoPlan) -> None:
+    repository, journal = memory.repository, InitState(memory)
     for own in undoing.own_memories:
-        send_back(repository, own)
+        move_back(repository, own)
         journal.brought.remove(own.agent)
         journal.save()
         with suppress(OSError):
@@ -81,9 +81,9 @@ def apply_undo(memory: Memory, undoing: Undoing) -> None:
             repository.run("config", "--local", "--fixed-value", "--unset-all", key, value, ok=(0, _NOT_SET))
 
 
-def _is_connected(memory: Memory, agent: Agent) -> bool:
+def _is_connected(memory: Memory, agent: AgentProfile) -> bool:
     """Whether it has an addition that no other agent could have brought."""
-    own = (a for a in additions.ever_for_agent(memory.listing, agent) if a.part != "instructions")
+    own = (a for a in additions.possible_for_agent(memory.listing, agent) if a.part != "instructions")
     unshared = (a for a in own if not a.path.endswith(".mcp.json") and ".agents/" not in a.path)
     return any(is_as_written(memory.repository.root, addition) for addition in unshared)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from memgit.agents.sync.contents import Contents
+from memgit.agents.sync.files import SyncedFiles
 from memgit.check.finding import Fault
 from memgit.check.ignores import Ignores
 from memgit.check.inspection import Focus, Inspection
@@ -25,7 +25,7 @@ _SECRET, _MARKER, _WIPE = "secret", "conflict-marker", "wipe"
 class Guard:
     """Only what a change brings counts, so an old fault does not stop every later sync."""
 
-    def __init__(self, working: Memory, contents: Contents, *, allow_wipe: bool) -> None:
+    def __init__(self, working: Memory, contents: SyncedFiles, *, allow_wipe: bool) -> None:
         self._working, self._contents = working, contents
         self._stops_wipes = not allow_wipe and working.config.rules[_WIPE] != "off"
 

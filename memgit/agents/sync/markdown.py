@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
-from memgit.agents.sync.entries import EntryMerge
-from memgit.agents.sync.outline import Line, Node, outline_of
+from memgit.agents.sync.outline import EntryMerge, Line, Node, outline_of
 from memgit.memory.annotations import is_annotation
 from memgit.memory.document import Document
 from memgit.memory.edits import can_hold_records, with_records
@@ -58,7 +57,7 @@ def merge_records(
     for entry_id in {*ours, *theirs}:
         old, own, other = base.get(entry_id), ours.get(entry_id), theirs.get(entry_id)
         if old in (own, other):
-            merged[entry_id] = changed(old, own, other)
+            merged[entry_id] = changed_side(old, own, other)
         elif own and other:
             is_unpinned = old and old.pinned and False in (own.pinned, other.pinned)
             merged[entry_id] = replace(own.joined(other), pinned=False) if is_unpinned else own.joined(other)
@@ -67,7 +66,7 @@ def merge_records(
     return {entry_id: record for entry_id, record in merged.items() if record}
 
 
-def changed(base: T, ours: T, theirs: T) -> T:
+def changed_side(base: T, ours: T, theirs: T) -> T:
     """The side that differs from the base; ours if both do."""
     return theirs if ours == base else ours
 
@@ -96,8 +95,8 @@ def _merge_text(documents: Sequence[Document], keep_both: bool) -> bytes:
         raise CannotMergeError(f"Both sides rewrote the entry at {places}. {_RESOLVE}")
     lines = [*_frontmatter(documents, keep_both), *_body(merge.root, documents)]
     files = [document.file for document in documents]
-    is_ended = changed(*(file.ends_with_newline or not file.text for file in files))
-    style = changed(*map(_Style.of, files)) if files[1].text else _Style.of(files[2])
+    is_ended = changed_side(*(file.ends_with_newline or not file.text for file in files))
+    style = changed_side(*map(_Style.of, files)) if files[1].text else _Style.of(files[2])
     try:
         data = _encode(lines, style, is_ended)
     except UnicodeEncodeError:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from memgit.agents.sync.contents import Contents, SyncStoppedError
-from memgit.agents.sync.drafting import Draft, draft_commit
-from memgit.agents.sync.exchange import Exchange, is_only_memory, plan_exchange
+from memgit.agents.sync.commits import Draft, Targets, draft_commit, is_only_memory, plan_targets
+from memgit.agents.sync.files import SyncedFiles, SyncStoppedError
 from memgit.agents.sync.guard import Guard
-from memgit.agents.sync.landing import Landing, finish_interrupted
+from memgit.agents.sync.updating import CheckoutUpdate, finish_interrupted
 from memgit.check.wipes import committed_wipes
 from memgit.dream.branch import BRANCH
 from memgit.dream.dreamer.sharing import take_verdicts
@@ -92,7 +91,7 @@ class _Round:
         self._upstream = checkout.upstream_of(repository, self.branch)
         self._working = Memory(WorkingTree(repository))
         self._head = self._working.snapshot.commit
-        self.contents = Contents.of(self._working, keep_both=choices.keep_both)
+        self.contents = SyncedFiles.of(self._working, keep_both=choices.keep_both)
         self._guard = Guard(self._working, self.contents, allow_wipe=choices.allow_wipe)
         self.done = replace(done, upstream=str(self._upstream) if self._upstream else None)
 
@@ -137,14 +136,14 @@ class _Round:
     def _draft(self) -> Draft | None:
         return draft_commit(self._working.snapshot, self.contents, self._guard)
 
-    def _plan(self, local: str | None, tip: str | None, upstream: Upstream) -> Exchange | None:
+    def _plan(self, local: str | None, tip: str | None, upstream: Upstream) -> Targets | None:
         repository = self._repository
         if not local:
-            return Exchange(tip, tip) if tip else None
+            return Targets(tip, tip) if tip else None
         if tip:
-            exchange = plan_exchange(repository, self.contents, local, tip, upstream)
+            exchange = plan_targets(repository, self.contents, local, tip, upstream)
         elif is_only_memory(repository, self.contents, local):
-            exchange = Exchange(local, local)
+            exchange = Targets(local, local)
         else:
             push = f"git push -u {upstream.remote} {self.branch}"
             warn("%s does not exist, and sync publishes only memory. Create it: %s", upstream, push)
@@ -153,8 +152,8 @@ class _Round:
             _stop_for(self._guard.outgoing(tip, exchange.there))
         return exchange
 
-    def _landing(self, local: str | None, merged: str) -> Landing:
-        landing = Landing(self._repository, self.contents, local, merged)
+    def _landing(self, local: str | None, merged: str) -> CheckoutUpdate:
+        landing = CheckoutUpdate(self._repository, self.contents, local, merged)
         _stop_for([*self._guard.incoming(local, merged), *landing.obstacles()])
         return landing
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memgit.agents.sync import live
+from memgit.agents.sync import updating as live
 from tests.agents.sync.clones import FILES, Clones
 
 

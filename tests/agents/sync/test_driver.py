@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memgit.agents.sync.driver import GIT_SETTINGS, attribute_lines
+from memgit.agents.sync.files import GIT_SETTINGS, attribute_lines
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.repo.repository import Repository

@@ -10,7 +10,9 @@ from itertools import count
 import pytest
 from filelock import FileLock
 
-from memgit.agents.sync import landing, live, run
+from memgit.agents.sync import run
+from memgit.agents.sync import updating as landing
+from memgit.agents.sync import updating as live
 from memgit.repo import checkout
 from tests.agents.sync.clones import MEMORY, Clones, append, hook
 

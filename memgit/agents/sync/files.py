@@ -1,13 +1,18 @@
-"""Which files sync looks after, and how two versions of each kind of them become one."""
+"""Which files `sync` looks after and how each kind is merged, also as a git merge driver."""
 
+import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from memgit.agents.sync.markdown import CannotMergeError, adds_text, merge_markdown, merge_records
 from memgit.errors import InputError, MemgitError
+from memgit.files import write_atomically
 from memgit.memory import refusals
+from memgit.memory.kinds import Kind
 from memgit.memory.layout import ARCHIVE, INBOX, LEDGER_FILE, QUESTIONS, RECORDS_FILE, Layout, Scope
 from memgit.memory.memory import Memory
 from memgit.memory.records import format_records, parse_records_file
@@ -28,7 +33,7 @@ class SyncStoppedError(MemgitError):
 
 
 @dataclass(frozen=True)
-class Contents:
+class SyncedFiles:
     layouts: tuple[Layout, ...]
     keep_both: bool = False
 
@@ -88,3 +93,48 @@ def _merge_records_file(*sides: bytes) -> bytes:
 def _later_refusal(path: str, ours: bytes, theirs: bytes) -> bytes:
     read = {data: refusal for data in (theirs, ours) for refusal in refusals.parse_refusals({path: data})}
     return max(read, key=lambda data: read[data].precedence, default=theirs)
+
+
+GIT_SETTINGS = {
+    "merge.memgit.name": "memgit: merge memory entry by entry",
+    # Git takes a driver that fails, or is not installed, to have marked a conflict. So its own merge follows.
+    "merge.memgit.driver": "memgit merge-file -- %O %A %B %P"
+    " || git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B",
+}
+
+
+def attribute_lines(memory: Memory) -> list[str]:
+    """For .gitattributes: the files that agents write. Instructions are people's, and keep git's merge."""
+    layout = memory.layout
+    usual = (layout.real(posixpath.join(layout.home, name)) for name in ("MEMORY.md", "memory"))
+    index, folder = map(_escaped, usual)
+    patterns = {index, f"{folder}/**/*.md", ".memgit/**"}
+    for path, document in memory.documents.items():
+        if document.kind != Kind.INSTRUCTION or any(entry.is_saved for entry in document.entries):
+            patterns.add(_pattern_for(memory, path))
+    return [f"/{pattern} merge=memgit" for pattern in sorted(patterns)]
+
+
+def merge_file(base: Path, ours: Path, theirs: Path, path: str) -> None:
+    """Writes the merge of three versions of `path` to `ours`, which stays as it is if they conflict."""
+    try:
+        merged = SyncedFiles(layouts=()).merge(
+            path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes()
+        )
+    except CannotMergeError as error:
+        cause = str(error).rpartition(". ")[0]  # The remedy is for `sync`.
+        raise SyncStoppedError(f"{path}: {cause}. It is left to git's own merge.") from None
+    write_atomically(ours, merged or b"")
+
+
+def _pattern_for(memory: Memory, path: str) -> str:
+    """The whole folder of notes that the file is in, since more will come."""
+    for _, files, workspace, _ in memory.layout.readers(path):
+        folder, star, _ = files.pattern.partition("/*")
+        if star and path.endswith(".md") and files.kind != Kind.INSTRUCTION:
+            return f"{_escaped(memory.layout.real(posixpath.join(workspace, folder)))}/**/*.md"
+    return _escaped(path)
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"\s", "[[:space:]]", re.sub(r"([*?\[\\])", r"\\\1", path))

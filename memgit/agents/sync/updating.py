@@ -1,30 +1,93 @@
-"""Bringing the checkout to a merged commit, while the agent may be writing and memgit may be killed.
+"""Updates the checkout to a merged commit, while an agent may be writing and memgit may be killed.
 
-Every step can be repeated, and a journal names the move until its last step, the branch, is done.
+Every step can be repeated, and a journal names the update until its last step, the branch, is done.
 """
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import BinaryIO
 
-from memgit.agents.sync.contents import Contents
-from memgit.agents.sync.live import update_live
+from memgit.agents.sync.files import SyncedFiles
 from memgit.agents.sync.markdown import CannotMergeError
 from memgit.errors import ServiceError
-from memgit.files import inside, write_atomically
+from memgit.files import inside, replace_if_unchanged, write_atomically
 from memgit.repo import checkout, trees
 from memgit.repo.locks import writing
 from memgit.repo.objects import committed_files, empty_tree
 from memgit.repo.repository import Repository
 
+Merge = Callable[[bytes | None, bytes | None, bytes | None], bytes | None]
+
+QUIET_SECONDS = 0.3
+_MOST_WAITS = 10
+_MOST_TRIES = 50
+_BETWEEN_OPEN_AND_WRITE = 0.02
+
+
+def wait_for_quiet(files: Sequence[Path | int]) -> None:
+    """Wait until nobody has just written to these paths or descriptors, but not for ever."""
+    for _ in range(_MOST_WAITS):
+        written = 0.0
+        for file in files:
+            with suppress(OSError):
+                written = max(written, os.stat(file).st_mtime)
+        if not 0 <= time.time() - written < QUIET_SECONDS:
+            return
+        time.sleep(QUIET_SECONDS)
+
+
+def update_live(file: Path, old: bytes | None, new: bytes | None, merge: Merge) -> None:
+    """Carry the change from `old` to `new` into `file`, whatever it holds by now. None is no file."""
+    for _ in range(_MOST_TRIES):
+        with ExitStack() as stack:
+            stream = _opened(file, stack)
+            seen = stream.read() if stream else None
+            wanted = merge(old, seen, new)
+            if wanted == seen:
+                return
+            if stream and os.name == "nt":
+                stream.close()  # Windows cannot replace an open file.
+            if not replace_if_unchanged(file, seen, wanted):
+                continue
+            late = (
+                _with_late_writes(stream) if stream and not stream.closed and file.suffix == ".md" else seen
+            )
+        if late != seen:
+            update_live(file, seen, late, merge)
+        return
+    raise ServiceError(
+        f"{file} is being written without a pause, so it lacks the remote's changes so far. Nothing is lost. "
+        "When the agent is idle, run `memgit sync` again to finish."
+    )
+
+
+def _opened(file: Path, stack: ExitStack) -> BinaryIO | None:
+    try:
+        return stack.enter_context(file.open("rb", buffering=0))
+    except FileNotFoundError:
+        return None
+
+
+def _with_late_writes(stream: BinaryIO) -> bytes:
+    """Whoever opened the file before the swap writes to the old one, which only we can still read."""
+    time.sleep(_BETWEEN_OPEN_AND_WRITE)
+    wait_for_quiet([stream.fileno()])
+    stream.seek(0)
+    return stream.read()
+
+
 _JOURNAL = "memgit/sync-journal"
 
 
-class Landing:
+class CheckoutUpdate:
     """The move from the commit `old` (None before the first) to `new`."""
 
-    def __init__(self, repository: Repository, contents: Contents, old: str | None, new: str) -> None:
+    def __init__(self, repository: Repository, contents: SyncedFiles, old: str | None, new: str) -> None:
         self._repository, self._contents, self._old, self._new = repository, contents, old, new
         self._start = old or empty_tree(repository)
         before, after = committed_files(repository, self._start), committed_files(repository, new)
@@ -80,7 +143,7 @@ class Landing:
                 ) from None
 
 
-def finish_interrupted(repository: Repository, contents: Contents, branch: str) -> list[str] | None:
+def finish_interrupted(repository: Repository, contents: SyncedFiles, branch: str) -> list[str] | None:
     """Complete a move that was cut short, if there is one, and give the files that it changed."""
     journal = repository.git_dir / _JOURNAL
     try:
@@ -91,6 +154,6 @@ def finish_interrupted(repository: Repository, contents: Contents, branch: str) 
     if (named, old) != (branch, head or "-") or not repository.find(new):
         journal.unlink()  # The branch has moved on, and an ordinary merge takes it from there.
         return None
-    landing = Landing(repository, contents, head, new)
+    landing = CheckoutUpdate(repository, contents, head, new)
     landing.land(branch)
     return [*landing.files]

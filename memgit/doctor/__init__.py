@@ -1,1 +1,0 @@
-"""`doctor`: whether the loop really closes, and what to do where it does not."""
