@@ -15,8 +15,7 @@ from memgit.agents.hooks import PROMPT_EVENTS, project_directory, record_firing
 from memgit.errors import InputError, MemgitError
 from memgit.language.terms import terms
 from memgit.memory.kinds import Kind
-from memgit.recall.answer import Hit
-from memgit.recall.brief import describe_hit
+from memgit.recall.answer import Hit, describe_hit
 from memgit.recall.search import open_listing, recall
 from memgit.repo.repository import Repository
 from memgit.sources.transcripts.json_values import json_object

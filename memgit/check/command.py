@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from memgit.check.finding import Report
-from memgit.check.fix import apply_repairs
-from memgit.check.repairs import MENDING
+from memgit.check.repairs import REPAIRING_RULES, apply_repairs
 from memgit.check.run import check
 from memgit.check.staged import check_staged
 from memgit.memory.memory import Memory
@@ -27,7 +26,7 @@ def check_repository(
     """
     if staged:
         report = check_staged(repository, strict=strict)
-        brought = {found.id for found in report.findings if found.new and found.rule in MENDING}
+        brought = {found.id for found in report.findings if found.new and found.rule in REPAIRING_RULES}
         return replace(report, fixed=apply_repairs(repository, brought)) if fix and brought else report
     fixed = apply_repairs(repository) if fix else ()
     memory = Memory(WorkingTree(repository, public=public))

@@ -12,10 +12,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from memgit.check.graveyard import Grave, matching
-from memgit.check.inspection import Inspection, Pointer
-from memgit.check.moves import Moves, nearby
-from memgit.check.tree import page_name
+from memgit.check.inspection import Inspection, Mention
+from memgit.check.tree import Deletion, Renames, find_near_miss, matching, page_name
 from memgit.language.references import Target
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import Kind
@@ -35,8 +33,8 @@ _LEAST_FAITHFUL = 0.75
 
 
 class DeadPath(NamedTuple):
-    pointer: Pointer
-    grave: Grave | None
+    pointer: Mention
+    grave: Deletion | None
     """None for a file that never was. For a pattern, that of the last file which it matched."""
     moved_to: str | None = None
     """Where the file went or, if it never was, the one that is plainly meant."""
@@ -67,10 +65,10 @@ class DeadPath(NamedTuple):
 
 
 class _Suspect(NamedTuple):
-    pointer: Pointer
+    pointer: Mention
     places: list[str]
     """The paths that it could mean, likeliest first."""
-    grave: Grave | None
+    grave: Deletion | None
 
 
 def find_dead_paths(inspection: Inspection) -> list[DeadPath]:
@@ -154,7 +152,7 @@ class _Search:
         moved_to = next(filter(self._tree.has, self._moves.trail(grave)), None)
         return None if has_namesake and not moved_to else DeadPath(pointer, grave, moved_to, is_exact)
 
-    def _unmatched(self, suspect: _Suspect, grave: Grave) -> DeadPath | None:
+    def _unmatched(self, suspect: _Suspect, grave: Deletion) -> DeadPath | None:
         """One that matches in a deeper folder is dead only if its files went there since it was written."""
         pointer, name = suspect.pointer, posixpath.normpath(suspect.pointer.reference.name)
         moved_to = self._moves.pattern(name, self._tree.graveyard.matching(suspect.places))
@@ -169,7 +167,7 @@ class _Search:
             else None
         )
 
-    def _should_exist(self, pointer: Pointer) -> bool:
+    def _should_exist(self, pointer: Mention) -> bool:
         """Whether it means a file of this repository, though git never had one by that name."""
         entry, (start, end, kind, name, _) = pointer.entry, pointer.reference
         if kind is Target.MEMORY:
@@ -192,12 +190,12 @@ class _Search:
         if pointer.reference.kind is Target.DRAWN and _TO_BE_MADE.search(remark):
             return None
         if pointer.reference.kind not in _PATHS:
-            return DeadPath(pointer, None, nearby(self._tree, places))
+            return DeadPath(pointer, None, find_near_miss(self._tree, places))
         name = posixpath.normpath(pointer.reference.name)
         starts_elsewhere = not (name.startswith("../") or self._tree.ending_in(name.partition("/")[0]))
         if pointer.is_in_program or starts_elsewhere or self._tree.ending_in(name):
             return None
-        meant = nearby(self._tree, places)
+        meant = find_near_miss(self._tree, places)
         return DeadPath(pointer, None, meant) if meant or self._is_listed_as_there(suspect) else None
 
     def _is_listed_as_there(self, suspect: _Suspect) -> bool:
@@ -218,7 +216,7 @@ class _Search:
         has_company = any(tree.has(place) for other in beside for place in self._places(other))
         return has_company and any(tree.has(posixpath.dirname(place)) for place in suspect.places)
 
-    def _places(self, pointer: Pointer) -> list[str]:
+    def _places(self, pointer: Mention) -> list[str]:
         kind, name, roots = pointer.reference.kind, pointer.reference.name, self._memory.layout.roots
         beside = posixpath.dirname(pointer.entry.path)
         if kind is Target.WIKILINK:
@@ -230,13 +228,13 @@ class _Search:
             return _joined(roots if name.startswith("/") else [beside, *folders], name.lstrip("/"))
         return _joined(folders, name) if kind in _PATHS else []
 
-    def _with_graves(self, places: dict[Pointer, list[str]]) -> Iterator[_Suspect]:
+    def _with_graves(self, places: dict[Mention, list[str]]) -> Iterator[_Suspect]:
         graveyard = self._tree.graveyard
         names = {posixpath.basename(paths[0]) for paths in places.values()}
         if any(pointer.reference.kind is Target.WIKILINK for pointer in places):
             pages = set(map(page_name, names))
             names |= {name for name in graveyard.names() if name.endswith(".md") and page_name(name) in pages}
-        files: dict[str, list[Grave]] = defaultdict(list)
+        files: dict[str, list[Deletion]] = defaultdict(list)
         for namesake in graveyard.files_named(names):
             files[page_name(namesake.path)].append(namesake)
         graves = graveyard.among(set().union(*places.values()))
@@ -244,7 +242,7 @@ class _Search:
             exact = next((graves[path] for path in paths if path in graves), None)
             yield _Suspect(pointer, paths, exact or _partial(pointer, files[page_name(paths[0])]))
 
-    def _top_of(self, nodes: Sequence[Pointer]) -> str | None:
+    def _top_of(self, nodes: Sequence[Mention]) -> str | None:
         """The folder that a drawing shows. Its label may be a path, the project's name, or missing."""
         label, names = nodes[0].reference.via, [posixpath.normpath(node.reference.name) for node in nodes]
         folders = self._inspection.folders_of(nodes[0].entry)
@@ -264,8 +262,8 @@ class _Search:
         return best if best in labelled or known(best) >= max(2, len(names) / 2) else None
 
     @cached_property
-    def _moves(self) -> Moves:
-        return Moves(self._tree)
+    def _moves(self) -> Renames:
+        return Renames(self._tree)
 
 
 def _joined(folders: Sequence[str], name: str) -> list[str]:
@@ -274,7 +272,7 @@ def _joined(folders: Sequence[str], name: str) -> list[str]:
     return [place for place in places if not re.match(r"(?:\.\.?|\.git|)(?:/|$)", place)]
 
 
-def _partial(pointer: Pointer, namesakes: list[Grave]) -> Grave | None:
+def _partial(pointer: Mention, namesakes: list[Deletion]) -> Deletion | None:
     """The one deleted file whose path ends as the text does."""
     if pointer.reference.kind is Target.WIKILINK:
         return max(namesakes, key=lambda grave: grave.day, default=None)

@@ -1,15 +1,17 @@
-"""What a rule finds, and what a check reports."""
+"""What a rule finds, what a check reports, and how a finding is worded."""
 
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from memgit.judge.lines import CodeLine
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import REDACTED, redact
+from memgit.markup import annotation
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
-from memgit.phrases import one_line
+from memgit.phrases import counted, one_line
 
 _EXCERPT = 60
 
@@ -142,3 +144,21 @@ def quoted(memory: Memory, entry: Entry) -> str:
 def cited(memory: Memory, entry: Entry) -> str:
     """Another entry, as evidence."""
     return f"{entry.path}:{entry.line} {quoted(memory, entry)}"
+
+
+def annotations(findings: Iterable[Finding]) -> Iterator[str]:
+    """Workflow commands that show each finding beside its line. An older one is only a notice."""
+    for finding in findings:
+        level = finding.severity if finding.new else "notice"
+        text = f"{finding.message} {finding.remedy}"
+        yield annotation(level, text, path=finding.path, line=finding.line, title=f"memgit {finding.rule}")
+
+
+def headline(finding: Finding) -> str:
+    return one_line(f"{finding.path}:{finding.line}: {finding.severity} [{finding.rule}] {finding.message}")
+
+
+def describe_totals(findings: Sequence[Finding]) -> str:
+    """Such as "1 error and 3 warnings"."""
+    counts = Counter(finding.severity for finding in findings)
+    return " and ".join(counted(counts[severity], severity) for severity in sorted(counts)) or "no findings"

@@ -20,7 +20,9 @@ class Ignores:
             if "<!--" in line and (comment := _COMMENT.search(blanked("`[^`]+`", line))):
                 rules = _rules(comment["rules"], f"{document.path}:{number}")
                 alone = comment[0] == line.strip()
-                first, last = (1, len(document.lines)) if comment["file"] else _reach(document, number, alone)
+                first, last = (
+                    (1, len(document.lines)) if comment["file"] else _covered_lines(document, number, alone)
+                )
                 for covered in range(first, last + 1):
                     self._by_line[covered] = rules.union(self._by_line.get(covered, ()))
 
@@ -35,7 +37,7 @@ def _rules(names: str, place: str) -> frozenset[str]:
     return named or frozenset(RULES.keys() - _UNLESS_NAMED)
 
 
-def _reach(document: Document, line: int, alone: bool) -> tuple[int, int]:
+def _covered_lines(document: Document, line: int, alone: bool) -> tuple[int, int]:
     """The lines of the section or entry that a comment is on or, if it is alone on its line, above."""
     if alone:
         line = next(

@@ -30,7 +30,7 @@ _LIMITS = regex(r"(?m)^(?:globs|paths|applyTo):(.*(?:\n *- .*)*)")
 _PERSONA = ("soul.md", "identity.md", "heartbeat.md")
 
 
-class Pointer(NamedTuple):
+class Mention(NamedTuple):
     """A reference in an entry. Its span counts in `markdown`, the entry as written."""
 
     entry: Entry
@@ -183,11 +183,11 @@ class Inspection:
         return any(posixpath.basename(path).lower() in _PERSONA for path in self.memory.versions)
 
     @cached_property
-    def pointers(self) -> list[Pointer]:
+    def pointers(self) -> list[Mention]:
         found = [pointer for entry in self.entries for pointer in self._pointers_in(entry)]
         return found + [pointer for document in self.documents for pointer in _limits_of(document)]
 
-    def _pointers_in(self, entry: Entry) -> list[Pointer]:
+    def _pointers_in(self, entry: Entry) -> list[Mention]:
         document = self.memory.documents[entry.path]
         if document.cache:
             found = self._references(document).get(entry.line, [])
@@ -195,7 +195,7 @@ class Inspection:
             found = _references_in(document, entry)
         text = self.memory.markdown(entry) if found else ""
         references = (Reference(start, end, Target(kind), *names) for start, end, kind, *names in found)
-        return [Pointer(entry, text, reference) for reference in references]
+        return [Mention(entry, text, reference) for reference in references]
 
     @cached_property
     def relations(self) -> Relations:
@@ -220,13 +220,13 @@ class Inspection:
         return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
 
 
-def _limits_of(document: Document) -> Iterator[Pointer]:
+def _limits_of(document: Document) -> Iterator[Mention]:
     """The patterns in a rule's frontmatter. If they match nothing, the rule is never loaded."""
     text = "\n".join(document.frontmatter.lines) if document.kind == Kind.INSTRUCTION else ""
     for found in _LIMITS.finditer(text):
         first, last = (text.count("\n", 0, position) + 1 for position in found.span())
         entry = Entry(document.path, first, last, found[0], Shape.DESCRIPTION, document.kind)
-        yield from (Pointer(entry, found[0], reference) for reference in find_references(found[0]))
+        yield from (Mention(entry, found[0], reference) for reference in find_references(found[0]))
 
 
 def _references_in(document: Document, entry: Entry) -> list[_Found]:

@@ -10,10 +10,10 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 
 from memgit.check.finding import Fault, Patch
-from memgit.check.hindsight import tells_history, tells_of_work
-from memgit.check.inspection import Inspection, Pointer
+from memgit.check.inspection import Inspection, Mention
 from memgit.check.manifests import Manifest, Name
-from memgit.check.project import Withdrawal, is_part_of, lies_in
+from memgit.check.mentions import tells_history, tells_of_work
+from memgit.check.project import ManifestChange, is_part_of, lies_in
 from memgit.check.symbols import used_in_code
 from memgit.judge.lines import CodeLine
 from memgit.language import lexicon
@@ -77,7 +77,7 @@ class Mismatches:
         for entry, markdown in self._texts:
             for stated in find_versions(markdown):
                 name = self._declared_as(stated.reference)
-                pointer = Pointer(entry, markdown, stated.reference)
+                pointer = Mention(entry, markdown, stated.reference)
                 if name and (manifest := self._refuting(stated, name, self._inspection.home_of(entry))):
                     yield from filter(None, [self._wrong_version(pointer, stated, name, manifest)])
 
@@ -85,7 +85,7 @@ class Mismatches:
         """Packages that the manifests have dropped, and that the code no longer mentions."""
         dropped = self._dropped if self._texts else {}
         mentions = [
-            (Pointer(entry, markdown, reference), dropped[key])
+            (Mention(entry, markdown, reference), dropped[key])
             for entry, markdown in (self._texts if dropped else ())
             if may_name(markdown, dropped)
             for reference in find_packages(markdown)
@@ -111,7 +111,7 @@ class Mismatches:
                 is_aware = any(re.search(rf"(?i)\b{manager}\b", markdown) for manager in in_use)
                 if len(in_use) == 1 and not is_aware:
                     ((manager, (manifest, *_)),) = in_use.items()
-                    pointer = Pointer(entry, markdown, reference)
+                    pointer = Mention(entry, markdown, reference)
                     yield from filter(None, [self._wrong_manager(pointer, manager, manifest)])
 
     def declarations(self) -> Iterator[tuple[Entry, CodeLine]]:
@@ -140,7 +140,7 @@ class Mismatches:
             tree.ending_in(f"bin/{name}{end}") for end in (".rs", "")
         )
 
-    def _lost_command(self, pointer: Pointer, loss: Withdrawal) -> Fault | None:
+    def _lost_command(self, pointer: Mention, loss: ManifestChange) -> Fault | None:
         (kind, name), (start, end, *_) = loss.name, pointer.reference
         if self._project.may_have_more(self._project.manifests.get(loss.before.path, loss.after)):
             return None
@@ -154,7 +154,7 @@ class Mismatches:
         message = f"The {kind} `{name}` is gone: {loss.before.path} lost it {loss.when}."
         return self._loss(pointer, loss, message, gone=name)
 
-    def _unknown_command(self, pointer: Pointer) -> Fault | None:
+    def _unknown_command(self, pointer: Mention) -> Fault | None:
         entry, _, (start, end, kind, name, via) = pointer
         file = _RUN_FROM.get(via.partition(" ")[0])
         above = self._project.above(self._inspection.home_of(entry))
@@ -175,7 +175,7 @@ class Mismatches:
         patch = Patch(start, end, alike[0], is_sure=False) if alike else None
         return drifted(self._memory, pointer, f"{path} has no {kind} `{name}`.{hint}", proof, patch)
 
-    def _misplaced_script(self, pointer: Pointer) -> Fault | None:
+    def _misplaced_script(self, pointer: Mention) -> Fault | None:
         """A script that only a package has, where nothing around says to go there."""
         entry, _, (_, _, kind, name, via) = pointer
         if not re.fullmatch(rf"(?:{'|'.join(MANAGERS[0])})(?: run)?", via) or not self._is_run_here(pointer):
@@ -193,7 +193,7 @@ class Mismatches:
         proof = CodeLine.of(owners[0].path, owners[0].line_of(name)[0], message, is_there=True)
         return drifted(self._memory, pointer, message, proof, once_a_file=True)
 
-    def _means_the_package(self, pointer: Pointer, loss: Withdrawal) -> bool:
+    def _means_the_package(self, pointer: Mention, loss: ManifestChange) -> bool:
         entry, _, reference = pointer
         if not reference.via and "/" in loss.name[1]:
             return False  # In prose, the end of a module's path is a product.
@@ -201,7 +201,7 @@ class Mismatches:
             return False
         return not (tells_of_work(self._memory, entry) or self._inspection.tree.ending_in(reference.name))
 
-    def _is_run_here(self, pointer: Pointer) -> bool:
+    def _is_run_here(self, pointer: Mention) -> bool:
         folders = _ELSEWHERE.findall(pointer.markdown[: pointer.reference.start])
         is_elsewhere = any(not self._inspection.tree.ending_in(folder) for folder in folders[-1:])
         return not (is_elsewhere or pointer.is_in_program) and self._inspection.describes_code(pointer.entry)
@@ -217,7 +217,7 @@ class Mismatches:
         return next((m for m in manifests if not _agrees(stated, ranges_in(m.declared[name]))), None)
 
     def _wrong_version(
-        self, pointer: Pointer, stated: Stated, name: Name, manifest: Manifest
+        self, pointer: Mention, stated: Stated, name: Name, manifest: Manifest
     ) -> Fault | None:
         entry, _, (start, end, _, _, wording) = pointer
         changes = self._project.withdrawals.get(name, [])
@@ -243,7 +243,7 @@ class Mismatches:
         patch = Patch(start, end, least, is_sure=False) if least and is_plain else None
         return drifted(self._memory, pointer, message, _proof(manifest, name[1], value, loss), patch)
 
-    def _wrong_manager(self, pointer: Pointer, manager: str, manifest: Manifest) -> Fault | None:
+    def _wrong_manager(self, pointer: Mention, manager: str, manifest: Manifest) -> Fault | None:
         entry, markdown, (start, end, kind, name, subcommand) = pointer
         losses = self._project.withdrawals.get((kind, name), [])
         loss = next((w for w in losses if self._concerns(w, pointer) and self._is_own(w, entry)), None)
@@ -262,7 +262,7 @@ class Mismatches:
         return drifted(self._memory, pointer, message, proof, patch, once_a_file=True)
 
     def _loss(
-        self, pointer: Pointer, loss: Withdrawal, message: str, patch: Patch | None = None, gone: str = ""
+        self, pointer: Mention, loss: ManifestChange, message: str, patch: Patch | None = None, gone: str = ""
     ) -> Fault | None:
         gained = f" The same change added {some_of(loss.newcomers)}." if gone and loss.newcomers else ""
         now = self._project.manifests.get(loss.before.path)
@@ -272,14 +272,14 @@ class Mismatches:
         )
         return drifted(self._memory, pointer, message, proof, patch, gone=gone, once_a_file=not patch)
 
-    def _concerns(self, loss: Withdrawal, pointer: Pointer) -> bool:
+    def _concerns(self, loss: ManifestChange, pointer: Mention) -> bool:
         """An entry that was written after the loss may mean another project's."""
         is_earlier = not loss.commit or self._memory.written(pointer.entry) <= loss.day
         return is_earlier or (
             self._inspection.describes_code(pointer.entry) and self._is_own(loss, pointer.entry)
         )
 
-    def _is_own(self, loss: Withdrawal, entry: Entry) -> bool:
+    def _is_own(self, loss: ManifestChange, entry: Entry) -> bool:
         """Whether the manifest is that of the project which the entry is about."""
         home = self._inspection.home_of(entry)
         is_a_part = self._inspection.describes_code(entry) and is_part_of(loss.before, home)
@@ -303,7 +303,7 @@ class Mismatches:
         return {key: name for name in sorted(names) for key in spellings(name)}
 
     @cached_property
-    def _dropped(self) -> dict[str, Withdrawal]:
+    def _dropped(self) -> dict[str, ManifestChange]:
         """By each spelling. A package may live on under its scope, as `kiln` does in `@kiln/core`."""
         withdrawals = self._project.withdrawals.items()
         losses = [latest for (kind, _), (latest, *_) in withdrawals if kind is Target.DEPENDENCY]
@@ -330,7 +330,7 @@ class Mismatches:
 
 def drifted(
     memory: Memory,
-    pointer: Pointer,
+    pointer: Mention,
     message: str,
     proof: CodeLine,
     patch: Patch | None = None,
@@ -351,11 +351,11 @@ def drifted(
     return replace(fault, once_a_file=once_a_file, patch=patch, proof=proof, gone=gone)
 
 
-def _is_meant(pointer: Pointer) -> bool:
+def _is_meant(pointer: Mention) -> bool:
     return not (pointer.is_excused or pointer.is_warned_against)
 
 
-def _shows_the_way(command: Pointer, text: str, folder: str) -> bool:
+def _shows_the_way(command: Mention, text: str, folder: str) -> bool:
     """Whether the file's `text` sends its reader to a folder, or the entry is about that one."""
     name, entry = re.escape(posixpath.basename(folder)), command.entry
     changes_folder = rf"\bcd |{re.escape(command.reference.name)} -[-w]"
@@ -404,13 +404,13 @@ def _agrees(stated: Stated, ranges: Sequence[Range]) -> bool:
     return is_the_least or any(one.holds(version) for one in (pins if pins_rule else ranges))
 
 
-def _words_for(loss: Withdrawal) -> set[str]:
+def _words_for(loss: ManifestChange) -> set[str]:
     """How code would name the package."""
     name = loss.name[1]
     return {name, name.replace("-", "_")}
 
 
-def _proof(manifest: Manifest, name: str, value: str, loss: Withdrawal | None) -> CodeLine:
+def _proof(manifest: Manifest, name: str, value: str, loss: ManifestChange | None) -> CodeLine:
     """The manifest's line, unless that would not show both the name and its value."""
     line, text = manifest.line_of(name, value.lstrip("^>="))
     if name.lower() not in text.lower() or value.lstrip("^>=") not in text or len(text) > _LONGEST_LINE:

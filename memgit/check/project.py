@@ -20,7 +20,7 @@ _MOST_PATHS = 200
 _SAMPLE = regex(r"(?i)(?:^|/)_*(?:examples?|samples?|demos?|fixtures?|testdata|templates?|third[-_]party)_*/")
 
 
-class Withdrawal(NamedTuple):
+class ManifestChange(NamedTuple):
     """One change that took a name out of a manifest, or gave it another value."""
 
     name: Name
@@ -80,19 +80,19 @@ class Project:
         return not manifest.is_readable or any(path not in self.manifests for path in manifest.includes)
 
     @cached_property
-    def withdrawals(self) -> dict[Name, list[Withdrawal]]:
+    def withdrawals(self) -> dict[Name, list[ManifestChange]]:
         """For each name, the latest first."""
         found = defaultdict(list)
         for withdrawal in (*self.uncommitted_withdrawals(), *self._committed_withdrawals()):
             found[withdrawal.name].append(withdrawal)
         return dict(found)
 
-    def uncommitted_withdrawals(self) -> Iterator[Withdrawal]:
+    def uncommitted_withdrawals(self) -> Iterator[ManifestChange]:
         old = self._read((change.path, change.old) for change in self._uncommitted if change.old)
         for (path, _), before in old.items():
             yield from _withdrawn(before, self.manifests.get(path, Manifest(path)), None, self._memory.today)
 
-    def _committed_withdrawals(self) -> Iterator[Withdrawal]:
+    def _committed_withdrawals(self) -> Iterator[ManifestChange]:
         tip = self._memory.snapshot.commit
         if not (tip and self._reads_history):
             return
@@ -136,7 +136,7 @@ def _may_withdraw(change: FileChange) -> bool:
     return bool(change.old) and not is_relocked and is_manifest(change.path)
 
 
-def _withdrawn(before: Manifest, after: Manifest, commit: str | None, day: date) -> Iterator[Withdrawal]:
+def _withdrawn(before: Manifest, after: Manifest, commit: str | None, day: date) -> Iterator[ManifestChange]:
     for name, value in before.declared.items() if after.is_readable else ():
         if after.declared.get(name) != value:
-            yield Withdrawal(name, before, after, commit, day)
+            yield ManifestChange(name, before, after, commit, day)

@@ -1,18 +1,25 @@
-"""The mends that the rules know: sure ones for `--fix` and the dream, and others for the dream to suggest."""
+"""Repairs made from the rules' patches: `--fix` and the dream write the sure ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
-from memgit.check.finding import Fault
+from memgit.check.finding import Fault, Fixed
 from memgit.check.inspection import Inspection
-from memgit.check.run import raised_by
+from memgit.check.run import run_rule
 from memgit.check.tree import Tree
+from memgit.files import inside, replace_if_unchanged
 from memgit.language.redaction import holds_secret
+from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.notices import warn
+from memgit.repo.locks import writing
+from memgit.repo.repository import Repository
 
-MENDING = ("dead-reference", "drift", "relative-date")
+REPAIRING_RULES = ("dead-reference", "drift", "relative-date")
 """The rules whose faults may have a patch."""
 
 
@@ -34,7 +41,7 @@ def find_faults(memory: Memory, entries: list[Entry] | None = None) -> list[Faul
     inspection = Inspection(Tree(memory), reads_symbols=False)
     if entries is not None:
         inspection.entries = entries
-    return [fault for rule in MENDING for fault in raised_by(rule, inspection)]
+    return [fault for rule in REPAIRING_RULES for fault in run_rule(rule, inspection)]
 
 
 def repairs_of(memory: Memory, faults: Iterable[Fault], *, sure: bool = True) -> Iterator[Repair]:
@@ -55,3 +62,23 @@ def _patched(markdown: str, faults: list[Fault]) -> str:
         if patch.end <= untouched:
             markdown, untouched = markdown[: patch.start] + patch.text + markdown[patch.end :], patch.start
     return markdown
+
+
+def apply_repairs(repository: Repository, only: Collection[str | None] | None = None) -> tuple[Fixed, ...]:
+    """Repair the entries with the ids in `only`, or all. Nothing is staged."""
+    memory = Memory(WorkingTree(repository))
+    found = repairs_of(memory, find_faults(memory))
+    wanted = [repair for repair in found if only is None or repair.entry.id in only]
+    fixed = []
+    for path, group in groupby(wanted, key=lambda repair: repair.entry.path):
+        repairs, data, file = list(group), memory.documents[path].file.data, inside(repository.root, path)
+        try:
+            edited = apply_splices(data, (Splice.replacing(r.entry, r.markdown) for r in repairs))
+            with writing(repository):
+                if not replace_if_unchanged(file, data, edited.data):
+                    raise EditError("it changed meanwhile")
+        except EditError as error:
+            warn("Did not repair %s: %s. Edit it by hand, or run this again.", path, error)
+            continue
+        fixed += [Fixed(path, r.entry.line, memory.markdown(r.entry), r.markdown, r.reason) for r in repairs]
+    return tuple(fixed)

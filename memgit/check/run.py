@@ -28,7 +28,7 @@ def check(memory: Memory, *, strict: bool = False) -> Report:
         return Report(as_findings(memory, run_rules(Inspection(Tree(memory)))), strict=strict)
 
 
-def brought(before: Memory, after: Memory) -> tuple[Finding, ...]:
+def new_findings(before: Memory, after: Memory) -> tuple[Finding, ...]:
     """The findings that `after` has and `before` has not."""
     raised = run_rules(Inspection(Tree(after)))
     known = run_rules(Inspection(Tree(before)), {rule for rule, _ in raised})
@@ -39,21 +39,21 @@ def run_rules(inspection: Inspection, rules: Collection[str] = RULES) -> list[Ra
     """An entry that mentions one thing several times has one fault, or in a block of code one a line."""
     raised: dict[Hashable, Raised] = {}
     for rule in filter(rules.__contains__, RULES):
-        for fault in raised_by(rule, inspection):
+        for fault in run_rule(rule, inspection):
             entry = fault.entry if fault.entry and fault.entry.shape != Shape.CODE else None
             raised.setdefault((rule, entry or (fault.path, fault.line), fault.key), Raised(rule, fault))
     return list(raised.values())
 
 
-def raised_by(rule: str, inspection: Inspection) -> list[Fault]:
+def run_rule(rule: str, inspection: Inspection) -> list[Fault]:
     """What the rule finds, less what the config and comments turn off."""
     if inspection.memory.config.rules[rule] == "off":
         return []
-    faults = finder_of(rule)(inspection)
+    faults = load_rule(rule)(inspection)
     return [fault for fault in faults if not inspection.ignores(rule, fault.path, fault.line)]
 
 
-def finder_of(rule: str) -> Callable[[Inspection], Iterator[Fault]]:
+def load_rule(rule: str) -> Callable[[Inspection], Iterator[Fault]]:
     """The `find` of the file that is named for the rule."""
     return import_module(f"memgit.check.rules.{rule.replace('-', '_')}").find  # type: ignore[no-any-return]
 

@@ -11,7 +11,7 @@ import click
 
 from memgit import markup
 from memgit.check.command import check_repository
-from memgit.check.formats import annotations
+from memgit.check.finding import annotations
 from memgit.cli.terminal import say
 from memgit.diff.formats import as_markdown
 from memgit.dream.dreamer.dreamer import Dreamer

@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from memgit.check.command import check_repository
-from memgit.check.finding import Finding, Report
-from memgit.check.formats import annotations, headline, totals
+from memgit.check.finding import Finding, Report, annotations, describe_totals, headline
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.phrases import one_line
 from memgit.repo.repository import Repository
@@ -49,9 +48,9 @@ def _print_report(report: Report) -> None:
     older = [finding for finding in report.findings if not finding.new]
     print_findings(new, _ALIKE_SHOWN)
     if not report.of_change:
-        say(f"Found {totals(new)}." if new else "No findings.", bold=True)
+        say(f"Found {describe_totals(new)}." if new else "No findings.", bold=True)
     elif new:
-        say(f"This commit brings {totals(new)}.", bold=True)
+        say(f"This commit brings {describe_totals(new)}.", bold=True)
     if older:
         say("Some older findings, which do not stop a commit. `memgit check` shows all:")
         # One of each rule first, so that a few old errors never hide that memory is going stale.

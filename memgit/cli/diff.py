@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memgit.check.formats import totals
+from memgit.check.finding import describe_totals
 from memgit.cli.check import print_findings
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.diff.compare import Diff, diff
@@ -53,4 +53,4 @@ def _print_diff(result: Diff) -> None:
         say("Findings that this change brings", bold=True)
         print_findings(result.findings)
         say()
-    say(f"Memory: {result.summary}; {totals(result.findings)}.", bold=True)
+    say(f"Memory: {result.summary}; {describe_totals(result.findings)}.", bold=True)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from memgit.check.finding import Finding, quoted
-from memgit.check.run import brought
+from memgit.check.run import new_findings
 from memgit.diff.matching import Match, Op, match_entries
 from memgit.errors import InputError
 from memgit.language.secrets import redact
@@ -175,7 +175,7 @@ def diff(repository: Repository, base: str, head: str | None = None) -> Diff:
     changes = [_change(match, old_text, new_text) for match in matches]
     return Diff(
         tuple(sorted(changes, key=lambda change: (change.kind == Kind.LOG, change.path, change.line))),
-        tuple(finding for finding in brought(before, after) if finding.path not in ignored),
+        tuple(finding for finding in new_findings(before, after) if finding.path not in ignored),
         tuple(_find_risks(matches, before, after)),
     )
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memgit import markup
-from memgit.check.finding import Finding
-from memgit.check.formats import totals
+from memgit.check.finding import Finding, describe_totals
 from memgit.diff.compare import Diff, EntryChange
 from memgit.memory.kinds import Kind
 from memgit.phrases import counted
@@ -68,7 +67,7 @@ def as_markdown(diff: Diff, room: int = markup.BODY_LIMIT) -> str:
 
 
 def _blocks(diff: Diff) -> Iterator[str]:
-    yield f"**Memory:** {diff.summary}; {totals(diff.findings)}."
+    yield f"**Memory:** {diff.summary}; {describe_totals(diff.findings)}."
     risks = [f"{_place(risk.path, risk.line)} {markup.prose(risk.message)}" for risk in diff.risks]
     findings = [*map(finding_row, diff.findings)]
     for title, rows in (("Look here first", risks), ("Findings that this change brings", findings)):

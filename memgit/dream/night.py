@@ -8,7 +8,7 @@ from copy import copy
 from datetime import date
 from functools import cached_property
 
-from memgit.check.testimony import Testimony
+from memgit.check.code_evidence import CodeEvidence
 from memgit.dream.change import Change, Evidence
 from memgit.dream.syllabus import Syllabus
 from memgit.judge.lines import CodeLine, entry_for, line_at
@@ -48,7 +48,7 @@ class Night:
         """Files that the dream reads from the working tree, and must not write."""
         self.verdicts = Verdicts.load(memory.repository)
         self.syllabus = Syllabus(memory, uncommitted | refusals.files)
-        self.code = Testimony(memory)
+        self.code = CodeEvidence(memory)
         self._forget_changes()
         self._tracked: dict[str, set[str]] = {}
         self._free_paths: dict[str, bool] = {}

@@ -1,8 +1,7 @@
 """What a run's summary page shows."""
 
 from memgit import markup
-from memgit.check.finding import Report
-from memgit.check.formats import totals
+from memgit.check.finding import Report, describe_totals
 from memgit.diff.formats import finding_row
 from memgit.github.action import SUMMARY_LIMIT
 from memgit.github.publish import Published
@@ -14,4 +13,4 @@ def dream_summary(published: Published) -> str:
 
 def check_summary(report: Report) -> str:
     rows = markup.fitting((f"- {finding_row(finding)}" for finding in report.findings), SUMMARY_LIMIT)
-    return "\n".join([f"**Memory:** {totals(report.findings)}.", "", *rows]).strip()
+    return "\n".join([f"**Memory:** {describe_totals(report.findings)}.", "", *rows]).strip()

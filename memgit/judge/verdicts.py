@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import ClassVar, Self
 
 from memgit.files import write_atomically
-from memgit.judge.old_values import OldValue
+from memgit.language.old_values import OldValue
 from memgit.notices import warn
 from memgit.repo.repository import Repository
 

@@ -8,8 +8,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.phrases import one_line
-from memgit.recall.answer import Hit, Withheld
-from memgit.recall.brief import describe_age
+from memgit.recall.answer import Hit, Withheld, describe_age
 from memgit.recall.citing import find_entries
 from memgit.recall.index import Index
 from memgit.recall.search import open_listing, search, shown_context

@@ -11,8 +11,8 @@ from itertools import repeat
 from typing import NamedTuple
 
 from memgit.judge.lines import holds_current_facts, is_a_list_of_facts, is_loaded
-from memgit.judge.old_values import OldValue, all_terms
 from memgit.language.genre import marked_superseded, names_a_writing
+from memgit.language.old_values import OldValue, all_terms
 from memgit.language.redaction import redacted_entries
 from memgit.language.secrets import redact
 from memgit.language.terms import extra_terms, terms

@@ -1,12 +1,16 @@
 """Skeptical retrieval: rank by relevance × decay × boost, then withhold what is doubtful."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memgit.errors import InputError
+from memgit.judge.remembered import Remembered
+from memgit.judge.verdicts import Verdict
 from memgit.language import lexicon
+from memgit.language.old_values import OldValue, all_terms
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
@@ -14,16 +18,51 @@ from memgit.memory.snapshot import WorkingTree
 from memgit.patterns import regex
 from memgit.recall import priors
 from memgit.recall.answer import Answer, Hit, Reason, Withheld
-from memgit.recall.index import Index
-from memgit.recall.judged import Judged
+from memgit.recall.index import EntryStats, Index
 from memgit.recall.question import read_question
 from memgit.recall.relevance import Match, best_matches
 from memgit.recall.schema import POSITION_BITS, POSITION_MASK
 from memgit.repo.repository import Repository
 
-# Most prompts have no confident hit, so the rules are imported only where they are used.
 if TYPE_CHECKING:
     from memgit.judge.rules.relations import Relations
+
+
+class Judged:
+    def __init__(self, index: Index, standing: Callable[[str], EntryStats]) -> None:
+        self._index, self._standing = index, standing
+        self._remembered = Remembered(index.listing.snapshot)
+        self.overrules = self._remembered.overrules
+
+    def outdating(self, entry: Entry) -> str | None:
+        """The id of what outdates the entry, which is empty if that is no entry. None if nothing does."""
+        standing = self._standing(entry.id)
+        if standing.pinned:
+            return None
+        if verdict := self._verdict_on(entry.id):
+            if verdict.rests_on_code:
+                return ""
+            return verdict.evidence if self._index.rows_of(verdict.evidence) else None
+        if entry.file_kind != Kind.LOG and entry.path not in self._index.listing.layout.named:
+            return None
+        text, context = all_terms(entry.text), all_terms(" ".join(entry.context))
+        for newer, day, value in (*self._index.old_values(text), *self._waiting_old_values):
+            if standing.fresh < day and value.is_given_by(text, context):
+                return newer
+        return None
+
+    def _verdict_on(self, entry_id: str) -> Verdict | None:
+        standing = self._standing(entry_id)
+        return self._remembered.outdating(entry_id, is_pinned=standing.pinned, confirmed=standing.confirmed)
+
+    @cached_property
+    def _waiting_old_values(self) -> list[tuple[str, date, OldValue]]:
+        """Those of the mends that are not merged yet, and that the owner has not overruled."""
+        standing = (v for v in self._remembered.with_old_values() if v == self._verdict_on(v.entry))
+        return [(v.evidence, v.evidence_day, v.old_value) for v in standing if v.old_value]
+
+
+# Most prompts have no confident hit, so the rules are imported only where they are used.
 
 DEFAULT_HITS = 5
 MOST_WORDINGS = 10
@@ -74,14 +113,14 @@ def search(index: Index, query: str, k: int = DEFAULT_HITS, also: Sequence[str] 
         *(other._replace(period=other.period or asked.period) for other in others if other.needed),
     ]
     matches = best_matches(index, wordings, k + _SPARE_CANDIDATES)
-    return _Judge(index, matches, k).answer(query)
+    return _Ranking(index, matches, k).answer(query)
 
 
 def shown_context(entry: Entry) -> tuple[str, ...]:
     return (*entry.subject, *([" | ".join(entry.header)] if entry.header else []))
 
 
-class _Judge:
+class _Ranking:
     def __init__(self, index: Index, matches: Sequence[Match], k: int) -> None:
         self._index, self._k, self._config = index, k, index.listing.config
         self._standing = cache(index.standing)
@@ -137,7 +176,7 @@ class _Judge:
     @cached_property
     def _rivals(self) -> list[Entry]:
         """What replaces a hit need not match the query, as when the query names the old value."""
-        from memgit.recall.succession import leads
+        from memgit.recall.updates import leads
 
         best = [entry for entry in self._ranked()[: self._k] if not self._is_weak(entry)]
         sought = {terms for entry in best for terms in leads(entry, self._matches[entry])}
@@ -168,7 +207,7 @@ class _Judge:
     def _annotated(self, hits: dict[Entry, Hit]) -> tuple[Hit, ...]:
         caveats = {}
         if naming := {e: self._standing(e.id).fresh for e in hits if _MAY_NAME_A_FILE.search(e.text)}:
-            from memgit.recall import named_files
+            from memgit.recall import caveats as named_files
 
             caveats = named_files.caveats(self._index.listing, naming)
         later = {
@@ -217,7 +256,7 @@ class _Judge:
         ]
         if not waiting:
             return
-        from memgit.recall.succession import later_words
+        from memgit.recall.updates import later_words
 
         seen = set(waiting)
         while waiting:

@@ -8,7 +8,7 @@ from memgit.agents.sync.files import SyncedFiles
 from memgit.check.finding import Fault
 from memgit.check.ignores import Ignores
 from memgit.check.inspection import Focus, Inspection
-from memgit.check.run import finder_of
+from memgit.check.run import load_rule
 from memgit.check.tree import Tree
 from memgit.check.wipes import committed_wipes
 from memgit.memory import limits
@@ -81,7 +81,7 @@ class Guard:
         if self._working.config.rules[rule] == "off":
             return
         for document in documents:
-            faults = finder_of(rule)(Inspection(Tree(self._working), Focus([document], [])))
+            faults = load_rule(rule)(Inspection(Tree(self._working), Focus([document], [])))
             yield from (fault for fault in faults if not Ignores(document).cover(rule, fault.line))
 
     def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:

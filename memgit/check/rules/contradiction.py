@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import product
 
 from memgit.check.finding import Fault, cited, quoted
-from memgit.check.inspection import Inspection, Pointer
+from memgit.check.inspection import Inspection, Mention
 from memgit.judge.rules.orders import choices_in, is_same_occasion
 from memgit.language.references import Target
 from memgit.language.roles import is_signpost
@@ -66,7 +66,7 @@ def _tools_in(inspection: Inspection, entry: Entry) -> Iterator[tuple[str, str]]
             places = 2 if reference.name in ("python", "go", "rust") else 1
             chosen.append((reference._replace(name=reference.name + "+" * is_minimum), str(version[:places])))
     for reference, choice in chosen:
-        pointer = Pointer(entry, markdown, reference)
+        pointer = Mention(entry, markdown, reference)
         if not (pointer.is_excused or pointer.is_warned_against):
             is_manager = reference.kind is Target.MANAGER
             yield " ".join(next(g for g in MANAGERS if choice in g)) if is_manager else reference.name, choice

@@ -7,10 +7,9 @@ from urllib.parse import quote
 
 from memgit.check.dead_paths import DeadPath, find_dead_paths
 from memgit.check.finding import Fault, Patch
-from memgit.check.graveyard import Grave
-from memgit.check.hindsight import tells_history
 from memgit.check.inspection import Inspection
-from memgit.check.moves import nearby
+from memgit.check.mentions import tells_history
+from memgit.check.tree import Deletion, find_near_miss
 from memgit.judge.lines import CodeLine
 from memgit.language.references import Target
 from memgit.memory.entry import Entry
@@ -44,7 +43,7 @@ def _misleads(dead: DeadPath, memory: Memory) -> bool:
     )
 
 
-def _is_written_after(memory: Memory, entry: Entry, grave: Grave) -> bool:
+def _is_written_after(memory: Memory, entry: Entry, grave: Deletion) -> bool:
     written = memory.written(entry)
     if not grave.commit or written != grave.day:
         return written > grave.day
@@ -79,7 +78,7 @@ def _likely_heir(dead: DeadPath, inspection: Inspection) -> str | None:
     """A file near a deleted one that may have taken its place, though git sees no rename."""
     if not dead.grave or dead.moved_to or dead.pointer.reference.kind is Target.PATTERN:
         return None
-    return nearby(inspection.tree, [dead.grave.path])
+    return find_near_miss(inspection.tree, [dead.grave.path])
 
 
 def _remedy(dead: DeadPath, patch: Patch | None) -> str:

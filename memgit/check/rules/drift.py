@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from memgit.check.finding import Fault, Patch
-from memgit.check.hindsight import tells_of_work
-from memgit.check.inspection import Inspection, Pointer
+from memgit.check.inspection import Inspection, Mention
+from memgit.check.mentions import tells_of_work
 from memgit.check.mismatches import Mismatches, drifted
 from memgit.check.symbols import Symbols, defaults_in_code, is_source, is_test, used_in_code
 from memgit.judge.lines import CodeLine
@@ -21,7 +21,7 @@ _MODULE_ENDINGS = ("", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".py")
 
 
 class _Loss(NamedTuple):
-    pointer: Pointer
+    pointer: Mention
     commit: str
     path: str
     """The file that defined the name in `commit`."""
@@ -54,7 +54,7 @@ def _missing_symbols(inspection: Inspection, head: str) -> Iterator[Fault]:
             yield from filter(None, [_lost(inspection, lost[pointer], head)])
 
 
-def _mentions(inspection: Inspection) -> list[Pointer]:
+def _mentions(inspection: Inspection) -> list[Mention]:
     """A file on this code means its symbols also in samples and in plain words."""
     found = [pointer for pointer in inspection.pointers if pointer.reference.kind is Target.SYMBOL]
     # An assistant's skills are about other programs.
@@ -62,15 +62,15 @@ def _mentions(inspection: Inspection) -> list[Pointer]:
     found = [p for p in found if not is_skill(p.entry.path) or inspection.describes_code(p.entry)]
     for entry in filter(inspection.describes_code, inspection.entries):
         markdown = inspection.memory.markdown(entry)
-        found += (Pointer(entry, markdown, reference) for reference in find_identifiers(markdown))
+        found += (Mention(entry, markdown, reference) for reference in find_identifiers(markdown))
     return list({(pointer.entry, pointer.reference.start): pointer for pointer in found}.values())
 
 
-def _losses(inspection: Inspection, pointers: Sequence[Pointer], head: str) -> Iterator[_Loss]:
+def _losses(inspection: Inspection, pointers: Sequence[Mention], head: str) -> Iterator[_Loss]:
     """The symbols that were defined, when they were written of, in a file that has changed since."""
     repository = inspection.memory.repository
     symbols = Symbols(repository, {pointer.reference.name for pointer in pointers})
-    by_commit: dict[str, list[Pointer]] = defaultdict(list)
+    by_commit: dict[str, list[Mention]] = defaultdict(list)
     for pointer in pointers:
         for commit in _commits_behind(inspection, pointer.entry) or [head]:
             by_commit[commit].append(pointer)
@@ -119,7 +119,7 @@ def _lost(inspection: Inspection, loss: _Loss, head: str) -> Fault | None:
     )
 
 
-def _unknown_import(inspection: Inspection, pointer: Pointer) -> Fault | None:
+def _unknown_import(inspection: Inspection, pointer: Mention) -> Fault | None:
     """A name that a sample imports from one of this repository's modules."""
     _, _, _, name, module = pointer.reference
     files = (path for end in _MODULE_ENDINGS if module for path in inspection.tree.ending_in(module + end))
@@ -133,7 +133,7 @@ def _wrong_defaults(inspection: Inspection) -> Iterator[Fault]:
     """Defaults that none of the code's declarations of that name has."""
     markdown = inspection.memory.markdown
     stated = [
-        (Pointer(entry, markdown(entry), reference), value)
+        (Mention(entry, markdown(entry), reference), value)
         for entry in filter(inspection.describes_code, inspection.entries)
         for reference, value in find_defaults(markdown(entry))
     ]

@@ -8,8 +8,8 @@ from memgit.dream.change import Change
 from memgit.dream.night import Night
 from memgit.judge.agenda import Ruling, row_length
 from memgit.judge.lines import all_lines, is_sendable, sendable_lines
-from memgit.judge.old_values import OldValue
 from memgit.judge.verdicts import Outcome, Verdict
+from memgit.language.old_values import OldValue
 from memgit.language.reading import Reading
 from memgit.language.secrets import redact
 from memgit.memory.document import Document

@@ -3,7 +3,7 @@
 import posixpath
 from datetime import date
 
-from memgit.check.inspection import Pointer
+from memgit.check.inspection import Mention
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.markers import read_lead
@@ -15,7 +15,7 @@ from memgit.memory.memory import Memory
 _PLACING = ("in", "at", "under", "by", "from", "as", "on", "via", "with")
 
 
-def tells_history(memory: Memory, pointer: Pointer, home: str, lost_on: date) -> bool:
+def tells_history(memory: Memory, pointer: Mention, home: str, lost_on: date) -> bool:
     """`home` is the path that was deleted on `lost_on`, or the file that lost the name then.
 
     An agent acts on each line of what it always loads. Any other note it reads as a whole.

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from memgit.check.inspection import Inspection
 from memgit.check.mismatches import Mismatches
-from memgit.check.run import raised_by
+from memgit.check.run import run_rule
 from memgit.check.symbols import is_source
 from memgit.check.tree import Tree
 from memgit.judge.lines import CodeLine, audited_lines, is_sendable, may_be_secret
@@ -22,7 +22,7 @@ _MOST_FOR_AN_ENTRY = 6
 _LONGEST_SUBJECT = 120
 
 
-class Testimony:
+class CodeEvidence:
     """It reads nothing until it is asked."""
 
     def __init__(self, memory: Memory) -> None:
@@ -64,7 +64,7 @@ class Testimony:
     def _testimonies(self) -> Iterator[tuple[Entry, CodeLine]]:
         inspection = self._inspection
         inspection.entries = [line for line in audited_lines(self._memory) if line.shape != Shape.DESCRIPTION]
-        for fault in (*raised_by("dead-reference", inspection), *raised_by("drift", inspection)):
+        for fault in (*run_rule("dead-reference", inspection), *run_rule("drift", inspection)):
             if fault.entry and fault.proof:
                 yield (
                     fault.entry,
