@@ -35,7 +35,7 @@ from memgit.phrases import counted, some_of
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.ingest import last_prompt
-from memgit.sources.transcripts.json_values import Record, blocks, object_at, text_at
+from memgit.sources.transcripts.records import Record, blocks, object_at, text_at
 
 State = Literal["ok", "off", "warning", "problem"]
 """`off` is not set up and need not be. A `warning` works in part, or could not be checked."""

@@ -18,8 +18,7 @@ from memgit.memory.kinds import Kind
 from memgit.recall.answer import Hit, describe_hit
 from memgit.recall.search import open_listing, recall
 from memgit.repo.repository import Repository
-from memgit.sources.transcripts.json_values import json_object
-from memgit.sources.transcripts.tags import without_tagged
+from memgit.sources.transcripts.records import json_object, without_tagged
 
 BUDGET = 1500
 """Characters, heading included."""

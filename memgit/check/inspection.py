@@ -12,11 +12,16 @@ from memgit.check.tree import Tree
 from memgit.judge.lines import holds_current_facts
 from memgit.judge.remembered import Remembered
 from memgit.judge.rules.relations import Relations
-from memgit.language.excuses import is_excused, is_under_excuse, is_warned_against
-from memgit.language.genre import is_fact_list, is_record
+from memgit.language.genre import is_fact_list, is_record, states_nothing
 from memgit.language.prose import is_past_tense, plain
-from memgit.language.references import Reference, Target, find_references
-from memgit.language.roles import states_nothing
+from memgit.language.references import (
+    Reference,
+    Target,
+    find_references,
+    is_said_to_be_absent,
+    is_under_absence_title,
+    is_warned_against,
+)
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
@@ -47,7 +52,7 @@ class Mention(NamedTuple):
         is_to_copy = self.entry.file_kind == Kind.INSTRUCTION and self.is_in_program
         if (is_record(self.entry) and not is_to_copy) or self._is_deed:
             return True
-        return is_excused(*self._in_its_words) or is_under_excuse(self.entry.context)
+        return is_said_to_be_absent(*self._in_its_words) or is_under_absence_title(self.entry.context)
 
     @property
     def is_warned_against(self) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 from memgit.check.inspection import Mention
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
-from memgit.language.markers import read_lead
+from memgit.language.labels import read_lead
 from memgit.language.prose import is_past_tense, plain
 from memgit.memory.entry import Entry
 from memgit.memory.layout import is_index

@@ -20,8 +20,8 @@ from memgit.language import lexicon
 from memgit.language.references import Reference, Target
 from memgit.language.tooling import (
     MANAGERS,
-    Range,
-    Stated,
+    StatedVersion,
+    VersionRange,
     find_managers,
     find_packages,
     find_versions,
@@ -206,10 +206,10 @@ class Mismatches:
         is_elsewhere = any(not self._inspection.tree.ending_in(folder) for folder in folders[-1:])
         return not (is_elsewhere or pointer.is_in_program) and self._inspection.describes_code(pointer.entry)
 
-    def _refuting(self, stated: Stated, name: Name, home: str) -> Manifest | None:
+    def _refuting(self, stated: StatedVersion, name: Name, home: str) -> Manifest | None:
         """The nearest manifest with another version, unless those of some folder agree with `stated`."""
         manifests = [m for m in self._project.declaring(name, home) if ranges_in(m.declared[name])]
-        by_folder: dict[str, list[Range]] = defaultdict(list)
+        by_folder: dict[str, list[VersionRange]] = defaultdict(list)
         for manifest in manifests:
             by_folder[manifest.folder] += ranges_in(manifest.declared[name])
         if any(_agrees(stated, ranges) for ranges in by_folder.values()):
@@ -217,7 +217,7 @@ class Mismatches:
         return next((m for m in manifests if not _agrees(stated, ranges_in(m.declared[name]))), None)
 
     def _wrong_version(
-        self, pointer: Mention, stated: Stated, name: Name, manifest: Manifest
+        self, pointer: Mention, stated: StatedVersion, name: Name, manifest: Manifest
     ) -> Fault | None:
         entry, _, (start, end, _, _, wording) = pointer
         changes = self._project.withdrawals.get(name, [])
@@ -390,7 +390,7 @@ def _must_be_defined(command: Reference) -> bool:
     return runner in MANAGERS[0] and (":" in name or name.partition("-")[0] in lexicon.USUAL_SCRIPTS)
 
 
-def _agrees(stated: Stated, ranges: Sequence[Range]) -> bool:
+def _agrees(stated: StatedVersion, ranges: Sequence[VersionRange]) -> bool:
     """A minimum must itself be allowed. Any other must be a pin, a least version or, with no pin, allowed."""
     version, pins = stated.version, [one for one in ranges if one.is_pinned]
     spans = [one for one in ranges if not one.is_pinned]

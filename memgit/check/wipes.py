@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memgit.check.ignores import Ignores
 from memgit.language import lexicon
-from memgit.language.genre import names_a_writing
-from memgit.language.markers import marker_of
+from memgit.language.genre import is_draft_or_report
+from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.tasks import is_finished
@@ -146,7 +146,7 @@ class _Step:
 
     def _is_most(self, before: Document, after: Document, lost: Sequence[Entry]) -> bool:
         """A log only grows. A dated report or a file read on demand may be written anew, but not collapse."""
-        if before.kind == Kind.LOG and not names_a_writing(before.path):
+        if before.kind == Kind.LOG and not is_draft_or_report(before.path):
             return len(lost) * 2 > len(before.entries)
         is_rewritten = len(after.entries) * 2 >= len(before.entries)
         if is_rewritten and not self._memory.layout.is_always_loaded(before.path):

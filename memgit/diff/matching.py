@@ -4,8 +4,7 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memgit.judge.rules.compare import Relation, compare
-from memgit.judge.rules.relations import Relations
+from memgit.judge.rules.relations import Relation, Relations, compare
 from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise

@@ -9,9 +9,8 @@ from dataclasses import replace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.language import lexicon
-from memgit.language.changeable import is_passing
 from memgit.language.reading import Reading
-from memgit.language.schedules import is_scheduled_later
+from memgit.language.staleness import is_scheduled_later, is_task_or_status
 from memgit.language.tasks import is_done_heading, is_finished, is_under_done_heading
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading
@@ -99,7 +98,7 @@ def _is_abandoned(night: Night, block: list[Entry]) -> bool:
     if is_finished(entry) or is_under_done_heading(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
     is_ahead = any(is_scheduled_later(part, night.day(part), night.today) for part in block)
-    return is_passing(entry) and not is_ahead
+    return is_task_or_status(entry) and not is_ahead
 
 
 def _was_a_task(entry: Entry) -> bool:

@@ -10,11 +10,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from memgit.language import lexicon
-from memgit.language.clauses import Word
-from memgit.language.dates import find_dates
-from memgit.language.prose import without_markup
+from memgit.language.dates import find_dates, find_relative_dates
+from memgit.language.prose import Word, without_markup
 from memgit.language.reading import Reading
-from memgit.language.relative_dates import find_relative_dates
 from memgit.language.values import in_plain_notation
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind

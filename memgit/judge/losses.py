@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from memgit.judge.grounding import gained_words, listing
-from memgit.language.clauses import Clause, keys
+from memgit.language.prose import Clause, keys
 from memgit.language.reading import Reading
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sized
 from datetime import date
 
 from memgit.judge.proposal import UnsoundError
-from memgit.language.relative_dates import find_relative_dates
+from memgit.language.dates import find_relative_dates
 from memgit.language.secrets import REDACTED, has_secret
 from memgit.memory.document import Document
 from memgit.memory.entry import Shape

@@ -6,8 +6,7 @@ from itertools import dropwhile, takewhile
 
 from memgit.judge.grounding import Sources, gained_words, listing
 from memgit.language import lexicon
-from memgit.language.clauses import Clause, Sentence, Word, keys
-from memgit.language.prose import blanked
+from memgit.language.prose import Clause, Sentence, Word, blanked, keys
 from memgit.language.reading import Reading
 
 _QUALIFIERS = (lexicon.NEGATIONS, lexicon.HEDGES, lexicon.PARTIAL, lexicon.LIMITERS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from memgit.judge.rules.filing import read_usual_keys
+from memgit.judge.rules.entry_index import read_usual_keys
 from memgit.language.genre import is_fact_list
 from memgit.language.redaction import secret_lines
 from memgit.memory.blob_cache import caching

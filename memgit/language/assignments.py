@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.labels import Field, head_of, is_single_valued
-from memgit.language.prose import is_doer, is_past_tense
+from memgit.language.prose import is_bare_subject, is_past_tense
 from memgit.language.terms import topic_terms
 from memgit.language.values import shape_of
 from memgit.patterns import regex
@@ -178,7 +178,7 @@ def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
         return None
     if words[at].lower() == "set" and not lexicon.COPULAS.phrases.isdisjoint(words[:at]):
         return None  # "The port is set to 587" tells how things stand.
-    if found["thing"] and not is_doer(before):
+    if found["thing"] and not is_bare_subject(before):
         return None
     thing, old = found["thing"] or " ".join(before), found["old"] or found["was"] or ""
     return (words[at].lower(), thing, old, new) if len(thing.split()) <= _LONGEST_THING else None

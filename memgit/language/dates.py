@@ -1,4 +1,4 @@
-"""Calendar dates in running text, and which of them the text looks forward to."""
+"""Dates in running text: calendar dates, deadlines, and relative dates such as "yesterday"."""
 
 import calendar
 import re
@@ -50,7 +50,7 @@ _RECENTLY_DUE = timedelta(days=60)
 
 
 @dataclass(frozen=True)
-class Mention:
+class DateMention:
     """A date, and where it stands in a text. A range of days counts as its last."""
 
     start: int
@@ -58,17 +58,17 @@ class Mention:
     date: date
 
 
-def find_dates(text: str, written: date) -> list[Mention]:
+def find_dates(text: str, written: date) -> list[DateMention]:
     """The dates in `text`, in order. One with no year takes the year that puts it nearest to `written`."""
     return _mentions(text, _DAY_FORMS, written)
 
 
-def find_times(text: str, written: date) -> list[Mention]:
+def find_times(text: str, written: date) -> list[DateMention]:
     """The days, months and quarters in `text`. One with no year lies ahead, unless it has just gone by."""
     return _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
 
 
-def find_deadline(text: str, written: date) -> Mention | None:
+def find_deadline(text: str, written: date) -> DateMention | None:
     """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
     if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
         return None
@@ -100,7 +100,7 @@ def is_still_ahead(text: str, written: date, today: date) -> bool:
     return deadline is not None and deadline.date >= today
 
 
-def _is_awaited(text: str, mention: Mention, written: date) -> bool:
+def _is_awaited(text: str, mention: DateMention, written: date) -> bool:
     before, after = clause_around(text, mention.start, mention.end)
     if _RECURS.search(before + after) or _STAMP.search(before):
         return False
@@ -113,21 +113,21 @@ def _is_awaited(text: str, mention: Mention, written: date) -> bool:
     return (mention.date - written).days > 1 and bool(postponed or not is_past_tense(before + after))
 
 
-def _mentions(text: str, forms: tuple[str, ...], near: date) -> list[Mention]:
+def _mentions(text: str, forms: tuple[str, ...], near: date) -> list[DateMention]:
     if not re.search(r"\d", text):
         return []
-    mentions: list[Mention] = []
+    mentions: list[DateMention] = []
     for mention in sorted(_candidates(text, forms, near), key=lambda found: (found.start, -found.end)):
         if not mentions or mention.start >= mentions[-1].end:
             mentions.append(mention)
     return mentions
 
 
-def _candidates(text: str, forms: tuple[str, ...], near: date) -> Iterator[Mention]:
+def _candidates(text: str, forms: tuple[str, ...], near: date) -> Iterator[DateMention]:
     for form in forms:
         for match in re.finditer(_START + form, text, re.IGNORECASE | re.VERBOSE):
             if day := _date_of(match.groupdict(), near):
-                yield Mention(*match.span(), day)
+                yield DateMention(*match.span(), day)
 
 
 def _date_of(parts: dict[str, str], near: date) -> date | None:
@@ -149,3 +149,130 @@ def _date_of(parts: dict[str, str], near: date) -> date | None:
 
 def _exists(year: int, month: int, day: int) -> bool:
     return 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
+
+
+_WEEKDAYS = [names[0] for names in lexicon.WEEKDAYS.groups]
+_NUMBERS = ["a", *list(lexicon.NUMBERS)[1:]]
+# Days from the day of writing, and how the word's language says "on that date".
+_DAYS = {
+    "the day before yesterday": (-2, "on {}"),
+    "the day after tomorrow": (2, "on {}"),
+    "yesterday": (-1, "on {}"),
+    "last night": (-1, "on the night of {}"),
+    "earlier today": (0, "on {}"),
+    "later today": (0, "on {}"),
+    "today": (0, "on {}"),
+    "tonight": (0, "on the night of {}"),
+    "tomorrow": (1, "on {}"),
+    "anteayer": (-2, "el {}"),
+    "ayer": (-1, "el {}"),
+    "anteontem": (-2, "em {}"),
+    "ontem": (-1, "em {}"),
+    "amanhã": (1, "em {}"),
+    "昨天": (-1, "{}"),
+    "明天": (1, "{}"),
+    "昨日": (-1, "{}"),
+    "明日": (1, "{}"),
+}
+_PART_OF_DAY = "morning|afternoon|evening|night"
+_RELATIVE = regex(rf"""(?ix) (?<![a-z0-9_/.-])
+    (?: (?P<day>{"|".join(map(re.escape, _DAYS))}) (?:\ (?P<part>{_PART_OF_DAY}))?
+      | this\ (?P<part_of_today>{_PART_OF_DAY})
+      | (?P<count>\d{{1,3}}|{"|".join(_NUMBERS)})\ (?P<unit>day|week|month)s?\ ago
+      | (?<!the\ )(?<!her\ )(?<!his\ )(?<!its\ )(?P<side>last|next)
+        \ (?P<span>week|month|{"|".join(_WEEKDAYS)}) )
+    (?P<owns>['’]s)? (?![a-z0-9_/-]|\.\w)""")
+_CUES = ("day", "week", "month", *_PART_OF_DAY.split("|"), *_DAYS)
+_QUOTED = r"""(?sx) ```.* | `[^`\n]*` | \[[^\]\n]{0,300}\]\([^)\n]{0,300}\)
+    | "[^"\n]*" | “[^”\n]{0,300}” | 「[^」\n]{0,300}」 | (?<!\w)'[^'\n]*'(?!\w)"""
+_STANDING = regex(r"""(?ix)
+    \b(?: if | when(?:ever)? | unless | always | never | every | each | usually | e\.g | what | whether
+        | anything | everything | instead\ of | such\ as | like | means? | si | siempre | sempre | nunca
+        | you | your | can | should | must | may | might
+        | cada | vs | versus | lists | shows | covers | includes | contains | counts
+        | summari[sz]es | compares | reads | loads )\b | \? | 每 | 毎 | 如果 | 读
+    | ^\W*(?: read | check | review | load | use | write | log | list | show | keep | compare | summari[sz]e
+            | include | report | ask | plan | prepare | don't | do\ not | avoid | lee | leia | ler )\s""")
+_AHEAD = regex(r"""(?ix)
+    \b(?: will | is | are | due | going\ to | scheduled | planned | deadline | meeting | call | appointment
+        | interview | starts | ends | expires | arrives | leaves | ships | launches | flies | goes | opens
+        | closes | begins | vai | será | é | vence )\b | 'll | 要 | 将 | 会 | 予定""")
+_PREPOSITION = regex(
+    r"(?i)\b(?:since|until|till|by|from|before|after|of|for|to|on|due|de|desde|hasta|até)\s$"
+)
+
+
+@dataclass(frozen=True)
+class RelativeDate:
+    """`wording` can stand in place of the span. It is None where only the writer could be exact."""
+
+    start: int
+    end: int
+    date: date
+    wording: str | None
+
+
+def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
+    """The words in `text` that name a particular day by counting from `written`."""
+    lowered = text.lower()
+    if not any(cue in lowered for cue in _CUES):
+        return []
+    prose = blanked(_QUOTED, without_asides(text))
+    if not _RELATIVE.search(prose) or find_dates(prose, written):
+        return []  # A date in the text says which day is meant.
+    found = []
+    for match in _RELATIVE.finditer(prose):
+        before, after = clause_around(prose, *match.span())
+        day, wording = _meaning(match, written)
+        if _is_real(f"{before} {after}", match, (day - written).days):
+            exact = wording and not match["owns"] and not re.search(r"(?i)\b(?:than|as)\s$", before)
+            found.append(RelativeDate(*match.span(), day, _fitted(wording, match, before) if exact else None))
+    return found
+
+
+def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
+    # "Sell today what is wanted tomorrow" sets the two against each other, and means no day.
+    if _STANDING.search(clause) or (
+        days_ahead >= 0 and _RELATIVE.search(clause) and not is_past_tense(clause)
+    ):
+        return False
+    if lexicon.COMMANDS.opens(clause) or re.match(r"\W*is\b", clause):  # "Tomorrow is another day."
+        return False
+    if days_ahead > 0:
+        return bool(_AHEAD.search(clause)) and not match["owns"]
+    if days_ahead < 0:
+        return is_past_tense(clause) or match.string[match.start() - 6 : match.start()].lower() == "since "
+    # "Today" mostly means "these days", unless something happened on it or falls due.
+    if match["owns"] or re.search(r"(?i)\b(?:as of|still|so far|until|used|supported)\b", clause):
+        return False
+    present = re.search(r"(?i)\b(?:is|are|has|have|but)\b", clause)
+    return bool(re.search(r"(?i)\b(?:due|will)\b", clause)) or (is_past_tense(clause) and not present)
+
+
+def _meaning(match: re.Match[str], written: date) -> tuple[date, str]:
+    """The day meant, and words for it unless it is only roughly known."""
+    if match["side"]:
+        sign, span = (1 if match["side"].lower() == "next" else -1), match["span"].lower()
+        if span in _WEEKDAYS:
+            days = sign * (_WEEKDAYS.index(span) - written.weekday()) % 7 or 7
+        else:
+            days = 7 if span == "week" else 30
+        return written + timedelta(sign * days), ""
+    if match["count"]:
+        count = (
+            int(match["count"]) if match["count"].isdigit() else _NUMBERS.index(match["count"].lower()) + 1
+        )
+        length = {"day": 1, "week": 7, "month": 30}[match["unit"].lower()]
+        day = written - timedelta(count * length)
+        return day, f"on {day}" if length == 1 else ""
+    days, frame = _DAYS.get((match["day"] or "today").lower(), _DAYS["today"])
+    if part := match["part"] or match["part_of_today"]:
+        frame = f"on the {part.lower()} of {{}}"
+    day = written + timedelta(days)
+    return day, frame.format(day)
+
+
+def _fitted(wording: str, match: re.Match[str], before: str) -> str:
+    if _PREPOSITION.search(before):
+        wording = re.sub(r"^(?:on|em) ", "", wording)
+    return wording[0].upper() + wording[1:] if match[0][0].isupper() else wording

@@ -1,4 +1,4 @@
-"""Telling a record from a fact, a list of facts from a document, and a standing rule from a passing fact."""
+"""What sort of text an entry or a file is: a record, a sample, a standing rule or a list of facts."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
-from memgit.language.prose import plain, without_markup
+from memgit.language.prose import plain, without_asides, without_markup
 from memgit.memory.annotations import extent
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_status_heading
@@ -16,7 +16,7 @@ from memgit.memory.layout import STABLE_NAMES
 from memgit.patterns import regex
 from memgit.wordlist import WordList
 
-if TYPE_CHECKING:  # A warm recall reads no document.
+if TYPE_CHECKING:
     from memgit.memory.document import Document
 
 _QUOTATION = regex(r"""[*_]*(?:"[^"]+"|“[^”]+”|「[^」]+」)[*_.]*(?: [-–—] .{1,40})?""")
@@ -45,19 +45,19 @@ def is_record(entry: Entry, *, is_loaded: bool = False) -> bool:
 
     `is_loaded` says that an agent always reads its file, where the file's name does not show that.
     """
-    if entry.file_kind == Kind.LOG or is_specimen(entry):
+    if entry.file_kind == Kind.LOG or is_sample(entry):
         return True
     return any(_is_dated(title, is_loaded or _is_loaded(entry)) for title in _titles(entry))
 
 
-def is_specimen(entry: Entry) -> bool:
+def is_sample(entry: Entry) -> bool:
     """Whether it is a quotation, a sample or part of a draft. Such a record is no evidence either."""
-    if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_specimen_title, _titles(entry))):
+    if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_sample_title, _titles(entry))):
         return True
     if any(_label(text) in lexicon.SPECIMEN_LABELS for text in (entry.text, *_titles(entry)[-1:])):
         return True
     is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
-    return not (_is_loaded(entry) or is_topic_file) and names_a_writing(entry.path)
+    return not (_is_loaded(entry) or is_topic_file) and is_draft_or_report(entry.path)
 
 
 @lru_cache(maxsize=4096)
@@ -70,10 +70,10 @@ def _is_fact_list(document: "Document") -> bool:
     name = posixpath.basename(document.path).lower()
     if name in STABLE_NAMES or document.is_topic_file:
         return True
-    if not document.kind.is_curated or names_a_writing(document.path) or not document.entries:
+    if not document.kind.is_curated or is_draft_or_report(document.path) or not document.entries:
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
-    if _is_a_writing(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):
+    if _names_a_draft_or_report(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):
         return False
     if _is_the_task_list(document):
         return True
@@ -143,20 +143,20 @@ def _is_dated(title: str, is_loaded: bool) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _is_specimen_title(title: str) -> bool:
+def _is_sample_title(title: str) -> bool:
     """`Sample reply` and `Release history` are, while `Notes on the history service` is not."""
     words = re.findall(r"\w+", re.split(r"[(（:：]| [-–—] ", without_markup(title))[0])
     return any(_has(lexicon.SPECIMEN_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
 
 
 @lru_cache(maxsize=1 << 12)
-def names_a_writing(path: str) -> bool:
+def is_draft_or_report(path: str) -> bool:
     """Only the folders inside a memory folder count: the rest are the project's or the agent's names."""
     inner = re.split(r"(?:^|/)(?:memory|memory-bank|agent-memory/[^/]+)/", path)[-1]
-    return _is_a_writing(inner[: -len(".md")])
+    return _names_a_draft_or_report(inner[: -len(".md")])
 
 
-def _is_a_writing(name: str) -> bool:
+def _names_a_draft_or_report(name: str) -> bool:
     """`Build log` is one, while `Log rotation` is not."""
     return _has(lexicon.WRITINGS, name) or name.lower().endswith((" log", "-log", "_log"))
 
@@ -194,3 +194,21 @@ def _reads_as_a_document(document: "Document") -> bool:
     blocks = (len(e.text) for e in document.entries if e.shape in (Shape.PARAGRAPH, Shape.CODE))
     prose = sum(length for length in blocks if length > _LONG_PARAGRAPH)
     return len(outlined) > _MOST_OUTLINED or prose > (1 - _LISTED_SHARE) * sum(lengths)
+
+
+_EMPTY = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[无無]|なし)\b.{0,30})?
+    | \*[^*]+\*(?:\ \*[^*]+\*)* | _[^_]+_     # a remark in italics, on how the list is kept
+    | (?:</?[\w.:-]+(?:\ [\w-]+=[^<>]*)?\ ?/?>\s*)+   # tags alone
+    | .{0,40}: [*\s]* (?:[_*]\(.*\)[_*]|tbd)   # a template's blank""")
+_FILE_DESCRIPTION = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")
+
+
+def states_nothing(entry: Entry) -> bool:
+    """Whether it is struck through, stands in for an empty list, or only introduces one."""
+    introduces = entry.has_children and entry.text.rstrip("*").endswith((":", "："))
+    return introduces or bool(_EMPTY.fullmatch(without_asides(entry.text).strip()))
+
+
+def describes_a_file(entry: Entry) -> bool:
+    """Whether it names a file and describes it. Many places may do so, each in its own words."""
+    return bool(_FILE_DESCRIPTION.match(entry.text))

@@ -1,17 +1,49 @@
-"""Entries of the form `label: value`."""
+"""What introduces an entry: the titles above it, the label that opens it, and markers such as `Lesson:`."""
 
+import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.prose import plain, without_markup
 from memgit.language.terms import stems, terms, topic_term, topic_terms
-from memgit.language.titles import subject_terms
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import is_cjk, normalise
+from memgit.memory.identity import is_cjk, length, names_a_subject, normalise
+from memgit.memory.kinds import is_status_heading
 from memgit.patterns import regex
 
-_LABELLED = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
-_DASHED = regex(r"((?:[\w:']+ ){0,2}\w+) [-–—] (\S.*)")
+_TITLE_STAMP = regex(
+    r"\([^)]*\d[^)]*\)|\d{4}-\d\d-\d\d|~?\d\d?:\d\d(?: ?[AaPp][Mm])?(?: [A-Z]{2,4}\b)?|^\W*\d+[.)]\s"
+)
+_TITLE_OF_ALL = regex(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
+_TITLE_PROPER = regex(r"\W*(?:(?:open|future|possible|proposed|other) )?([\w ]+?)(?: \w)?\W*(?:$|[:(])")
+_PASTED_CHAT = regex(r"Session: \d{4}-\d\d-\d\d \d\d:")  # OpenClaw's heading for one.
+
+
+def without_stamp(title: str) -> str:
+    """Without the date, time or number that it carries beside its subject."""
+    return _TITLE_STAMP.sub(" ", title)
+
+
+@lru_cache(maxsize=1 << 12)
+def subject_terms(title: str) -> frozenset[str]:
+    """What it names. Empty for a title such as `Notes` or `Next steps`."""
+    if not names_a_subject(title) or is_status_heading(title) or _TITLE_OF_ALL.search(title):
+        return frozenset()
+    words = re.findall(r"[\w'’-]+", re.sub(r"(?i)long term", "", without_stamp(title)))
+    named = topic_terms(" ".join(word for word in words if word.lower() not in lexicon.GENERAL_WORDS))
+    return named - stems(lexicon.KINDS_OF_SUBJECT) or named
+
+
+@lru_cache(maxsize=1 << 12)
+def is_aside(title: str) -> bool:
+    """Whether nothing under it is claimed to be so now, as under `Ideas`."""
+    proper = _TITLE_PROPER.match(without_markup(title[:80]).lower())
+    return bool(proper and proper[1] in lexicon.ASIDE_HEADINGS) or bool(_PASTED_CHAT.match(title))
+
+
+_FIELD = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
+_DASHED_FIELD = regex(r"((?:[\w:']+ ){0,2}\w+) [-–—] (\S.*)")
 _LONGEST_LABEL = 5
 
 
@@ -33,9 +65,9 @@ def read_field(entry: Entry, body: str) -> Field | None:
         label += "" if subject_terms(entry.header[1]) <= {"valu"} else f" {entry.header[1]}"
     elif entry.shape in (Shape.ROW, Shape.CODE):
         return None
-    elif found := _LABELLED.fullmatch(body):
+    elif found := _FIELD.fullmatch(body):
         label, value = found.groups()
-    elif (found := _DASHED.fullmatch(body)) and is_single_valued(head_of(found[1])):
+    elif (found := _DASHED_FIELD.fullmatch(body)) and is_single_valued(head_of(found[1])):
         label, value = found.groups()  # After any other label, a dash brings a description.
     else:
         return None
@@ -58,3 +90,68 @@ def head_of(label: str) -> str:
 
 def is_single_valued(head: str) -> bool:
     return head in stems(lexicon.SINGLE_VALUED)
+
+
+_TIME = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
+_OPENING = regex(
+    rf"(?:\[[ xX]\]\s+)?(?:(?:\[{_TIME}\]|\({_TIME}\)|\*\*{_TIME}\*\*|{_TIME}(?=\s*[-–—:]\s))[\s:–—-]*)?"
+)
+_LABEL = regex(
+    r"[^\w*`\[]*(?:\*\*(?P<bold>[^*]{1,60}?)(?:[:：]\*\*|\*\*\s?[:：]|\*\*\s+[-–—→]\s)"
+    r"|(?P<plain>[^:：`*|.;,]{1,40})(?::\s|：)|\[(?P<tag>[^\W\d][\w :-]{1,30})\]\s)\s*"
+)
+_DASHED_MARKER = regex(r"(\w+(?: \w+)?) [-–—] ")
+_HASHTAG = regex(r"(?:^|\s)#([^\W\d]+)\s*$|^#([^\W\d]+)\s")
+_LONGEST_MARKER = 4
+_NOT_KEPT = lexicon.PLAN_HEADINGS | lexicon.OUTSIDE_HEADINGS | lexicon.REPORT_HEADINGS
+_FILLER = lexicon.GENERAL_WORDS | lexicon.DIARY_HEADINGS | lexicon.MARKERS | lexicon.STOP_WORDS
+
+
+class Lead(NamedTuple):
+    """An entry's markdown, split after its label."""
+
+    whole: str
+    """Without the tick or time of day that opens it, or a hashtag that is a marker."""
+    label: str
+    """`Lesson` for `**Lesson:** the rest`, and for `the rest #lesson`. Empty if there is none."""
+    rest: str
+
+
+def read_lead(markdown: str) -> Lead:
+    text = _OPENING.sub("", markdown, count=1)
+    if "#" in text and (tag := _HASHTAG.search(text)) and marker_of(tag[1] or tag[2]):
+        text = text.replace(tag[0], "")
+        return Lead(text, tag[1] or tag[2], text)
+    if (dashed := _DASHED_MARKER.match(text)) and marker_of(dashed[1]):
+        return Lead(text, dashed[1], text[dashed.end() :])
+    if found := _LABEL.match(text):
+        return Lead(text, (found["bold"] or found["plain"] or found["tag"]).strip(), text[found.end() :])
+    return Lead(text, "", text)
+
+
+@lru_cache(maxsize=1 << 12)
+def marker_of(title: str) -> str | None:
+    """`decision` for `Key decisions`, but nothing for `Open decisions` or `Decision tree`."""
+    proper = without_stamp(re.split("[(（]", without_markup(title))[0]).lower()
+    words = normalise(proper).split()
+    if length([word for word in words if word[0].isalpha()]) > _LONGEST_MARKER:
+        return None
+    for marker, names in lexicon.KEEPING_MARKERS.items():
+        if names.occurs_in(proper) and (found := names.pattern.search(proper)):
+            following = re.findall(r"\w+", proper[found.end() :])[:1]
+            is_its_head = all(word in _FILLER or not word.isalpha() or is_cjk(word[0]) for word in following)
+            if is_its_head and not _NOT_KEPT.occurs_in(proper):
+                return marker
+    return None
+
+
+def is_bare_marker(label: str) -> bool:
+    """Whether it says only what sort the entry is, as `Key lesson` does and `Deploy rule` does not."""
+    return bool(marker_of(label)) and not without_filler(label)
+
+
+def without_filler(title: str) -> list[str]:
+    """Its words, less markers, stop words, weekdays, numbers and those for how notes were taken."""
+    for words in (lexicon.KEEPING_MARKERS["preference"], lexicon.WEEKDAYS, _FILLER):
+        title = words.pattern.sub(" ", title)
+    return re.findall(r"[^\W\d_]+", title)

@@ -1,7 +1,7 @@
 """The parts of a log that its writer only pasted in: conversations and prompts."""
 
 from memgit.language import lexicon
-from memgit.language.markers import marker_of, read_lead
+from memgit.language.labels import marker_of, read_lead
 from memgit.memory.document import Document
 from memgit.patterns import regex
 

@@ -1,14 +1,17 @@
-"""Text without its markup and asides, the clause around a span, and its tense."""
+"""Running text: its plain form without markup, and its sentences, clauses, words and tense."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from memgit.language import lexicon
+from memgit.language.terms import stems, terms
+from memgit.memory.identity import CJK
 from memgit.patterns import regex
 
 _ASIDE = r"(?s)~~.{1,2000}?~~|<!--.{0,2000}?-->"
 _CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]*(?:\s|$)|[。！？；]|\n\s*\n"
-_REACH = 300
+_LONGEST_CLAUSE = 300
 _PAST_ENDING = regex(r"""(?ix)
     \b\w{3,}(?:ó|aron|ieron|ou)\b
     | \b(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )(?<!\bget\ )(?<!\bgets\ )(?<!\bnot\ )(?<!\bthe\ )(?<!\ba\ )(?<!-)
@@ -49,8 +52,8 @@ def without_asides(text: str) -> str:
 
 def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
     """The words before and after a span, as far as its sentence or a semicolon."""
-    before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _REACH) : start])[-1]
-    after = re.split(_CLAUSE_END, text[end : end + _REACH], maxsplit=1)[0]
+    before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
+    after = re.split(_CLAUSE_END, text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
     return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
 
 
@@ -59,10 +62,132 @@ def is_past_tense(clause: str) -> bool:
     return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))
 
 
-def is_doer(words: Sequence[str]) -> bool:
+def is_bare_subject(words: Sequence[str]) -> bool:
     """Whether the words before a past verb only say who did it, as against "should have" or "almost"."""
     if len(words) != 1:
         return not words
     word = words[0].lower().removesuffix("'ve")
     is_a_name = words[0].istitle() and word not in lexicon.STOP_WORDS
     return word in ("we", "i", "he", "she", "they") or (is_a_name and word not in lexicon.QUALIFYING)
+
+
+_SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
+_PAUSE = r"[,;](?!\d)|[，；、]|\s[-–]\s|—"
+_BRACKETS = regex(r"[(（]([^()（）]*)[)）]")
+_LETTER = rf"[^\W{CJK}]"
+_WORD = regex(
+    rf"""[{CJK}]+ | -> | [→✅❌⏳<>≤≥]
+    | (?:(?<![\w/])(?:~?/|\.{{1,2}}/?|--?|[$€£]))? {_LETTER}+
+      (?:(?:[-./:@'\\+=?&\#]+|(?<=\d),(?=\d{{3}})){_LETTER}+)* %?""",
+    re.VERBOSE,
+)
+_EXACT = regex(r"^[-.~]|/|\w[.@\\_]\w\w|[^\W\d][-.]?\d|^[✅❌⏳<>≤≥]")
+_NUMBER = regex(r"[$€£]?(?:(?<!\w)-)?\d+(?:[.:/-]\d+)*%?")
+_VERSION = regex(r"v\d+(?:\.\d+)*|\d+\.\d+\.\d+")
+
+
+class Word(NamedTuple):
+    written: str
+    key: str
+    """Its stem; for a number, a path or an address, the whole of it."""
+    is_content: bool
+    is_denied: bool = False
+    is_hedged: bool = False
+    """Whether it is only asked or thought possible."""
+
+    @property
+    def kind(self) -> Literal["version", "number", "path", "name"] | None:
+        """What sort of value it is, if it is one. A path is anything that must be spelt exactly."""
+        if not self.is_content:
+            return None
+        if _VERSION.fullmatch(self.key):
+            return "version"
+        if _NUMBER.fullmatch(self.key):
+            return "number"
+        return "path" if _EXACT.search(self.key) else "name" if self.written[0].isupper() else None
+
+
+class Clause(NamedTuple):
+    text: str
+    words: tuple[Word, ...]
+
+
+class Sentence(NamedTuple):
+    text: str
+    clauses: tuple[Clause, ...]
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for clause in self.clauses for word in clause.words)
+
+    @property
+    def is_hedged(self) -> bool:
+        return any(word.is_hedged for word in self.words)
+
+    @property
+    def is_conditional(self) -> bool:
+        return lexicon.CONDITIONS.occurs_in(self.text)
+
+
+def keys(words: Iterable[Word]) -> frozenset[str]:
+    """Those of the content words."""
+    return frozenset(word.key for word in words if word.is_content)
+
+
+def split_sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+def read_sentence(text: str) -> Sentence:
+    """A hedge covers its own clause and those after it, and a question mark all of them."""
+    is_hedged = bool(re.search(r"[?？]\W*$", text))
+    clauses = []
+    for part in re.split(rf"(?i){_PAUSE}|\s{lexicon.CONJUNCTIONS.choice}\s", _spelt_out(text)):
+        is_hedged = is_hedged or lexicon.HEDGES.occurs_in(re.sub(r"(?i)\bcould not\b", "not", part))
+        if words := _read_clause(part):
+            clauses.append(Clause(part.strip(), tuple(word._replace(is_hedged=is_hedged) for word in words)))
+    return Sentence(text, tuple(clauses))
+
+
+def _spelt_out(sentence: str) -> str:
+    """A switch denies its old value, and a negation in brackets ends with them."""
+    sentence = _BRACKETS.sub(
+        lambda found: f", {found[1]}, " if lexicon.DENYING.occurs_in(found[1]) else found[0], sentence
+    )
+    switch = re.search(r"(?i)([^,;]{0,100}?)\bfrom (\S+) (to .*)", sentence) if " from " in sentence else None
+    if not switch or stems(lexicon.CHANGING).isdisjoint(set(terms(switch[1])) - {"go"}):
+        return sentence
+    return f"{sentence[: switch.end(1)]}{switch[3]}, not {switch[2]}"
+
+
+def _read_clause(text: str) -> tuple[Word, ...]:
+    opening, *rest = lexicon.DENYING.pattern.split(text)
+    covered = _read_words(" ".join(rest), is_denied=True)
+    # In "Force-pushing is not allowed", what is denied comes first.
+    return *_read_words(opening, is_denied=bool(rest) and not keys(covered)), *covered
+
+
+def _read_words(text: str, *, is_denied: bool) -> tuple[Word, ...]:
+    return tuple(
+        Word(written, key, is_content, is_denied)
+        for written in _WORD.findall(text)
+        for key, is_content in _keys_of(written)
+    )
+
+
+def _keys_of(written: str) -> list[tuple[str, bool]]:
+    lower = written.casefold().removesuffix("'s")
+    if lower in lexicon.ARTICLES:
+        return []
+    if lower in ("→", "->"):
+        return [("to", False)]
+    if lower in lexicon.QUALIFYING or (_EXACT.search(lower) and not _NUMBER.match(lower)):
+        return [(lower, True)]
+    # `30s` and `30 s` are the same, and `3.11` is not `11.3`.
+    pieces = re.split(f"({_NUMBER.pattern})", re.sub(r"(?<=\d),(?=\d)", "", lower))
+    linking = stems(lexicon.LINKING)
+    found: list[tuple[str, bool]] = []
+    for position, piece in enumerate(pieces):
+        is_whole = position % 2 or piece in lexicon.QUALIFYING
+        found += [(piece, True)] if is_whole else [(term, term not in linking) for term in terms(piece)]
+    return found or [(lower, False)]

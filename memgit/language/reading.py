@@ -4,18 +4,26 @@ import posixpath
 import re
 from datetime import date
 from enum import Enum, auto
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
 from memgit.language.assignments import Assignment, read_assignment, read_liking
-from memgit.language.clauses import Clause, Sentence, Word, keys, read_sentence, split_sentences
-from memgit.language.labels import Field, read_field
-from memgit.language.markers import Lead, read_lead
-from memgit.language.prose import is_past_tense, plain, without_asides, without_markup
+from memgit.language.labels import Field, Lead, is_aside, read_field, read_lead, subject_terms
+from memgit.language.prose import (
+    Clause,
+    Sentence,
+    Word,
+    is_past_tense,
+    keys,
+    plain,
+    read_sentence,
+    split_sentences,
+    without_asides,
+    without_markup,
+)
 from memgit.language.tasks import TaskState, task_state
-from memgit.language.terms import stems, terms, topic_term, topic_terms
-from memgit.language.titles import is_aside, subject_terms
-from memgit.language.wording import Wording, wording_of
+from memgit.language.terms import stem, stems, terms, topic_term, topic_terms, without_accents
 from memgit.memory.agents import SAVED_HEADINGS
 from memgit.memory.annotations import split_annotations
 from memgit.memory.entry import Entry, Shape
@@ -25,7 +33,47 @@ from memgit.memory.layout import STABLE_NAMES
 from memgit.patterns import cached_property, regex
 
 if TYPE_CHECKING:
-    from memgit.language.dates import Mention
+    from memgit.language.dates import DateMention
+
+Wording = tuple[str, ...]
+
+_UNSAID = frozenset("a an the always please must should that all still every each their is are be ✅".split())
+_FRONTED = regex(
+    r"""(?ix)
+    ((?:before|after|when(?:ever)?|while|during|unless|if|because|on|at|in|for|every|each)\ [^,]+(?=,\ )
+    |(?:before|after|when|while)\ \w+ing(?=\ (?:always|never)\b)|(?:on|every)\ \w+days?),?\ (.+)"""
+)
+_LETTER_A = regex(r"(?<=\w )A\b")
+_NEGATED_VERB = regex(r"\b(?:do|does|is|are|must)(?: not|n't)\b")
+_SAID_ALIKE = {"never": "not", "whenever": "when", "via": "through"}
+_LONGEST_REWORDED = 14
+_MOST_CHARACTERS = 300
+
+
+def _wording_of(entry: Entry, body: str, words: list[str]) -> Wording:
+    """`body` is the entry's plain text, and `words` are those of that."""
+    if entry.shape == Shape.CODE:
+        return ("```", entry.text)
+    signs = [sign for sign in normalise(entry.text).split()[:1] if sign in "✅❌⏳☐"]
+    if len(words) > _LONGEST_REWORDED or len(body) > _MOST_CHARACTERS:
+        return (*signs, *words)
+    text = without_accents(body)
+    if fronted := _FRONTED.fullmatch(text):  # "Before pushing, run the linter"
+        text = f"{fronted[2]} {fronted[1]}"
+    text = normalise(_LETTER_A.sub("a.name", text) if " A" in text else text)  # As in "plan A".
+    if "not" in text or "n't" in text:
+        text = _NEGATED_VERB.sub("not", text).replace("not always", "not-always")
+    return (*signs, *[_common_form(word) for word in text.split() if word not in _UNSAID])
+
+
+@lru_cache(maxsize=1 << 16)
+def _common_form(word: str) -> str:
+    """Endings are dropped, but not those of the past tense."""
+    word = _SAID_ALIKE.get(word, word)
+    is_irregular = lexicon.IRREGULAR_FORMS.first_forms.get(word, word) != word
+    has_an_ending = word.isalpha() and word.endswith(("s", "ing", "e"))
+    return stem(word) if has_an_ending and not is_irregular else word
+
 
 _STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
 _NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
@@ -176,7 +224,7 @@ class Reading:
     @cached_property
     def wording(self) -> Wording:
         """Equal for two entries that say the same in the same or nearly the same words."""
-        return wording_of(self.entry, self.body, self.words)
+        return _wording_of(self.entry, self.body, self.words)
 
     @cached_property
     def is_news(self) -> bool:
@@ -192,7 +240,7 @@ class Reading:
         """Whether it is an open task, or prose that reads like one."""
         return self.task in (TaskState.OPEN, TaskState.INTENDED)
 
-    def dates(self, written: date) -> list["Mention"]:
+    def dates(self, written: date) -> list["DateMention"]:
         """The calendar dates in `text`. One with no year takes the year that puts it nearest to `written`."""
         from memgit.language.dates import find_dates  # Seldom needed, and recall must start fast.
 

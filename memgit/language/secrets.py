@@ -1,13 +1,18 @@
-"""Finding credentials in text, so that memgit never copies one."""
+"""Finding and redacting credentials, so that memgit never copies one."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
-from memgit.language.secret_labels import labelled_values
-from memgit.language.secret_lists import listed_passwords
-from memgit.language.secret_tables import table_values
-from memgit.language.secret_values import is_dummy_password, vendor_tokens
+from memgit.language import lexicon
+from memgit.language.secret_patterns import (
+    is_dummy_password,
+    is_generated_password,
+    labelled_values,
+    vendor_tokens,
+)
 from memgit.patterns import regex
 
 REDACTED = "[secret]"
@@ -50,7 +55,7 @@ def redact(text: str) -> str:
 
 
 def _candidates(text: str) -> Iterator[Secret]:
-    for search in (vendor_tokens, labelled_values, listed_passwords, table_values):
+    for search in (vendor_tokens, labelled_values, _listed_passwords, _table_values):
         secrets = (Secret(*found) for found in search(text))
         yield from (secret for secret in secrets if not _is_an_example(secret, text))
 
@@ -61,3 +66,82 @@ def _is_an_example(secret: Secret, text: str) -> bool:
         return False
     is_alone = not text[: secret.start].rpartition("\n")[2].strip()
     return not is_alone and any(b.start() < secret.start < b.end() for b in _CODE_BLOCK.finditer(text))
+
+
+_LABEL_END = regex(r"[:：][*_]{0,2}[ \t]{0,8}\r?\n(?=[ \t]{0,16}[-*+] )")
+_ITEMS = regex(r"([ \t]*+)[-*+] .*+(?:\n\1[ \t]*+[-*+] .*+){0,20}")
+_PAIR = regex(r"""(?x) (?<![^\s`(]) [\w.@+-]{1,64}+ (?<!\.com|\.org|\.net) (?<!\.io) `?\ ?/\ ?`?
+    ([^\s/`,;()]{8,64}+) (?!/)""")
+_LONGEST_LIST_LABEL = 60
+_LIST_LABELS = lexicon.LOGIN_LABELS | lexicon.PASSWORD_LABELS
+
+
+def _listed_passwords(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each."""
+    for end in _LABEL_END.finditer(text):
+        label = text[max(0, end.start() - _LONGEST_LIST_LABEL) : end.start()].rpartition("\n")[2]
+        if _LIST_LABELS.occurs_in(re.sub("[-_]", " ", label)) and (items := _ITEMS.match(text, end.end())):
+            pairs = _PAIR.finditer(text, *items.span())
+            yield from ((*pair.span(1), "password") for pair in pairs if is_generated_password(pair[1]))
+
+
+_TABLE_RULE = regex(r"[ \t>|:]*+-[- \t:]*+\|[- \t|:]*+")
+_LINES_WITH_BARS = regex(r"(?m)(?:^[^|\n]*+\|.*+\n?){3,}+")
+_LINE = regex(r"[^\r\n]+")
+_BAR = regex(r"(?<!\\)\|")
+_LONGEST_CELL_LABEL = 40
+
+
+class _Cell(NamedTuple):
+    start: int
+    text: str
+
+
+def _table_values(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of each."""
+    for header, *rows in _tables(text):
+        for row in rows:
+            for column, cell in enumerate(row):
+                labels = [_column_label(header, column), *([row[0].text] if column > 1 else [])]
+                for label in labels:
+                    yield from _cell_values(label, cell)
+
+
+def _cell_values(label: str, cell: _Cell) -> Iterator[tuple[int, int, str]]:
+    """What the cell would give away if it were written after its label."""
+    if len(label) <= _LONGEST_CELL_LABEL and _may_name_a_credential(label):
+        lead = f"{label}: "
+        for start, end, kind in labelled_values(lead + cell.text):
+            if start >= len(lead):
+                yield cell.start + start - len(lead), cell.start + end - len(lead), kind
+
+
+@lru_cache(maxsize=256)
+def _may_name_a_credential(label: str) -> bool:
+    lists = (lexicon.PASSWORD_LABELS, lexicon.KEY_LABELS, lexicon.LOGIN_LABELS, lexicon.ACCOUNT_LABELS)
+    return "PIN" in label or "/pass" in label.lower() or any(words.occurs_in(label) for words in lists)
+
+
+def _column_label(header: list[_Cell], column: int) -> str:
+    """`Pass` is a password beside a column of users, and otherwise a test's result."""
+    label = header[column].text if column < len(header) else ""
+    is_short = label.strip("*_").lower() in lexicon.SHORT_PASSWORD_LABELS
+    has_users = is_short and any(lexicon.USER_LABELS.occurs_in(cell.text) for cell in header)
+    return "password" if has_users else label
+
+
+def _tables(text: str) -> Iterator[list[list[_Cell]]]:
+    """The rows of each, its header first."""
+    for block in _LINES_WITH_BARS.finditer(text) if "|" in text else ():
+        lines = [*_LINE.finditer(text, *block.span())]
+        rule = next((n for n, line in enumerate(lines) if n and _TABLE_RULE.fullmatch(line[0])), None)
+        if rule:
+            yield [_cells(line) for line in (lines[rule - 1], *lines[rule + 1 :])]
+
+
+def _cells(line: re.Match[str]) -> list[_Cell]:
+    cells, position = [], line.start()
+    for written in _BAR.split(line[0]):
+        cells.append(_Cell(position + len(written) - len(written.lstrip()), written.strip()))
+        position += len(written) + 1
+    return cells if cells[0].text.strip("> ") else cells[1:]

@@ -51,7 +51,7 @@ _WITHOUT_SIGNS = str.maketrans("", "", "-_. @/")
 _BOUND = regex(r"(\^|~[=>]?|[<>=!]=?=?)? *v?(\d+(?:\.\d+)*)[\w.*+-]*")
 
 
-class Stated(NamedTuple):
+class StatedVersion(NamedTuple):
     """A version that a text gives. The reference names the tool, and spans the number."""
 
     reference: Reference
@@ -61,7 +61,7 @@ class Stated(NamedTuple):
     """False for the first of a list or a range."""
 
 
-class Range(NamedTuple):
+class VersionRange(NamedTuple):
     """The versions that a manifest allows: from `least`, and as far as `most` to its number of places."""
 
     least: Version
@@ -77,14 +77,14 @@ class Range(NamedTuple):
         return version[:places] >= self.least[:places] and version[: len(self.most)] <= self.most
 
 
-def ranges_in(notation: str) -> list[Range]:
+def ranges_in(notation: str) -> list[VersionRange]:
     """Reads the notations of npm, Cargo, Poetry and PEP 440. It gives none for `latest` or a URL."""
     if not re.match(r"[\s\^~<>=!v]*\d", notation):
         return []
     return [_range_in(re.sub(" - ", " <=", re.sub(r"^(?=.* - )", ">=", one))) for one in notation.split("||")]
 
 
-def _range_in(notation: str) -> Range:
+def _range_in(notation: str) -> VersionRange:
     least: Version = ()
     most: Version = ()
     for sign, number in _BOUND.findall(notation):
@@ -96,10 +96,10 @@ def _range_in(notation: str) -> Range:
             significant = next((n for n, part in enumerate(version, 1) if part), len(version))
             fixed = {"^": significant, "~": 2, "~=": len(version) - 1}.get(sign, len(version))
             least, most = version, most if sign.startswith(">") else version[:fixed]
-    return Range(least, most)
+    return VersionRange(least, most)
 
 
-def find_versions(text: str) -> Iterator[Stated]:
+def find_versions(text: str) -> Iterator[StatedVersion]:
     """Each name with a version that is said to be the one in use. Most names will be of no package."""
     text = blanked(r"\w+://\S+", without_asides(text))
     for found in _VERSIONED.finditer(text) if re.search(r"\d", text) else ():
@@ -114,7 +114,9 @@ def find_versions(text: str) -> Iterator[Stated]:
         is_minimum = re.search("[>≥]", found["sign"]) or _OR_LATER.match(following)
         is_minimum = is_minimum or _AT_LEAST.search(f"{before} {name}")
         reference = Reference(*found.span("number"), kind, runtime or name, wording)
-        yield Stated(reference, _numbers(number), bool(is_minimum), not re.match(_MORE_VERSIONS, following))
+        yield StatedVersion(
+            reference, _numbers(number), bool(is_minimum), not re.match(_MORE_VERSIONS, following)
+        )
 
 
 def find_managers(text: str) -> Iterator[Reference]:

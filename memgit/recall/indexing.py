@@ -11,7 +11,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from memgit.judge.lines import holds_current_facts, is_a_list_of_facts, is_loaded
-from memgit.language.genre import marked_superseded, names_a_writing
+from memgit.language.genre import is_draft_or_report, marked_superseded
 from memgit.language.old_values import OldValue, all_terms
 from memgit.language.redaction import redacted_entries
 from memgit.language.secrets import redact
@@ -150,7 +150,7 @@ def _file_prior(memory: Memory, document: Document) -> float:
         return prior * (priors.LOADED if document.kind.is_curated else 1)
     is_a_document = document.kind != Kind.LOG and not holds_current_facts(memory, document)
     prior *= priors.DOCUMENT if is_a_document else 1
-    return prior * (priors.WRITING if names_a_writing(document.path) else 1)
+    return prior * (priors.WRITING if is_draft_or_report(document.path) else 1)
 
 
 def _about(document: Document) -> str:

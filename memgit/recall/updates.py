@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from memgit.judge.rules.completion import hints_at_done, says_done
+from memgit.judge.rules.outdating import hints_at_done, says_done, states_one_value
 from memgit.judge.rules.relations import Relations
-from memgit.judge.rules.replacing import states_one_value
 from memgit.judge.rules.subjects import is_elsewhere
 from memgit.language import lexicon
 from memgit.language.reading import Reading

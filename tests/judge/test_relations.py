@@ -4,9 +4,8 @@ from datetime import date
 
 import pytest
 
-from memgit.judge.rules.compare import Relation, compare
-from memgit.judge.rules.relations import Relations
-from memgit.judge.rules.replacing import new_value
+from memgit.judge.rules.outdating import new_value
+from memgit.judge.rules.relations import Relation, Relations, compare
 from memgit.language.reading import Reading
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memgit.language.dates import find_dates, find_deadline
-from memgit.language.relative_dates import find_relative_dates
+from memgit.language.dates import find_dates, find_deadline, find_relative_dates
 
 WRITTEN = date(2026, 3, 1)
 

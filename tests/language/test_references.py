@@ -1,7 +1,6 @@
 import pytest
 
-from memgit.language.excuses import is_excused
-from memgit.language.references import Target, find_references
+from memgit.language.references import Target, find_references, is_said_to_be_absent
 
 
 def names(text, kind):
@@ -89,7 +88,7 @@ def test_symbols():
 
 def excused(text):
     reference = next(found for found in find_references(text) if found.name == "old/sync.sh")
-    return is_excused(text, reference)
+    return is_said_to_be_absent(text, reference)
 
 
 @pytest.mark.parametrize(

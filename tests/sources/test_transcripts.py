@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memgit.errors import InputError
-from memgit.sources.conversations import conversations
+from memgit.sources.ingest import conversations
 from memgit.sources.transcripts import streaming
 from memgit.sources.transcripts.reading import sessions
-from memgit.sources.usage import Counted, Mention, Passage, Reading, Writing
+from memgit.sources.usage import CiteRun, FileRead, FileWrite, IdMention, Passage
 from tests.transcripts import (
     claude,
     claude_call,
@@ -208,14 +208,14 @@ def test_sessions_and_records_without_a_person_are_ignored(file, transcript):
     ],
 )
 def test_each_agents_replies_are_read(file, record):
-    assert uses(save(file, [record])) == [Mention(ID)]
+    assert uses(save(file, [record])) == [IdMention(ID)]
 
 
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        (f"Both [{ID}, {OTHER_ID}].", [Mention(ID), Mention(OTHER_ID)]),
-        (f"[{ID}] says Tuesday.", [Mention(ID)]),
+        (f"Both [{ID}, {OTHER_ID}].", [IdMention(ID), IdMention(OTHER_ID)]),
+        (f"[{ID}] says Tuesday.", [IdMention(ID)]),
         (f"The id {ID} and [{ID}0].", []),
         (f"It printed:\n```\n[{ID}] Tuesday\n```", []),
         (f"I found:\n- [{ID}] Tuesday\n- [{OTHER_ID}] August\n", []),
@@ -240,28 +240,28 @@ def shell(command):
 @pytest.mark.parametrize(
     ("record", "expected"),
     [
-        (claude_call("Read", file_path="/w/memory/a.md"), [Reading("/w/memory/a.md")]),
-        (claude_call("Edit", file_path="a.md"), [Writing("a.md")]),
+        (claude_call("Read", file_path="/w/memory/a.md"), [FileRead("/w/memory/a.md")]),
+        (claude_call("Edit", file_path="a.md"), [FileWrite("a.md")]),
         (claude_call("Grep", path="a.md"), []),
         (
             claude_call("Bash", command=f"cd /w && memgit -C . cite {ID} {OTHER_ID}"),
-            [Counted(ID), Counted(OTHER_ID)],
+            [CiteRun(ID), CiteRun(OTHER_ID)],
         ),
         (claude_call("Bash", command=f"echo memgit cite {ID}; memgit why {ID}"), []),
-        (claude_call("mcp__memgit__cite", ids=[ID]), [Counted(ID)]),
+        (claude_call("mcp__memgit__cite", ids=[ID]), [CiteRun(ID)]),
         (
             openclaw("assistant", [{"type": "toolCall", "name": "read", "arguments": {"path": "a.md"}}]),
-            [Reading("a.md")],
+            [FileRead("a.md")],
         ),
-        (shell(["bash", "-lc", "sed -n '1,80p' memory/a.md"]), [Reading("memory/a.md")]),
-        (shell(["memgit", "cite", ID]), [Counted(ID)]),
-        (shell(f"TZ=UTC .venv/bin/python -m memgit -C 'my notes' cite {ID}"), [Counted(ID)]),
-        (codex("response_item", type="custom_tool_call", input=f"sh -c 'memgit cite {ID}'"), [Counted(ID)]),
+        (shell(["bash", "-lc", "sed -n '1,80p' memory/a.md"]), [FileRead("memory/a.md")]),
+        (shell(["memgit", "cite", ID]), [CiteRun(ID)]),
+        (shell(f"TZ=UTC .venv/bin/python -m memgit -C 'my notes' cite {ID}"), [CiteRun(ID)]),
+        (codex("response_item", type="custom_tool_call", input=f"sh -c 'memgit cite {ID}'"), [CiteRun(ID)]),
         (shell("cat a.md b.md"), []),
         (shell("cat >> a.md"), []),
         (
             gemini("m", "gemini", "", toolCalls=[{"name": "read_file", "args": {"file_path": "a.md"}}]),
-            [Reading("a.md")],
+            [FileRead("a.md")],
         ),
         (
             gemini("m", "gemini", "", toolCalls=[{"name": "cite", "args": {"ids": [ID]}, "status": "error"}]),
@@ -435,18 +435,18 @@ CITE_DIRECT = codex(
 @pytest.mark.parametrize(
     ("records", "expected"),
     [
-        ([CITE_SCRIPT], [Counted(ID)]),
-        ([CITE_SCRIPT, codex_item("McpToolCall", **CITE_ITEM)], [Counted(ID)]),
+        ([CITE_SCRIPT], [CiteRun(ID)]),
+        ([CITE_SCRIPT, codex_item("McpToolCall", **CITE_ITEM)], [CiteRun(ID)]),
         ([CITE_SCRIPT, codex_item("McpToolCall", status="failed", **CITE_ITEM)], []),
-        ([CITE_DIRECT, codex_item("McpToolCall", "c1", **CITE_ITEM)], [Counted(ID)]),
-        ([codex_script("await tools[name]({ids})"), codex_item("McpToolCall", **CITE_ITEM)], [Counted(ID)]),
+        ([CITE_DIRECT, codex_item("McpToolCall", "c1", **CITE_ITEM)], [CiteRun(ID)]),
+        ([codex_script("await tools[name]({ids})"), codex_item("McpToolCall", **CITE_ITEM)], [CiteRun(ID)]),
         (
             [
                 codex_script(f'await tools.exec_command({{cmd: "memgit cite {ID}"}})'),
                 codex_item("CommandExecution", command=["/bin/bash", "-c", f"memgit cite {ID}"]),
                 codex_item("FileChange", "exec-2", changes={"memory/a.md": {}}),
             ],
-            [Counted(ID), Writing("memory/a.md")],
+            [CiteRun(ID), FileWrite("memory/a.md")],
         ),
     ],
 )
@@ -462,7 +462,7 @@ def test_openclaw_counts_a_wrapped_call_once(tmp_path, nested, count):
     )
     details = {"parentToolCallId": "c1", "toolName": "memgit__cite", "input": {"ids": [ID]}}
     inner = [openclaw("custom", "", details=details | {"isError": failed}) for failed in nested]
-    assert uses(save(tmp_path / "t.jsonl", [wrapper, *inner])) == [Counted(ID)] * count
+    assert uses(save(tmp_path / "t.jsonl", [wrapper, *inner])) == [CiteRun(ID)] * count
 
 
 SAID, SUMMARY = f"On Tuesdays [{ID}].", f"So far we used [{OTHER_ID}]. {PLANTED}"
@@ -493,4 +493,4 @@ SNAPSHOT = f"<state_snapshot>{SUMMARY}</state_snapshot>"
 )
 def test_a_compaction_neither_adds_nor_takes_away(tmp_path, records):
     path = save(tmp_path / "t.jsonl", records)
-    assert (uses(path), statements(path)) == ([Mention(ID)], [])
+    assert (uses(path), statements(path)) == ([IdMention(ID)], [])

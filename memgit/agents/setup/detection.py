@@ -11,8 +11,8 @@ from memgit.agents.setup.own_memory import own_memory
 from memgit.memory.agents import Load, matches
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
-from memgit.sources.transcripts.json_values import Record, object_at, settings_in
 from memgit.sources.transcripts.locating import agent_home, claude_code_project
+from memgit.sources.transcripts.records import Record, object_at, settings_in
 
 if TYPE_CHECKING:
     from memgit.memory.memory import Memory

@@ -17,8 +17,8 @@ from memgit.errors import InputError
 from memgit.files import inside, read_if_present, write_atomically
 from memgit.language.secrets import has_secret
 from memgit.repo.repository import Repository
-from memgit.sources.transcripts.json_values import object_at, settings_in, text_at
 from memgit.sources.transcripts.locating import agent_home, claude_code_project
+from memgit.sources.transcripts.records import object_at, settings_in, text_at
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 SETTING = "autoMemoryDirectory"

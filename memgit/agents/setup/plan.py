@@ -37,7 +37,7 @@ from memgit.memory.text import TextFile
 from memgit.notices import warn
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import is_inbox_ignored
-from memgit.sources.transcripts.json_values import settings_in
+from memgit.sources.transcripts.records import settings_in
 
 UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError)
 

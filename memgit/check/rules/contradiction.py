@@ -6,9 +6,9 @@ from itertools import product
 
 from memgit.check.finding import Fault, cited, quoted
 from memgit.check.inspection import Inspection, Mention
-from memgit.judge.rules.orders import choices_in, is_same_occasion
+from memgit.judge.rules.choices import choices_in, is_same_occasion
+from memgit.language.genre import describes_a_file
 from memgit.language.references import Target
-from memgit.language.roles import is_signpost
 from memgit.language.tooling import MANAGERS, find_managers, find_versions
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
@@ -27,7 +27,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         found = [
             r for r in (*filter(inspection.is_fact, rivals), *undated) if not inspection.are_apart(entry, r)
         ]
-        if found and not is_signpost(entry):
+        if found and not describes_a_file(entry):
             message = (
                 f"{quoted(memory, entry)} disagrees with {cited(memory, found[0])}; neither is clearly newer."
             )

@@ -6,7 +6,7 @@ from datetime import date
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.language.dates import find_deadline, says_due
-from memgit.language.schedules import is_closed, is_uncommitted
+from memgit.language.staleness import is_closed, is_only_a_goal
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.phrases import counted
@@ -38,7 +38,7 @@ def _is_live(entry: Entry, due: date, inspection: Inspection) -> bool:
         return False
     if _is_acted_on(entry, inspection):
         return True
-    if is_uncommitted(entry) or due < memory.written(entry):
+    if is_only_a_goal(entry) or due < memory.written(entry):
         return False
     return says_due(_labelled(entry)) or entry.shape != Shape.ROW
 

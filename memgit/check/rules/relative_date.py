@@ -5,8 +5,7 @@ from datetime import date
 
 from memgit.check.finding import Fault, Patch
 from memgit.check.inspection import Inspection
-from memgit.language.dates import find_dates
-from memgit.language.relative_dates import RelativeDate, find_relative_dates
+from memgit.language.dates import RelativeDate, find_dates, find_relative_dates
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.phrases import one_line

@@ -8,11 +8,15 @@ from datetime import date
 from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.judge.rules.relations import Relations
-from memgit.language.changeable import changeable_value, is_passing
-from memgit.language.genre import is_fact_list
+from memgit.language.genre import is_fact_list, states_nothing
 from memgit.language.reading import Reading
-from memgit.language.roles import states_nothing
-from memgit.language.schedules import is_put_off, is_scheduled_later, is_uncommitted
+from memgit.language.staleness import (
+    changeable_value,
+    is_only_a_goal,
+    is_put_off,
+    is_scheduled_later,
+    is_task_or_status,
+)
 from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
@@ -57,7 +61,7 @@ def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
 def _is_kept_up(entry: Entry, memory: Memory) -> bool:
     """Whether an agent takes it for current work. The "next steps" of a document were advice for its day."""
     document = memory.documents[entry.path]
-    if not is_fact_list(document) or is_uncommitted(entry):
+    if not is_fact_list(document) or is_only_a_goal(entry):
         return False
     if document.kind == Kind.OPERATIONAL or memory.layout.is_always_loaded(entry.path):
         return True
@@ -109,7 +113,7 @@ def _open_matter(entry: Entry, memory: Memory) -> str | None:
         return None
     if is_put_off(entry) or is_scheduled_later(entry, memory.written(entry), memory.today):
         return None
-    return "task" if is_task(entry.text) else "status" if is_passing(entry) else None
+    return "task" if is_task(entry.text) else "status" if is_task_or_status(entry) else None
 
 
 def _is_over(entry: Entry) -> bool:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from memgit.language import lexicon
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.reading import Reading
 from memgit.patterns import regex

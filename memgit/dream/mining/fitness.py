@@ -4,7 +4,7 @@ import re
 
 from memgit.dream.mining.cues import has_a_value, is_an_order, opening, title_cues, wording
 from memgit.language import lexicon
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense
 from memgit.language.reading import Reading
 from memgit.memory.entry import Shape

@@ -2,7 +2,7 @@
 
 from memgit.dream.mining.cues import is_an_order, opening, tells_a_story, title_cues, wording
 from memgit.language import lexicon
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.sources.remember import MARKER
 

@@ -11,7 +11,7 @@ from memgit.dream.mining.fitness import is_unfit
 from memgit.dream.mining.marking import marker
 from memgit.dream.mining.model import Model, shipped_model
 from memgit.language import lexicon
-from memgit.language.markers import is_bare_marker, marker_of
+from memgit.language.labels import is_bare_marker, marker_of
 from memgit.language.pasted import pasted_lines
 from memgit.language.reading import Reading
 from memgit.memory.document import Document

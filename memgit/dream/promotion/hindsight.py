@@ -18,7 +18,7 @@ from memgit.dream.promotion.repeats import (
 )
 from memgit.dream.promotion.subjects import heading_subject
 from memgit.language import lexicon
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_under_done_heading
 from memgit.language.terms import topic_terms

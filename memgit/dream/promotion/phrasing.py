@@ -10,10 +10,10 @@ from memgit.dream.mining.cues import opening
 from memgit.dream.mining.marking import is_remembered
 from memgit.dream.promotion.subjects import heading_subject, is_a_name
 from memgit.language import lexicon
-from memgit.language.markers import is_bare_marker, marker_of, read_lead
+from memgit.language.dates import find_relative_dates
+from memgit.language.labels import is_bare_marker, marker_of, read_lead
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
-from memgit.language.relative_dates import find_relative_dates
 from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
 from memgit.patterns import regex

@@ -9,9 +9,8 @@ from functools import cached_property
 
 from memgit.dream.mining.cues import title_cues
 from memgit.dream.promotion.subjects import named_thing
-from memgit.language.markers import marker_of
+from memgit.language.labels import is_aside, marker_of
 from memgit.language.terms import topic_terms
-from memgit.language.titles import is_aside
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading

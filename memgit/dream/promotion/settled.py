@@ -17,7 +17,7 @@ from memgit.dream.promotion.repeats import (
     swaps_one_term,
 )
 from memgit.language.genre import is_fact_list
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.terms import topic_terms
 from memgit.memory import limits

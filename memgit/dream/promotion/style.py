@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.sections import Section
-from memgit.language.markers import marker_of
+from memgit.language.labels import marker_of
 from memgit.language.terms import topic_terms
 from memgit.memory.annotations import extent
 from memgit.memory.document import Document

@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 
 from memgit.language import lexicon
-from memgit.language.markers import marker_of, without_filler
+from memgit.language.labels import marker_of, without_filler, without_stamp
 from memgit.language.prose import is_past_tense, without_markup
 from memgit.language.reading import Reading
-from memgit.language.titles import without_stamp
 from memgit.memory.identity import length, normalise
 from memgit.patterns import regex
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from memgit.judge.models.model import ModelError
-from memgit.sources.transcripts.json_values import without_comments
 from memgit.sources.transcripts.locating import agent_home
+from memgit.sources.transcripts.records import without_comments
 
 
 @dataclass(frozen=True)

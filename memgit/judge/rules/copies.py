@@ -7,9 +7,8 @@ from functools import lru_cache
 from memgit.judge.rules.relations import Relations
 from memgit.judge.rules.subjects import same_subject
 from memgit.language import lexicon
-from memgit.language.clauses import split_sentences
-from memgit.language.genre import is_record
-from memgit.language.roles import is_signpost
+from memgit.language.genre import describes_a_file, is_record
+from memgit.language.prose import split_sentences
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise
@@ -36,7 +35,7 @@ def is_needless_copy(memory: Memory, relations: Relations, copy: Entry, kept: En
         copy.shape != Shape.ITEM
         or copy.parent
         or kept.parent
-        or is_signpost(copy)
+        or describes_a_file(copy)
         or memory.is_numbered(kept)
     ):
         return False

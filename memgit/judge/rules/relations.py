@@ -1,24 +1,93 @@
-"""How the entries of a collection bear on one another, found without comparing all pairs."""
+"""How entries bear on one another. Recall, check, diff and the dream share this one comparison."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import date
+from enum import Enum, auto
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
-from memgit.judge.rules import filing
-from memgit.judge.rules.compare import Relation, compare
-from memgit.judge.rules.completion import needed_terms, reports_done
-from memgit.judge.rules.replacing import may_be_replaced, new_value
-from memgit.judge.rules.retraction import unsettles
+from memgit.judge.rules import entry_index as filing
+from memgit.judge.rules import outdating as completion
+from memgit.judge.rules.outdating import may_be_replaced, may_take_back, needed_terms, new_value, reports_done
 from memgit.judge.rules.subjects import Fit, fit, is_elsewhere, same_subject
-from memgit.language.genre import is_record, is_specimen
+from memgit.language import lexicon
+from memgit.language.genre import is_record, is_sample
 from memgit.language.labels import is_single_valued
 from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState
+from memgit.language.terms import stems, terms, topic_terms
 from memgit.language.values import is_naming, shape_of, value_words, values_agree, with_value
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
+
+_LONGEST_LOOK_ALIKE = 28
+_LONGEST_DIFFERENCE = 8
+
+
+class Relation(Enum):
+    SAME = auto()
+    """They say the same, so one of them is enough."""
+    AGREES = auto()
+    """They give one value for one thing, though one may say more."""
+    REPLACES = auto()
+    """The newer gives the same thing another value of the same shape."""
+    FINISHES = auto()
+    """The newer reports the older's task done."""
+    MAY_REPLACE = auto()
+    """The newer is the better answer, but only a reader can tell whether both hold."""
+    UNRELATED = auto()
+
+
+def compare(older: Reading, newer: Reading) -> Relation:
+    """Of the two alone. `Relations` also weighs what the other entries say."""
+    if older.task == TaskState.OPEN and completion.reports_done(newer, older):
+        return Relation.FINISHES
+    if older.wording == newer.wording:
+        return Relation.SAME if same_subject(older, newer) else Relation.UNRELATED
+    if newer.entry.is_left_to_do or not newer.is_asserted:
+        return Relation.UNRELATED
+    if (surety := fit(older, newer)) and older.assignment and newer.assignment:
+        if values_agree(older.assignment.value, newer.assignment.value):
+            return Relation.AGREES if surety > Fit.POSSIBLE else Relation.UNRELATED
+        if surety > Fit.POSSIBLE and new_value(older, newer):
+            return Relation.REPLACES
+        if older.assignment.head not in stems(lexicon.MANY_VALUED):
+            return Relation.MAY_REPLACE
+    return (
+        Relation.MAY_REPLACE if _look_alike(older, newer) or _is_news_of(older, newer) else Relation.UNRELATED
+    )
+
+
+def _look_alike(older: Reading, newer: Reading) -> bool:
+    """Whether two sentences open alike, past their subject, and differ in one short stretch."""
+    ours, theirs = ([w for w in reading.words if w not in lexicon.NOW] for reading in (older, newer))
+    if older.field or newer.field or max(len(ours), len(theirs)) > _LONGEST_LOOK_ALIKE:
+        return False
+    opening = _shared_opening(ours, theirs)
+    ours, theirs = ours[len(opening) :], theirs[len(opening) :]
+    ending = _shared_opening(ours[::-1], theirs[::-1])
+    has_its_verb = any(word in lexicon.COPULAS for word in opening)
+    if not has_its_verb and any(word in lexicon.COPULAS for word in ours):
+        return False
+    is_short = max(len(ours), len(theirs)) - len(ending) <= _LONGEST_DIFFERENCE
+    return is_short and len(terms(" ".join(opening))) + has_its_verb > 1 and same_subject(older, newer)
+
+
+def _shared_opening(ours: list[str], theirs: list[str]) -> list[str]:
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))]
+
+
+def _is_news_of(older: Reading, newer: Reading) -> bool:
+    """Whether `newer` tells of a change, and names the old value or most of what `older` says."""
+    if not newer.is_news or is_elsewhere(newer, older) or newer.is_pending:
+        return False
+    if (stated := older.assignment) and (value := topic_terms(stated.value)) and value <= newer.terms:
+        return stated.head in newer.terms or not any(map(str.isdigit, value))
+    shared = older.terms & newer.terms
+    return len(shared) > 1 and 2 * len(shared) >= max(len(older.terms), len(newer.terms) / 2)
+
 
 _SERIES = 3
 _SERIES_DAYS = 7
@@ -53,7 +122,7 @@ class Relations:
         self._related = cache(self._compare_with_others)
         self._rivals = cache(self._find_rivals)
         self._cached_for = cached_for
-        self._filing = filing.Filing(entries, self.fact, self.recency, cached_for)
+        self._filing = filing.EntryIndex(entries, self.fact, self.recency, cached_for)
 
     def recency(self, entry: Entry) -> tuple[date, str, int]:
         return self.day(entry), entry.path, entry.line
@@ -143,7 +212,7 @@ class Relations:
         if not (felt and last.liking) or last.liking.head == felt.head or is_elsewhere(last, fact):
             return None
         newer = last.entry
-        if any(is_specimen(e) if e.file_kind == Kind.LOG else is_record(e) for e in (entry, newer)):
+        if any(is_sample(e) if e.file_kind == Kind.LOG else is_record(e) for e in (entry, newer)):
             return None
         is_sure = self._outdates(newer, entry) and not self._is_taken_back(entry, newer)
         return Replacement(newer, last.liking.value) if is_sure else None
@@ -182,7 +251,7 @@ class Relations:
         others = {*self._related(entry), *self._related(newer), *self._filing.under(sought, filing.by_term)}
         others.update(self._filing.beside(newer))
         since = (other for other in others - {entry, newer} if not self._is_later(newer, other))
-        return any(unsettles(self.fact(other), old, new) for other in since)
+        return any(may_take_back(self.fact(other), old, new) for other in since)
 
     def _find_rivals(self, entry: Entry) -> list[Entry]:
         """What gives the same thing another value. One that names no subject must fit no second one."""

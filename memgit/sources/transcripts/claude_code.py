@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
-from memgit.sources.transcripts.json_values import Record, blocks, moment, object_at, text_at, texts
-from memgit.sources.transcripts.tags import without_tagged
+from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
+from memgit.sources.transcripts.records import (
+    Record,
+    blocks,
+    object_at,
+    parse_time,
+    text_at,
+    texts,
+    without_tagged,
+)
 
 AGENT = "claude-code"
 
@@ -20,7 +27,7 @@ def recognises(record: Record) -> bool:
     return kind in _BOOKKEEPING or bool(kind == "attachment" and object_at(record, "attachment"))
 
 
-def events(records: Iterable[Record], name: str) -> Iterator[Event]:
+def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
     session = Session(AGENT, name)
     for number, record in enumerate(records):
         session_id = text_at(record, "sessionId") or session.id
@@ -30,8 +37,8 @@ def events(records: Iterable[Record], name: str) -> Iterator[Event]:
             yield from _events_of(record, session, f"line {number}")
 
 
-def _events_of(record: Record, session: Session, step: str) -> Iterator[Event]:
-    time = moment(record.get("timestamp"))
+def _events_of(record: Record, session: Session, step: str) -> Iterator[TranscriptEvent]:
+    time = parse_time(record.get("timestamp"))
     match record:
         case {"type": "assistant", "message": {"content": content}}:
             yield Reply(session, step, time, "\n".join(texts(content)))

@@ -8,9 +8,16 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from memgit.patterns import regex
-from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
-from memgit.sources.transcripts.json_values import Record, json_object, moment, object_at, text_at, texts
-from memgit.sources.transcripts.tags import without_tagged
+from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
+from memgit.sources.transcripts.records import (
+    Record,
+    json_object,
+    object_at,
+    parse_time,
+    text_at,
+    texts,
+    without_tagged,
+)
 
 AGENT = "codex"
 
@@ -25,7 +32,7 @@ def recognises(record: Record) -> bool:
     return record.get("type") in kinds and "payload" in record
 
 
-def events(records: Iterable[Record], name: str) -> Iterator[Event]:
+def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
     rollout = None
     for number, record in enumerate(records):
         payload = object_at(record, "payload")
@@ -48,8 +55,8 @@ class _Rollout:
         self._wrapper = ""
         """The latest call that may run others, as a script in `exec` does."""
 
-    def events_of(self, record: Record, step: str) -> Iterator[Event]:
-        payload, time = object_at(record, "payload"), moment(record.get("timestamp"))
+    def events_of(self, record: Record, step: str) -> Iterator[TranscriptEvent]:
+        payload, time = object_at(record, "payload"), parse_time(record.get("timestamp"))
         if record.get("type") == "compacted":
             # The model wrote the summary as a reply, and only now does that show.
             summary = text_at(payload, "message").rstrip()
@@ -76,7 +83,7 @@ class _Rollout:
             case _:
                 yield from self._requested(payload, text_at(payload, "call_id") or step, time)
 
-    def _requested(self, payload: Record, call: str, time: datetime | None) -> Iterator[Event]:
+    def _requested(self, payload: Record, call: str, time: datetime | None) -> Iterator[TranscriptEvent]:
         tool = text_at(payload, "name")
         match payload:
             case {"type": "function_call", "arguments": str(text)}:
@@ -96,7 +103,7 @@ class _Rollout:
         self._wrapper = self._wrapper if text_at(payload, "name") == "wait" else call
         yield Call(self._session, call, time, tool, arguments)
 
-    def _finished(self, item: Record, call: str, time: datetime | None) -> Iterator[Event]:
+    def _finished(self, item: Record, call: str, time: datetime | None) -> Iterator[TranscriptEvent]:
         """What really ran takes the place of what was asked for."""
         match item:
             case {"type": "McpToolCall"}:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memgit.sources.transcripts.json_values import Record
+from memgit.sources.transcripts.records import Record
 
 
 @dataclass(frozen=True)
@@ -54,4 +54,4 @@ class Retraction:
     ids: tuple[str, ...]
 
 
-Event = Prompt | Reply | Call | Retraction
+TranscriptEvent = Prompt | Reply | Call | Retraction

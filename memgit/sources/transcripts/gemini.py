@@ -6,18 +6,18 @@ from pathlib import Path
 import ijson
 
 from memgit.notices import warn
-from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
-from memgit.sources.transcripts.json_values import (
+from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
+from memgit.sources.transcripts.records import (
     Record,
     blocks,
     json_object,
-    moment,
     object_at,
+    parse_time,
     text_at,
     texts,
+    without_tagged,
 )
 from memgit.sources.transcripts.streaming import LONGEST_RECORD, Advance, opened
-from memgit.sources.transcripts.tags import without_tagged
 
 AGENT = "gemini"
 
@@ -50,7 +50,7 @@ def document_records(path: Path, advance: Advance | None) -> Iterator[Record]:
     yield from (message for message in _items(path, "messages.item", advance) if isinstance(message, dict))
 
 
-def events(records: Iterable[Record], name: str) -> Iterator[Event]:
+def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
     history = _History(Session(AGENT, name))
     for record in records:
         if "subagent" in (record.get("kind"), text_at(record, "$set", "kind")):
@@ -74,7 +74,7 @@ class _History:
         self.session = session
         self.steps: dict[str, list[str]] = {}
 
-    def add(self, message: Record) -> Iterator[Event]:
+    def add(self, message: Record) -> Iterator[TranscriptEvent]:
         message_id = text_at(message, "id") or f"message {len(self.steps)}"
         if message_id in self.steps:
             yield Retraction(self.session, tuple(self.steps[message_id]))
@@ -88,7 +88,7 @@ class _History:
             dropped += self.steps.popitem()[1]
         return Retraction(self.session, tuple(dropped))
 
-    def replace(self, messages: object) -> Iterator[Event]:
+    def replace(self, messages: object) -> Iterator[TranscriptEvent]:
         if self.steps and any(_text_of(message).startswith(_SUMMARY) for message in blocks(messages)):
             return  # What a summary takes the place of has still happened.
         yield self.rewind(next(iter(self.steps), ""))
@@ -97,7 +97,7 @@ class _History:
 
 
 def _steps_of(message: Record, session: Session, step: str) -> Iterator[Prompt | Reply | Call]:
-    time, text = moment(message.get("timestamp")), _text_of(message)
+    time, text = parse_time(message.get("timestamp")), _text_of(message)
     if message.get("type") == "gemini":
         yield Reply(session, step, time, "" if _SUMMARY in text else text)
         for number, call in enumerate(blocks(message.get("toolCalls"))):

@@ -5,9 +5,16 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from memgit.patterns import regex
-from memgit.sources.transcripts.events import Call, Event, Prompt, Reply, Retraction, Session
-from memgit.sources.transcripts.json_values import Record, blocks, moment, object_at, text_at, texts
-from memgit.sources.transcripts.tags import without_tagged
+from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
+from memgit.sources.transcripts.records import (
+    Record,
+    blocks,
+    object_at,
+    parse_time,
+    text_at,
+    texts,
+    without_tagged,
+)
 
 AGENT = "openclaw"
 
@@ -54,7 +61,7 @@ def recognises(record: Record) -> bool:
     return record.get("type") == "message" and "role" in object_at(record, "message")
 
 
-def events(records: Iterable[Record], name: str, key: str = "") -> Iterator[Event]:
+def events(records: Iterable[Record], name: str, key: str = "") -> Iterator[TranscriptEvent]:
     """`key` is the session's key, which tells a group chat or a scheduled run from a private chat."""
     if _UNATTENDED_SESSION.search(f"{key}:{name}"):
         return
@@ -84,9 +91,9 @@ class _Chat:
         self._scheduled = False
         self._attended = False
 
-    def events_of(self, record: Record, step: str) -> Iterator[Event]:
+    def events_of(self, record: Record, step: str) -> Iterator[TranscriptEvent]:
         message = object_at(record, "message")
-        time = moment(record.get("timestamp")) or moment(message.get("timestamp"))
+        time = parse_time(record.get("timestamp")) or parse_time(message.get("timestamp"))
         for holder in (record, message, object_at(message, "__openclaw")):
             if replaced := text_at(holder, "supersedesEntryId"):
                 yield Retraction(self.session, (replaced,))
@@ -106,7 +113,7 @@ class _Chat:
             case "toolResult" if message.get("isError"):
                 yield Retraction(self.session, (text_at(message, "toolCallId"),))
 
-    def _nested_call(self, details: Record, step: str, time: datetime | None) -> Iterator[Event]:
+    def _nested_call(self, details: Record, step: str, time: datetime | None) -> Iterator[TranscriptEvent]:
         """A call that another one made takes that one's place."""
         if wrapper := text_at(details, "parentToolCallId"):
             yield Retraction(self.session, (wrapper,))

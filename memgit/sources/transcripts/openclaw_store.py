@@ -12,8 +12,8 @@ from typing import Any
 
 from memgit.errors import InputError
 from memgit.sources.transcripts import openclaw
-from memgit.sources.transcripts.events import Event
-from memgit.sources.transcripts.json_values import Record, json_object, object_at, text_at
+from memgit.sources.transcripts.events import TranscriptEvent
+from memgit.sources.transcripts.records import Record, json_object, object_at, text_at
 from memgit.sources.transcripts.streaming import LONGEST_RECORD, Advance, compressed_object
 
 SQLITE_MAGIC = b"SQLite format 3\x00"
@@ -27,7 +27,7 @@ def holds_transcripts(path: Path) -> bool:
         raise _unreadable(path, error) from error
 
 
-def database_sessions(path: Path, advance: Advance | None) -> Iterator[Iterator[Event]]:
+def database_sessions(path: Path, advance: Advance | None) -> Iterator[Iterator[TranscriptEvent]]:
     """The events of each session. Each must be read before the next is asked for."""
     with closing(_connect(path)) as database:
         keys = {}

@@ -8,7 +8,7 @@ import zstandard
 
 from memgit.errors import InputError
 from memgit.sources.transcripts import claude_code, codex, gemini, openclaw, openclaw_store
-from memgit.sources.transcripts.events import Event
+from memgit.sources.transcripts.events import TranscriptEvent
 from memgit.sources.transcripts.streaming import Advance, json_lines, opened
 
 _FORMATS = (
@@ -29,7 +29,7 @@ class UnknownFormatError(InputError):
         )
 
 
-def sessions(path: Path, advance: Advance | None = None) -> Iterator[Iterator[Event]]:
+def sessions(path: Path, advance: Advance | None = None) -> Iterator[Iterator[TranscriptEvent]]:
     """A stream of events for each session in the file. Each must be read before the next is asked for."""
     head = _head(path)
     name = path.name.partition(".json")[0]
@@ -55,7 +55,7 @@ def _head(path: Path) -> bytes:
         ) from error
 
 
-def _journal(path: Path, name: str, advance: Advance | None) -> Iterator[Event]:
+def _journal(path: Path, name: str, advance: Advance | None) -> Iterator[TranscriptEvent]:
     for record in islice(json_lines(path, quiet=True), _RECORDS_TO_TRY):
         if openclaw.recognises(record):
             return openclaw.events(json_lines(path, advance), name, openclaw_store.session_key(path, name))

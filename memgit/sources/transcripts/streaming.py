@@ -10,7 +10,7 @@ from typing import IO, Any
 import zstandard
 
 from memgit.notices import warn
-from memgit.sources.transcripts.json_values import Record, json_object
+from memgit.sources.transcripts.records import Record, json_object
 
 Advance = Callable[[int], object]
 """Told how many more bytes of the file have been read."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memgit.judge.rules.replacing import states_one_value
+from memgit.judge.rules.outdating import states_one_value
 from memgit.language import lexicon
 from memgit.language.labels import is_single_valued
 from memgit.language.prose import plain

@@ -1,4 +1,7 @@
-"""Reading JSON that agents wrote. Their formats drift, so no field's presence or type is trusted."""
+"""Taking values and text out of the JSON that agents write.
+
+Their formats drift, so no field's presence or type is trusted.
+"""
 
 import json
 from datetime import UTC, datetime
@@ -47,7 +50,7 @@ def object_at(record: Record, *keys: str) -> Record:
     return record
 
 
-def moment(value: object) -> datetime | None:
+def parse_time(value: object) -> datetime | None:
     """The time that ISO 8601 text or epoch milliseconds give."""
     try:
         if isinstance(value, int | float):
@@ -75,3 +78,27 @@ def texts(content: object) -> list[str]:
         and text_at(block, "type").lower() in ("", "text", "input_text", "output_text")
         and not block.get("thought")
     ]
+
+
+# A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
+_OPENING = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
+_MOST_TAGS = 200
+
+
+def without_tagged(text: str) -> str:
+    """`text` without its tagged spans. A tag that opens a line and never closes takes the rest."""
+    kept: list[str] = []
+    position = 0
+    for _ in range(_MOST_TAGS):
+        tag = _OPENING.search(text, position)
+        if not tag:
+            return "".join([*kept, text[position:]]).strip()
+        closing = f"</{tag[1] or tag[2]}>"
+        end = text.find(closing, tag.end())
+        if end < 0 and not tag[1]:
+            kept.append(text[position : tag.end()])  # a placeholder, as in `fix/<ticket-id>`
+            position = tag.end()
+        else:
+            kept.append(text[position : tag.start()] + "\n")
+            position = len(text) if end < 0 else end + len(closing)
+    return "".join(kept).strip()

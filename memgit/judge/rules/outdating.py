@@ -1,16 +1,24 @@
-"""When one value surely takes another's place. Anything less sure is for a model or the owner to judge."""
+"""Whether a later entry surely outdates an earlier one, with a new value or a report that its task is done.
+
+Anything less sure is for a model or the owner to judge.
+"""
 
 import re
+from itertools import chain, pairwise
 
+from memgit.judge.rules.subjects import fit, is_elsewhere
 from memgit.language import lexicon
 from memgit.language.assignments import Assignment
-from memgit.language.genre import is_record, is_specimen
-from memgit.language.labels import is_single_valued
+from memgit.language.genre import is_record, is_sample
+from memgit.language.labels import is_single_valued, subject_terms
+from memgit.language.prose import is_bare_subject
 from memgit.language.reading import Reading
-from memgit.language.terms import stems, topic_terms
-from memgit.language.titles import subject_terms
+from memgit.language.tasks import TaskState, is_done_heading, is_finished, without_intention
+from memgit.language.terms import stem, stems, topic_terms
 from memgit.language.values import NAMING, have_one_shape, is_naming, shape_of, values_agree, with_value
-from memgit.memory.kinds import Kind
+from memgit.memory.entry import Shape
+from memgit.memory.kinds import Kind, is_task
+from memgit.patterns import regex
 
 _QUALIFIES = lexicon.CONDITIONS | lexicon.LIMITERS | lexicon.PARTIAL | lexicon.ADDITIONS
 _UNDOES = lexicon.NEGATIONS | lexicon.REVERSALS | lexicon.PENDING | lexicon.INACTIVE | lexicon.UNFINISHED
@@ -81,7 +89,7 @@ def states_one_value(reading: Reading) -> bool:
         return False
     if reading.field and re.search(_NAMES_CODE, reading.field.name):
         return False
-    return not (_lists_another(stated) or is_specimen(reading.entry))
+    return not (_lists_another(stated) or is_sample(reading.entry))
 
 
 def may_be_replaced(older: Reading) -> bool:
@@ -156,3 +164,119 @@ def _lists_another(stated: Assignment) -> bool:
     """As `25, 465` and `Vim and Emacs` do."""
     following = re.match(r"(?:[,，;] ?| and )(?:and )?([^,;.()]+?)(?:[,;.(]| and |$| for )", stated.remark)
     return following is not None and have_one_shape(stated.value, following[1].strip())
+
+
+_REMARK = regex(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
+_PART = regex(r"\[ \]|❌|\b(?:first \w+|\d+) of\b")
+_SHORT_OF_DONE = (
+    lexicon.NEGATIONS | lexicon.PENDING | lexicon.PARTIAL | lexicon.UNFINISHED | lexicon.REVERSALS
+)
+_FILLER_TERMS = frozenset(map(stem, ("successfully", "finally", "today")))
+
+
+def hints_at_done(reading: Reading) -> bool:
+    """Looser than `may_report_done`: a deed or a word such as "finished", anywhere in the entry."""
+    if reading.is_pending or _falls_short(reading) or not reading.is_asserted:
+        return False
+    return may_report_done(reading) or says_done(reading) or any(map(_is_past, reading.words))
+
+
+def says_done(reading: Reading) -> bool:
+    return reading.task == TaskState.DONE or lexicon.DONE.occurs_in(reading.body)
+
+
+def may_report_done(reading: Reading) -> bool:
+    entry, is_ticked = reading.entry, is_finished(reading.entry)
+    if not reading.words or entry.shape == Shape.CODE or (is_task(entry.text) and not is_ticked):
+        return False
+    is_told = entry.file_kind == Kind.LOG and (
+        bool(_past_verb(reading))
+        or _is_past(reading.words[-1])
+        or any(map(is_done_heading, entry.context[-1:]))
+    )
+    return (is_told or is_ticked) and not _falls_short(reading) and reading.is_asserted
+
+
+def reports_done(report: Reading, task: Reading) -> bool:
+    """The report must have every word of the task, and little else before its first remark."""
+    wanted = needed_terms(task)
+    if not wanted or not wanted <= report.terms or report.entry.parent is task.entry:
+        return False
+    if not may_report_done(report) or is_sample(report.entry) or _is_another_subjects(report, task):
+        return False
+    # "Reviewed the plan to migrate the wiki" has the words of "Migrate the wiki", under another verb.
+    deed = _past_verb(report)
+    if deed and deed not in wanted | stems(lexicon.DONE) | {"do"}:
+        return False
+    if not (deed or says_done(report) or any(map(is_done_heading, report.entry.context[-1:]))):
+        return False
+    return len(_task_terms(report) - wanted) <= max(2, len(wanted) // 2)
+
+
+def needed_terms(task: Reading) -> frozenset[str]:
+    """Those that any report of it must have. Empty for a task too short to be told from others."""
+    return gist if len(gist := _task_terms(task)) > 1 else frozenset()
+
+
+def _is_another_subjects(report: Reading, task: Reading) -> bool:
+    """ "Add tests" under Mailer is not done by "Added tests" under Importer."""
+    return not task.entry.stands_alone and is_elsewhere(report, task)
+
+
+def _falls_short(reading: Reading) -> bool:
+    text = reading.entry.text
+    return reading.is_pending or _SHORT_OF_DONE.occurs_in(text) or bool(_PART.search(text))
+
+
+def _past_verb(reading: Reading) -> str | None:
+    """The stem of the past verb that opens it, or of its passive: "The screens have been translated"."""
+    words = reading.words
+    passives = (verb for helper, verb in pairwise(words) if helper in ("been", "was", "were", "got"))
+    opening = words[:2] if is_bare_subject(reading.body.split()[:1]) else words[:1]
+    return next((stem(word) for word in chain(opening, passives) if _is_past(word)), None)
+
+
+def _is_past(word: str) -> bool:
+    is_irregular = lexicon.IRREGULAR_FORMS.first_forms.get(word, word) != word
+    return word.endswith("ed") or is_irregular or word in lexicon.DONE
+
+
+def _task_terms(reading: Reading) -> frozenset[str]:
+    said = topic_terms(_REMARK.split(without_intention(reading.body))[0])
+    return said - _FILLER_TERMS - {"finish", "complet"}
+
+
+_OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
+
+
+def may_take_back(later: Reading, old: Reading, new: Reading) -> bool:
+    """Whether `later` may undo what `new` says of `old`: it reverses it, or brings another value."""
+    if is_elsewhere(later, old) and is_elsewhere(later, new):
+        return False
+    was, now, said = old.assignment, new.assignment, later.assignment
+    if old.task == TaskState.OPEN or not (was and now):
+        is_on_it = 2 * len(old.terms & later.terms) > len(old.terms)
+        is_open_again = is_on_it and (later.is_negative or later.is_pending)
+        return later.entry.file_kind == Kind.LOG and (is_open_again or _reverses(later, new, is_on_it))
+    if said and (fit(later, old) or fit(later, new)):
+        if values_agree(said.value, now.value):
+            return False
+        if have_one_shape(said.value, now.value) or said.is_change:
+            return True
+    has_old, has_new = (topic_terms(value) <= later.terms for value in (was.value, now.value))
+    is_on_it = has_old or has_new or was.head in later.terms
+    if _reverses(later, new, is_on_it):
+        return True
+    is_in_doubt = later.is_negative or _OUT_OF_USE.occurs_in(later.body)
+    if has_new:
+        return is_in_doubt or (has_old and later.is_news)
+    return has_old and not is_in_doubt and (was.head in later.terms or later.is_news or _follows(later, new))
+
+
+def _reverses(later: Reading, new: Reading, is_on_it: bool) -> bool:
+    """A bare "Reverted that" is about what stands above it."""
+    return (is_on_it or _follows(later, new)) and lexicon.REVERSALS.occurs_in(later.body)
+
+
+def _follows(later: Reading, new: Reading) -> bool:
+    return (later.entry.path, later.entry.headings) == (new.entry.path, new.entry.headings)

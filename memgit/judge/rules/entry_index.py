@@ -1,4 +1,4 @@
-"""Entries filed under keys, so that each meets only the few that could bear on it."""
+"""Entries indexed by keys, so that each is compared only with the few that could bear on it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Protocol, TypeVar
 
-from memgit.judge.rules.completion import may_report_done
+from memgit.judge.rules.outdating import may_report_done
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
@@ -27,7 +27,7 @@ class CachedFor(Protocol):
     def __call__(self, entry: Entry, read: Callable[[Entry], T], /) -> T: ...
 
 
-class Filing:
+class EntryIndex:
     """Each way of filing is done on first use, since most runs need few of them."""
 
     def __init__(
