@@ -27,7 +27,7 @@ def now() -> datetime:
 
 
 @contextmanager
-def stopped_at(moment: datetime) -> Iterator[None]:
+def frozen_at(moment: datetime) -> Iterator[None]:
     _stopped.append(moment)
     try:
         yield

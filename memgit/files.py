@@ -53,7 +53,7 @@ def append_whole(path: Path, data: bytes) -> None:
         raise _unwritten(path, error) from error
 
 
-def inside(root: Path, path: str) -> Path:
+def path_inside(root: Path, path: str) -> Path:
     """The file at `path` under `root`, refusing one that a link or `..` takes elsewhere."""
     target = Path(os.path.realpath(root / path))
     if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import cycle
 
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.lazy import regex
+from memgit.messages import one_line
 
 BODY_LIMIT = 65_536  # of a pull request's body or a comment
 ZERO_WIDTH_SPACE = "\u200b"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _WORD = regex(r"\w/\w\b|\w+(?:['-]\w+)*")
 _FIRST_SIGN = "\u2190"

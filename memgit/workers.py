@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from memgit.notices import warnings_shown_by
+from memgit.messages import warnings_shown_by
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,7 +21,7 @@ _jobs: list[Callable[[int], object]] = []
 """Filled only in a worker."""
 
 
-def is_worth_sharing(characters: int) -> bool:
+def is_worth_forking(characters: int) -> bool:
     """Outside Linux, or beside another thread, a forked process may hang."""
     if characters < _WORTH_SHARING or sys.platform != "linux":
         return False
@@ -33,7 +33,7 @@ def is_worth_sharing(characters: int) -> bool:
 
 
 @contextmanager
-def shared_out(read: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Iterator[Result | None]]:
+def parallel_map(read: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Iterator[Result | None]]:
     """What `read` gives for each item, from forked workers that start at once and give no warnings.
 
     If the workers fail, the rest is None, and the caller reads those items itself.

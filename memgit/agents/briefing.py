@@ -10,8 +10,8 @@ from memgit.agents.templates import versions
 from memgit.language.secrets import redact
 from memgit.memory.document import Document
 from memgit.memory.layout import is_index
-from memgit.memory.limits import UnreadableError
 from memgit.memory.listing import Listing
+from memgit.memory.text import UnreadableError
 
 SECTIONS = {"discipline": "how far to trust a memory", "citing": "how to recall and cite"}
 

@@ -11,8 +11,7 @@ from memgit.dream.review import Answers, apply_answers, open_review, require_com
 from memgit.dream.run import Dream
 from memgit.dream.sitting import Sitting, go_on
 from memgit.errors import InputError
-from memgit.notices import warn
-from memgit.phrases import counted
+from memgit.messages import counted, warn
 from memgit.repo.repository import Repository
 
 PAGE_BYTES = 12_000

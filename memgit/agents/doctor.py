@@ -29,9 +29,9 @@ from memgit.memory import agents
 from memgit.memory.document import Document
 from memgit.memory.layout import MEMORY_FOLDERS
 from memgit.memory.memory import Memory
-from memgit.memory.safe_yaml import YamlError, load_yaml
 from memgit.memory.snapshot import WorkingTree
-from memgit.phrases import counted, some_of
+from memgit.memory.text import YamlError, load_yaml
+from memgit.messages import counted, shortened_list
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.ingest import last_prompt
@@ -132,7 +132,7 @@ def _check_tracking(memory: Memory) -> Iterator[Check]:
     elif ignored := repository.ignored(
         p for p, document in memory.documents.items() if document.kind.is_curated
     ):
-        message = f"git ignores {some_of(sorted(ignored))}, so no dream tends that."
+        message = f"git ignores {shortened_list(sorted(ignored))}, so no dream tends that."
         yield Check("git", "warning", message, "Unless it is private, stop ignoring it and commit it.")
     else:
         yield Check("git", "ok", "git ignores no curated memory, nor the inbox.")

@@ -14,7 +14,7 @@ from typing import IO, Annotated, Any, get_args, get_origin
 
 from memgit import __version__
 from memgit.errors import InputError, MemgitError
-from memgit.notices import warn
+from memgit.messages import warn
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from memgit.agents.mcp_protocol import Server, Tool
 from memgit.errors import InputError
-from memgit.notices import warnings_shown_by
+from memgit.messages import warnings_shown_by
 from memgit.repo.repository import Repository
 
 if TYPE_CHECKING:

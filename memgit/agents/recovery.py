@@ -8,14 +8,13 @@ from memgit.agents.sync.markdown import CannotMergeError, merge_markdown
 from memgit.agents.sync.updating import update_live
 from memgit.check.wipes import missing_from
 from memgit.errors import InputError
-from memgit.files import inside
+from memgit.files import path_inside
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, apply_splices
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision, WorkingTree
-from memgit.repo.locks import writing
-from memgit.repo.repository import Repository
+from memgit.repo.repository import Repository, write_lock
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,12 @@ def recover(repository: Repository, revision: str, path: str) -> Recovered:
     path = posixpath.normpath(path)
     if not (before := Memory(Revision(repository, revision, public=False)).documents.get(path)):
         raise InputError(f"{revision} has no memory file {path}. Give its path from the repository's top.")
-    with writing(repository):
+    with write_lock(repository):
         lost = missing_from(Memory(WorkingTree(repository)), before, before.entries)
         try:
             if lost:
                 update_live(
-                    inside(repository.root, path),
+                    path_inside(repository.root, path),
                     _without(before, lost),
                     before.file.data,
                     partial(_merge, path),

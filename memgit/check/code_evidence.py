@@ -15,7 +15,7 @@ from memgit.judge.lines import CodeLine, audited_lines, is_sendable, may_be_secr
 from memgit.language.secrets import has_secret
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.memory import Memory
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.repo import log
 
 _MOST_FOR_AN_ENTRY = 6
@@ -73,6 +73,6 @@ class CodeEvidence:
         yield from Mismatches(inspection).declarations()
 
     def _read_subject(self, commit: str | None) -> str:
-        subject = log.message(self._memory.repository, commit).partition("\n")[0] if commit else ""
+        subject = log.commit_message(self._memory.repository, commit).partition("\n")[0] if commit else ""
         is_fit = subject and not (has_secret(subject) or may_be_secret(subject))
         return f" (commit: {one_line(subject, _LONGEST_SUBJECT)})" if is_fit else ""

@@ -15,10 +15,10 @@ from typing import NamedTuple
 from memgit.check.inspection import Inspection, Mention
 from memgit.check.tree import Deletion, Renames, find_near_miss, matching, page_name
 from memgit.language.references import Target
+from memgit.lazy import regex
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
-from memgit.patterns import regex
 
 _SHELF = regex(r"(?i)(?:^|/)[._]?(?:archive[ds]?|attic|old|deprecated|trash|backups?)/")
 _PLAIN_NAME = regex(r"(?:[\w./-]|[(\[]\w+[)\]]/)*(?:\.[a-z]\w*|/)")

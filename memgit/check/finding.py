@@ -11,7 +11,7 @@ from memgit.language.secrets import REDACTED, redact
 from memgit.markup import annotation
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
-from memgit.phrases import counted, one_line
+from memgit.messages import counted, one_line
 
 _EXCERPT = 60
 

@@ -1,10 +1,10 @@
 """Comments that silence rules: `<!-- memgit: ignore stale -->` and `<!-- memgit: ignore-file stale -->`."""
 
 from memgit.language.prose import blanked
+from memgit.lazy import regex
 from memgit.memory.config import RULES
 from memgit.memory.document import Document
-from memgit.notices import warn
-from memgit.patterns import regex
+from memgit.messages import warn
 
 _COMMENT = regex(r"<!--\s*memgit:\s*ignore(?P<file>-file)?\b(?P<rules>[a-z, -]*?)\s*(?::.*?)?-->")
 # A blanket comment, written to quiet some warning, must not let a later credential through.

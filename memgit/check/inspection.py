@@ -23,10 +23,10 @@ from memgit.language.references import (
     is_warned_against,
 )
 from memgit.language.tasks import is_finished, is_under_done_heading
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.patterns import regex
 
 _Found = tuple[int, int, str, str, str]
 """A `Reference`, as the cache holds it."""

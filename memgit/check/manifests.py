@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from memgit.language.references import Target
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Name = tuple[Target, str]
 _Declared = Iterator[tuple[Target, str, object]]

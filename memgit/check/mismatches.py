@@ -29,10 +29,10 @@ from memgit.language.tooling import (
     ranges_in,
     spellings,
 )
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
-from memgit.phrases import one_line, some_of
+from memgit.messages import one_line, shortened_list
 
 _COMMANDS = (Target.SCRIPT, Target.MAKE_TARGET, Target.RECIPE)
 _RUN_FROM = {
@@ -170,7 +170,7 @@ class Mismatches:
         if not known or not (alike or _must_be_defined(pointer.reference)):
             return None
         path, hint = manifests[0].path, f" The closest is `{alike[0]}`." if alike else ""
-        text = f"It has no {kind} `{name}`, only {some_of(known, _MOST_LISTED)}."
+        text = f"It has no {kind} `{name}`, only {shortened_list(known, _MOST_LISTED)}."
         proof = CodeLine.of(path, manifests[0].line_of(*alike or known[:1])[0], text, is_there=True)
         patch = Patch(start, end, alike[0], is_sure=False) if alike else None
         return drifted(self._memory, pointer, f"{path} has no {kind} `{name}`.{hint}", proof, patch)
@@ -264,7 +264,9 @@ class Mismatches:
     def _loss(
         self, pointer: Mention, loss: ManifestChange, message: str, patch: Patch | None = None, gone: str = ""
     ) -> Fault | None:
-        gained = f" The same change added {some_of(loss.newcomers)}." if gone and loss.newcomers else ""
+        gained = (
+            f" The same change added {shortened_list(loss.newcomers)}." if gone and loss.newcomers else ""
+        )
         now = self._project.manifests.get(loss.before.path)
         line = now.line_of(*[patch.text] if patch else loss.newcomers[:1])[0] if now else 1
         proof = CodeLine.of(

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from memgit.check.manifests import LOCK_FILES, Manifest, Name, is_manifest, pathspecs, read_manifest
 from memgit.check.tree import Tree
+from memgit.lazy import regex
 from memgit.memory.layout import Scope
-from memgit.patterns import regex
-from memgit.repo.changes import Uncommitted, literal, readable_blobs
-from memgit.repo.log import FileChange, mainline
+from memgit.repo.changes import Uncommitted, literal_pathspec, readable_blobs
+from memgit.repo.log import FileChange, mainline_commits
 
 _LARGEST = 500_000
 _MOST_VERSIONS = 2_000
@@ -100,8 +100,8 @@ class Project:
         folders = self._tree.graveyard.folders
         lost = (posixpath.join(folder, name) for folder, names in folders.items() for name in names)
         known = {*self.manifests, *(change.path for change in self._uncommitted), *filter(is_manifest, lost)}
-        wanted = [*map(literal, sorted(known))] if len(known) <= _MOST_PATHS else pathspecs()
-        commits = mainline(self._memory.repository, None, tip, wanted) if known else []
+        wanted = [*map(literal_pathspec, sorted(known))] if len(known) <= _MOST_PATHS else pathspecs()
+        commits = mainline_commits(self._memory.repository, None, tip, wanted) if known else []
         edits = [(commit, c) for commit in reversed(commits) for c in commit.changes if _may_withdraw(c)]
         del edits[_MOST_VERSIONS:]
         read = self._read((c.path, blob) for _, c in edits for blob in (c.old, c.new) if blob)

@@ -9,15 +9,14 @@ from memgit.check.finding import Fault, Fixed
 from memgit.check.inspection import Inspection
 from memgit.check.run import run_rule
 from memgit.check.tree import Tree
-from memgit.files import inside, replace_if_unchanged
+from memgit.files import path_inside, replace_if_unchanged
 from memgit.language.redaction import holds_secret
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
-from memgit.notices import warn
-from memgit.repo.locks import writing
-from memgit.repo.repository import Repository
+from memgit.messages import warn
+from memgit.repo.repository import Repository, write_lock
 
 REPAIRING_RULES = ("dead-reference", "drift", "relative-date")
 """The rules whose faults may have a patch."""
@@ -71,10 +70,14 @@ def apply_repairs(repository: Repository, only: Collection[str | None] | None = 
     wanted = [repair for repair in found if only is None or repair.entry.id in only]
     fixed = []
     for path, group in groupby(wanted, key=lambda repair: repair.entry.path):
-        repairs, data, file = list(group), memory.documents[path].file.data, inside(repository.root, path)
+        repairs, data, file = (
+            list(group),
+            memory.documents[path].file.data,
+            path_inside(repository.root, path),
+        )
         try:
             edited = apply_splices(data, (Splice.replacing(r.entry, r.markdown) for r in repairs))
-            with writing(repository):
+            with write_lock(repository):
                 if not replace_if_unchanged(file, data, edited.data):
                     raise EditError("it changed meanwhile")
         except EditError as error:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from memgit.check.manifests import LOCK_FILES, is_vendored
 from memgit.check.tree import Tree
 from memgit.judge.lines import CodeLine
-from memgit.patterns import regex
+from memgit.lazy import regex
 from memgit.repo.changes import Uncommitted, files_with, readable_blobs
 from memgit.repo.repository import Repository
 

@@ -19,10 +19,10 @@ from typing import NamedTuple
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
 from memgit.language.references import expanded
+from memgit.lazy import regex
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged, WorkingTree
-from memgit.patterns import regex
-from memgit.repo.changes import State, Uncommitted, changed_files, deletions, similar_files, tracked_paths
+from memgit.repo.changes import State, Uncommitted, changed_files, deletions, renamed_files, tracked_paths
 from memgit.repo.log import FileChange, merge_base
 from memgit.repo.objects import blob_id
 from memgit.repo.repository import Repository
@@ -328,7 +328,7 @@ class _CommitRenames:
         for ending in (f"/{name}", posixpath.splitext(name)[1]):
             rivals = [new for new in fresh if f"/{new}".endswith(ending)]
             if 0 < len(rivals) <= _MOST_COMPARED and (
-                found := similar_files(self._repository, self._base, self._state, [path, *rivals])
+                found := renamed_files(self._repository, self._base, self._state, [path, *rivals])
             ):
                 return found.get(path)
         return None

@@ -25,8 +25,8 @@ from memgit.judge.models.agent import Agent
 from memgit.judge.models.clients import CLIENTS
 from memgit.judge.models.command import Command
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
-from memgit.notices import warnings_shown_by
-from memgit.repo.credentials import stored_headers_removed
+from memgit.messages import warnings_shown_by
+from memgit.repo.remote import stored_headers_removed
 from memgit.repo.repository import Repository
 
 

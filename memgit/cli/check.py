@@ -9,7 +9,7 @@ import click
 from memgit.check.command import check_repository
 from memgit.check.finding import Finding, Report, annotations, describe_totals, headline
 from memgit.cli.terminal import json_option, note, print_json, say
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.repo.repository import Repository
 
 _OLDER_SHOWN = 3

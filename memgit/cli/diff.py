@@ -9,7 +9,7 @@ from memgit.cli.check import print_findings
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.diff.compare import Diff, diff
 from memgit.diff.formats import as_markdown, outline
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.repo.repository import Repository
 
 

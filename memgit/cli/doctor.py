@@ -7,7 +7,7 @@ import click
 from memgit.agents.doctor import Diagnosis, diagnose
 from memgit.agents.setup.detection import AGENTS
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.phrases import counted
+from memgit.messages import counted
 from memgit.repo.repository import Repository
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}

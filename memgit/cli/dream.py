@@ -18,9 +18,8 @@ from memgit.dream.run import Dream, finish_dream
 from memgit.judge.models.clients import CLIENTS
 from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
-from memgit.memory.limits import UnreadableError
-from memgit.memory.text import TextFile
-from memgit.phrases import counted
+from memgit.memory.text import TextFile, UnreadableError
+from memgit.messages import counted
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import ingest
 

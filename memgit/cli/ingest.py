@@ -7,8 +7,8 @@ import click
 
 from memgit.cli.terminal import byte_progress, json_option, note, print_json, say
 from memgit.errors import InputError
-from memgit.memory.events import Event
 from memgit.memory.layout import INBOX
+from memgit.memory.records import Event
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import Ingested, ingest
 

@@ -28,7 +28,7 @@ from memgit.judge.models.settings import NO_AGENT, save_agent, saved_agent
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 
 _SHARING = """\

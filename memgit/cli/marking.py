@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from memgit.cli.terminal import print_json, say
-from memgit.memory.events import EventType
-from memgit.phrases import one_line
+from memgit.memory.records import EventType
+from memgit.messages import one_line
 from memgit.recall.citing import mark
 from memgit.repo.repository import Repository
 

@@ -6,7 +6,7 @@ import click
 
 from memgit.cli.terminal import json_option, print_json, say
 from memgit.memory.refusals import list_refusals, withdraw_refusals
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.repo.repository import Repository
 
 

@@ -14,7 +14,7 @@ from memgit.health.coverage import Coverage
 from memgit.health.entries import EntryStatus, Shortlist
 from memgit.health.page import status_page
 from memgit.health.report import Status, status
-from memgit.phrases import counted, one_line
+from memgit.messages import counted, one_line
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 

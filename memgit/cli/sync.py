@@ -7,7 +7,7 @@ import click
 
 from memgit.agents.sync.run import sync
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.phrases import counted
+from memgit.messages import counted
 from memgit.repo.repository import Repository
 
 _MOST_NAMED = 4

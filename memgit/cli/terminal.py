@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import click
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 T = TypeVar("T")
 

@@ -18,7 +18,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision, WorkingTree
-from memgit.phrases import counted
+from memgit.messages import counted
 from memgit.repo.log import merge_base
 from memgit.repo.repository import Repository
 

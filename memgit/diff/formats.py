@@ -8,7 +8,7 @@ from memgit import markup
 from memgit.check.finding import Finding, describe_totals
 from memgit.diff.compare import Diff, EntryChange
 from memgit.memory.kinds import Kind
-from memgit.phrases import counted
+from memgit.messages import counted
 
 _MOVES_LISTED = 3
 

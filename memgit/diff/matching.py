@@ -9,7 +9,7 @@ from memgit.language.reading import Reading
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
-from memgit.memory.lineage import Matcher, take_edits
+from memgit.memory.matching import Matcher, pair_edited_entries
 from memgit.memory.memory import Memory
 
 Op = Literal["added", "removed", "reworded", "replaced", "moved"]
@@ -62,7 +62,7 @@ def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match
         *matcher.take_equal(lambda entry: (entry.path, entry.id)),
         *matcher.take_equal(lambda entry: entry.id),
         *matcher.take(_related(matcher.old, matcher.new)),
-        *take_edits(matcher),
+        *pair_edited_entries(matcher),
         *matcher.take_equal(_labelled_place),
         *matcher.take_alike(lambda entry: Reading(entry).terms, _REWRITE, _section),
     ):

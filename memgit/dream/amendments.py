@@ -13,14 +13,13 @@ from memgit.dream.promotion.paths import with_links_from
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.errors import InputError
+from memgit.lazy import regex
 from memgit.memory.budget import is_claude_index
-from memgit.memory.document import Document
+from memgit.memory.document import Document, Frontmatter
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Heading, Shape
-from memgit.memory.frontmatter import Frontmatter
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
-from memgit.patterns import regex
 
 _HEADING_OR_FIELD = regex(r"\s*(?:#+|description:) ")
 

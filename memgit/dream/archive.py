@@ -6,14 +6,13 @@ from itertools import count
 
 from memgit.dream.change import Change
 from memgit.language.redaction import secret_lines
-from memgit.memory.annotations import extent
+from memgit.lazy import regex
 from memgit.memory.archive import Archived
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry, Shape
+from memgit.memory.entry import Entry, Shape, extent
 from memgit.memory.layout import ARCHIVE
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 
 _TABLE_RULE = regex(r"[\s>|:]*-[-\s|:]*")
 

@@ -8,12 +8,11 @@ from memgit.dream.change import Change
 from memgit.memory.document import Document
 from memgit.memory.edits import can_hold_records, with_records
 from memgit.memory.entry import Entry
-from memgit.memory.events import fold
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import RECORDS_FILE
-from memgit.memory.log_names import is_dated_by_folder
+from memgit.memory.log_dates import is_dated_by_folder
 from memgit.memory.memory import Memory
-from memgit.memory.records import Record, format_records, latest
+from memgit.memory.records import Record, fold_events, format_records, latest
 
 _MOST_FORERUNNERS = 8
 _MOST_LOADED_RECORDS = 20
@@ -47,7 +46,7 @@ class RecordBook:
         tally = self._memory.tally
         for entry_id, events in tally.pending.items():
             heir = self._heirs.get(entry_id, entry_id)
-            self._changed[heir] = fold(self._get(heir), events)
+            self._changed[heir] = fold_events(self._get(heir), events)
         # Records that an agent dropped, or that a merge left behind, are mended while we are at it.
         for entry_id in tally.outdated:
             if self._places(entry_id) and entry_id not in self._heirs:

@@ -7,7 +7,7 @@ from memgit.dream.change import OPS, Change
 from memgit.dream.plan import Plan
 from memgit.markup import defused
 from memgit.memory.refusals import Refusal
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.repo.commits import commit_files
 
 BRANCH = "memgit/dream"

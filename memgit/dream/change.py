@@ -10,7 +10,7 @@ from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
 from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, Refusals
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 # In the order of their commits.
 OPS = ("undo", "supersede", "expire", "merge", "repair", "rewrite", "promote", "prune", "demote", "count")

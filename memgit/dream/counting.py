@@ -5,9 +5,9 @@ from itertools import chain, islice
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.syllabus import Syllabus
-from memgit.memory.events import Event
 from memgit.memory.layout import INBOX, LEDGER_FILE, QUESTIONS
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 
 _STATEMENT_DAYS = 60
 _MOST_EVIDENCE = 10

@@ -13,14 +13,13 @@ from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
 from memgit.language.redaction import holds_secret
-from memgit.memory.annotations import extent
+from memgit.lazy import regex
 from memgit.memory.budget import Usage, is_claude_index
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, apply_splices
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, extent
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
-from memgit.patterns import regex
 
 _CONFIDENCE = 0.94
 # Below the limit, so that the next few notes do not bring the file straight back over it.

@@ -12,9 +12,9 @@ from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.staleness import is_scheduled_later, is_task_or_status
 from memgit.language.tasks import is_done_heading, is_finished, is_under_done_heading
+from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading
-from memgit.patterns import regex
 
 # From this many in one section on, they are one decision for the reviewer.
 _GROUP = 4

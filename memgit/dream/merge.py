@@ -8,8 +8,7 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.night import Night
 from memgit.judge.rules.copies import is_needless_copy
 from memgit.language.reading import Wording
-from memgit.memory.annotations import annotations_of
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, annotations_of
 from memgit.memory.layout import is_index
 
 _CONFIDENCE = 0.92

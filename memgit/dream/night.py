@@ -16,14 +16,13 @@ from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Verdicts
 from memgit.language.genre import is_fact_list, is_record
 from memgit.language.redaction import holds_secret
-from memgit.memory.annotations import extent
 from memgit.memory.document import Document
-from memgit.memory.edits import Splice, is_entangled
-from memgit.memory.entry import Entry
-from memgit.memory.events import Event
+from memgit.memory.edits import Splice, shares_its_lines
+from memgit.memory.entry import Entry, extent
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import Scope
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 from memgit.memory.refusals import Refusals
 from memgit.sources.inbox import private_folder
 
@@ -152,7 +151,7 @@ class Night:
         """Whether it is neither pinned, refused, spoken for nor bound up with its neighbour."""
         is_kept = self.memory.record(entry.id).pinned or self.refusals.forbid(op, [entry.id], evidence_day)
         document = self.memory.documents.get(entry.path)
-        if document and is_entangled(document, entry):
+        if document and shares_its_lines(document, entry):
             return False
         return not (is_kept or entry.path in self.refusals.files or self.is_edited(entry))
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from memgit.dream.archive import entry_above, entry_below, headings_above, lines_over
-from memgit.memory.annotations import extent
 from memgit.memory.archive import Archived
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry, Heading, Shape
+from memgit.memory.entry import Entry, Heading, Shape, extent
 
 
 class Place:

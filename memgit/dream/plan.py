@@ -16,8 +16,8 @@ from memgit.dream.reading import read_night
 from memgit.dream.render import render
 from memgit.dream.verify import objection
 from memgit.judge.reading import Watch, reading_all
-from memgit.memory.events import Event
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal
 from memgit.repo.repository import Repository
 

@@ -10,9 +10,8 @@ from memgit.dream.promotion.hindsight import Hindsight
 from memgit.dream.promotion.paths import with_links_from, with_live_paths
 from memgit.dream.promotion.placement import Placement, Placer
 from memgit.dream.promotion.settled import Settled
-from memgit.memory.annotations import comments_in, extent, split_annotations
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, comments_in, extent, split_annotations
 
 MOST_A_NIGHT = 5
 """By the rules, unless the dream was given a limit."""

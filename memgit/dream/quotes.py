@@ -9,7 +9,7 @@ from memgit.language.secrets import REDACTED, redact
 from memgit.memory.edits import bullet_of
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 LONGEST_QUOTE = 300
 _LONGEST_CONTEXT = 60

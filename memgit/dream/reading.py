@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from memgit.dream.night import Night
 from memgit.errors import InputError
 from memgit.memory.config import CONFIG_FILE
-from memgit.memory.discovery import no_memory
-from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, INBOX, Scope
+from memgit.memory.listing import no_memory_error
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal, Refusals, read_refusals
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
-from memgit.notices import warn
-from memgit.phrases import some_of
+from memgit.messages import shortened_list, warn
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import private_statements
 
@@ -29,7 +28,7 @@ def read_night(
     if not (memory.versions or memory.listing.withheld):
         if working.versions:
             raise InputError("A dream reads what is committed, and no memory file is. Commit them first.")
-        raise no_memory(committed)
+        raise no_memory_error(committed)
     if is_checked_out:
         _name_unseen(working, memory)
     known = Refusals([*read_refusals(committed), *read_refusals(working.snapshot), *refusals])
@@ -53,7 +52,7 @@ def _name_unseen(working: Memory, seen: Memory) -> None:
     pathspecs = [*working.layout.scope.pathspecs, INBOX]
     changed = repository.uncommitted(pathspecs)
     if unseen := [path for path in changed if path in working.versions and path not in seen.listing.withheld]:
-        warn("A dream reads only what is committed, so it missed changes to %s.", some_of(unseen))
+        warn("A dream reads only what is committed, so it missed changes to %s.", shortened_list(unseen))
     if any(path.startswith(INBOX) for path in changed):
         warn("Commit %s too, or its citations wait for a later dream.", INBOX)
     logs = [p for p in working.versions.keys() - seen.versions if working.layout.kind_of(p) == Kind.LOG]
@@ -61,6 +60,6 @@ def _name_unseen(working: Memory, seen: Memory) -> None:
         warn(
             "The dream left out logs that git ignores: %s. To let their lines into commits, set "
             "`promote_ignored: true` in %s.",
-            some_of(ignored),
+            shortened_list(ignored),
             CONFIG_FILE,
         )

@@ -20,7 +20,7 @@ from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _SURE, _LIKELY, _POSSIBLE = 0.94, 0.7, 0.5
 _MOST_WORDS = 20

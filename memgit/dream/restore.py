@@ -7,18 +7,16 @@ from dataclasses import replace
 from memgit import clock
 from memgit.dream.places import Place
 from memgit.errors import InputError, ServiceError
-from memgit.files import inside, read_if_present, replace_if_unchanged
+from memgit.files import path_inside, read_if_present, replace_if_unchanged
 from memgit.memory.archive import Archived, read_archive
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, apply_splices
-from memgit.memory.limits import UnreadableError
 from memgit.memory.listing import Listing
 from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.memory.snapshot import WorkingTree
-from memgit.memory.text import TextFile, verbatim
-from memgit.phrases import one_line
-from memgit.repo.locks import writing
-from memgit.repo.repository import Repository
+from memgit.memory.text import TextFile, UnreadableError, verbatim
+from memgit.messages import one_line
+from memgit.repo.repository import Repository, write_lock
 from memgit.sources.inbox import add_events, new_event
 
 _MOST_TRIES = 20
@@ -30,7 +28,7 @@ def list_archive(repository: Repository) -> list[Archived]:
 
 def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
     """Each id may be an entry's or a change's. Edits the working tree, and refuses the removal for good."""
-    with writing(repository):
+    with write_lock(repository):
         archive = list_archive(repository)
         wanted = {item.file: item for name in ids for item in _named(archive, name.strip("[]"))}
         # The latest first, since it may have replaced what an earlier one wrote.
@@ -56,7 +54,7 @@ def _put_back(repository: Repository, item: Archived, archive: Sequence[Archived
     """The archive's file goes last, so that a run that is killed loses nothing and can be repeated."""
     if not (item.path.lower().endswith(".md") or Listing(WorkingTree(repository)).layout.kind_of(item.path)):
         raise InputError(f"{item.file} names {item.path}, which is not markdown. Correct its `path`.")
-    file = inside(repository.root, item.path)
+    file = path_inside(repository.root, item.path)
     summary = one_line(item.markdown, SUMMARY_LENGTH)
     refusal = Refusal(item.change, item.op, item.ids or item.subjects, clock.now().date(), summary)
     for _ in range(_MOST_TRIES):
@@ -73,7 +71,7 @@ def _put_back(repository: Repository, item: Archived, archive: Sequence[Archived
     else:
         raise ServiceError(f"{item.path} is being written without a pause. Restore when the agent is idle.")
     add_events(repository, [new_event("restore", entry_id) for entry_id in item.ids])
-    inside(repository.root, item.file).unlink()
+    path_inside(repository.root, item.file).unlink()
 
 
 def _with_item(document: Document, item: Archived, archive: Sequence[Archived]) -> bytes:

@@ -16,8 +16,8 @@ from memgit.dream.verify import objection
 from memgit.errors import InputError, ServiceError
 from memgit.memory.refusals import Refusal
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
+from memgit.repo.commits import signed_if_wanted
 from memgit.repo.repository import Repository
-from memgit.repo.signing import signed_if_wanted
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from memgit.dream.saved import save_changes
 from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
 from memgit.repo.branches import clear_stale_lock, has_foreign_commits, move_branch
+from memgit.repo.commits import signed_if_wanted
 from memgit.repo.repository import Repository
-from memgit.repo.signing import signed_if_wanted
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ from memgit.judge import journal
 from memgit.judge.models.model import NIGHTLY_BUDGET, ModelError
 from memgit.judge.models.settings import choose_brief_size, choose_budget
 from memgit.memory.config import CONFIG_FILE
-from memgit.memory.discovery import find_layout
 from memgit.memory.layout import Scope
+from memgit.memory.listing import find_layout
 from memgit.memory.snapshot import Revision, Snapshot, WorkingTree
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 
 BUDGET = 3 * NIGHTLY_BUDGET
@@ -106,7 +106,7 @@ def go_on(repository: Repository, earlier: Sitting | None, *, stop: bool = False
         model, brief_size=choose_brief_size(), budget=choose_budget() or BUDGET, saves_each_answer=False
     )
     try:
-        with clock.stopped_at(datetime.fromisoformat(sitting.began)):
+        with clock.frozen_at(datetime.fromisoformat(sitting.began)):
             plan = plan_dream(repository, sitting.base, dreamer=dreamer)
     except _Unanswered as unanswered:
         if model.used != model.answers:

@@ -14,10 +14,9 @@ from memgit.language.assignments import Assignment
 from memgit.language.reading import Reading
 from memgit.language.terms import topic_terms
 from memgit.language.values import is_naming, with_value
-from memgit.memory.annotations import split_annotations
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, bullet_of
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, split_annotations
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 
-from memgit.memory.document import Document
+from memgit.memory.document import Document, read_documents
 from memgit.memory.entry import Entry
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
 from memgit.memory.questions import Questions, questions_file, read_questions, split_key
-from memgit.memory.reading import read_documents
 
 _MOST_FILES = 30
 

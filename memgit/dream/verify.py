@@ -9,13 +9,12 @@ from memgit.judge.verdicts import OUTDATING, Outcome
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
-from memgit.memory.edits import EditError, Splice, apply_splices, is_entangled
+from memgit.memory.edits import EditError, Splice, apply_splices, shares_its_lines
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
-from memgit.memory.limits import UnreadableError
-from memgit.memory.text import UNDECODED
-from memgit.notices import warn
+from memgit.memory.text import UNDECODED, UnreadableError
+from memgit.messages import warn
 
 
 def objection(night: Night, change: Change) -> str | None:
@@ -149,7 +148,7 @@ def _takes_a_neighbour(night: Night, change: Change) -> str | None:
         document = night.memory.documents.get(splice.path)
         if document and len(splice.lines) <= splice.end_line - splice.line:
             entries = document.between(splice.line, splice.end_line)
-            if any(is_entangled(document, entry) for entry in entries):
+            if any(shares_its_lines(document, entry) for entry in entries):
                 return "it would take a neighbouring line or half a comment with it"
     return None
 

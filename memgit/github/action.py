@@ -12,7 +12,7 @@ from memgit.diff.formats import as_markdown
 from memgit.errors import InputError
 from memgit.github.client import GitHub
 from memgit.github.transport import ForbiddenError
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.remote import Remote
 
 SUMMARY_LIMIT = 1_000_000

@@ -12,13 +12,13 @@ from memgit.dream.change import Change, Evidence
 from memgit.github.checklist import Checkbox, Role
 from memgit.github.settings import Settings
 from memgit.github.state import Offer
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal, read_refusals
-from memgit.patterns import regex
-from memgit.phrases import counted, one_line
-from memgit.repo.changes import literal
+from memgit.messages import counted, one_line
+from memgit.repo.changes import literal_pathspec
 
 TITLE_PREFIX = "memgit: "
 
@@ -138,8 +138,10 @@ class Body:
     @cached_property
     def _committed(self) -> Collection[str]:
         """The files of the evidence that a link can lead to."""
-        paths = {literal(place.path) for change in self.offer.everything for place in change.evidence}
-        inside = sorted(path for path in paths if not path.startswith(literal("../")))
+        paths = {
+            literal_pathspec(place.path) for change in self.offer.everything for place in change.evidence
+        }
+        inside = sorted(path for path in paths if not path.startswith(literal_pathspec("../")))
         return self.before.snapshot.tracked(inside) if inside else ()
 
     @cached_property

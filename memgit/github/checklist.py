@@ -11,9 +11,9 @@ from memgit import markup
 from memgit.dream.change import OPS
 from memgit.dream.plan import Plan
 from memgit.github.client import Account, GitHub, PullRequest
+from memgit.lazy import regex
 from memgit.memory.refusals import Refusal, Refusals
-from memgit.notices import warn
-from memgit.patterns import regex
+from memgit.messages import warn
 
 _BOX = regex(
     r"^\s*[-*+] +\[(?P<tick>[ xX])\] (?P<text>.*) <!-- memgit:(?P<role>change|suggestion|taken) "

@@ -35,15 +35,15 @@ from memgit.github.client import GitHub, PullRequest, connect
 from memgit.github.state import Offer, RemoteState
 from memgit.github.transport import DuplicateError, GitHubError
 from memgit.github.undo import propose_undoing
-from memgit.memory.events import Event
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal, read_refusals
 from memgit.memory.snapshot import Revision
-from memgit.notices import warn
+from memgit.messages import warn
+from memgit.repo.commits import commits_to_sign, is_committed_by_memgit, signed_if_wanted
 from memgit.repo.objects import tree_of
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
-from memgit.repo.signing import is_unsealed, sealed_commits, signed_if_wanted
 
 Outcome = Literal["opened", "updated", "unchanged", "closed", "paused", "waiting", "quiet", "dry-run"]
 
@@ -195,7 +195,9 @@ class _Attempt:
         plan, offer, tip, text = self._compose(plan, refusals, refused)
         situation = self._situation
         status: Outcome = "unchanged"
-        if tip != situation.tip or (self._wishes.sign_commits and is_unsealed(self._repository, tip)):
+        if tip != situation.tip or (
+            self._wishes.sign_commits and is_committed_by_memgit(self._repository, tip)
+        ):
             tip = self._signed(offer.base, tip)
             situation.remote.push(tip, BRANCH, expected=situation.tip)
         situation.offers.save(tip, offer)
@@ -303,7 +305,7 @@ def _signed_by_github(remote: Remote, github: GitHub, base: str, tip: str) -> st
     remote.overwrite_ref(ref, tip)
     try:
         parent, is_verified = base, True
-        for commit in sealed_commits(repository, base, tip):
+        for commit in commits_to_sign(repository, base, tip):
             parent, is_verified = github.create_commit(commit.tree, parent, commit.message)
         github.move_ref(ref, parent)
         if remote.fetch_ref(ref) != parent or tree_of(repository, parent) != tree_of(repository, tip):

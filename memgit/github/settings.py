@@ -7,7 +7,7 @@ from typing import Self
 from urllib.parse import quote, urlsplit
 
 from memgit.errors import InputError
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _PUBLIC_API = "https://api.github.com"
 _NAME = r"[\w.-]+/[\w.-]+?"

@@ -15,16 +15,13 @@ from memgit.errors import GitError, InputError
 from memgit.github.checklist import Checklist
 from memgit.github.client import GitHub, PullRequest
 from memgit.memory.refusals import Refusal
-from memgit.notices import warn
-from memgit.repo.branches import has_foreign_commits
+from memgit.messages import warn
+from memgit.repo.branches import current_branch, has_foreign_commits
 from memgit.repo.changes import changed_files
-from memgit.repo.checkout import current_branch
 from memgit.repo.commits import commit_files
-from memgit.repo.headers import read_header
-from memgit.repo.log import contains, merge_base
+from memgit.repo.log import contains, merge_base, read_header
 from memgit.repo.objects import tree_of
-from memgit.repo.remote import Remote
-from memgit.repo.side_refs import SideFile
+from memgit.repo.remote import Remote, RemoteFile
 
 REF = "refs/memgit/offers"
 
@@ -70,7 +67,7 @@ class OfferStore:
     """The latest offers, each under its branch's tree, which signing or rewording a commit leaves alone."""
 
     def __init__(self, remote: Remote) -> None:
-        self._repository, self._file = remote.repository, SideFile(remote, REF, _FILE)
+        self._repository, self._file = remote.repository, RemoteFile(remote, REF, _FILE)
 
     def of(self, commit: str) -> Offer | None:
         """None if `commit` is not the tip of a recent dream that this version can read."""

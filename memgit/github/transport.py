@@ -9,7 +9,7 @@ import httpx
 from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.github.settings import Settings
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.retries import ATTEMPTS, backoff
 
 _LONGEST_WAIT = 300

@@ -18,7 +18,7 @@ from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision
-from memgit.notices import warn
+from memgit.messages import warn
 
 
 def propose_undoing(

@@ -7,7 +7,7 @@ from contextlib import suppress
 import yaml
 
 from memgit.errors import InputError
-from memgit.files import inside, write_atomically
+from memgit.files import path_inside, write_atomically
 from memgit.memory.config import CONFIG_FILE, Curve
 from memgit.memory.config_file import parse_config
 from memgit.memory.edits import Splice, apply_splices
@@ -23,7 +23,7 @@ def write_curves(memory: Memory, curves: Mapping[Kind, Curve]) -> str:
     root = memory.repository.root
     places = (CONFIG_FILE, posixpath.join(memory.layout.home, CONFIG_FILE))
     path = next((place for place in places if (root / place).exists()), CONFIG_FILE)
-    file = inside(root, path)
+    file = path_inside(root, path)
     write_atomically(file, with_curves(path, file.read_bytes() if file.exists() else b"", curves))
     return path
 

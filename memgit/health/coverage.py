@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from memgit.lazy import regex
 from memgit.memory.agents import Load
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 
 _LOOKS_LIKE_MEMORY = regex(
     r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI|QWEN|WARP|MEMORY|SOUL|SKILL|CONVENTIONS)(?:\.\w+)?\.md"

@@ -13,17 +13,16 @@ from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished
-from memgit.memory import limits
+from memgit.memory import text as limits
 from memgit.memory.archive import parse_archived
 from memgit.memory.entry import Entry
-from memgit.memory.events import parse_events
 from memgit.memory.history import History
-from memgit.memory.history_walk import Walker, commits_to_memory
+from memgit.memory.history_walk import HistoryWalker, commits_to_memory
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import ARCHIVE, INBOX
 from memgit.memory.memory import Memory
-from memgit.memory.records import Record
+from memgit.memory.records import Record, parse_events
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 
@@ -67,7 +66,7 @@ class Past:
 def read_past(memory: Memory) -> Past:
     if memory.snapshot.commit is None:
         return Past([], [])
-    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
         follower = _LifetimeTracker(memory, read)
         for commit in commits_to_memory(memory.repository, memory.layout, None, memory.snapshot.commit):
             follower.take(commit)
@@ -77,7 +76,7 @@ def read_past(memory: Memory) -> Past:
 class _LifetimeTracker:
     def __init__(self, memory: Memory, read: FileReader) -> None:
         self._memory, self._read = memory, read
-        self._history, self._walker = History(), Walker(memory.layout, read)
+        self._history, self._walker = History(), HistoryWalker(memory.layout, read)
         self._day = date.min
         self._standing: dict[str, tuple[Lifetime, Entry]] = {}
         self._ended: dict[str, Lifetime] = {}
@@ -240,7 +239,7 @@ def _past_inbox(memory: Memory) -> dict[str, bytes]:
     """A dream deletes the events that it folds, but git keeps them."""
     if memory.snapshot.commit is None:
         return {}
-    commits = log.mainline(memory.repository, None, memory.snapshot.commit, [INBOX])
+    commits = log.mainline_commits(memory.repository, None, memory.snapshot.commit, [INBOX])
     blobs = {change.path: change.new for commit in commits for change in commit.changes if change.new}
-    with file_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
         return {path: data for path, blob in blobs.items() if (data := read(path, blob))}

@@ -20,7 +20,7 @@ from memgit.markup import harmless
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.phrases import counted, one_line
+from memgit.messages import counted, one_line
 
 _TICKS = 4
 _CURVE_DAYS = 120

@@ -20,14 +20,13 @@ from memgit.health import entries as listing
 from memgit.health.coverage import Coverage, coverage
 from memgit.health.entries import EntryStatus, Freshness, Shortlist
 from memgit.memory.archive import archive_files
-from memgit.memory.events import Event
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX, is_index
 from memgit.memory.memory import Memory
-from memgit.memory.records import latest
+from memgit.memory.records import Event, latest
 from memgit.memory.refusals import Refusals, read_refusals
 from memgit.memory.snapshot import Overlay
-from memgit.phrases import counted
+from memgit.messages import counted
 from memgit.repo.log import contains
 from memgit.sources.inbox import is_inbox_ignored, private_statements
 

@@ -7,7 +7,7 @@ from memgit.health.coverage import Coverage
 from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, State
 from memgit.memory.agents import Load
 from memgit.memory.kinds import Kind
-from memgit.phrases import counted, one_line
+from memgit.messages import counted, one_line
 
 AGE_BANDS = {"week": "0–7", "month": "8–30", "quarter": "31–90", "older": "older"}
 TRACKING: dict[State, str] = {

@@ -8,8 +8,7 @@ from memgit.judge.brief import Brief
 from memgit.judge.models.model import SMALLEST_SIZE, Model, ModelError, TooLongError
 from memgit.judge.proposal import find_proposals
 from memgit.language.secrets import redact
-from memgit.notices import warn
-from memgit.phrases import counted, one_line
+from memgit.messages import counted, one_line, warn
 
 _MOST_FAILURES = 8
 _LONGEST_COMPLAINT = 300

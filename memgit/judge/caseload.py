@@ -13,9 +13,9 @@ from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Outcome, Verdicts
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
-from memgit.memory.discovery import link_targets
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+from memgit.memory.listing import link_targets
 from memgit.memory.memory import Memory
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from memgit.judge.lines import day_of, is_loaded, sendable_lines
 from memgit.language import lexicon
 from memgit.language.genre import is_fact_list
 from memgit.language.terms import extra_terms, terms
-from memgit.memory.discovery import link_targets
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+from memgit.memory.listing import link_targets
 from memgit.memory.memory import Memory
 
 _OUTCOMES = lexicon.DONE | lexicon.OUTCOMES

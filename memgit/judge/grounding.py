@@ -14,10 +14,10 @@ from memgit.language.dates import find_dates, find_relative_dates
 from memgit.language.prose import Word, without_markup
 from memgit.language.reading import Reading
 from memgit.language.values import in_plain_notation
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 
 _MOST_NAMED = 4
 _VERBATIM = regex(r"(?<=`)[^`]+(?=`(?:[^`]*`[^`]*`)*[^`]*$)|<[^<>\s][^<>]*>|!\[")

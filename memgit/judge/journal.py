@@ -11,7 +11,7 @@ from memgit.judge.verdicts import Stored
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.memory.questions import Questions
-from memgit.notices import warn
+from memgit.messages import warn
 
 FILE = "dreamer.json"
 FORMAT = 2

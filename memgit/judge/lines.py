@@ -12,11 +12,11 @@ from memgit.language.genre import is_fact_list, is_record
 from memgit.language.pasted import pasted_lines
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 
 _NAMES_A_SECRET = regex(r"(?i)(?<![a-z])(?:keys?|tokens?|secrets?|passw\w+|credentials?|cookies?)(?![a-z])")
 _OPAQUE = regex(r"(?i)(?<![a-z\d])(?=[a-z]*\d+[a-z]+\d)[a-z\d]{12,}|[\da-f]{8}(?:-[\da-f]{4}){3}-")

@@ -7,14 +7,14 @@ from memgit.judge.lines import Code, all_lines, is_sendable
 from memgit.judge.proposal import Place, Proposal, UnsoundError
 from memgit.judge.verdicts import OUTDATING
 from memgit.language.secrets import redact
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _QUOTE_WORDS, _QUOTE_CHARACTERS = 3, 20
 _MOST_PARTS = 30

@@ -7,10 +7,10 @@ from datetime import date
 from memgit.judge.proposal import UnsoundError
 from memgit.language.dates import find_relative_dates
 from memgit.language.secrets import REDACTED, has_secret
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import is_task
-from memgit.patterns import regex
 
 _LONGEST = 500
 _BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s+")

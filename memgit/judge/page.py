@@ -13,7 +13,7 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _LONGEST_CONTEXT = 120
 _FILE_ROW = -1

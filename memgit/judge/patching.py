@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from memgit.judge.proposal import Edit, UnsoundError
 from memgit.language.prose import blanked
-from memgit.memory.annotations import split_annotations
+from memgit.lazy import regex
 from memgit.memory.edits import bullet_of
-from memgit.memory.entry import Shape
+from memgit.memory.entry import Shape, split_annotations
 from memgit.memory.identity import CJK
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _COMMENT = r"(?s)<!--.*?-->"
 _TOKEN = regex(rf"[^\W{CJK}]+(?:[-./:@'’][^\W{CJK}]+)*|\*+|`+|\s+|\S")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 OPS = ("promote", "rewrite", "supersede", "merge", "expire", "veto", "teach")
 

@@ -10,7 +10,7 @@ from memgit.memory.blob_cache import caching
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.workers import is_worth_sharing, shared_out
+from memgit.workers import is_worth_forking, parallel_map
 
 Watch = Callable[[Sequence[Document]], Iterable[Document]]
 """Yields the documents again, and may show how far the reading has come."""
@@ -22,7 +22,7 @@ def reading_all(memory: Memory, watch: Watch = iter) -> Iterator[None]:
     with caching(memory.repository, memory.documents.values(), secret_lines):
         new = [document for document in memory.documents.values() if document.cache and document.cache.is_new]
         logs = [document for document in new if document.kind == Kind.LOG]
-        if is_worth_sharing(sum(len(log.text) for log in logs)):
+        if is_worth_forking(sum(len(log.text) for log in logs)):
             _share_out(memory, logs, [document for document in new if document.kind != Kind.LOG], watch)
         else:
             for document in watch(new):
@@ -32,7 +32,7 @@ def reading_all(memory: Memory, watch: Watch = iter) -> Iterator[None]:
 
 def _share_out(memory: Memory, logs: list[Document], others: list[Document], watch: Watch) -> None:
     """Workers fill the caches of `logs`, while this process reads the history and the other files."""
-    with shared_out(_packed, logs) as results:
+    with parallel_map(_packed, logs) as results:
         memory.history  # noqa: B018 (It parses every version of the other files.)
         for document in watch([*others, *logs]):
             if document.kind == Kind.LOG and (packed := next(results)) and document.cache:

@@ -13,13 +13,13 @@ from memgit.judge.page import header_line, safe_context
 from memgit.judge.proposal import Proposal
 from memgit.language import lexicon
 from memgit.language.secrets import has_secret, redact
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.questions import SECTION_MARK, Questions, sections_of
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 # The answer is as long as the prompt, and a model grows careless, or is cut off, in a long one.
 _MOST_ROWS = 250

@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 
 from memgit.files import write_atomically
 from memgit.language.old_values import OldValue
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 
 FILE = "verdicts.json"

@@ -9,7 +9,7 @@ from memgit.language.labels import Field, head_of, is_single_valued
 from memgit.language.prose import is_bare_subject, is_past_tense
 from memgit.language.terms import topic_terms
 from memgit.language.values import shape_of
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _REMARK = regex(
     r"""(?ix) [,;](?!\d) | [.!](?:\s|$) | [，；。！（] | \s[(\#^—–] | \s-\s | \s?[✅✔✓⚠]

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 from memgit.language import lexicon
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _MONTHS = lexicon.MONTHS.numbers
 _MONTH = f"(?P<month>{lexicon.MONTHS.choice})(?![a-zà-ÿ])"

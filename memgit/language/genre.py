@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
 from memgit.language.prose import plain, without_asides, without_markup
-from memgit.memory.annotations import extent
-from memgit.memory.entry import Entry, Shape
+from memgit.lazy import regex
+from memgit.memory.entry import Entry, Shape, extent
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
-from memgit.patterns import regex
 from memgit.wordlist import WordList
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from memgit.language import lexicon
 from memgit.language.prose import plain, without_markup
 from memgit.language.terms import stems, terms, topic_term, topic_terms
+from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import is_cjk, length, names_a_subject, normalise
+from memgit.memory.identity import is_cjk, names_a_subject, normalise, word_count
 from memgit.memory.kinds import is_status_heading
-from memgit.patterns import regex
 
 _TITLE_STAMP = regex(
     r"\([^)]*\d[^)]*\)|\d{4}-\d\d-\d\d|~?\d\d?:\d\d(?: ?[AaPp][Mm])?(?: [A-Z]{2,4}\b)?|^\W*\d+[.)]\s"
@@ -134,7 +134,7 @@ def marker_of(title: str) -> str | None:
     """`decision` for `Key decisions`, but nothing for `Open decisions` or `Decision tree`."""
     proper = without_stamp(re.split("[(（]", without_markup(title))[0]).lower()
     words = normalise(proper).split()
-    if length([word for word in words if word[0].isalpha()]) > _LONGEST_MARKER:
+    if word_count([word for word in words if word[0].isalpha()]) > _LONGEST_MARKER:
         return None
     for marker, names in lexicon.KEEPING_MARKERS.items():
         if names.occurs_in(proper) and (found := names.pattern.search(proper)):

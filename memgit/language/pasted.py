@@ -2,8 +2,8 @@
 
 from memgit.language import lexicon
 from memgit.language.labels import marker_of, read_lead
+from memgit.lazy import regex
 from memgit.memory.document import Document
-from memgit.patterns import regex
 
 _TURN = regex(r"[\s>*-]*(?:\[[^\]]*\]\s*)?(\w{1,12})\**\s?[:：]")
 _SPEAKERS = lexicon.ASKERS | lexicon.ANSWERERS | lexicon.MACHINE_VOICES

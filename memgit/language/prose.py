@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.terms import stems, terms
+from memgit.lazy import regex
 from memgit.memory.identity import CJK
-from memgit.patterns import regex
 
 _ASIDE = r"(?s)~~.{1,2000}?~~|<!--.{0,2000}?-->"
 _CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]*(?:\s|$)|[。！？；]|\n\s*\n"

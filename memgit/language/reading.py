@@ -24,13 +24,12 @@ from memgit.language.prose import (
 )
 from memgit.language.tasks import TaskState, task_state
 from memgit.language.terms import stem, stems, terms, topic_term, topic_terms, without_accents
+from memgit.lazy import cached_property, regex
 from memgit.memory.agents import SAVED_HEADINGS
-from memgit.memory.annotations import split_annotations
-from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import length, normalise
+from memgit.memory.entry import Entry, Shape, split_annotations
+from memgit.memory.identity import normalise, word_count
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import STABLE_NAMES
-from memgit.patterns import cached_property, regex
 
 if TYPE_CHECKING:
     from memgit.language.dates import DateMention
@@ -146,7 +145,7 @@ class Reading:
     @cached_property
     def length(self) -> float:
         """In words, without its label."""
-        return length(normalise(self.lead.rest).split())
+        return word_count(normalise(self.lead.rest).split())
 
     # What it is about.
 

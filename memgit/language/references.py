@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from memgit.language import lexicon
 from memgit.language.prose import blanked, clause_around, without_asides
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 
 class Target(StrEnum):

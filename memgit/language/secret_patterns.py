@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from memgit.language import lexicon
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _VENDORS = {
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",

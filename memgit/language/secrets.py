@@ -13,7 +13,7 @@ from memgit.language.secret_patterns import (
     labelled_values,
     vendor_tokens,
 )
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 REDACTED = "[secret]"
 

@@ -11,11 +11,11 @@ from memgit.language.dates import find_times, is_settled
 from memgit.language.genre import describes_a_file, is_standing_rule
 from memgit.language.prose import clause_around, is_past_tense, plain
 from memgit.language.reading import Reading, Tense
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.identity import length
+from memgit.memory.identity import word_count
 from memgit.memory.kinds import is_status_heading, is_task, is_to_do_heading
-from memgit.patterns import regex
 
 _VERSION = regex(
     r"""(?ix) (?<![\w./-])(?<!>=)(?<!>=\ ) (?: v\d+(?:\.\d+)+ | \d+\.\d+\.\d+ (?![.\d]*\d) ) (?!\+)
@@ -55,7 +55,7 @@ def is_task_or_status(entry: Entry) -> bool:
 def changeable_value(entry: Entry) -> str | None:
     """Which kind of passing value the entry is about, if any. A rule or a past event does not pass."""
     reading = Reading(entry)
-    if length(reading.words) > _MOST_WORDS or lexicon.COMMANDS.opens(reading.body) or reading.is_history:
+    if word_count(reading.words) > _MOST_WORDS or lexicon.COMMANDS.opens(reading.body) or reading.is_history:
         return None
     if _is_a_status(reading):
         return "status"

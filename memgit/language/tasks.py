@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from memgit.language import lexicon
 from memgit.language.prose import is_past_tense, without_markup
+from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_status_heading, is_task
-from memgit.patterns import regex
 
 _FINISHED = regex(
     r"""(?ix) \[x\] | \W{0,3}(?:[✅✔✓☑]|(?:done|completed|finished)\s*[:：—–-]) | ~~.*~~\W*(?:$|done|[✅✔✓])

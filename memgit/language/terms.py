@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 import Stemmer
 
 from memgit.language import lexicon
+from memgit.lazy import regex
 from memgit.memory.identity import is_cjk
-from memgit.patterns import regex
 from memgit.wordlist import WordList
 
 _LONGEST_TERM = 80

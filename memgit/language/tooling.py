@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memgit.language.prose import blanked, clause_around, without_asides
 from memgit.language.references import Reference, Target, without_code
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Version = tuple[int, ...]
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from memgit.language import lexicon
 from memgit.language.terms import stem
+from memgit.lazy import regex
 from memgit.memory.identity import is_cjk, normalise
-from memgit.patterns import regex
 
 ValueShape = tuple[str, ...]
 

@@ -247,7 +247,7 @@ KILO = Agent(
 SERENA = Agent("serena", "Serena", (_notes(".serena/memories/*.md"),), signs=(".serena/*",))
 
 AGENTS = (CLAUDE_CODE, CODEX, GEMINI, OPENCLAW, HERMES, CURSOR, COPILOT, WINDSURF, CLINE, ROO, KILO, SERENA)
-ROWS = tuple((agent, files) for agent in AGENTS for files in agent.files)
+AGENT_FILES = tuple((agent, files) for agent in AGENTS for files in agent.files)
 DELIMITERS = frozenset(agent.delimiter for agent in AGENTS if agent.delimiter)
 SAVED_HEADINGS = frozenset(title.lower() for agent in AGENTS for title in agent.saves_under)
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from memgit.memory.layout import ARCHIVE, Scope
-from memgit.memory.limits import warn_skipped
-from memgit.memory.safe_yaml import dump_yaml, load_yaml
 from memgit.memory.snapshot import Snapshot
-from memgit.memory.text import TextFile
+from memgit.memory.text import TextFile, dump_yaml, load_yaml, warn_skipped
 
 FORMAT = 1
 

@@ -1,15 +1,16 @@
-"""Markdown's block structure, read with markdown-it-py after mending what agents get wrong."""
+"""Parsing markdown into blocks, and blocks into entries, after mending what agents get wrong."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memgit.memory import limits
+from memgit.lazy import regex
+from memgit.memory import text as limits
 from memgit.memory.agents import DELIMITERS
-from memgit.memory.entry import Shape
-from memgit.memory.limits import UnreadableError
-from memgit.patterns import regex
+from memgit.memory.entry import Entry, Heading, Shape
+from memgit.memory.kinds import Kind
+from memgit.memory.text import UnreadableError
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -24,7 +25,7 @@ _PLAIN_HEADING = regex(r"(#{1,6}) (?!\s)([^#<\\\0\r]{1,200})(?<!\s)")
 _PLAIN_BULLET = regex(r"""[-*] (?!\d+[.)])(?:\*\*|`)?[^\s\-+*_=#>`~|:]""")
 _OPENS_A_FACT = regex(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[|✅❌⏳⚠]|\[[ xX]\] |(?:user|assistant): ")
 _LABELLED = regex(r"[^\W\d][^:：.,]{0,30}(?:: |：)")
-DIVIDER = -1
+_DIVIDER = -1
 """The level of a line that only parts entries, such as Hermes' `§`."""
 
 _LONGEST_HEADING = 200
@@ -124,14 +125,16 @@ def _parser() -> "MarkdownIt":
 
     # Indented text in notes is a sloppy list far more often than code, and tags are mostly placeholders.
     unused = ["code", "html_block", "reference", "inline", "text_join"]
-    return MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable("table").disable(unused)
+    return (
+        MarkdownIt("commonmark", {"maxNesting": 2 * limits.MAX_NESTING + 4}).enable("table").disable(unused)
+    )
 
 
 @lru_cache(maxsize=1 << 14)
 def _parse_section(section: str) -> tuple[Block, ...]:
     """Most lines are plain headings and one-line bullets, which are far faster to read without a parser."""
     if section in DELIMITERS:
-        return (Block(0, 1, section, level=DIVIDER),)
+        return (Block(0, 1, section, level=_DIVIDER),)
     if "```" in section or "~~~" in section:
         return parse_markdown(section)
     lines = section.split("\n")
@@ -163,8 +166,10 @@ def parse_markdown(section: str) -> tuple[Block, ...]:
     blocks: list[Block] = []
     depth, opens_item = 0, False
     for index, token in enumerate(tokens):
-        if token.level > 2 * limits.NESTING:
-            raise UnreadableError(f"its lists or quotes are nested over {limits.NESTING} deep. Flatten them")
+        if token.level > 2 * limits.MAX_NESTING:
+            raise UnreadableError(
+                f"its lists or quotes are nested over {limits.MAX_NESTING} deep. Flatten them"
+            )
         if token.type == "list_item_open":
             depth, opens_item = depth + 1, True
         elif token.type == "list_item_close":
@@ -227,3 +232,72 @@ def _rows(tokens: Sequence["Token"], table: int, depth: int) -> Iterator[Block]:
 
 def _without_comments(text: str) -> str:
     return (re.sub(r"\s?<!--(?:(?!<!--).)*?-->", "", text) if "<!--" in text else text).strip()
+
+
+_HAS_A_WORD = regex(r"[^\W_]")
+_INTRODUCES = regex(r"[:：][*_]*$|^\*\*[^*]+\*\*$")
+
+
+class Passage(NamedTuple):
+    """What stands between one heading or divider and the next."""
+
+    trail: tuple[Heading, ...]
+    """The headings that it stands under, outermost first."""
+    offsets: list[int]
+    """What to add to the lines of each block."""
+    blocks: list[Block]
+
+    def entries(self, path: str, kind: Kind) -> Iterator[Entry]:
+        nesting = _Nesting()
+        for offset, block in zip(self.offsets, self.blocks, strict=True):
+            if _HAS_A_WORD.search(block.text):
+                line, end_line = offset + block.start + 1, offset + block.end
+                entry = Entry(path, line, end_line, block.text, block.shape, kind, self.trail)
+                entry.header, entry.cells = block.header, block.cells
+                nesting.attach(entry, block)
+                yield entry
+
+    def ids(self) -> list[str]:
+        """The ids of its entries. They are made once, however far the passage moves."""
+        return _ids(tuple(Heading(level, title) for level, title, _ in self.trail), tuple(self.blocks))
+
+
+def split_passages(blocks: Iterable[tuple[int, Block]], title: str) -> list[Passage]:
+    """The first is what stands above all headings. `title` is the `name` in frontmatter, if there is one."""
+    passages = [passage := Passage((Heading(0, title),) if title else (), [], [])]
+    for offset, block in blocks:
+        if block.level == _DIVIDER:
+            passages.append(passage := Passage(passages[0].trail, [], []))
+        elif block.level:
+            heading = Heading(block.level, block.text, offset + block.start + 1)
+            passage = Passage((*(h for h in passage.trail if h.level < block.level), heading), [], [])
+            passages.append(passage)
+        else:
+            passage.offsets.append(offset)
+            passage.blocks.append(block)
+    return passages
+
+
+@lru_cache(maxsize=1 << 14)
+def _ids(trail: tuple[Heading, ...], blocks: tuple[Block, ...]) -> list[str]:
+    return [entry.id for entry in Passage(trail, [0] * len(blocks), [*blocks]).entries("", Kind.STABLE)]
+
+
+class _Nesting:
+    """Gives each entry of a section its parent."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, Entry]] = []
+
+    def attach(self, entry: Entry, block: Block) -> None:
+        if block.shape == Shape.ITEM:
+            deepest_parent = block.depth - 1
+        else:
+            deepest_parent = -1 if block.shape == Shape.PARAGRAPH and not block.depth else block.depth
+        while self._open and self._open[-1][0] > deepest_parent:
+            self._open.pop()
+        for _, parent in self._open:
+            parent.last_child_line = entry.end_line
+            entry.parent = parent
+        if block.shape == Shape.ITEM or (deepest_parent < 0 and _INTRODUCES.search(entry.text)):
+            self._open.append((block.depth, entry))

@@ -7,12 +7,11 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from memgit.memory.agents import CLAUDE_CODE, CLAUDE_INDEX, ROWS, Agent, Limit, Overflow
-from memgit.memory.discovery import link_targets
+from memgit.lazy import regex
+from memgit.memory.agents import AGENT_FILES, CLAUDE_CODE, CLAUDE_INDEX, Agent, Limit, Overflow
 from memgit.memory.document import Document
 from memgit.memory.layout import Scope, is_index
-from memgit.memory.listing import Listing
-from memgit.patterns import regex
+from memgit.memory.listing import Listing, link_targets
 
 _COMMENT_LINE = regex(r"\s*<!--.*-->\s*")
 _KEPT_AT_THE_END = 0.25
@@ -79,7 +78,7 @@ class Budgets:
         if is_claude_index(document, self._documents):
             yield _Claim(CLAUDE_INDEX, CLAUDE_CODE, is_sure=True)
         elif self._documents.get(document.path, document).delimiter:
-            for agent, files in ROWS:
+            for agent, files in AGENT_FILES:
                 if (
                     agent.delimiter
                     and files.limit
@@ -109,7 +108,7 @@ class Budgets:
 
     def _chain(self, document: Document, agent: Agent | None) -> list[Document]:
         """The file that the agent takes from each folder down to the document's: the first in its row."""
-        names = [files.pattern for other, files in ROWS if other is agent and files.limit]
+        names = [files.pattern for other, files in AGENT_FILES if other is agent and files.limit]
         parts, known = document.path.split("/"), {**self._documents, document.path: document}
         choices = (["/".join([*parts[:depth], name]) for name in names] for depth in range(len(parts)))
         taken = (next(filter(None, map(known.get, paths)), None) for paths in choices)

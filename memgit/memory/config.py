@@ -105,7 +105,7 @@ class Days(NamedTuple):
     prune: int = 90
 
 
-class Dreaming(NamedTuple):
+class DreamSettings(NamedTuple):
     limit: int = 20
     prune_limit: int = 3
     skip: tuple[Op, ...] = ()
@@ -118,7 +118,7 @@ class Config(NamedTuple):
     boost: Boost = Boost()
     withhold: Withhold = Withhold()
     days: Days = Days()
-    dream: Dreaming = Dreaming()
+    dream: DreamSettings = DreamSettings()
     budgets: Mapping[str, Budget] = MappingProxyType({})
     rules: Mapping[str, Severity] = MappingProxyType(RULES)
     frontmatter: bool = True

@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from memgit.errors import InputError
 from memgit.memory.config import Bounds, Budget, Config
-from memgit.memory.limits import UnreadableError
-from memgit.memory.safe_yaml import YamlError, load_yaml
-from memgit.memory.text import TextFile
+from memgit.memory.text import TextFile, UnreadableError, YamlError, load_yaml
 
 
 class _SettingError(ValueError):

@@ -1,24 +1,140 @@
 """One memory file: its text, frontmatter, headings and entries."""
 
+import re
+import textwrap
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from memgit.memory import limits
-from memgit.memory.agents import DELIMITERS, ROWS
-from memgit.memory.annotations import extent, project_in
-from memgit.memory.blocks import Block, read_blocks
-from memgit.memory.entry import Entry, Heading, Shape
-from memgit.memory.frontmatter import Frontmatter
+from memgit.lazy import regex
+from memgit.memory import text as limits
+from memgit.memory.agents import AGENT_FILES, DELIMITERS
+from memgit.memory.blocks import Block, Passage, read_blocks, split_passages
+from memgit.memory.entry import Entry, Heading, Shape, extent, project_in
 from memgit.memory.kinds import Kind
-from memgit.memory.limits import UnreadableError, warn_skipped
-from memgit.memory.passages import Passage, split_passages
-from memgit.memory.records import KEY, Record
-from memgit.memory.text import TextFile
+from memgit.memory.layout import Layout
+from memgit.memory.records import RECORDS_KEY, Record, format_records, parse_records
+from memgit.memory.snapshot import Snapshot
+from memgit.memory.text import TextFile, UnreadableError, YamlError, load_yaml, warn_skipped
 
 if TYPE_CHECKING:
     from memgit.memory.blob_cache import BlobCache
+
+_OPENS_MAPPING = regex(r"""\s*(?:\{|["']?[\w][\w .-]*["']?\s*:(?:\s|$))""")
+_OWN_KEY = regex(rf"""(\s*)["']?{RECORDS_KEY}["']?\s*:""")
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    lines: tuple[str, ...] = ()
+    """Its lines with both fences, or none if the file has no frontmatter."""
+
+    @classmethod
+    def find(cls, lines: Sequence[str]) -> "Frontmatter":
+        if not lines or lines[0].rstrip() != "---":
+            return cls()
+        end = next((n for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), None)
+        if end is None:
+            return cls()
+        content = [line for line in lines[1:end] if line.strip() and not line.lstrip().startswith("#")]
+        if content and not _OPENS_MAPPING.match(content[0]):
+            return cls()  # Two horizontal rules.
+        if sum(map(len, content)) > limits.MAX_FRONTMATTER_BYTES:
+            raise UnreadableError(
+                f"its frontmatter is over {limits.MAX_FRONTMATTER_BYTES:,} bytes. Shorten it"
+            )
+        return cls(tuple(lines[: end + 1]))
+
+    def field(self, name: str) -> str:
+        """A one-line value, from the top level or from under `metadata:`."""
+        for line in self.lines:
+            key, _, value = line.partition(":")
+            if key.strip() == name:
+                return value.split("  #")[0].strip().strip("\"'")
+        return ""
+
+    @property
+    def owners_lines(self) -> dict[int, str]:
+        """The lines between the fences, by number, without those of memgit's key."""
+        start, end, _ = self._span or (0, 0, "")
+        return {n + 1: self.lines[n] for n in range(1, len(self.lines) - 1) if not start <= n < end}
+
+    @property
+    def records(self) -> dict[str, Record]:
+        return self._own[0]
+
+    @property
+    def records_problem(self) -> Problem | None:
+        """Why memgit's own key cannot be read."""
+        return self._own[1]
+
+    def yaml_problem(self) -> Problem | None:
+        """Why the block as a whole is not valid YAML."""
+        try:
+            load_yaml("\n".join(self.lines[1:-1]))
+        except YamlError as error:
+            return Problem(min(error.line + 1, len(self.lines)), str(error))
+        return None
+
+    @property
+    def accepts_records(self) -> bool:
+        """Whether rewriting memgit's key would lose nothing and leave the rest as valid as it was."""
+        first = next((line for line in self.lines[1:-1] if line.strip()), "")
+        return not self.records_problem and not first.startswith(("{", " ", "\t"))
+
+    def rewritten(self, records: Mapping[str, Record]) -> tuple[int, int, list[str]]:
+        """The span of lines (from 0, end excluded) to replace so as to store `records`, and the new lines."""
+        rows = format_records(records)
+        if not self.lines:
+            return 0, 0, ["---", *rows, "---"] if rows else []
+        start, end, indent = self._span or (len(self.lines) - 1, len(self.lines) - 1, "")
+        if not rows and (start, end) == (1, len(self.lines) - 1) and end > start:
+            return 0, len(self.lines), []
+        return start, end, [indent + row for row in rows]
+
+    @cached_property
+    def _span(self) -> tuple[int, int, str] | None:
+        """Where memgit's key is, and its indent. One at the top level beats one under `metadata:`."""
+        keys, section = [], ""
+        for number, line in enumerate(self.lines):
+            section = line.partition(":")[0] if line[:1].isalpha() else section
+            if (found := _OWN_KEY.match(line)) and (not found[1] or section == "metadata"):
+                keys.append((found[1], number))
+        if not keys:
+            return None
+        indent, start = min(keys)
+        end = start + 1
+        for number in range(start + 1, len(self.lines) - 1):
+            line = self.lines[number]
+            if line.strip():
+                if len(line) - len(line.lstrip()) <= len(indent) and not line.lstrip().startswith("}"):
+                    break
+                end = number + 1
+        return start, end, indent
+
+    @cached_property
+    def _own(self) -> tuple[dict[str, Record], Problem | None]:
+        if self._span:
+            start, end, _ = self._span
+        elif any("{" in line and _OWN_KEY.search(line) for line in self.lines):
+            start, end = 1, len(self.lines) - 1
+        else:
+            return {}, None
+        try:
+            data = load_yaml(textwrap.dedent("\n".join(self.lines[start:end]).expandtabs(2)))
+            if isinstance(data, dict) and RECORDS_KEY not in data:
+                data = data.get("metadata")
+            return parse_records(data.get(RECORDS_KEY) if isinstance(data, dict) else None), None
+        except ValueError as error:
+            return {}, Problem(start + 1, str(error)) if self._span else None
+
 
 T = TypeVar("T")
 
@@ -48,8 +164,10 @@ class Document:
         """Set only for work that reads all of memory. See `judge.reading`."""
         self._quiet = quiet
         self._by_entry: dict[object, dict[Entry, Any]] = {}
-        if len(data) > limits.LINE_CHARACTERS and max(map(len, self.lines)) > limits.LINE_CHARACTERS:
-            raise UnreadableError(f"it has a line of over {limits.LINE_CHARACTERS:,} characters. Split it")
+        if len(data) > limits.MAX_LINE_CHARACTERS and max(map(len, self.lines)) > limits.MAX_LINE_CHARACTERS:
+            raise UnreadableError(
+                f"it has a line of over {limits.MAX_LINE_CHARACTERS:,} characters. Split it"
+            )
         self.frontmatter = Frontmatter.find(self.lines) if self.text.startswith("---") else Frontmatter()
 
     @property
@@ -88,7 +206,9 @@ class Document:
         # With one entry at most, only its place tells.
         place = "/".join(self.path.split("/")[-2:])
         marks = (
-            agent.delimiter for agent, files in ROWS if files.kind == Kind.STABLE and files.matches(place)
+            agent.delimiter
+            for agent, files in AGENT_FILES
+            if files.kind == Kind.STABLE and files.matches(place)
         )
         mark = max(marks, default="")
         return mark if mark and not self.headings and [e.shape for e in self.entries] in _ONE_AT_MOST else ""
@@ -100,7 +220,7 @@ class Document:
 
     @property
     def records(self) -> dict[str, Record]:
-        return self.frontmatter.records if KEY in self.text else {}
+        return self.frontmatter.records if RECORDS_KEY in self.text else {}
 
     @property
     def is_topic_file(self) -> bool:
@@ -185,3 +305,18 @@ def _ids_in(document: Document) -> list[str]:
 
 def _name_of(read: Callable[..., object]) -> str:
     return f"{read.__module__}.{read.__qualname__}"
+
+
+def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> dict[str, Document]:
+    """The readable ones among `paths`, which must be memory."""
+    documents = {}
+    for path, data in sorted(snapshot.read(paths).items()):
+        kind = layout.kind_of(path)
+        assert kind
+        try:
+            if not path.isprintable() and re.search("[\udc80-\udcff]", path):
+                raise UnreadableError("its name is not UTF-8. Rename it")
+            documents[path] = Document(path, data, kind)
+        except UnreadableError as error:
+            warn_skipped(path, error)
+    return documents

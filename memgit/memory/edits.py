@@ -6,12 +6,12 @@ from itertools import pairwise, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
+from memgit.lazy import regex
 from memgit.memory.agents import DELIMITERS
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.records import Record
 from memgit.memory.text import TextFile
-from memgit.patterns import regex
 
 _BULLET = regex(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 _CODE_SPAN = regex(r"`[^`\n]*`")
@@ -115,7 +115,7 @@ def bullet_of(markdown: str) -> str:
     return markdown[: len(markdown) - len(_BULLET.sub("", markdown))]
 
 
-def is_entangled(document: Document, entry: Entry) -> bool:
+def shares_its_lines(document: Document, entry: Entry) -> bool:
     """Whether its lines hold more than the entry, so that taking them would take something else too.
 
     Markdown joins an unindented line to the item above it, though its writer seldom meant that.

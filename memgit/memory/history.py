@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
-from memgit.memory.events import Event, fold
 from memgit.memory.identity import normalise
-from memgit.memory.lineage import Matcher, take_edits
-from memgit.memory.log_names import date_in_name, dates_in_names
-from memgit.memory.records import Record, latest
-from memgit.patterns import regex
+from memgit.memory.log_dates import date_in_name, dates_in_names
+from memgit.memory.matching import Matcher, pair_edited_entries
+from memgit.memory.records import Event, Record, fold_events, latest
 
 _UNCITED = Record()
 _YEAR = timedelta(days=365)
@@ -39,7 +38,7 @@ class Removal(NamedTuple):
     end_line: int
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     blob: str
     ids: list[str]
 
@@ -48,7 +47,7 @@ class Version(NamedTuple):
 class History:
     """Covers every file but logs, whose entries take the date in their name."""
 
-    files: dict[str, Version] = field(default_factory=dict)
+    files: dict[str, FileVersion] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)
     """For each id that is in memory now."""
     removals: dict[str, Removal] = field(default_factory=dict)
@@ -85,7 +84,7 @@ class History:
         self.origins |= arrived
         departed = self._note_removals(origin, before, left, read_old)
         heirs = {e.id: e for d in documents if departed for e in d.entries_with(arrived.keys())}
-        for old, new in take_edits(Matcher(departed, heirs.values())):
+        for old, new in pair_edited_entries(Matcher(departed, heirs.values())):
             self.successors[old.id] = new.id
             if normalise(old.text) == normalise(new.text) and _same_subject_renamed(old, new):
                 self.origins[new.id] = self.origins[old.id]
@@ -117,7 +116,7 @@ class History:
         for event in events:
             if event.type == "cite" and event.key not in self.folded:
                 self.folded.add(event.key)
-                self.cited[event.entry] = fold(self.cited.get(event.entry, _UNCITED), [event])
+                self.cited[event.entry] = fold_events(self.cited.get(event.entry, _UNCITED), [event])
         totals: Counter[str] | None = None
         for entry_id, record in records.items():
             own = self.cited.get(entry_id, _UNCITED)
@@ -158,13 +157,13 @@ class History:
             if old := self.files.pop(path, None):
                 self._copies.subtract(old.ids)
             if file:
-                self.files[path] = Version(file[0], file[1].ids)
+                self.files[path] = FileVersion(file[0], file[1].ids)
                 self._copies.update(self.files[path].ids)
 
     def _note_removals(
         self,
         origin: Origin,
-        before: Mapping[str, Version],
+        before: Mapping[str, FileVersion],
         left: set[str],
         read_old: Callable[[str, str], Document | None],
     ) -> list[Entry]:

@@ -1,25 +1,93 @@
-"""Building the history in one pass over git's log, and extending it as commits arrive."""
+"""Building the history in one pass over git's log, and caching it so that only new commits are read."""
 
+import json
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from memgit.memory import limits
+from memgit.errors import ServiceError
+from memgit.files import write_atomically
+from memgit.lazy import regex
+from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
-from memgit.memory.events import Event, parse_events
-from memgit.memory.history import History, Origin
-from memgit.memory.history_cache import Cached, load_cache, save_cache
+from memgit.memory.history import FileVersion, History, Origin, Removal
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import ARCHIVE, BOOKKEEPING, INBOX, LEDGER_FILE, RECORDS_FILE, Layout, Scope
-from memgit.memory.limits import UnreadableError
-from memgit.memory.lineage import Matcher, take_edits
-from memgit.memory.listing import warn_if_shallow
-from memgit.memory.records import ENTRY_ID, Record, parse_records_file
-from memgit.patterns import regex
+from memgit.memory.listing import history_signature, warn_if_shallow
+from memgit.memory.matching import Matcher, pair_edited_entries
+from memgit.memory.records import ENTRY_ID, Event, Record, parse_events, parse_records, parse_records_file
+from memgit.memory.text import UnreadableError
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 from memgit.repo.repository import Repository
+
+
+class Cached(NamedTuple):
+    tip: str
+    linked: tuple[str, ...]
+    history: History
+
+
+def _load_cache(repository: Repository, layout: Layout) -> Cached | None:
+    try:
+        stored = json.loads(zlib.decompress(_file(repository, layout).read_bytes()))
+        if stored["for"] != history_signature(repository, layout):
+            return None
+        return Cached(stored["tip"], tuple(stored["linked"]), _history(stored))
+    except (OSError, zlib.error, ValueError, LookupError, TypeError):
+        return None
+
+
+def _save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
+    history = cached.history
+    stored = {
+        "for": history_signature(repository, layout),
+        "tip": cached.tip,
+        "linked": cached.linked,
+        "files": history.files,
+        "origins": history.origins,
+        "removals": history.removals,
+        "successors": history.successors,
+        "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
+        "cited": {entry_id: record.as_data() for entry_id, record in history.cited.items()},
+        "folded": sorted(history.folded),
+        "log_days": history.log_days,
+        "import_commit": history.import_commit,
+        "first_cited": history.first_cited,
+    }
+    # Compressed for zlib's checksum as much as for the size.
+    with suppress(ServiceError):
+        write_atomically(
+            _file(repository, layout), zlib.compress(json.dumps(stored, default=str).encode(), 1)
+        )
+
+
+def _file(repository: Repository, layout: Layout) -> Path:
+    """Recall reads more files than a dream does, and neither should undo the other's work."""
+    return repository.cache_dir / ("recall-history.json.z" if layout.named else "history.json.z")
+
+
+def _history(stored: dict[str, Any]) -> History:
+    day = date.fromisoformat
+    return History(
+        files={path: FileVersion(*version) for path, version in stored["files"].items()},
+        origins={i: Origin(day(when), commit) for i, (when, commit) in stored["origins"].items()},
+        removals={i: Removal(day(when), *rest) for i, (when, *rest) in stored["removals"].items()},
+        successors=stored["successors"],
+        records=parse_records(stored["records"]),
+        cited=parse_records(stored["cited"]),
+        folded=set(stored["folded"]),
+        log_days={name: day(when) for name, when in stored["log_days"].items()},
+        import_commit=stored["import_commit"],
+        first_cited=stored["first_cited"] and day(stored["first_cited"]),
+    )
+
 
 _ARCHIVED_IDS = regex(r"(?m)^ids:(?:\n- m\w+)+")
 
@@ -29,7 +97,7 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     if tip is None:
         return History()
     warn_if_shallow(repository)
-    cached = load_cache(repository, layout)
+    cached = _load_cache(repository, layout)
     if cached and not _can_extend(repository, cached, layout, tip):
         cached = None
     if cached and cached.tip == tip:
@@ -39,13 +107,13 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     commits = [commit for commit in commits if not _only_adds_events(commit)]
     if cached and not commits:
         return history  # Saving it again would take longer than asking git again.
-    with file_reader(repository, limits.FILE_BYTES + 1) as read:
-        walker = Walker(layout, read)
+    with file_reader(repository, limits.MAX_FILE_BYTES + 1) as read:
+        walker = HistoryWalker(layout, read)
         for commit in commits:
             walker.take(history, commit)
     # Once they are unlocked, the same commits tell more.
     if tip == repository.find("HEAD") and not read.met_locked_files:
-        save_cache(repository, layout, Cached(tip, layout.followed, history))
+        _save_cache(repository, layout, Cached(tip, layout.followed, history))
     return history
 
 
@@ -68,10 +136,10 @@ def commits_to_memory(
         )
         return [commit for commit in narrow if commit.changes or commit.merged]
 
-    return narrowed(log.with_merged(repository, since, tip, scope.wide_pathspecs))
+    return narrowed(log.mainline_with_merged(repository, since, tip, scope.wide_pathspecs))
 
 
-class Walker:
+class HistoryWalker:
     def __init__(self, layout: Layout, read: FileReader) -> None:
         self._read, self._kind_of = read, layout.kind_of
         self.document = lru_cache(maxsize=64)(self._document)
@@ -115,7 +183,7 @@ class Walker:
             back = {e.id: e for c in filter(_is_restoration, commit.changes) for e in self._archived(c)}
             old |= {i: entry for i, entry in back.items() if i not in kept}
             left, came = [old[i] for i in old if i not in new], [new[i] for i in new if i not in old]
-            successors |= {before.id: after.id for before, after in take_edits(Matcher(left, came))}
+            successors |= {before.id: after.id for before, after in pair_edited_entries(Matcher(left, came))}
         history.origins |= {entry_id: origins[entry_id] for entry_id in arrived if entry_id in origins}
         for entry_id, successor in successors.items():
             history.successors.setdefault(entry_id, successor)

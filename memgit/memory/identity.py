@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 
@@ -68,12 +68,14 @@ _SPACING_AND_SIGNS = _Spacing(_SAME_SIGNS)
 def stands_alone(text: str) -> bool:
     """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
     words = normalise(text).split()
-    if length(words[:8]) < 4 or words[0] in _PRONOUNS:
+    if word_count(words[:8]) < 4 or words[0] in _PRONOUNS:
         return False
     if ":" not in text and "：" not in text:
         return True
     label, colon, value = _without_markup(text).replace("：", ": ").partition(": ")
-    return not (colon and length(normalise(label).split()) <= 4 and length(normalise(value).split()) < 5)
+    return not (
+        colon and word_count(normalise(label).split()) <= 4 and word_count(normalise(value).split()) < 5
+    )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -93,6 +95,6 @@ def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
     return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
 
 
-def length(words: Sequence[str]) -> float:
+def word_count(words: Sequence[str]) -> float:
     """In words, of which a Chinese, Japanese or Korean character is half."""
     return len(words) - sum(is_cjk(word[0]) for word in words if not word.isascii()) / 2

@@ -4,8 +4,8 @@ from enum import StrEnum
 from functools import lru_cache
 from itertools import takewhile
 
+from memgit.lazy import regex
 from memgit.memory.identity import normalise
-from memgit.patterns import regex
 from memgit.wordlist import WordList
 
 

@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from memgit.memory.agents import AGENTS, ROWS, Agent, Files, Load, matches
+from memgit.lazy import regex
+from memgit.memory.agents import AGENT_FILES, AGENTS, Agent, Files, Load, matches
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
-from memgit.memory.log_names import is_dated, is_dated_by_folder
-from memgit.patterns import regex
+from memgit.memory.log_dates import is_dated, is_dated_by_folder
 
 MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory", ".gemini/memory")
 INBOX = ".memgit/inbox"
@@ -26,9 +26,9 @@ MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx")
 
 _INSTRUCTION_NAMES = ("agents.md", "claude.md", "gemini.md", "soul.md", "identity.md")
 # Each with the start of its pattern, which rules out most paths at once.
-_LOWER_ROWS = [(files.pattern.lower().partition("*")[0], agent, files) for agent, files in ROWS]
+_LOWER_ROWS = [(files.pattern.lower().partition("*")[0], agent, files) for agent, files in AGENT_FILES]
 _NESTED_ROWS = [
-    (f"/{files.pattern}".partition("*")[0], agent, files) for agent, files in ROWS if files.nested
+    (f"/{files.pattern}".partition("*")[0], agent, files) for agent, files in AGENT_FILES if files.nested
 ]
 _PLAIN_LOG = regex(r"memory/20\d\d-\d\d-\d\d\.md")
 _OPERATIONAL = regex(
@@ -265,7 +265,7 @@ def agents_scope(roots: tuple[str, ...] = ("",)) -> Scope:
     tracked = [f"*/{files.pattern}" for _, _, files in _NESTED_ROWS]
     for root in roots:
         named += (posixpath.join(root, sign) for agent in AGENTS for sign in agent.signs if "*" not in sign)
-        for _, files in ROWS:
+        for _, files in AGENT_FILES:
             place = posixpath.join(root, files.pattern)
             if files.load == Load.AS_SKILL:  # One may hold a whole program.
                 tracked.append(place)

@@ -7,10 +7,10 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.layout import QUESTIONS
 from memgit.memory.snapshot import Snapshot
-from memgit.patterns import regex
 
 SECTION_MARK = "+"
 """After an id, it makes the questions those of the whole section that holds the entry."""

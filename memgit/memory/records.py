@@ -1,16 +1,18 @@
-"""What memgit stores about an entry, and its form in YAML."""
+"""What memgit stores about an entry: its record in YAML, and the inbox events that a dream folds into it."""
 
+import json
+import posixpath
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Any, Literal, get_args
 
-from memgit.memory.safe_yaml import load_yaml
-from memgit.memory.text import TextFile
-from memgit.patterns import regex
+from memgit.lazy import regex
+from memgit.memory.layout import INBOX
+from memgit.memory.text import TextFile, load_yaml, warn_skipped
 
-KEY = "memgit"
+RECORDS_KEY = "memgit"
 ENTRY_ID = regex(r"m[0-9a-f]{12}")
 
 
@@ -70,9 +72,9 @@ def parse_records(data: object) -> dict[str, Record]:
     if data is None:
         return {}
     if not isinstance(data, dict):
-        raise ValueError(f"`{KEY}` must map entry ids to records")
+        raise ValueError(f"`{RECORDS_KEY}` must map entry ids to records")
     if not all(ENTRY_ID.fullmatch(str(entry_id)) for entry_id in data):
-        raise ValueError(f"a key under `{KEY}` is not an entry id (m and 12 hex digits)")
+        raise ValueError(f"a key under `{RECORDS_KEY}` is not an entry id (m and 12 hex digits)")
     return {entry_id: _parse_record(entry_id, values) for entry_id, values in data.items()}
 
 
@@ -80,7 +82,7 @@ def parse_records_file(data: bytes) -> tuple[dict[str, Record], str | None]:
     """The records in the records file, or why there are none."""
     try:
         stored = load_yaml(TextFile(data).text) if data else None
-        return parse_records(stored.get(KEY) if isinstance(stored, dict) else stored), None
+        return parse_records(stored.get(RECORDS_KEY) if isinstance(stored, dict) else stored), None
     except ValueError as error:
         return {}, str(error)
 
@@ -92,7 +94,7 @@ def format_records(records: Mapping[str, Record]) -> list[str]:
         for entry_id in sorted(records)
         if (data := records[entry_id].as_data())
     ]
-    return [f"{KEY}:", *rows] if rows else []
+    return [f"{RECORDS_KEY}:", *rows] if rows else []
 
 
 def _parse_record(entry_id: str, values: object) -> Record:
@@ -125,3 +127,97 @@ def _parse_day(entry_id: str, value: object) -> date | None:
 
 def _format(value: object) -> str:
     return f"[{', '.join(value)}]" if isinstance(value, tuple) else str(value).lower()
+
+
+_EVENT_FORMAT = 1
+
+_UNKNOWN = "it is not an inbox event that this memgit knows. Upgrade, or delete it"
+
+EventType = Literal["cite", "confirm", "pin", "unpin", "restore", "statement"]
+
+
+@dataclass(frozen=True)
+class Event:
+    key: str
+    """Its file's name, without `.json`."""
+    type: EventType
+    at: datetime
+    entry: str = ""
+    count: int = 1
+    """A negative count takes back a citation that was recorded twice."""
+    repeatable: bool = False
+    """Whether reading a transcript again gives the same key. The ledger then keeps it from counting again."""
+    text: str = ""
+    origin: str = ""
+
+    @property
+    def day(self) -> date:
+        return self.at.date()
+
+    @property
+    def path(self) -> str:
+        return f"{INBOX}/{self.key}.json"
+
+    def as_bytes(self) -> bytes:
+        optional = {
+            "entry": self.entry,
+            "repeatable": self.repeatable,
+            "text": self.text,
+            "origin": self.origin,
+        }
+        data: dict[str, object] = {"format": _EVENT_FORMAT, "type": self.type, "at": self.at.isoformat()}
+        data |= {name: value for name, value in optional.items() if value}
+        data |= {"count": self.count} if self.count != 1 else {}
+        return (json.dumps(data, ensure_ascii=False) + "\n").encode()
+
+
+def parse_events(files: Mapping[str, bytes], *, quiet: bool = False) -> list[Event]:
+    """Oldest first. A file that is not an event is left where it is, with a warning."""
+    events = []
+    for path, data in files.items():
+        if path.endswith(".json"):
+            try:
+                events.append(_parse_event(posixpath.basename(path).removesuffix(".json"), data))
+            except (ValueError, LookupError, TypeError, RecursionError):
+                if not quiet:
+                    warn_skipped(path, _UNKNOWN)
+    return sorted(events, key=lambda event: (event.at.timestamp(), event.key))
+
+
+def fold_events(record: Record, events: Iterable[Event]) -> Record:
+    for event in events:
+        if event.type == "cite":
+            last = latest(record.last, event.day) if event.count > 0 else record.last
+            record = replace(record, citations=record.citations + event.count, last=last)
+        elif event.type == "confirm":
+            record = replace(record, confirmed=latest(record.confirmed, event.day))
+        elif event.type == "restore":
+            record = replace(record, added=event.day, since=None)
+        elif event.type in ("pin", "unpin"):
+            record = replace(record, pinned=event.type == "pin")
+    return replace(record, citations=max(0, record.citations))
+
+
+def _parse_event(key: str, data: bytes) -> Event:
+    stored = json.loads(TextFile(data).text)
+    if (
+        stored["format"] != _EVENT_FORMAT
+        or stored["type"] not in get_args(EventType)
+        or not re.fullmatch(r"[\w.-]+", key)
+    ):
+        raise ValueError
+    event = Event(
+        key,
+        stored["type"],
+        datetime.fromisoformat(stored["at"]),
+        stored.get("entry", ""),
+        stored.get("count", 1),
+        bool(stored.get("repeatable")),
+        str(stored.get("text", "")).encode(errors="replace").decode(),
+        str(stored.get("origin", "")).encode(errors="replace").decode(),
+    )
+    if not isinstance(event.count, int) or abs(event.count) > 1_000_000:
+        raise ValueError
+    if event.type != "statement" and not ENTRY_ID.fullmatch(event.entry):
+        raise ValueError
+    return event

@@ -11,11 +11,10 @@ from typing import Self
 
 from memgit import clock
 from memgit.errors import InputError
-from memgit.files import inside, write_atomically
+from memgit.files import path_inside, write_atomically
 from memgit.memory.layout import Scope
-from memgit.memory.limits import warn_skipped
 from memgit.memory.snapshot import Snapshot, WorkingTree
-from memgit.memory.text import TextFile
+from memgit.memory.text import TextFile, warn_skipped
 from memgit.repo.repository import Repository
 
 FOLDER = ".memgit/refusals"
@@ -94,7 +93,7 @@ def list_refusals(repository: Repository) -> list[Refusal]:
 
 
 def save_refusal(repository: Repository, refusal: Refusal) -> None:
-    write_atomically(inside(repository.root, refusal.path), refusal.as_bytes())
+    write_atomically(path_inside(repository.root, refusal.path), refusal.as_bytes())
 
 
 def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusal]:

@@ -2,8 +2,10 @@
 
 import json
 import os
+import posixpath
 import stat
 import time
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,11 +13,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memgit.errors import ServiceError
-from memgit.memory import limits
+from memgit.memory import text as limits
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.layout import BOOKKEEPING, QUESTIONS, SKILLS_LOCK, Scope, agents_scope
-from memgit.memory.limits import warn_skipped
-from memgit.memory.spellings import Spellings
+from memgit.memory.text import warn_skipped
 from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
@@ -27,7 +28,7 @@ _USUAL = agents_scope()._replace(
     files=(*agents_scope().files, CONFIG_FILE, SKILLS_LOCK, *BOOKKEEPING.files),
 )
 _FOUND_IN_INDEX = "tracked.json"
-_MOST_BYTES = limits.FILE_BYTES + 1
+_MOST_BYTES = limits.MAX_FILE_BYTES + 1
 _UNSEARCHED = (".git", "node_modules", ".venv")
 # File times tick coarsely, so a file this young could change again and keep its time.
 _SETTLING_NS = 50_000_000
@@ -185,7 +186,7 @@ class WorkingTree(Snapshot):
             try:
                 with open(f"{self._root}/{path}", "rb") as stream:
                     size = os.fstat(stream.fileno()).st_size
-                    contents[path] = stream.read(_MOST_BYTES if size > limits.FILE_BYTES else -1)
+                    contents[path] = stream.read(_MOST_BYTES if size > limits.MAX_FILE_BYTES else -1)
             except FileNotFoundError:
                 continue  # Deleted since it was listed.
             except OSError as error:
@@ -258,3 +259,37 @@ class WorkingTree(Snapshot):
         now = time.time_ns()
         unsettled = f" {now}" if 0 <= now - status.st_ctime_ns < _SETTLING_NS else ""
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{unsettled}"
+
+
+class Spellings:
+    """Reads each folder under `root` once, so keep it only for one listing."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._folders: dict[str, dict[str, list[str]]] = {}
+
+    def of(self, paths: Iterable[str]) -> list[str]:
+        """The paths that exist and differ from one of `paths` in case at most."""
+        return [found for path in paths for found in self._matching(path)]
+
+    def is_exact(self, path: str) -> bool:
+        return _composed(path) in map(_composed, self._matching(path))
+
+    def _matching(self, path: str) -> list[str]:
+        found = [""]
+        for part in filter(None, _composed(path).lower().split("/")):
+            found = [posixpath.join(folder, name) for folder in found for name in self._names(folder, part)]
+        return found
+
+    def _names(self, folder: str, lower: str) -> list[str]:
+        if folder not in self._folders:
+            self._folders[folder] = {}
+            with suppress(OSError):
+                for name in sorted(os.listdir(f"{self._root}/{folder}")):
+                    self._folders[folder].setdefault(_composed(name).lower(), []).append(name)
+        return self._folders[folder].get(lower, [])
+
+
+def _composed(name: str) -> str:
+    """macOS also finds a name whose accents are stored in another form."""
+    return unicodedata.normalize("NFC", name)

@@ -1,12 +1,26 @@
-"""A file's bytes as lines, in whatever encoding and line ends it was saved with."""
+"""Decoding a file that anyone may have written, as lines or as YAML, within limits on its size."""
 
 import codecs
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from memgit.memory import limits
-from memgit.memory.limits import UnreadableError
+from memgit.messages import warn
+
+MAX_FILE_BYTES = 16_000_000
+MAX_LINE_CHARACTERS = 100_000
+MAX_NESTING = 32
+MAX_FRONTMATTER_BYTES = 2_000_000
+MAX_YAML_ALIASES = 20
+
+
+class UnreadableError(ValueError):
+    """A file cannot be read as memory. The message gives the cause and the remedy."""
+
+
+def warn_skipped(path: str, cause: object) -> None:
+    warn("Skipped %s: %s.", path, cause)
+
 
 UNDECODED = "\ufffd"
 """Stands for a byte that means nothing in the file's encoding."""
@@ -36,8 +50,8 @@ class TextFile:
     """Decoded text that remembers the bytes of each line, so that an edit can leave the others alone."""
 
     def __init__(self, data: bytes) -> None:
-        if len(data) > limits.FILE_BYTES:
-            raise UnreadableError(f"it is over the limit of {limits.FILE_BYTES:,} bytes. Split it")
+        if len(data) > MAX_FILE_BYTES:
+            raise UnreadableError(f"it is over the limit of {MAX_FILE_BYTES:,} bytes. Split it")
         self.data = data
         self.mark, self.encoding = _unicode_form(data)
         self.code_page: str | None = None
@@ -177,3 +191,41 @@ def _has_utf8(lines: list[bytes], code_page: str) -> bool:
         return not b"".join(lines).decode("utf-8", "ignore").isascii()
     # A short line in a double-byte code page can be valid UTF-8 by chance, but it then reads as no word.
     return any(re.search("[\u0800-\uffff]|[A-Za-z][À-ÿ]", line.decode()) for line in lines if _is_utf8(line))
+
+
+class YamlError(ValueError):
+    """The message never quotes the text, which may hold a secret."""
+
+    def __init__(self, problem: str, line: int = 1) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def load_yaml(text: str) -> object:
+    import yaml  # Most recalls read no YAML, and the import is a tenth of their time.
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        depth = aliases = 0
+        for event in yaml.parse(text, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            aliases += isinstance(event, yaml.AliasEvent)
+            if depth > MAX_NESTING:
+                raise YamlError(f"it is nested more than {MAX_NESTING} deep")
+            if aliases > MAX_YAML_ALIASES:
+                raise YamlError(f"it has more than {MAX_YAML_ALIASES} aliases")
+        return yaml.load(text, loader)
+    except YamlError:
+        raise
+    except yaml.MarkedYAMLError as error:
+        problem = re.sub(r" '[^']{4,}'", "", error.problem or "it is not valid YAML")
+        raise YamlError(problem, error.problem_mark.line + 1 if error.problem_mark else 1) from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError):
+        # PyYAML lets the errors of int(), date() and the like through.
+        raise YamlError("it holds a character, number or date that YAML cannot read") from None
+
+
+def dump_yaml(value: object) -> str:
+    import yaml
+
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, default_flow_style=False, width=10_000)

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from memgit.memory.kinds import Kind
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 Reason = Literal["weak", "superseded", "stale", "duplicate"]
 

@@ -8,7 +8,7 @@ from datetime import date
 from memgit.language.references import Target, find_references
 from memgit.memory.entry import Entry
 from memgit.memory.listing import Listing
-from memgit.repo.changes import Edit, edits_since
+from memgit.repo.changes import FileEdit, edits_since
 
 _MOST_PATHS = 6
 # A file has changed much once it has lost this many lines, and half as many as it now has.
@@ -42,7 +42,7 @@ def _paths(listing: Listing, entry: Entry) -> list[str]:
     return [p for p in dict.fromkeys(paths) if p.isprintable() and not p.startswith(("/", ".."))]
 
 
-def _fate(listing: Listing, path: str, edits: list[Edit]) -> str | None:
+def _fate(listing: Listing, path: str, edits: list[FileEdit]) -> str | None:
     own = [edit for edit in edits if f"{edit.path}/".startswith(f"{path}/")]
     file = listing.repository.root / path
     if own and own[0].is_deletion and not os.path.lexists(file):

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from memgit.errors import InputError
 from memgit.memory.entry import Entry
-from memgit.memory.events import EventType
-from memgit.memory.records import ENTRY_ID
+from memgit.memory.records import ENTRY_ID, EventType
 from memgit.recall.index import Index
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository

@@ -7,7 +7,7 @@ from datetime import date
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.phrases import one_line
+from memgit.messages import one_line
 from memgit.recall.answer import Hit, Withheld, describe_age
 from memgit.recall.citing import find_entries
 from memgit.recall.index import Index

@@ -78,7 +78,7 @@ def _prefer_wal(database: sqlite3.Connection) -> None:
 def _repeat_warnings(database: sqlite3.Connection, listing: Listing) -> None:
     indexed = {path for (path,) in database.execute("SELECT path FROM files")}
     if skipped := listing.recalled.keys() - indexed:
-        from memgit.memory.reading import read_documents
+        from memgit.memory.document import read_documents
 
         for document in read_documents(listing.snapshot, listing.layout, skipped).values():
             document.parse()

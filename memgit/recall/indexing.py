@@ -16,6 +16,7 @@ from memgit.language.old_values import OldValue, all_terms
 from memgit.language.redaction import redacted_entries
 from memgit.language.secrets import redact
 from memgit.language.terms import extra_terms, terms
+from memgit.lazy import regex
 from memgit.memory.archive import archive_files, read_archive
 from memgit.memory.document import Document
 from memgit.memory.entry import Heading
@@ -24,10 +25,9 @@ from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
 from memgit.memory.questions import read_questions, sections_of, split_key
 from memgit.memory.records import latest
-from memgit.patterns import regex
 from memgit.recall import priors, schema
 from memgit.recall.dialogue import is_dialogue, turn_weights
-from memgit.workers import is_worth_sharing, shared_out
+from memgit.workers import is_worth_forking, parallel_map
 
 _NOT_A_TOPIC = regex(r"(?i)[\W\d]*|\W*memory(?:\.md.*)?")
 
@@ -57,8 +57,8 @@ def update(
     current = _drop_outdated(database, digests, unread)
     new = [d for path, d in memory.documents.items() if path not in current and path in listing.recalled]
     read = partial(_read_file, memory)
-    is_large = is_worth_sharing(sum(len(document.text) for document in new))
-    with shared_out(read, new) if is_large else nullcontext(repeat(None)) as results:
+    is_large = is_worth_forking(sum(len(document.text) for document in new))
+    with parallel_map(read, new) if is_large else nullcontext(repeat(None)) as results:
         for document in watched(new):
             if rows := next(results) or read(document):
                 _add_file(database, document, digests[document.path], rows)

@@ -1,8 +1,8 @@
 """How likely an entry is to be the answer, whatever the question. docs/benchmarks.md has the method."""
 
 from memgit.language import lexicon
+from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
-from memgit.patterns import regex
 
 LABEL = regex(r"[*_]*([^:：*.]{1,40})[*_]*[:：](?:\W|$)")
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.terms import extra_terms, stem, stems, terms
+from memgit.lazy import regex
 from memgit.memory.identity import is_cjk
-from memgit.patterns import regex
 
 _LONGEST = 20_000
 _LONG_PROMPT = 9

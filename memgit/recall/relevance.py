@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from memgit.language import lexicon
-from memgit.memory.identity import is_cjk, length
+from memgit.memory.identity import is_cjk, word_count
 from memgit.recall.dialogue import PLAIN
 from memgit.recall.index import Index
 from memgit.recall.priors import crowding
@@ -178,7 +178,7 @@ class _Search:
             return max(1, strength / STRONG_TURN)
         # A long name is one word: it matches strongly, and says nothing of what is asked about it.
         said = {term for term, share in shares.items() if share == 1} - LIGHT_TERMS
-        if length([*said - names]) + bool(said & names) < 2:
+        if word_count([*said - names]) + bool(said & names) < 2:
             return 1
         return max(1, strength / self._file_factors[number] / STRONG_NOTE)
 

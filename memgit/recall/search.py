@@ -11,11 +11,11 @@ from memgit.judge.remembered import Remembered
 from memgit.judge.verdicts import Verdict
 from memgit.language import lexicon
 from memgit.language.old_values import OldValue, all_terms
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
 from memgit.memory.snapshot import WorkingTree
-from memgit.patterns import regex
 from memgit.recall import priors
 from memgit.recall.answer import Answer, Hit, Reason, Withheld
 from memgit.recall.index import EntryStats, Index

@@ -10,8 +10,8 @@ from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import stems, topic_terms
 from memgit.language.values import NAMING, shape_of
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
-from memgit.patterns import regex
 from memgit.recall.question import LIGHT_TERMS, synonyms
 from memgit.recall.relevance import Match
 

@@ -1,25 +1,131 @@
-"""Moving the dream's branch, and taking it into the user's."""
+"""Local branches: the state of the checked-out one, and moving a branch, its index and its files."""
 
+import subprocess
+import tempfile
+import time
 from contextlib import suppress
+from typing import NamedTuple
 
-from memgit.errors import InputError
-from memgit.repo.checkout import current_branch
-from memgit.repo.gitpython import execute
-from memgit.repo.locks import writing
+from memgit.errors import GitError, InputError
+from memgit.repo.commits import is_made_by_memgit
 from memgit.repo.log import contains
-from memgit.repo.repository import HEADS, Repository
-from memgit.repo.signing import is_memgits
+from memgit.repo.repository import HEADS, Repository, run_with_gitpython, write_lock
+from memgit.repo.trees import TreeFiles, index_rows
+
+_LOCKED_PAUSES = (0.1, 0.4, 1.5)
+
+
+class Upstream(NamedTuple):
+    remote: str
+    branch: str
+
+    def __str__(self) -> str:
+        return f"{self.remote}/{self.branch}"
+
+
+def current_branch(repository: Repository) -> str | None:
+    """None if HEAD is detached."""
+    return repository.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix(HEADS) or None
+
+
+def upstream_of(repository: Repository, branch: str) -> Upstream | None:
+    """What `branch` follows, or else its namesake on `origin` or on the only remote."""
+    remotes = repository.text("remote").split()
+    remote = repository.text("config", f"branch.{branch}.remote", ok=(0, 1))
+    followed = repository.text("config", f"branch.{branch}.merge", ok=(0, 1))
+    if remote in remotes and followed.startswith(HEADS):
+        return Upstream(remote, followed.removeprefix(HEADS))
+    if len(remotes) == 1:
+        return Upstream(remotes[0], branch)
+    return Upstream("origin", branch) if "origin" in remotes else None
+
+
+def holds_withdrawn_commits(repository: Repository, tip: str, upstream: Upstream) -> bool:
+    """Whether `tip` has commits that were once upstream, and that a forced push has taken off it."""
+    tracking = f"refs/remotes/{upstream}"
+    fork = repository.text("merge-base", "--fork-point", tracking, tip, ok=(0, 1))
+    return bool(fork) and not contains(repository, tracking, fork)
+
+
+def commits_being_merged(repository: Repository) -> list[str]:
+    try:
+        return (repository.git_dir / "MERGE_HEAD").read_text().split()
+    except FileNotFoundError:
+        # A merge with no conflict runs its hook before it writes that file, but names its heads to it.
+        return [
+            name.removeprefix("GITHEAD_") for name in repository.environment if name.startswith("GITHEAD_")
+        ]
+
+
+def is_committing(repository: Repository) -> bool:
+    """Whether `git commit` is running us as a hook: it names its index to them."""
+    return "GIT_INDEX_FILE" in repository.environment
+
+
+def unmerged_paths(repository: Repository) -> list[str]:
+    return sorted({row.split("\t", 1)[1] for row in repository.fields("ls-files", "--unmerged", "-z")})
+
+
+def sparse_paths(repository: Repository) -> set[str]:
+    """The tracked files that git was told not to keep on disk."""
+    return {row[2:] for row in repository.fields("ls-files", "-t", "-z") if row.startswith("S")}
+
+
+def stage(repository: Repository, files: TreeFiles, like: str) -> None:
+    """Set these files in the index, and no others."""
+    _run_detached(repository, "update-index", "-z", "--index-info", stdin=index_rows(files, like))
+    _refresh(repository)
+
+
+def switch_trees(repository: Repository, old: str, new: str) -> None:
+    """Check out what differs between two trees. Git refuses to overwrite uncommitted work."""
+    _refresh(repository)
+    _run_detached(repository, "read-tree", "-m", "-u", "--no-recurse-submodules", old, new)
+
+
+def move_head(repository: Repository, branch: str, commit: str, expected: str | None) -> None:
+    """Point `branch` at `commit`, unless someone else has moved it from `expected`."""
+    _run_detached(repository, "update-ref", "-m", "memgit sync", HEADS + branch, commit, expected or "")
+
+
+def _refresh(repository: Repository) -> None:
+    _run_detached(repository, "status", "--porcelain", "-uno", "--ignore-submodules")
+
+
+def _run_detached(repository: Repository, *args: str, stdin: bytes = b"") -> None:
+    """For commands that lock. In a session of its own git outlives a killed memgit, and leaves no lock."""
+    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as complaint:
+        request.write(stdin)
+        for pause in (0, *_LOCKED_PAUSES):
+            time.sleep(pause)
+            request.seek(0)
+            complaint.truncate(complaint.seek(0))
+            status = subprocess.Popen(
+                ["git", *args],
+                cwd=repository.root,
+                env={**repository.environment, "GIT_OPTIONAL_LOCKS": "1"},
+                stdin=request,
+                stdout=subprocess.DEVNULL,
+                stderr=complaint,
+                start_new_session=True,
+            ).wait()
+            if not status:
+                return
+            complaint.seek(0)
+            if ".lock" not in (message := complaint.read().decode(errors="replace").strip()):
+                break
+    raise GitError(f"git {args[0]} failed in {repository.root}: {message}")
 
 
 def move_branch(repository: Repository, branch: str, commit: str | None, expected: str | None) -> None:
     """Point `branch` at `commit` (None deletes it), unless it has moved from `expected` meanwhile."""
     ref = HEADS + branch
-    if f"branch {ref}" in execute(repository, "worktree", "list", "--porcelain").splitlines():
+    if f"branch {ref}" in run_with_gitpython(repository, "worktree", "list", "--porcelain").splitlines():
         raise InputError(f"Branch {branch} is checked out. Switch to your own branch, then run this again.")
     if commit and not expected:
         _require_free_name(repository, branch)
     move = [ref, commit] if commit else ["-d", ref]
-    execute(repository, "update-ref", "--create-reflog", "-m", "memgit", *move, expected or "")
+    run_with_gitpython(repository, "update-ref", "--create-reflog", "-m", "memgit", *move, expected or "")
 
 
 def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
@@ -28,7 +134,7 @@ def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
     memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
     under its own would look like such work. So only the tip counts.
     """
-    return not (contains(repository, base, tip) or is_memgits(repository, tip))
+    return not (contains(repository, base, tip) or is_made_by_memgit(repository, tip))
 
 
 def fast_forward(repository: Repository, commit: str) -> None:
@@ -36,8 +142,8 @@ def fast_forward(repository: Repository, commit: str) -> None:
     # The user's options for merging others' work, such as --squash, would keep the branch from moving.
     no_options = ("-c", f"branch.{current_branch(repository)}.mergeOptions=")
     flags = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-    with writing(repository):
-        execute(repository, *no_options, "merge", *flags, commit)
+    with write_lock(repository):
+        run_with_gitpython(repository, *no_options, "merge", *flags, commit)
 
 
 def clear_stale_lock(repository: Repository, branch: str) -> None:

@@ -25,7 +25,7 @@ State = str | Uncommitted
 """A commit's id, or files that are not committed."""
 
 
-class Stamp(NamedTuple):
+class DatedCommit(NamedTuple):
     commit: str
     day: date
 
@@ -36,7 +36,7 @@ class Deletion(NamedTuple):
     paths: list[str]
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     path: str
     day: date
     lost_lines: int
@@ -56,10 +56,10 @@ def changed_files(
     return changes
 
 
-def similar_files(repository: Repository, base: str, state: State, paths: Iterable[str]) -> dict[str, str]:
+def renamed_files(repository: Repository, base: str, state: State, paths: Iterable[str]) -> dict[str, str]:
     """The renames that git sees among `paths` by comparing their content."""
     command = _diff(base, state, "--find-renames", "--diff-filter=R")
-    fields = _offline(repository).fields(*command, "--", *map(literal, paths), ok=(0, FATAL))
+    fields = _offline(repository).fields(*command, "--", *map(literal_pathspec, paths), ok=(0, FATAL))
     return dict(zip(fields[1::3], fields[2::3], strict=False))
 
 
@@ -77,7 +77,7 @@ def deletions(repository: Repository, since: str | None, tip: str) -> list[Delet
     return found[::-1]
 
 
-def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list[Edit]:
+def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list[FileEdit]:
     """What recent commits after `day` did to these files and folders, newest first."""
     flags = ["--raw", "--numstat", "--no-renames", "--no-follow", "--no-textconv", "--no-show-signature"]
     span = [
@@ -85,7 +85,7 @@ def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list
         f"--max-count={_MOST_COMMITS}",
         "HEAD",
         "--",
-        *map(literal, sorted(paths)),
+        *map(literal_pathspec, sorted(paths)),
     ]
     fields = iter(_offline(repository).fields("log", "-z", "--format=%x01%as", *flags, *span, ok=(0, FATAL)))
     edits, deleted = [], set[str]()
@@ -97,7 +97,7 @@ def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list
             deleted |= {path} if field.endswith("D") else set()
         elif field.count("\t") >= 2:
             _, lost, path = field.split("\t", 2)
-            edits.append(Edit(path, day, int(lost) if lost.isdigit() else 0, path in deleted))
+            edits.append(FileEdit(path, day, int(lost) if lost.isdigit() else 0, path in deleted))
     return edits
 
 
@@ -130,14 +130,14 @@ def files_with(
     return {path.removeprefix(f"{state}:") for path in found}
 
 
-def last_to_change(repository: Repository, text: str, path: str, since: str, tip: str) -> Stamp | None:
+def last_to_change(repository: Repository, text: str, path: str, since: str, tip: str) -> DatedCommit | None:
     """The last commit after `since` that changed how often `text` stands in `path`."""
     flags = ["-1", "--format=%H %as", "--no-show-signature", "--no-renames", "--no-follow", "--no-textconv"]
     found = _offline(repository).text(
-        "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal(path), ok=(0, FATAL)
+        "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal_pathspec(path), ok=(0, FATAL)
     )
     commit, _, day = found.partition(" ")
-    return Stamp(commit, parse_day(day)) if commit else None
+    return DatedCommit(commit, parse_day(day)) if commit else None
 
 
 def tracked_paths(repository: Repository, state: State) -> list[str]:
@@ -145,7 +145,7 @@ def tracked_paths(repository: Repository, state: State) -> list[str]:
     return repository.fields(*command)
 
 
-def literal(path: str) -> str:
+def literal_pathspec(path: str) -> str:
     return f":(literal){path}"
 
 

@@ -1,18 +1,23 @@
-"""Building commits. None of this runs a hook, moves a branch, or touches the working tree or the index."""
+"""Building and signing commits, without running a hook, moving a branch or touching the user's files.
+
+A signature counts only if its key is the committer's, so a signed commit cannot name memgit as its committer.
+Its message ends with its own tree's id instead, which no longer matches once a person has amended it.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from memgit import clock
 from memgit.errors import GitError
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.filters import Filters
 from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
 from memgit.repo.repository import FATAL, Repository
 from memgit.repo.trees import store_blobs, tree_with
 
 AUTHOR_NAME = "memgit"
-AUTHOR_EMAIL = "memgit@memgit.invalid"
+_AUTHOR_EMAIL = "memgit@memgit.invalid"
 
 _ROLES = ("AUTHOR", "COMMITTER")
 
@@ -42,17 +47,17 @@ def commit_as_user(
         for role in _ROLES
         if not repository.run("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT", ok=(0, FATAL))
     ]
-    is_wanted = not unknown and signs_commits(repository)
+    is_wanted = not unknown and _signs_commits(repository)
     signed = _try_signing(repository, tree, parents, message, at, memgit_as=()) if is_wanted else None
     return signed or _commit(repository, tree, parents, message, at, memgit_as=unknown)
 
 
-def signs_commits(repository: Repository) -> bool:
+def _signs_commits(repository: Repository) -> bool:
     """Whether the user has git sign commits. `commit-tree` does not look that up."""
     return repository.text("config", "--type=bool", "commit.gpgSign", ok=(0, 1, FATAL)) == "true"
 
 
-def sign_as_user(repository: Repository, tree: str, parent: str, message: str) -> str | None:
+def _sign_as_user(repository: Repository, tree: str, parent: str, message: str) -> str | None:
     """A commit that memgit wrote and the user signs. None, with a warning, if git cannot sign."""
     return _try_signing(repository, tree, [parent], message, clock.now(), memgit_as=("AUTHOR",))
 
@@ -83,7 +88,53 @@ def _commit(
 ) -> str:
     identity = {f"GIT_{role}_DATE": f"@{int(at.timestamp())} {at:%z}" for role in _ROLES}
     for role in memgit_as:
-        identity |= {f"GIT_{role}_NAME": AUTHOR_NAME, f"GIT_{role}_EMAIL": AUTHOR_EMAIL}
+        identity |= {f"GIT_{role}_NAME": AUTHOR_NAME, f"GIT_{role}_EMAIL": _AUTHOR_EMAIL}
     links = [flag for parent in parents for flag in ("-p", parent)]
     command = ("commit-tree", *flags, tree, *links)
     return repository.with_environment(**identity).text(*command, stdin=message.encode())
+
+
+_TREE_TRAILER = "Memgit-Tree: "
+
+
+class CommitToSign(NamedTuple):
+    """A commit of memgit's, ready for someone else to make."""
+
+    tree: str
+    message: str
+
+
+def commits_to_sign(repository: Repository, base: str, tip: str) -> list[CommitToSign]:
+    """Those from `base` to `tip`, oldest first."""
+    rows = repository.fields(
+        "log", "-z", "--reverse", "--no-show-signature", "--format=%T%B", f"{base}..{tip}"
+    )
+    width = len(repository.resolve(tip))
+    return [
+        CommitToSign(row[:width], f"{row[width:].rstrip()}\n\n{_TREE_TRAILER}{row[:width]}\n") for row in rows
+    ]
+
+
+def signed_if_wanted(repository: Repository, base: str, tip: str) -> str:
+    """The same commits signed with the user's key, if `commit.gpgSign` is set and that works. Else `tip`."""
+    if not _signs_commits(repository):
+        return tip
+    parent = base
+    for commit in commits_to_sign(repository, base, tip):
+        if not (signed := _sign_as_user(repository, commit.tree, parent, commit.message)):
+            return tip
+        parent = signed
+    return parent
+
+
+def is_committed_by_memgit(repository: Repository, commit: str) -> bool:
+    """Whether memgit is its committer, so that nobody has signed it."""
+    return repository.text("log", "-1", "--no-show-signature", "--format=%ce", commit) == _AUTHOR_EMAIL
+
+
+def is_made_by_memgit(repository: Repository, commit: str) -> bool:
+    """Whether memgit made it, signed or not, and nobody has amended it."""
+    tree, *message = repository.text("log", "-1", "--no-show-signature", "--format=%T%n%B", commit).split(
+        "\n"
+    )
+    return is_committed_by_memgit(repository, commit) or message[-1:] == [_TREE_TRAILER + tree]

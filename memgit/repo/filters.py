@@ -50,7 +50,7 @@ class Filters:
     def store(self, files: dict[str, bytes]) -> dict[str, str]:
         """The id of each file's blob, made through its filter if it has one."""
         for path, name in self.locked(files).items():
-            raise InputError(f"Cannot write {path}: {locked_out(name)}.")
+            raise InputError(f"Cannot write {path}: {locked_filter_message(name)}.")
         filtered = self.of(files)
         plain = [path for path in files if path not in filtered]
         blobs = dict(zip(plain, store_blobs(self._repository, *map(files.__getitem__, plain)), strict=True))
@@ -130,7 +130,7 @@ def file_reader(repository: Repository, most: int) -> Iterator[FileReader]:
         yield FileReader(Filters(repository), read, attributes, most)
 
 
-def locked_out(name: str) -> str:
+def locked_filter_message(name: str) -> str:
     """The cause and the remedy, for a file whose filter this checkout cannot run."""
     return (
         f"it belongs under the git filter `{name}`, which is not set up for it here. "

@@ -1,6 +1,9 @@
-"""Reading history: which commits descend from which, and which files each changed."""
+"""Reading commits: which descend from which, what each changed, and which was checked out when."""
 
+import base64
 import os
+import re
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
@@ -25,24 +28,26 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     changes: list[FileChange]
     merged: "Sequence[Commit]" = ()
-    """The commits that it brought in, if it is a merge and `with_merged` was asked."""
+    """The commits that it brought in, if it is a merge and `mainline_with_merged` was asked."""
 
 
-def mainline(repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]) -> list[Commit]:
+def mainline_commits(
+    repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]
+) -> list[Commit]:
     """First-parent commits after `since` that touch `pathspecs`, oldest first."""
     span = f"{since}..{tip}" if since else tip
     return _log(repository, ["--first-parent", "--diff-merges=first-parent", span], pathspecs)
 
 
-def with_merged(
+def mainline_with_merged(
     repository: Repository, since: str | None, tip: str, pathspecs: Sequence[str]
 ) -> list[Commit]:
-    """As `mainline`, each merge with the commits that it brought in, oldest first.
+    """As `mainline_commits`, each merge with the commits that it brought in, oldest first.
 
     A merge is there even if it changed nothing, as when it kept our side of every conflict.
     """
     span = f"{since}..{tip}" if since else tip
-    line = {commit.id: commit for commit in mainline(repository, since, tip, pathspecs)}
+    line = {commit.id: commit for commit in mainline_commits(repository, since, tip, pathspecs)}
     if not repository.run("rev-list", "-1", "--merges", span):
         return [*line.values()]
     graph = {commit.id: commit for commit in _log(repository, ["--no-patch", span], ())}
@@ -68,21 +73,21 @@ def _mergers(graph: Mapping[str, Commit], first_parents: Sequence[str]) -> dict[
     return mergers
 
 
-def only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]:
+def commits_only_in(repository: Repository, tip: str, other: str | None) -> list[Commit]:
     """The commits that `tip` has and `other` lacks, oldest first, leaving out merges."""
     return _log(repository, ["--no-merges", "--topo-order", f"{other}..{tip}" if other else tip], ())
 
 
-def made_since(repository: Repository, tip: str, day: date, pathspecs: Sequence[str]) -> list[Commit]:
+def commits_since(repository: Repository, tip: str, day: date, pathspecs: Sequence[str]) -> list[Commit]:
     """The commits from `day` on that touch `pathspecs`, oldest first, leaving out merges."""
     return _log(repository, ["--no-merges", "--full-history", f"--since={day} 00:00 +0000", tip], pathspecs)
 
 
-def message(repository: Repository, commit: str) -> str:
+def commit_message(repository: Repository, commit: str) -> str:
     return repository.text("log", "-1", "--no-show-signature", "--format=%B", commit, "--")
 
 
-def steps_from(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
+def mainline_descendants(repository: Repository, base: str, tip: str) -> list[tuple[str, datetime]]:
     """The first parents of `tip` that descend from `base`, oldest first, with their author times."""
     line = set(repository.text("rev-list", "--first-parent", f"{base}..{tip}").split())
     flags = ("--ancestry-path", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %aI")
@@ -138,3 +143,33 @@ def parse_day(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:  # Imported history can have broken dates.
         return date(1970, 1, 1)
+
+
+class Checkout(NamedTuple):
+    since: int
+    """Seconds since the epoch."""
+    commit: str
+
+
+def checkout_history(repository: Repository) -> list[Checkout]:
+    """Oldest first. The reflog knows when a pull arrived; before it begins, commit times stand in."""
+    moves = _read_checkouts(repository, "--walk-reflogs", "--date=unix", "--format=%gd %H")
+    commits = _read_checkouts(repository, "--first-parent", "--format=%ct %H")
+    return [commit for commit in commits if not moves or commit.since < moves[0].since] + moves
+
+
+def _read_checkouts(repository: Repository, *flags: str) -> list[Checkout]:
+    rows = repository.run("log", "--no-show-signature", *flags, "HEAD", "--", ok=(0, FATAL)).decode()
+    return [Checkout(int(time), commit) for time, commit in re.findall(r"(\d+)\}? (\w+)\n", rows)][::-1]
+
+
+def read_header(repository: Repository, commit: str, name: str) -> bytes | None:
+    headers = repository.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+    for header in headers.replace(b"\n ", b"").split(b"\n"):
+        key, _, value = header.partition(b" ")
+        if key == name.encode():
+            try:
+                return zlib.decompress(base64.b64decode(value))
+            except (ValueError, zlib.error):
+                return None
+    return None

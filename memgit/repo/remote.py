@@ -1,18 +1,19 @@
-"""Fetching from a remote and pushing to it."""
+"""Fetching from a remote and pushing to it, and the credentials that git sends there."""
 
 import base64
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from memgit.errors import GitError, InputError
-from memgit.notices import warn
-from memgit.patterns import regex
-from memgit.repo.gitpython import execute
-from memgit.repo.repository import HEADS, Repository
+from memgit.lazy import regex
+from memgit.messages import warn
+from memgit.repo.commits import commit_files
+from memgit.repo.repository import FATAL, HEADS, Repository, run_with_gitpython
 from memgit.retries import ATTEMPTS, backoff
 
 _TIME_LIMIT = 900
@@ -131,7 +132,9 @@ class Remote:
         attempt = 1
         while True:
             try:
-                return execute(self.repository, *args, environment=environment, timeout=_TIME_LIMIT)
+                return run_with_gitpython(
+                    self.repository, *args, environment=environment, timeout=_TIME_LIMIT
+                )
             except GitError as error:
                 if not _PASSING_FAULT.search(str(error)):
                     raise
@@ -150,3 +153,41 @@ def _push_remedy(complaint: str, branch: str) -> str:
             "Have GitHub sign the commits with --sign-commits (`sign-commits: true`), or set commit.gpgSign."
         )
     return f"Check that the token has `contents: write`, and that no rule forbids force-pushing to {branch}."
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    remote: Remote
+    ref: str
+    name: str
+
+    def read(self) -> bytes:
+        """Empty if the remote has none."""
+        if not (commit := self.remote.fetch_ref(self.ref)):
+            return b""
+        return self.remote.repository.run("cat-file", "blob", f"{commit}:{self.name}", ok=(0, FATAL))
+
+    def write(self, data: bytes, message: str) -> None:
+        """In a commit with no parent, so that nothing piles up."""
+        commit = commit_files(self.remote.repository, None, {self.name: data}, f"{message}\n")
+        self.remote.overwrite_ref(self.ref, commit)
+
+
+_HEADERS = r"^http\.(.*\.)?extraheader$"
+
+
+@contextmanager
+def stored_headers_removed(repository: Repository) -> Iterator[None]:
+    """Takes the HTTP headers out of the clone's config and the files it includes, then puts them back."""
+    query = ("config", "--local", "--includes", "--show-origin", "-z", "--get-regexp", _HEADERS)
+    fields = repository.fields(*query, ok=(0, 1))
+    headers: dict[tuple[str, str], list[str]] = {}
+    for origin, setting in zip(fields[::2], fields[1::2], strict=True):
+        key, _, value = setting.partition("\n")
+        headers.setdefault((origin.removeprefix("file:"), key), []).append(value)
+    with ExitStack() as restoring:
+        for (file, key), values in headers.items():
+            repository.run("config", "--file", file, "--unset-all", key)
+            for value in reversed(values):
+                restoring.callback(repository.run, "config", "--file", file, "--add", key, value)
+        yield

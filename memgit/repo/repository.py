@@ -1,16 +1,20 @@
-"""Finding a repository and running git in it.
+"""A git repository: finding it, running git in it, and locking it for writing.
 
-This runs git through `subprocess`, because importing GitPython would double the time of a warm recall.
+Most commands run through `subprocess`, because importing GitPython would double the time of a warm recall.
 """
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from memgit.errors import GitError, InputError
+from memgit.errors import GitError, InputError, ServiceError
+from memgit.lazy import regex
 
 HEADS = "refs/heads/"
 FATAL = 128
@@ -31,7 +35,7 @@ _OPERATION_FILES = {
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 _SETTINGS = ("i18n.logOutputEncoding=UTF-8", "i18n.commitEncoding=UTF-8", "color.ui=never")
-GIT = ("git", *(part for setting in _SETTINGS for part in ("-c", setting)))
+_GIT = ("git", *(part for setting in _SETTINGS for part in ("-c", setting)))
 """Git, without those of the user's settings that change how text goes into it and comes out."""
 
 
@@ -87,7 +91,7 @@ class Repository:
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         done = _run(self.root, self.environment, args, stdin)
         if done.returncode not in ok:
-            raise GitError(f"git {subcommand(args)} failed in {self.root}: {_complaint(done)}")
+            raise GitError(f"git {_subcommand(args)} failed in {self.root}: {_complaint(done)}")
         return done.stdout
 
     def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
@@ -124,16 +128,16 @@ class Repository:
         return [row[3:] for row in rows]
 
 
-def subcommand(args: Sequence[str]) -> str:
+def _subcommand(args: Sequence[str]) -> str:
     """The git command that `args` run, past any settings."""
-    return subcommand(args[2:]) if args[0] == "-c" else args[0]
+    return _subcommand(args[2:]) if args[0] == "-c" else args[0]
 
 
 def _run(
     folder: Path, environment: Mapping[str, str], args: Iterable[str], stdin: bytes
 ) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run([*GIT, *args], cwd=folder, env=environment, input=stdin, capture_output=True)
+        return subprocess.run([*_GIT, *args], cwd=folder, env=environment, input=stdin, capture_output=True)
     except FileNotFoundError:
         raise GitError("git is not on the PATH. Install git 2.31 or later.") from None
 
@@ -149,3 +153,76 @@ def _not_usable(folder: Path, complaint: str) -> Exception:
             "DIR). If that folder is not under git yet: git init && git add -A && git commit -m Memory"
         )
     return GitError(f"git cannot open {folder}: {complaint}")
+
+
+_USER_IN_URL = regex(r"(?<=://)[^/\s]+@")
+
+
+def run_with_gitpython(
+    repository: Repository,
+    *args: str,
+    environment: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> str:
+    """The command's output. An error leaves out the user's part of any address, which may be a token."""
+    # On use: the import is slow, and without git it fails before `Repository.open` can say what to do.
+    import git
+
+    location = {"GIT_DIR": str(repository.git_dir), "GIT_WORK_TREE": str(repository.root)}
+    status, output, complaint = git.Git(repository.root).execute(
+        [*_GIT, *args],
+        env={**location, **(environment or {})},
+        with_extended_output=True,
+        with_exceptions=False,
+        kill_after_timeout=None if os.name == "nt" else timeout,  # GitPython cannot time out on Windows.
+    )
+    if status:
+        raise GitError(
+            f"git {_subcommand(args)} failed in {repository.root}: {_USER_IN_URL.sub('', complaint)}"
+        )
+    return str(output)
+
+
+_PATIENCE_SECONDS = 120
+_POLL_SECONDS = 0.05
+
+
+@contextmanager
+def write_lock(repository: Repository) -> Iterator[None]:
+    """Held by whatever reads a memory file on disk in order to write it back."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(_locked(repository.git_dir))
+        except TimeoutError:
+            raise ServiceError(f"Another memgit is writing in {repository.root}. Try again later.") from None
+        except OSError as error:
+            raise ServiceError(
+                f"Could not lock {repository.git_dir}: {error.strerror}. Check its permissions."
+            ) from None
+        yield
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Locks the folder itself where the system can, since an agent's sandbox lets nothing be made in it."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(folder / "memgit" / "write.lock", _PATIENCE_SECONDS):
+            yield
+        return
+    import fcntl
+
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _PATIENCE_SECONDS
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise TimeoutError from None
+                time.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)

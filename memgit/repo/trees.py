@@ -10,7 +10,7 @@ from memgit.errors import GitError
 from memgit.repo.objects import Blob
 from memgit.repo.repository import Repository
 
-Files = Mapping[str, Blob | None]
+TreeFiles = Mapping[str, Blob | None]
 """None stands for a file that is not there."""
 
 
@@ -21,7 +21,7 @@ def store_blobs(repository: Repository, *contents: bytes) -> list[str]:
         return repository.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
 
 
-def tree_with(repository: Repository, start: str, files: Files) -> str:
+def tree_with(repository: Repository, start: str, files: TreeFiles) -> str:
     """The tree of `start` with `files` put in or taken out."""
     with scratch_index(repository, start) as (scratch, _):
         scratch.run("update-index", "-z", "--index-info", stdin=index_rows(files, like=start))
@@ -54,7 +54,7 @@ def merge_lines(repository: Repository, base: bytes, ours: bytes, theirs: bytes)
             return None
 
 
-def index_rows(files: Files, like: str) -> bytes:
+def index_rows(files: TreeFiles, like: str) -> bytes:
     """Input for `update-index -z --index-info`, in the hash function that made the id `like`."""
     gone = Blob("0", "0" * len(like))
     return _listing([f"{' '.join(blob or gone)}\t{path}" for path, blob in files.items()])

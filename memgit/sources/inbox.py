@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memgit import clock
-from memgit.files import inside, write_atomically
-from memgit.memory.events import Event, EventType, parse_events
+from memgit.files import path_inside, write_atomically
 from memgit.memory.layout import INBOX
+from memgit.memory.records import Event, EventType, parse_events
 from memgit.repo.repository import Repository
 
 
@@ -19,7 +19,7 @@ def new_event(kind: EventType, entry_id: str) -> Event:
 
 def add_events(repository: Repository, events: Iterable[Event]) -> list[Event]:
     """Returns those that were not there yet."""
-    return [event for event in events if _write_once(inside(repository.root, event.path), event)]
+    return [event for event in events if _write_once(path_inside(repository.root, event.path), event)]
 
 
 def is_inbox_ignored(repository: Repository) -> bool:

@@ -13,12 +13,12 @@ from pathlib import Path
 from memgit import clock
 from memgit.errors import InputError
 from memgit.language.secrets import has_secret
-from memgit.memory.events import Event
 from memgit.memory.identity import normalise
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
+from memgit.memory.records import Event
 from memgit.memory.snapshot import WorkingTree
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import add_events, keep_private, private_statements
 from memgit.sources.statements.extraction import statements_in

@@ -4,18 +4,17 @@ import posixpath
 from dataclasses import dataclass
 
 from memgit.errors import InputError
-from memgit.files import append_whole, inside
+from memgit.files import append_whole, path_inside
 from memgit.language.secrets import has_secret
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import MEMORY_FOLDERS
-from memgit.memory.limits import UnreadableError
-from memgit.memory.log_names import date_in_name
+from memgit.memory.log_dates import date_in_name
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
-from memgit.phrases import one_line
-from memgit.repo.locks import writing
-from memgit.repo.repository import Repository
+from memgit.memory.text import UnreadableError
+from memgit.messages import one_line
+from memgit.repo.repository import Repository, write_lock
 
 MARKER = "Remember:"
 _SECTION = "Notes"
@@ -43,8 +42,8 @@ def remember(repository: Repository, text: str) -> Remembered:
         raise InputError("That looks like a secret, so it was not stored. Say where it is kept instead.")
     memory = Memory(WorkingTree(repository))
     path = _todays_log(memory)
-    file = inside(repository.root, path)
-    with writing(repository):
+    file = path_inside(repository.root, path)
+    with write_lock(repository):
         before = file.read_bytes() if file.exists() else b""
         try:
             addition = _addition(Document(path, before, Kind.LOG), note, str(memory.today))

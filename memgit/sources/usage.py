@@ -11,13 +11,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from memgit.files import write_atomically
-from memgit.memory.document import Document
+from memgit.lazy import regex
+from memgit.memory.document import Document, read_documents
 from memgit.memory.layout import Scope, is_index
 from memgit.memory.memory import Memory
-from memgit.memory.reading import read_documents
 from memgit.memory.snapshot import Revision
-from memgit.patterns import regex
-from memgit.repo.timeline import Checkout, checkouts
+from memgit.repo.log import Checkout, checkout_history
 from memgit.sources.transcripts.events import Call
 from memgit.sources.transcripts.records import json_object, text_at
 
@@ -205,4 +204,4 @@ class Attribution:
 
     @cached_property
     def _checkouts(self) -> list[Checkout]:
-        return checkouts(self._memory.repository)
+        return checkout_history(self._memory.repository)

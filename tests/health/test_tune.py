@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from memgit.memory.config import Curve, Decay
-from memgit.memory.events import Event
 from memgit.memory.identity import entry_id
+from memgit.memory.records import Event
 
 START = date(2025, 1, 6)
 

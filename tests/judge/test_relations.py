@@ -9,7 +9,7 @@ from memgit.judge.rules.relations import Relation, Relations, compare
 from memgit.language.reading import Reading
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
-from memgit.memory.log_names import date_in_name
+from memgit.memory.log_dates import date_in_name
 
 
 def relations(files):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memgit.memory.agents import ROWS, Load, matches
+from memgit.memory.agents import AGENT_FILES, Load, matches
 from memgit.memory.listing import Listing
 from memgit.memory.snapshot import Revision, Staged, WorkingTree
 from memgit.repo.repository import Repository
@@ -22,7 +22,7 @@ def listing(repo, snapshot=WorkingTree):
 
 @every_snapshot
 def test_a_file_for_each_line_of_the_table_is_read_and_loaded_by_its_agent(repo, snapshot):
-    wanted = [(agent.name, files.pattern.replace("*", "a/b"), files) for agent, files in ROWS]
+    wanted = [(agent.name, files.pattern.replace("*", "a/b"), files) for agent, files in AGENT_FILES]
     wanted += [(name, f"web/shop/{path}", files) for name, path, files in wanted if files.nested]
     wanted = [row for row in wanted if row[1] != ".clinerules"]  # It is a folder here.
     repo.commit("2026-03-01", {path: RULE for _, path, _ in wanted})
@@ -306,7 +306,7 @@ def test_sync_commits_no_rule_skill_or_imported_page(repo):
 
 def test_the_manual_has_every_line_of_the_table():
     page = (Path(__file__).parents[2] / "docs/reference/memory.md").read_text(encoding="utf-8").splitlines()
-    for agent, files in ROWS:
+    for agent, files in AGENT_FILES:
         row = next(line for line in page if line.startswith(f"| {agent.title} |"))
         shown = re.findall(r"`([^`]+)`", row)
         assert any(pattern == files.pattern or matches(pattern, files.pattern) for pattern in shown), files

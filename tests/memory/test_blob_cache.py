@@ -11,7 +11,8 @@ import pytest
 
 from memgit import workers
 from memgit.judge import reading
-from memgit.memory import blob_cache, document, limits
+from memgit.memory import blob_cache, document
+from memgit.memory import text as limits
 from tests.scratch import set_day
 
 PASSWORD = "vx7!Qorn42pl"
@@ -195,7 +196,7 @@ def test_what_was_read_of_a_deleted_file_is_dropped(studio):
 
 
 def test_a_file_past_a_limit_is_named_every_time(studio):
-    nested = "".join(f"{'  ' * depth}- Step {depth}\n" for depth in range(limits.NESTING + 2))
+    nested = "".join(f"{'  ' * depth}- Step {depth}\n" for depth in range(limits.MAX_NESTING + 2))
     studio.commit("2026-02-20", {"memory/drafts/deep.md": nested})
 
     for _ in range(2):

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memgit.memory import blocks, limits
+from memgit.memory import blocks
+from memgit.memory import text as limits
 from memgit.memory.document import Document
-from memgit.memory.limits import UnreadableError
+from memgit.memory.text import UnreadableError
 
 CLEAN = "# Kiln\n\n## Firing\n- Glazes cure at 1,220 °C.\n  - Zoë sets the timer.\n- Owner: Ines\n"
 
@@ -114,8 +115,8 @@ def test_tasks_and_statuses_are_operational(text, kind):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"x" * (limits.FILE_BYTES + 1), "bytes"),
-        (b"x" * (limits.LINE_CHARACTERS + 1), "line of over"),
+        (b"x" * (limits.MAX_FILE_BYTES + 1), "bytes"),
+        (b"x" * (limits.MAX_LINE_CHARACTERS + 1), "line of over"),
         (bytes(range(256)) * 8, "not text"),
         (b"\xff\xfea\x00\x00\xd8", "damaged"),
     ],

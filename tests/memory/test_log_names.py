@@ -5,7 +5,7 @@ import pytest
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import Layout
-from memgit.memory.log_names import date_in_name, dates_in_names
+from memgit.memory.log_dates import date_in_name, dates_in_names
 
 
 def kind(name):

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from memgit.errors import GitError
-from memgit.repo.gitpython import execute
-from memgit.repo.repository import Repository
+from memgit.repo.repository import Repository, run_with_gitpython
 from tests.scratch import FAKE_TOKEN
 
 
@@ -27,5 +26,5 @@ def test_a_missing_git_is_explained(repo, tmp_path, command):
 @pytest.mark.parametrize("user", [FAKE_TOKEN, f"ines:{FAKE_TOKEN}", f"ines@example.com:{FAKE_TOKEN}"])
 def test_an_error_shows_an_address_without_its_credentials(repo, user):
     with pytest.raises(GitError, match=r"https://git\.example/notes") as failure:
-        execute(Repository.open(repo.root), "merge", f"https://{user}@git.example/notes")
+        run_with_gitpython(Repository.open(repo.root), "merge", f"https://{user}@git.example/notes")
     assert FAKE_TOKEN not in str(failure.value)

@@ -14,7 +14,7 @@ import tomlkit
 import yaml
 from tomlkit.exceptions import TOMLKitError
 
-from memgit.memory.safe_yaml import YamlError, load_yaml
+from memgit.memory.text import YamlError, load_yaml
 
 Keys = Sequence[str]
 """The way to a value in nested settings."""

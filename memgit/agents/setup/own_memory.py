@@ -14,7 +14,7 @@ from pathlib import Path
 
 from memgit.agents.setup import file_edits as merging
 from memgit.errors import InputError
-from memgit.files import inside, read_if_present, write_atomically
+from memgit.files import path_inside, read_if_present, write_atomically
 from memgit.language.secrets import has_secret
 from memgit.repo.repository import Repository
 from memgit.sources.transcripts.locating import agent_home, claude_code_project
@@ -122,7 +122,7 @@ def _notes(folder: Path) -> list[Path]:
 def _check_movable(repository: Repository, own: OwnMemory) -> None:
     if repository.git_dir != repository.common_dir:
         raise InputError("This is a linked worktree, which may be deleted. Run it in the main one.")
-    target = inside(repository.root, str(own.target))
+    target = path_inside(repository.root, str(own.target))
     for note in own.notes:
         content, copy = note.read_bytes(), target / note.relative_to(own.folder)
         if has_secret(content.decode(errors="replace")):

@@ -27,14 +27,13 @@ from memgit.agents.setup.detection import (
 from memgit.agents.setup.file_edits import UnmergeableError
 from memgit.agents.setup.own_memory import LOCAL_SETTINGS, SETTING, OwnMemory, own_memory
 from memgit.errors import InputError
-from memgit.files import inside, write_atomically
+from memgit.files import path_inside, write_atomically
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX
-from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
-from memgit.memory.text import TextFile
-from memgit.notices import warn
+from memgit.memory.text import TextFile, UnreadableError
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.transcripts.records import settings_in
@@ -140,7 +139,7 @@ def write_edits(root: Path, edits: Sequence[Edit]) -> None:
         if content_of(root / edit.path) != edit.before:
             raise InputError(f"{edit.path} changed meanwhile, so nothing was written. Run the command again.")
     for edit in edits:
-        file = inside(root, edit.path)
+        file = path_inside(root, edit.path)
         if edit.after is not None:
             write_atomically(file, edit.after)
             continue
@@ -175,14 +174,14 @@ def every_addition(memory: Memory, agents: Iterable[AgentProfile]) -> list[Addit
 def is_in_place(root: Path, addition: Addition) -> bool:
     """Whether the file has it, in any version, or something of the user's in its place."""
     with suppress(*UNEDITABLE):
-        data = content_of(inside(root, addition.path)) or b""
+        data = content_of(path_inside(root, addition.path)) or b""
         return edited(data, addition.merge) == data or edited(data, addition.remove) != data
     return False
 
 
 def is_as_written(root: Path, addition: Addition) -> bool:
     with suppress(*UNEDITABLE):
-        data = content_of(inside(root, addition.path)) or b""
+        data = content_of(path_inside(root, addition.path)) or b""
         return edited(data, addition.remove) != data
     return False
 
@@ -203,7 +202,7 @@ def _changes(root: Path, wanted: Sequence[Addition]) -> tuple[Edit, ...]:
     for addition in wanted:
         try:
             # CLAUDE.md is often a link to AGENTS.md: both then name one change.
-            path = inside(root, addition.path).relative_to(root).as_posix()
+            path = path_inside(root, addition.path).relative_to(root).as_posix()
             before = content_of(root / path)
             change = changes.get(path, Edit(path, (), "", before, before or b""))
             after = edited(change.after or b"", addition.merge)
@@ -234,7 +233,7 @@ def _copy_of_the_action(repository: Repository) -> Iterator[Edit]:
     for path in sorted(repository.ignored(files)):
         warn("git ignores %s, and the workflows need it. Commit it with: git add --force %s", path, path)
     for path, content in files.items():
-        before = content_of(inside(repository.root, path))
+        before = content_of(path_inside(repository.root, path))
         if before is None or not action.is_same_copy(path, before, content):
             yield Edit(path, ("a copy of the Action, for the workflows",), "", before, content)
 

@@ -23,10 +23,10 @@ from memgit.agents.setup.plan import (
 )
 from memgit.agents.sync.files import GIT_SETTINGS
 from memgit.errors import MemgitError
-from memgit.files import inside
+from memgit.files import path_inside
 from memgit.judge.models.settings import AGENT_SETTING
 from memgit.memory.memory import Memory
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.repo.repository import Repository
 
 _NOT_SET = 5
@@ -92,7 +92,7 @@ def _removals(repository: Repository, wanted: Sequence[Addition]) -> list[Edit]:
     by_file: dict[str, list[Addition]] = {}
     for addition in wanted:
         with suppress(*UNEDITABLE):  # `init` writes nothing outside.
-            file = inside(repository.root, addition.path)
+            file = path_inside(repository.root, addition.path)
             if file.is_file():
                 by_file.setdefault(file.relative_to(repository.root).as_posix(), []).append(addition)
     edits: list[Edit] = []

@@ -14,16 +14,16 @@ from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.markdown import CannotMergeError, changed_side
 from memgit.agents.sync.updating import wait_for_quiet
 from memgit.markup import defused
-from memgit.memory import limits
+from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.layout import Scope
-from memgit.memory.limits import UnreadableError, warn_skipped
 from memgit.memory.snapshot import Snapshot
+from memgit.memory.text import UnreadableError, warn_skipped
 from memgit.repo import log, trees
-from memgit.repo.changes import changed_files, similar_files
-from memgit.repo.checkout import Upstream, holds_withdrawn_commits
+from memgit.repo.branches import Upstream, holds_withdrawn_commits
+from memgit.repo.changes import changed_files, renamed_files
 from memgit.repo.commits import commit_as_user
-from memgit.repo.filters import FileReader, Filters, file_reader, locked_out
+from memgit.repo.filters import FileReader, Filters, file_reader, locked_filter_message
 from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
 from memgit.repo.repository import Repository
 
@@ -33,7 +33,7 @@ _PERSONAL = "claude.local.md"
 
 class Draft(NamedTuple):
     commit: str
-    files: trees.Files
+    files: trees.TreeFiles
 
 
 def draft_commit(snapshot: Snapshot, contents: SyncedFiles, guard: Guard) -> Draft | None:
@@ -43,7 +43,7 @@ def draft_commit(snapshot: Snapshot, contents: SyncedFiles, guard: Guard) -> Dra
     # An ignored one is a file that the user has just taken out of git with `git rm --cached`.
     changed -= repository.ignored(changed)
     for path, name in (locked := snapshot.filters.locked(sorted(changed))).items():
-        warn_skipped(path, locked_out(name))
+        warn_skipped(path, locked_filter_message(name))
     if not (paths := sorted(changed - locked.keys())):
         return None
     start = head or empty_tree(repository)
@@ -78,7 +78,7 @@ def _readable(snapshot: Snapshot, paths: list[str], committed: Mapping[str, Blob
     return files
 
 
-def _message(files: trees.Files, contents: SyncedFiles) -> str:
+def _message(files: trees.TreeFiles, contents: SyncedFiles) -> str:
     names = [defused(path) for path in files if contents.is_memory(path)]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED} more"]
@@ -128,7 +128,9 @@ def is_only_memory(
     base: str | None = None,
 ) -> bool:
     """Whether pushing `local` would publish nothing but memory."""
-    changes = [change for commit in log.only_in(repository, local, remote) for change in commit.changes]
+    changes = [
+        change for commit in log.commits_only_in(repository, local, remote) for change in commit.changes
+    ]
     return all(contents.covers(c.path) for c in (*changes, *changed_files(repository, base, local)))
 
 
@@ -152,7 +154,7 @@ def _base(repository: Repository, local: str, remote: str, upstream: Upstream) -
 def _memory_commits(repository: Repository, contents: SyncedFiles, base: str, local: str) -> str:
     """The memory of each local commit as a commit of its own on `base`, dated as its original is."""
     tip = base
-    for commit, written in log.steps_from(repository, base, local):
+    for commit, written in log.mainline_descendants(repository, base, local):
         if tree := _with_memory_of(repository, contents, tip, commit):
             tip = commit_as_user(repository, tree, [tip], "Update memory\n", written)
     return tip
@@ -180,7 +182,7 @@ def _merge_trees(repository: Repository, contents: SyncedFiles, base: str, ours:
         for source, target in _renames(repository, base, commit, old, mover, stayer):
             old[target], stayer[target] = old.pop(source), stayer.pop(source)
     merged, problems, filters = {}, [], Filters(repository, theirs)
-    with file_reader(repository, limits.FILE_BYTES + 1) as read:
+    with file_reader(repository, limits.MAX_FILE_BYTES + 1) as read:
         for path in sorted({*before, *own, *other}):
             try:
                 merged[path] = _merge_file(
@@ -202,7 +204,7 @@ def _renames(
     targets = [path for path in mover if path not in old and path not in stayer]
     if not (sources and targets):
         return []
-    return [*similar_files(repository, base, commit, sources + targets).items()]
+    return [*renamed_files(repository, base, commit, sources + targets).items()]
 
 
 def _merge_file(
@@ -219,7 +221,7 @@ def _merge_file(
     if not all(blob.is_file for blob in sides if blob):
         raise CannotMergeError(f"Both sides changed it, and it is a link or a submodule. {_BY_HAND}")
     if name := filters.locked([path]).get(path):
-        raise CannotMergeError(f"Both sides changed it, and {locked_out(name)}")
+        raise CannotMergeError(f"Both sides changed it, and {locked_filter_message(name)}")
     old, own, other = (_content(read, path, blob) if blob else None for blob in sides)
     if contents.covers(path):
         data = contents.merge(path, old, own, other)
@@ -241,7 +243,7 @@ def _merge_as_git_does(
 
 def _content(read: FileReader, path: str, blob: Blob) -> bytes:
     data = read(path, blob.id)
-    if data is None or len(data) > limits.FILE_BYTES:
+    if data is None or len(data) > limits.MAX_FILE_BYTES:
         raise CannotMergeError(f"Both sides changed it, and it is too large or not in this clone. {_BY_HAND}")
     return data
 

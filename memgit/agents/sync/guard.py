@@ -11,13 +11,13 @@ from memgit.check.inspection import Focus, Inspection
 from memgit.check.run import load_rule
 from memgit.check.tree import Tree
 from memgit.check.wipes import committed_wipes
-from memgit.memory import limits
+from memgit.memory import text as limits
 from memgit.memory.document import Document
-from memgit.memory.limits import UnreadableError
 from memgit.memory.memory import Memory
+from memgit.memory.text import UnreadableError
 from memgit.repo import log
 from memgit.repo.changes import changed_files
-from memgit.repo.filters import Filters, file_reader, locked_out
+from memgit.repo.filters import Filters, file_reader, locked_filter_message
 
 _SECRET, _MARKER, _WIPE = "secret", "conflict-marker", "wipe"
 
@@ -31,7 +31,7 @@ class Guard:
 
     def wipes(self, base: str | None, tip: str) -> Iterator[str]:
         """Those of the commits that `tip` has and `base` lacks."""
-        commits = log.only_in(self._working.repository, tip, base) if self._stops_wipes else []
+        commits = log.commits_only_in(self._working.repository, tip, base) if self._stops_wipes else []
         for _, wipe in committed_wipes(self._working, commits):
             yield f"{wipe.before.path}: {wipe.message} {wipe.remedy} If meant: memgit sync --allow-wipe"
 
@@ -45,7 +45,7 @@ class Guard:
         """A push also sends a secret that a later commit took out again."""
         repository, head = self._working.repository, self._working.snapshot.commit
         net = changed_files(repository, base, tip)
-        steps = [change for commit in log.only_in(repository, tip, base) for change in commit.changes]
+        steps = [change for commit in log.commits_only_in(repository, tip, base) for change in commit.changes]
         before = self._read((change.path, change.old) for change in net)
         after = self._read((change.path, change.new) for change in net)
         passing = self._read({(c.path, c.new) for c in steps} - {(c.path, c.new) for c in net})
@@ -54,7 +54,7 @@ class Guard:
         yield from self.wipes(base, tip) if base else ()
         written = sorted({change.path for change in steps if change.new})
         for path, name in Filters(repository, tip).locked(written).items():
-            yield f"{path}: A push would publish it as plain text: {locked_out(name)}."
+            yield f"{path}: A push would publish it as plain text: {locked_filter_message(name)}."
         for fault in self._brought(_SECRET, before, after + passing):
             yield (
                 f"{_place(fault)} It is in a commit that is not pushed. "
@@ -86,7 +86,7 @@ class Guard:
 
     def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:
         wanted = sorted((path, blob) for path, blob in blobs if blob and self._contents.covers(path))
-        with file_reader(self._working.repository, limits.FILE_BYTES + 1) as read:
+        with file_reader(self._working.repository, limits.MAX_FILE_BYTES + 1) as read:
             return _documents((path, read(path, blob) or b"") for path, blob in wanted)
 
 

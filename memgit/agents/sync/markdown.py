@@ -7,13 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
 from memgit.agents.sync.outline import EntryMerge, Line, Node, outline_of
-from memgit.memory.annotations import is_annotation
 from memgit.memory.document import Document
 from memgit.memory.edits import can_hold_records, with_records
-from memgit.memory.entry import Shape
-from memgit.memory.limits import UnreadableError
+from memgit.memory.entry import Shape, is_annotation
 from memgit.memory.records import Record
-from memgit.memory.text import TextFile
+from memgit.memory.text import TextFile, UnreadableError
 
 T = TypeVar("T")
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from memgit.memory.annotations import extent
+from memgit.lazy import regex
 from memgit.memory.document import Document
-from memgit.memory.entry import Entry, Shape
-from memgit.memory.lineage import Matcher, words_of
+from memgit.memory.entry import Entry, Shape, extent
+from memgit.memory.matching import Matcher, words_of
 from memgit.memory.text import TextFile
-from memgit.patterns import regex
 
 _BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s")
 

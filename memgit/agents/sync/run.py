@@ -17,9 +17,10 @@ from memgit.dream.dreamer.sharing import take_verdicts
 from memgit.errors import GitError, InputError, ServiceError
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
-from memgit.notices import warn
-from memgit.repo import checkout, log
-from memgit.repo.checkout import Upstream
+from memgit.messages import warn
+from memgit.repo import branches as checkout
+from memgit.repo import log
+from memgit.repo.branches import Upstream
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
 
@@ -184,7 +185,7 @@ def _warn_of_wipes(repository: Repository, local: str | None, pulled: str | None
     with suppress(InputError):  # The next command reports a config that came broken.
         memory = Memory(WorkingTree(repository))
         if local and pulled and memory.config.rules["wipe"] != "off":
-            for _, wipe in committed_wipes(memory, log.only_in(repository, pulled, local)):
+            for _, wipe in committed_wipes(memory, log.commits_only_in(repository, pulled, local)):
                 warn("%s, as pulled: %s %s", wipe.before.path, wipe.message, wipe.remedy)
 
 

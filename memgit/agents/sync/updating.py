@@ -15,11 +15,11 @@ from typing import BinaryIO
 from memgit.agents.sync.files import SyncedFiles
 from memgit.agents.sync.markdown import CannotMergeError
 from memgit.errors import ServiceError
-from memgit.files import inside, replace_if_unchanged, write_atomically
-from memgit.repo import checkout, trees
-from memgit.repo.locks import writing
+from memgit.files import path_inside, replace_if_unchanged, write_atomically
+from memgit.repo import branches as checkout
+from memgit.repo import trees
 from memgit.repo.objects import committed_files, empty_tree
-from memgit.repo.repository import Repository
+from memgit.repo.repository import Repository, write_lock
 
 Merge = Callable[[bytes | None, bytes | None, bytes | None], bytes | None]
 
@@ -119,7 +119,7 @@ class CheckoutUpdate:
         if others := {path: blob for path, blob in self.files.items() if path not in self._live}:
             halfway = trees.tree_with(self._repository, self._start, others)
             checkout.switch_trees(self._repository, self._start, halfway)
-        with writing(self._repository):
+        with write_lock(self._repository):
             self._write_live()
         checkout.stage(self._repository, self._live, like=self._new)
         checkout.move_head(self._repository, branch, self._new, self._old)
@@ -133,7 +133,7 @@ class CheckoutUpdate:
         contents = replace(self._contents, keep_both=True)
         # What moves to a new file, or into the archive, arrives there before it leaves its place.
         for path in sorted(self._live, key=lambda path: (path in old, path not in new)):
-            file = inside(repository.root, path)
+            file = path_inside(repository.root, path)
             try:
                 update_live(file, old.get(path), new.get(path), partial(contents.merge, path))
             except CannotMergeError as error:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Shape
-from memgit.patterns import regex
 
 _MARKER = regex(r"(?:<{7}|>{7})(?: |$)")
 _REMEDY = "Keep what is true of each side, and delete the marker lines."

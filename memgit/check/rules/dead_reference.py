@@ -12,9 +12,9 @@ from memgit.check.mentions import tells_history
 from memgit.check.tree import Deletion, find_near_miss
 from memgit.judge.lines import CodeLine
 from memgit.language.references import Target
+from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 from memgit.repo.log import contains
 
 # Settings and data, which people take out of git and keep on their own machine.

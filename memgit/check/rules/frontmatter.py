@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
-from memgit.memory.document import Document
-from memgit.memory.frontmatter import Frontmatter
-from memgit.patterns import regex
+from memgit.lazy import regex
+from memgit.memory.document import Document, Frontmatter
 
 _OPENING = regex(r"---\s*\n(?:memgit|name|description|title|type|metadata):\s")
 _PROSE_VALUE = regex(r"""^(\s*[\w-]+: )[^\s\[{"'|>].*""")

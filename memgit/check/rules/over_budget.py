@@ -10,7 +10,7 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.memory.memory import Memory
-from memgit.phrases import counted
+from memgit.messages import counted
 
 _NAMED = 3
 

@@ -9,7 +9,7 @@ from memgit.language.dates import find_deadline, says_due
 from memgit.language.staleness import is_closed, is_only_a_goal
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.phrases import counted
+from memgit.messages import counted
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:

@@ -8,7 +8,7 @@ from memgit.check.inspection import Inspection
 from memgit.language.dates import RelativeDate, find_dates, find_relative_dates
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:

@@ -22,7 +22,7 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task
 from memgit.memory.memory import Memory
-from memgit.phrases import counted
+from memgit.messages import counted
 
 _WORTH_SIFTING = 200
 _MOST_NAMED = 2

@@ -26,7 +26,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
     pending = uncommitted_wipes(memory, changes, _untracked(tree)) if changes else []
     wipes = [wipe for wipe in pending if not _is_taken_out_of_git(memory, wipe)]
     if (head := memory.snapshot.commit) and not inspection.focus:
-        recent = log.made_since(memory.repository, head, memory.today - _REPORTED_FOR, _MARKDOWN)
+        recent = log.commits_since(memory.repository, head, memory.today - _REPORTED_FOR, _MARKDOWN)
         past = committed_wipes(memory, recent)
         wipes += [wipe for commit, wipe in past if not _seems_meant(memory, wipe, commit)]
     for wipe in wipes:
@@ -52,7 +52,7 @@ def _seems_meant(memory: Memory, wipe: Wipe, commit: Commit) -> bool:
         _is_taken_out_of_git(memory, wipe)
         or _new_text_announces(wipe)
         or _points_to_a_successor(memory, wipe, commit)
-        or _message_announces(wipe, log.message(memory.repository, commit.id))
+        or _message_announces(wipe, log.commit_message(memory.repository, commit.id))
     )
 
 

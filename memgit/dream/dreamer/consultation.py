@@ -20,7 +20,7 @@ from memgit.judge.teaching import Teacher, questions_in
 from memgit.judge.verdicts import OUTDATING, Outcome, Verdicts
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
-from memgit.notices import warn
+from memgit.messages import warn
 
 if TYPE_CHECKING:
     from memgit.judge.caseload import Caseload

@@ -18,7 +18,7 @@ from memgit.judge.models.model import (
     Model,
     ModelError,
 )
-from memgit.notices import warn
+from memgit.messages import warn
 
 Meter = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 """Given a total, it yields a function to call with each amount that is done."""

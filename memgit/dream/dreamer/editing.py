@@ -16,13 +16,12 @@ from memgit.judge.proposal import UnsoundError
 from memgit.judge.verifier import verify_kept, verify_mend, verify_statement
 from memgit.language.prose import without_asides
 from memgit.language.reading import Reading
-from memgit.memory.annotations import annotations_of
+from memgit.lazy import regex
 from memgit.memory.edits import Splice, bullet_of
-from memgit.memory.entry import Entry, Shape
+from memgit.memory.entry import Entry, Shape, annotations_of
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind, is_task
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 # Mending comes before all else, and rewording last, since nothing goes wrong without it.
 _CONFIDENCE = {"supersede": 0.96, "expire": 0.96, "merge": 0.75, "rewrite": 0.65}

@@ -7,7 +7,7 @@ from memgit.judge.journal import Journal, mark
 from memgit.judge.lines import audited_lines, holds_current_facts, mined_lines
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.phrases import counted
+from memgit.messages import counted
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from memgit.language.reading import Reading
 from memgit.language.secrets import redact
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 # `prune` and `demote` go by counts and sizes, on which a model has nothing to add.
 _REVIEWED = ("supersede", "expire", "merge", "repair", "promote")

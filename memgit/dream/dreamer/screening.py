@@ -13,7 +13,7 @@ from memgit.dream.verify import objection
 from memgit.judge.locating import Located, locate
 from memgit.judge.proposal import Proposal, UnsoundError
 from memgit.language.secrets import redact
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _LONGEST_SHOWN = 200
 

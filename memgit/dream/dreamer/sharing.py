@@ -12,9 +12,8 @@ from memgit.errors import GitError
 from memgit.judge import journal, verdicts
 from memgit.judge.journal import Coverage, Journal
 from memgit.judge.verdicts import Verdicts
-from memgit.notices import warn
-from memgit.repo.remote import Remote
-from memgit.repo.side_refs import SideFile
+from memgit.messages import warn
+from memgit.repo.remote import Remote, RemoteFile
 
 REF = "refs/memgit/dreamer"
 VERDICTS_REF = "refs/memgit/verdicts"
@@ -22,7 +21,7 @@ VERDICTS_REF = "refs/memgit/verdicts"
 
 def take_journal(remote: Remote) -> Journal:
     """Add the remote's journal to this clone's, and return it."""
-    if not (data := SideFile(remote, REF, journal.FILE).read()):
+    if not (data := RemoteFile(remote, REF, journal.FILE).read()):
         return Journal()
     theirs = Journal.parse(data)
     Journal.load(remote.repository).joined(theirs).save(remote.repository)
@@ -31,7 +30,7 @@ def take_journal(remote: Remote) -> Journal:
 
 def take_verdicts(remote: Remote) -> Verdicts:
     """Add the remote's verdicts to this clone's, and return them."""
-    if not (data := SideFile(remote, VERDICTS_REF, verdicts.FILE).read()):
+    if not (data := RemoteFile(remote, VERDICTS_REF, verdicts.FILE).read()):
         return Verdicts()
     theirs = Verdicts.parse(data)
     Verdicts([*Verdicts.load(remote.repository), *theirs]).save(remote.repository)
@@ -48,12 +47,16 @@ def shared_journal(remote: Remote, *, dry_run: bool = False) -> Iterator[None]:
         our_journal = replace(Journal.load(remote.repository), offered=Coverage())
         our_verdicts = Verdicts.load(remote.repository)
         if our_journal != their_journal and not dry_run:
-            _give(SideFile(remote, REF, journal.FILE), our_journal.as_bytes(), "Note what the model has read")
+            _give(
+                RemoteFile(remote, REF, journal.FILE), our_journal.as_bytes(), "Note what the model has read"
+            )
         if [*our_verdicts] != [*their_verdicts] and not dry_run:
-            _give(SideFile(remote, VERDICTS_REF, verdicts.FILE), our_verdicts.as_bytes(), "Note the verdicts")
+            _give(
+                RemoteFile(remote, VERDICTS_REF, verdicts.FILE), our_verdicts.as_bytes(), "Note the verdicts"
+            )
 
 
-def _give(file: SideFile, data: bytes, message: str) -> None:
+def _give(file: RemoteFile, data: bytes, message: str) -> None:
     try:
         file.write(data, message)
     except GitError as error:

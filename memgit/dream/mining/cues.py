@@ -6,7 +6,7 @@ from memgit.language import lexicon
 from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.reading import Reading
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 ANYWHERE = {
     "order": lexicon.INNER_ORDERS,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from memgit.dream.mining.cues import tells_a_story, title_cues, wording
 from memgit.language.reading import Reading
+from memgit.lazy import regex
 from memgit.memory.entry import Shape
-from memgit.patterns import regex
 
 _SIGNS = {
     "clock": r"\b\d\d?:\d\d\b",

@@ -7,8 +7,8 @@ from memgit.language import lexicon
 from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense
 from memgit.language.reading import Reading
+from memgit.lazy import regex
 from memgit.memory.entry import Shape
-from memgit.patterns import regex
 
 _FEWEST_WORDS = 3
 _MOST_CHARACTERS = 400

@@ -14,9 +14,9 @@ from memgit.language import lexicon
 from memgit.language.labels import is_bare_marker, marker_of
 from memgit.language.pasted import pasted_lines
 from memgit.language.reading import Reading
+from memgit.lazy import regex
 from memgit.memory.document import Document
-from memgit.memory.log_names import is_dated_by_folder
-from memgit.patterns import regex
+from memgit.memory.log_dates import is_dated_by_folder
 
 _FEWEST_WORDS = 6
 _SHORT_LOG = 20

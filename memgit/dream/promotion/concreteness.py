@@ -4,7 +4,7 @@ import re
 
 from memgit.language import lexicon
 from memgit.language.reading import Reading
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _COMMAND_OR_PATH = regex(r"`[^`]+`|(?<!\S)(?:--?|~?/)[a-z]|[A-Za-z]{2}[._][A-Za-z]{2}|\w/\w+/")
 # A lone digit before a word only counts things, as in "2 mistakes".

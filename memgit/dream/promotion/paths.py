@@ -8,10 +8,10 @@ from memgit.check.dead_paths import find_dead_paths
 from memgit.check.inspection import Inspection
 from memgit.check.tree import Tree
 from memgit.dream.promotion.candidates import Candidate
+from memgit.lazy import regex
 from memgit.memory.edits import Splice
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.patterns import regex
 
 _RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
 

@@ -15,8 +15,8 @@ from memgit.language.labels import is_bare_marker, marker_of, read_lead
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.terms import topic_terms
+from memgit.lazy import regex
 from memgit.memory.document import Document
-from memgit.patterns import regex
 
 _MOST_NESTED_LINES = 8
 _NEEDS_NO_REASON = 12

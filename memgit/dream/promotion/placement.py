@@ -13,11 +13,11 @@ from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.sections import OVERFLOW, Section, Sections, open_sections
 from memgit.language.genre import is_fact_list
 from memgit.memory.budget import is_claude_index
-from memgit.memory.discovery import link_targets
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
+from memgit.memory.listing import link_targets
 
 Placement = tuple[Splice, ...]
 """The entry, then any link to its file."""

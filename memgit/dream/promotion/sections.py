@@ -15,7 +15,7 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
-from memgit.memory.log_names import is_dated
+from memgit.memory.log_dates import is_dated
 
 OVERFLOW = "kept-notes.md"
 """The file for what has no other place."""

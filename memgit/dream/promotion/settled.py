@@ -20,7 +20,7 @@ from memgit.language.genre import is_fact_list
 from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.terms import topic_terms
-from memgit.memory import limits
+from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal
@@ -145,7 +145,7 @@ def _deleted(night: Night, since: date) -> Iterator[tuple[str, date]]:
         if is_gone and removal.path not in withheld and (not document or _speaks_for_memory(document)):
             by_blob[removal.blob].append(removal)
             yield from ((text, removal.day) for text in _logged(night, memory.record(entry_id).was))
-    with blob_reader(memory.repository, limits.FILE_BYTES + 1) as read:
+    with blob_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
         for blob, removals in by_blob.items():
             lines = TextFile(read(blob) or b"").lines
             texts = ((" ".join(lines[gone.line - 1 : gone.end_line]), gone.day) for gone in removals)

@@ -8,12 +8,11 @@ from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.sections import Section
 from memgit.language.labels import marker_of
 from memgit.language.terms import topic_terms
-from memgit.memory.annotations import extent
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry
+from memgit.memory.entry import Entry, extent
 from memgit.memory.identity import CJK
-from memgit.patterns import regex
 
 _BULLET = regex(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
 _TITLES = {

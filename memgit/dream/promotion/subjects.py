@@ -7,8 +7,8 @@ from memgit.language import lexicon
 from memgit.language.labels import marker_of, without_filler, without_stamp
 from memgit.language.prose import is_past_tense, without_markup
 from memgit.language.reading import Reading
-from memgit.memory.identity import length, normalise
-from memgit.patterns import regex
+from memgit.lazy import regex
+from memgit.memory.identity import normalise, word_count
 
 _LONGEST = 4
 _FRAMING = regex(
@@ -37,7 +37,7 @@ def heading_subject(reading: Reading) -> str:
 def is_a_name(thing: str) -> bool:
     """Whether it can stand before a line as its subject: it is one thing, and no event or time."""
     return (
-        0 < length(normalise(thing).split()) <= _LONGEST
+        0 < word_count(normalise(thing).split()) <= _LONGEST
         and not re.search(r"[+&,→#\"]|\b\d+\b(?!\.)|\band\b|\.md", thing)
         and not is_past_tense(thing)
         and not _OF_A_TIME.occurs_in(thing)

@@ -11,10 +11,10 @@ from memgit.dream.promotion import style
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.language.lexicon import STOP_WORDS
 from memgit.language.prose import without_markup
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Shape
-from memgit.patterns import regex
 
 _TITLE_WORDS = 5
 _LONGEST_TITLE = 40

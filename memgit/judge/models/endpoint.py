@@ -13,7 +13,7 @@ from memgit.judge.models import length
 from memgit.judge.models.completion import Completion, complaint_in
 from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError, TooLongError, says_unavailable
 from memgit.judge.models.options import PREFERRED, Options, guesses, option_named_in, without
-from memgit.phrases import one_line
+from memgit.messages import one_line
 
 _ROUTE = "/chat/completions"
 _BAD_REQUEST = (400, 422)

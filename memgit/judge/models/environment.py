@@ -5,7 +5,7 @@ Memory may hold injected orders, and a model that obeyed them must find nothing 
 
 import os
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _TOKEN = regex(r"(GITHUB|GH)_(ENTERPRISE_)?TOKEN|ACTIONS_\w+_TOKEN|CI_JOB_TOKEN|INPUT_TOKEN")
 # Through a runner's files, one step sets variables and the PATH for the next.

@@ -2,7 +2,7 @@
 
 import re
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 _TOO_LONG = regex(
     r"context[ _-](length|window|size|limit|overflow)|maximum (number of tokens|prompt|model length)"

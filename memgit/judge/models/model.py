@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from memgit.errors import ServiceError
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Model = Callable[[str], str]
 """From a prompt to the answer. Raises ModelError. Of memgit's own, `str()` is a name that is safe to show."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from memgit.judge.proposal import SCHEMA
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Options = Mapping[str, object]
 

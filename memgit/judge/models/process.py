@@ -14,8 +14,8 @@ from typing import IO
 
 from memgit.judge.models import length
 from memgit.judge.models.model import LONGEST_ANSWER, ModelError, TooLongError, says_unavailable
-from memgit.patterns import regex
-from memgit.phrases import one_line
+from memgit.lazy import regex
+from memgit.messages import one_line
 
 _LONGEST_COMPLAINT = 300
 _LAST_LINES = 40

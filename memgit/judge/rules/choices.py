@@ -10,8 +10,8 @@ from memgit.language.prose import plain
 from memgit.language.reading import Reading
 from memgit.language.terms import topic_terms
 from memgit.language.values import is_naming, value_words
+from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
-from memgit.patterns import regex
 
 Matter = tuple[str, ...]
 

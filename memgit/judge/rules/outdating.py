@@ -16,9 +16,9 @@ from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState, is_done_heading, is_finished, without_intention
 from memgit.language.terms import stem, stems, topic_terms
 from memgit.language.values import NAMING, have_one_shape, is_naming, shape_of, values_agree, with_value
+from memgit.lazy import regex
 from memgit.memory.entry import Shape
 from memgit.memory.kinds import Kind, is_task
-from memgit.patterns import regex
 
 _QUALIFIES = lexicon.CONDITIONS | lexicon.LIMITERS | lexicon.PARTIAL | lexicon.ADDITIONS
 _UNDOES = lexicon.NEGATIONS | lexicon.REVERSALS | lexicon.PENDING | lexicon.INACTIVE | lexicon.UNFINISHED

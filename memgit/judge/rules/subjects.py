@@ -9,8 +9,8 @@ from memgit.language.labels import is_single_valued
 from memgit.language.reading import Reading
 from memgit.language.terms import stems, topic_terms
 from memgit.language.values import values_agree
+from memgit.lazy import regex
 from memgit.memory.kinds import Kind
-from memgit.patterns import regex
 
 _LISTS_THINGS = regex(r"(?i)[ _-](?:and|or|vs\.?|versus|y|e)[ _-]|[&+,/、和与と]")
 

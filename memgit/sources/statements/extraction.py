@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memgit.language.secrets import has_secret
-from memgit.patterns import regex
+from memgit.lazy import regex
 from memgit.sources.statements import english
 from memgit.sources.statements.language import Language, Pattern
 from memgit.sources.statements.translations import CHINESE, JAPANESE, PORTUGUESE, SPANISH

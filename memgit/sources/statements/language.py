@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Pattern = re.Pattern[str]
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
     Record,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ijson
 
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
     Record,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
     Record,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 
 Record = dict[str, Any]
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import zstandard
 
-from memgit.notices import warn
+from memgit.messages import warn
 from memgit.sources.transcripts.records import Record, json_object
 
 Advance = Callable[[int], object]

@@ -13,7 +13,7 @@ from filelock import FileLock
 from memgit.agents.sync import run
 from memgit.agents.sync import updating as landing
 from memgit.agents.sync import updating as live
-from memgit.repo import checkout
+from memgit.repo import branches as checkout
 from tests.agents.sync.clones import MEMORY, Clones, append, hook
 
 OURS = "- The west hive swarmed in the pear tree\n"

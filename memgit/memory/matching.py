@@ -68,7 +68,7 @@ class Matcher(Generic[T]):
         return self.take((old, new) for _, old, new in sorted(scored, key=lambda row: -row[0]))
 
 
-def take_edits(matcher: Matcher[Entry]) -> list[tuple[Entry, Entry]]:
+def pair_edited_entries(matcher: Matcher[Entry]) -> list[tuple[Entry, Entry]]:
     """The entries with the same text, then those that share most of their words."""
     return [
         *matcher.take_equal(lambda entry: normalise(entry.text)),

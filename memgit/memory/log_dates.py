@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
-from memgit.patterns import regex
+from memgit.lazy import regex
 from memgit.wordlist import WordList
 
 _MONTHS = WordList("months").numbers
