@@ -10,8 +10,8 @@ from memgit.check.ignores import Ignores
 from memgit.check.project import Project
 from memgit.check.tree import Tree
 from memgit.judge.lines import holds_current_facts
-from memgit.judge.remembered import Remembered
 from memgit.judge.rules.relations import Relations
+from memgit.judge.verdicts import StandingVerdicts
 from memgit.language.genre import is_fact_list, is_record, states_nothing
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.references import (
@@ -215,8 +215,8 @@ class Inspection:
         return Project(self.tree, reads_history=not self.focus)
 
     @cached_property
-    def remembered(self) -> Remembered:
-        return Remembered(self.memory.snapshot)
+    def remembered(self) -> StandingVerdicts:
+        return StandingVerdicts(self.memory.snapshot)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
         """Whether the config or a comment turns `rule` off there."""

@@ -22,9 +22,9 @@ class Raised(NamedTuple):
 
 def check(memory: Memory, *, strict: bool = False) -> Report:
     """Every finding in `memory`."""
-    from memgit.judge.reading import reading_all  # A commit's check must start fast, and reads few files.
+    from memgit.judge.preload import preloading  # A commit's check must start fast, and reads few files.
 
-    with reading_all(memory):
+    with preloading(memory):
         return Report(as_findings(memory, run_rules(Inspection(Tree(memory)))), strict=strict)
 
 

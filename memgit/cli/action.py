@@ -21,8 +21,7 @@ from memgit.github.action import review_pull
 from memgit.github.client import connect
 from memgit.github.publish import PublishOptions, publish_dream
 from memgit.github.summaries import check_summary, dream_summary
-from memgit.judge.models.agent import Agent
-from memgit.judge.models.clients import CLIENTS
+from memgit.judge.models.agent import CLIENTS, Agent
 from memgit.judge.models.command import Command
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.messages import warnings_shown_by

@@ -15,7 +15,7 @@ from memgit.dream.dreamer.sharing import take_journal
 from memgit.dream.night import Night
 from memgit.dream.plan import Proposer, plan_dream, write_brief
 from memgit.dream.run import Dream, finish_dream
-from memgit.judge.models.clients import CLIENTS
+from memgit.judge.models.agent import CLIENTS
 from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.memory.text import TextFile, UnreadableError

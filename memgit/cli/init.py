@@ -22,8 +22,7 @@ from memgit.agents.setup.undo import apply_undo, plan_undo
 from memgit.agents.sync.files import GIT_SETTINGS
 from memgit.cli.terminal import note, say
 from memgit.errors import InputError
-from memgit.judge.models.agent import Agent
-from memgit.judge.models.clients import CLIENTS
+from memgit.judge.models.agent import CLIENTS, Agent
 from memgit.judge.models.settings import NO_AGENT, save_agent, saved_agent
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

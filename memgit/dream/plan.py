@@ -15,7 +15,7 @@ from memgit.dream.quotes import with_quotes
 from memgit.dream.reading import read_night
 from memgit.dream.render import render
 from memgit.dream.verify import objection
-from memgit.judge.reading import Watch, reading_all
+from memgit.judge.preload import ReadingProgress, preloading
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal
@@ -94,14 +94,14 @@ def plan_dream(
     extra: Sequence[Proposer] = (),
     dreamer: Dreamer | None = None,
     watch: Callable[[Night, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
-    watch_reading: Watch = iter,
+    watch_reading: ReadingProgress = iter,
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
     night = read_night(repository, revision, refusals, statements)
     night.is_limit_given = limit is not None
     dreamer = replace(dreamer or Dreamer(), only_teaches=limit == 0)
     limit = night.config.dream.limit if limit is None else limit
-    with reading_all(night.memory, watch_reading):
+    with preloading(night.memory, watch_reading):
         consultation = dreamer.open(night, partial(_rehearse, night, limit))
         sent, screening = dreamer.consult(consultation), consultation.screening
         proposers = (*first, screening.edits, *_RULES, *extra, screening.promotions, *_LAST_RULES)
@@ -119,7 +119,7 @@ def plan_dream(
 def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
     """The next brief, for a model that answers in its own time."""
     night = read_night(repository, "HEAD")
-    with reading_all(night.memory):
+    with preloading(night.memory):
         return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
 
 

@@ -16,7 +16,7 @@ _PRESSING_SHARE = 0.7
 _RULINGS_SHARE = 0.15
 
 
-class Ruling(NamedTuple):
+class ReviewTask(NamedTuple):
     """A planned change, for a model to look over."""
 
     id: str
@@ -30,7 +30,7 @@ class Ruling(NamedTuple):
     """For each line that a draft edits, what becomes of it."""
 
 
-class Lesson(NamedTuple):
+class TeachingTask(NamedTuple):
     """An entry or a section, for which a model is to write the questions that it answers."""
 
     key: str
@@ -39,7 +39,7 @@ class Lesson(NamedTuple):
     """In words that are safe to send."""
 
 
-Task = TypeVar("Task", Entry, Ruling, Lesson)
+Task = TypeVar("Task", Entry, ReviewTask, TeachingTask)
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Agenda:
     """Always-loaded lines, and others for which there is new evidence."""
     backlog: tuple[Entry, ...] = ()
     """Other curated lines that no model has judged."""
-    rulings: tuple[Ruling, ...] = ()
+    rulings: tuple[ReviewTask, ...] = ()
     logs: tuple[Entry, ...] = ()
     """Unread lines, the newest log first."""
-    lessons: tuple[Lesson, ...] = ()
+    lessons: tuple[TeachingTask, ...] = ()
     """These have briefs of their own, and never share an agenda with other tasks."""
 
     def __len__(self) -> int:
@@ -104,14 +104,14 @@ def first_within(tasks: Sequence[Task], budget: float) -> tuple[Task, ...]:
     return tuple(tasks[: max(1, sum(1 for _ in totals))])
 
 
-def _cost(tasks: Iterable[Entry | Ruling | Lesson]) -> int:
+def _cost(tasks: Iterable[Entry | ReviewTask | TeachingTask]) -> int:
     return sum(map(_cost_of, tasks))
 
 
-def _cost_of(task: Entry | Ruling | Lesson) -> int:
-    if isinstance(task, Lesson):
+def _cost_of(task: Entry | ReviewTask | TeachingTask) -> int:
+    if isinstance(task, TeachingTask):
         return len(task.text) + ROW_OPENING
-    if isinstance(task, Ruling):
+    if isinstance(task, ReviewTask):
         return int(_AUDIT_COST * len(task.summary)) + sum(map(row_length, task.passage))
     factor = _MINING_COST if task.file_kind == "log" else _AUDIT_COST
     return int(factor * row_length(task))

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memgit.judge.agenda import Agenda, Ruling
+from memgit.judge.agenda import Agenda, ReviewTask
 from memgit.judge.brief import Briefer
-from memgit.judge.journal import Journal, mark
-from memgit.judge.lines import Code, audited_lines, day_of, is_loaded, mined_lines
+from memgit.judge.journal import Journal, log_line_key
+from memgit.judge.lines import CodeSource, audited_lines, day_of, is_loaded, mined_lines
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Outcome, Verdicts
 from memgit.language.reading import Reading
@@ -28,7 +28,7 @@ _MOST_IN_BACKLOG = 2_000
 _MOST_ECHOES = 10
 
 
-class Caseload:
+class Scheduler:
     """It notes in `journal` which entries must be judged again."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Caseload:
         verdicts: Verdicts,
         rules: Relations,
         refused_files: Collection[str],
-        code: Code,
+        code: CodeSource,
     ) -> None:
         from memgit.judge.evidence import EvidenceSearch  # A dream with no model need not wait for SciPy.
 
@@ -80,7 +80,7 @@ class Caseload:
             if other not in evidence and not is_mended:
                 self._reopen(other, [line.id for line in evidence])
 
-    def agenda(self, rulings: Iterable[Ruling]) -> Agenda:
+    def agenda(self, rulings: Iterable[ReviewTask]) -> Agenda:
         journal, memory = self._journal, self._memory
         unjudged = [e for e in self._audited if e.id not in journal.judged and e.id not in journal.leads]
         loaded = [entry for entry in unjudged if is_loaded(memory, entry.path)]
@@ -89,7 +89,9 @@ class Caseload:
             d for d in memory.documents.values() if d.kind == Kind.LOG and d.path not in self._refused_files
         ]
         logs.sort(key=lambda log: (memory.log_day(log.path), log.path), reverse=True)
-        unread = (entry for log in logs for entry in mined_lines(log) if mark(entry) not in journal.read)
+        unread = (
+            entry for log in logs for entry in mined_lines(log) if log_line_key(entry) not in journal.read
+        )
         reopened = self.reopened()
         pressing = [entry for entry in reopened if is_loaded(memory, entry.path)]
         audit = dict.fromkeys([*pressing, *loaded, *reopened])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from memgit.judge.proposal import Proposal, UnsoundError
-from memgit.judge.verdicts import Stored
+from memgit.judge.verdicts import StoredState
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.memory.questions import Questions
@@ -16,11 +16,11 @@ from memgit.messages import warn
 FILE = "dreamer.json"
 FORMAT = 2
 
-Mark = tuple[str, str]
+LogLineKey = tuple[str, str]
 """A log and the id of an entry in it."""
 
 
-def mark(entry: Entry) -> Mark:
+def log_line_key(entry: Entry) -> LogLineKey:
     """It holds when the log grows, gains frontmatter or moves to another folder."""
     return log_key(entry.path), entry.id
 
@@ -29,7 +29,7 @@ def mark(entry: Entry) -> Mark:
 class Coverage:
     """What one brief asks about. It counts as done once the answer comes back."""
 
-    read: frozenset[Mark] = frozenset()
+    read: frozenset[LogLineKey] = frozenset()
     judged: frozenset[str] = frozenset()
     rulings: frozenset[str] = frozenset()
     taught: tuple[str, ...] = ()
@@ -37,10 +37,10 @@ class Coverage:
 
 
 @dataclass
-class Journal(Stored):
+class Journal(StoredState):
     file = FILE
 
-    read: set[Mark] = field(default_factory=set)
+    read: set[LogLineKey] = field(default_factory=set)
     """The log lines that were mined."""
     judged: set[str] = field(default_factory=set)
     """The entries that were audited."""
@@ -134,12 +134,12 @@ def _listed(ids: Iterable[str]) -> str:
     return " ".join(sorted(ids))
 
 
-def _by_file(marks: Iterable[Mark]) -> dict[str, str]:
+def _by_file(marks: Iterable[LogLineKey]) -> dict[str, str]:
     ids = defaultdict(list)
     for file, entry_id in sorted(marks):
         ids[file].append(entry_id)
     return {file: " ".join(some) for file, some in ids.items()}
 
 
-def _marks(by_file: dict[str, str]) -> set[Mark]:
+def _marks(by_file: dict[str, str]) -> set[LogLineKey]:
     return {(file, entry_id) for file, ids in by_file.items() for entry_id in ids.split()}

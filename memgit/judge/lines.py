@@ -56,7 +56,7 @@ class CodeLine(Entry):
         )
 
 
-class Code(Protocol):
+class CodeSource(Protocol):
     """The code as a source of evidence."""
 
     def on(self, entry: Entry) -> Sequence[CodeLine]:

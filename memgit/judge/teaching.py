@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 
-from memgit.judge.agenda import Agenda, Lesson
-from memgit.judge.brief import Brief, instruction
+from memgit.judge.agenda import Agenda, TeachingTask
+from memgit.judge.brief import Brief, header_line, instruction, safe_context
 from memgit.judge.lines import is_a_list_of_facts, is_loaded, is_sendable, may_be_secret
-from memgit.judge.page import header_line, safe_context
 from memgit.judge.proposal import Proposal
 from memgit.language import lexicon
 from memgit.language.secrets import has_secret, redact
@@ -43,7 +42,7 @@ class Teacher:
     def agenda(self, taught: Collection[str]) -> Agenda:
         """What has no key among `taught`, the most asked about first."""
         places = Counter(entry_id for document in self._documents.values() for entry_id in document.ids)
-        lessons: dict[str, Lesson] = {}
+        lessons: dict[str, TeachingTask] = {}
         for document in self._documents.values():
             if document.kind == Kind.LOG and self._day_of(document) == self._memory.today:
                 continue  # It is still growing, and a section is taught once.
@@ -106,14 +105,14 @@ def _clean(questions: str) -> str:
     return one_line("".join(sign if sign.isprintable() else " " for sign in questions), _LONGEST_QUESTIONS)
 
 
-def _entries(document: Document, taught: Collection[str]) -> Iterator[Lesson]:
+def _entries(document: Document, taught: Collection[str]) -> Iterator[TeachingTask]:
     for entry in document.entries:
         if entry.id not in taught and is_sendable(document, entry):
             indent = "  " * len(entry.parents)
-            yield Lesson(entry.id, entry, indent + one_line(redact(entry.text), _LONGEST_ROW))
+            yield TeachingTask(entry.id, entry, indent + one_line(redact(entry.text), _LONGEST_ROW))
 
 
-def _sections(document: Document, taught: Collection[str], places: Counter[str]) -> Iterator[Lesson]:
+def _sections(document: Document, taught: Collection[str], places: Counter[str]) -> Iterator[TeachingTask]:
     for section in sections_of(document.entries):
         if any(entry.id + SECTION_MARK in taught for entry in section):
             continue
@@ -122,7 +121,7 @@ def _sections(document: Document, taught: Collection[str], places: Counter[str])
         if anchor := next((entry for entry in shown if places[entry.id] == 1), None):
             share = max(_LONGEST_SECTION_ROW // len(shown), _LONGEST_CONTEXT)
             text = " ⏎ ".join(one_line(redact(entry.text), share) for entry in shown)
-            yield Lesson(anchor.id + SECTION_MARK, anchor, one_line(text, _LONGEST_ROW))
+            yield TeachingTask(anchor.id + SECTION_MARK, anchor, one_line(text, _LONGEST_ROW))
 
 
 def _signposts(document: Document, entry: Entry, previous: Entry | None) -> str:

@@ -1,4 +1,4 @@
-"""What a model has decided about an entry, on what evidence. Reading it never calls a model."""
+"""What a model has decided about each entry, and on what evidence. Reading it never calls a model."""
 
 import json
 from abc import ABC, abstractmethod
@@ -7,12 +7,17 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import ClassVar, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from memgit.files import write_atomically
 from memgit.language.old_values import OldValue
+from memgit.memory.snapshot import Snapshot
 from memgit.messages import warn
 from memgit.repo.repository import Repository
+
+if TYPE_CHECKING:
+    from memgit.memory.refusals import Refusals
 
 FILE = "verdicts.json"
 FORMAT = 1
@@ -46,7 +51,7 @@ class Verdict:
     """Whether the evidence is in the repository's code, and so in no entry."""
 
 
-class Stored(ABC):
+class StoredState(ABC):
     """What a clone keeps of a model's work, in a file of its own under .git/memgit/."""
 
     file: ClassVar[str]
@@ -67,7 +72,7 @@ class Stored(ABC):
         write_atomically(repository.private_dir / self.file, self.as_bytes())
 
 
-class Verdicts(Stored):
+class Verdicts(StoredState):
     file = FILE
 
     def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
@@ -141,3 +146,30 @@ def _written(verdict: Verdict) -> dict[str, str]:
         **({"old_value": "|".join(verdict.old_value)} if verdict.old_value else {}),
         **({"source": "code"} if verdict.rests_on_code else {}),
     }
+
+
+class StandingVerdicts:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._verdicts = Verdicts.load(snapshot.repository)
+        self.overrules = self._verdicts.overrules
+
+    def __bool__(self) -> bool:
+        return bool(self._verdicts)
+
+    def with_old_values(self) -> list[Verdict]:
+        return [verdict for verdict in self._verdicts if verdict.old_value]
+
+    def outdating(self, entry_id: str, *, is_pinned: bool, confirmed: date | None) -> Verdict | None:
+        """The verdict that the entry is outdated, unless the owner has since vouched for it or kept it."""
+        for verdict in () if is_pinned else self._verdicts.outdating(entry_id):
+            is_confirmed = confirmed and confirmed >= verdict.evidence_day
+            if not (is_confirmed or self._refusals.forbid(verdict.op, [entry_id], verdict.evidence_day)):
+                return verdict
+        return None
+
+    @cached_property
+    def _refusals(self) -> "Refusals":
+        from memgit.memory.refusals import Refusals, read_refusals  # Most recalls meet no verdict.
+
+        return Refusals(read_refusals(self._snapshot))

@@ -1,8 +1,307 @@
-"""The checks that a model's words must pass, for a mended line and for a new one."""
+"""Checking a model's text against the lines that it quotes and the line that it replaces.
 
-from memgit.judge import losses, qualifiers
-from memgit.judge.grounding import Sources, takes_anything, unsupported
+No check reads for meaning: whether the evidence bears on the line is for the model and the owner to judge.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import dropwhile, pairwise, takewhile
+
 from memgit.judge.proposal import UnsoundError
+from memgit.language import lexicon
+from memgit.language.dates import find_dates, find_relative_dates
+from memgit.language.prose import Clause, Sentence, Word, blanked, keys, without_markup
+from memgit.language.reading import Reading
+from memgit.language.values import in_plain_notation
+from memgit.lazy import regex
+from memgit.memory.entry import Entry
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+
+_MOST_NAMED = 4
+_VERBATIM = regex(r"(?<=`)[^`]+(?=`(?:[^`]*`[^`]*`)*[^`]*$)|<[^<>\s][^<>]*>|!\[")
+_ORDINARY = lexicon.STATES | lexicon.OUTCOMES | lexicon.NEWS | lexicon.QUALITIES | lexicon.FREQUENCIES
+
+
+class Sources:
+    """The lines that a proposal quotes. Their headings, parents and dates lend words, but state nothing."""
+
+    def __init__(self, memory: Memory, entries: Sequence[Entry]) -> None:
+        self._memory = memory
+        self.stated = Reading("\n".join(map(_statement_of, entries)))
+        texts = [text for entry in entries for text in (entry.text, in_plain_notation(entry.text))]
+        around = (part for e in entries for part in (e.path, *e.context, *e.header, *_dates(memory, e)))
+        self.whole = Reading("\n".join([*texts, *around]))
+
+    def has(self, key: str) -> bool:
+        """Also as a part of something longer, as `4.6` is of `model-4.6`, but not of `14.6`."""
+        spelt = re.escape(re.sub(r"^v(?=\d)", "", key))
+        whole = rf"(?<![a-uw-z\d])(?<!\d\.)(?<!\s-){spelt}(?![a-z\d]|\.\d)"
+        return key in self.whole.vocabulary or bool(re.search(whole, self._lower_case))
+
+    def is_ordinary(self, word: Word) -> bool:
+        """Whether it is no name despite its capital, since memory or the lexicon has it in lower case."""
+        lower = word.written.lower()
+        if lower in _ORDINARY or re.fullmatch("[A-Z][a-z]{3,}(?:ed|ing|ly)", word.written):
+            return True
+        in_prose = re.compile(rf"(?<= ){re.escape(lower)}(?=[ ,])")
+        return any(in_prose.search(document.text) for document in self._memory.documents.values())
+
+    @cached_property
+    def _lower_case(self) -> str:
+        return self.whole.text.casefold()
+
+
+def _unsupported(text: str, sources: Sources, old: str = "") -> str | None:
+    """A value or a piece of code in `text` that is neither in `sources` nor in the `old` line."""
+    new, before = Reading(in_plain_notation(text)), Reading(f"{old}\n{in_plain_notation(old)}")
+    gained = _gained_words(new, before)
+    if invented := [w for w in gained if _is_value(w, sources) and not _is_sourced(w, sources, before)]:
+        return f"the evidence lacks {_listing(invented)}"
+    if made_up := [code for code in _VERBATIM.findall(text) if not _is_spelt(code, sources, old)]:
+        return f'the evidence lacks "{made_up[0]}"'
+    return _miscounted(new, Reading(in_plain_notation(sources.stated.text)), before)
+
+
+def _takes_anything(text: str, sources: Sources, old: str = "") -> bool:
+    """Whether some new word comes from the sources. A cut, a tick or a state such as "done" needs none."""
+    gained = _gained_words(Reading(in_plain_notation(text.removeprefix("[x]"))), Reading(old))
+    return bool(old and not gained) or any(
+        _is_sourced(word, sources, Reading(old)) or (old and word.written.lower() in _ORDINARY)
+        for word in gained
+    )
+
+
+def _gained_words(new: Reading, old: Reading) -> list[Word]:
+    return [word for key, word in new.content.items() if key not in old.vocabulary]
+
+
+def _listing(words: Iterable[Word]) -> str:
+    names = list(dict.fromkeys(f'"{word.written}"' for word in words))
+    return ", ".join(names[:_MOST_NAMED]) + (" and more" if len(names) > _MOST_NAMED else "")
+
+
+def _is_value(word: Word, sources: Sources) -> bool:
+    if word.kind == "name":
+        return not (sources.has(word.key) or sources.is_ordinary(word))
+    return bool(word.kind) and any(map(str.isalnum, word.key))
+
+
+def _is_sourced(word: Word, sources: Sources, old: Reading) -> bool:
+    """A path or an address may also be an old one with a new part."""
+    paths = (other.key for other in old.content.values() if word.kind == other.kind == "path")
+    return sources.has(word.key) or any(sources.has(_new_part(word.key, path)) for path in paths)
+
+
+def _new_part(path: str, old: str) -> str:
+    """`path` without the folders, host or port at either end that `old` has too."""
+    ours, theirs = (re.split(r"([/:]+)", one) for one in (path, old))
+    for end in (0, -1):
+        while len(ours) > 1 and theirs and ours[end] == theirs[end]:
+            del ours[end], theirs[end]
+    return "".join(ours)
+
+
+def _is_spelt(code: str, sources: Sources, old: str) -> bool:
+    """Code is copied whole, unless it is the old line's with some part from the evidence."""
+    if without_markup(code) in f"{sources.whole.text} {without_markup(old)}":
+        return True
+    before = Reading(" ".join(_VERBATIM.findall(old)))
+    gained = _gained_words(Reading(code), before)
+    return bool(before.content) and all(_is_sourced(word, sources, before) for word in gained)
+
+
+def _miscounted(new: Reading, source: Reading, old: Reading) -> str | None:
+    """A number with another unit than the source's, or for a thing that the source gives another number."""
+    known = _counts(source)
+    for number, thing in _counts(new):
+        others = [other for same, other in known if same.key == number.key]
+        is_known = any(n.key == number.key and _is_alike(thing, t) for n, t in (*known, *_counts(old)))
+        is_measured = _is_unit(thing) and any(map(_is_unit, others))
+        if others and not is_known and (is_measured or any(other.key == thing.key for _, other in known)):
+            ours, theirs = (f"{number.key} {_noun(word)}" for word in (thing, others[0]))
+            return f'it has "{ours}" where the evidence has "{theirs}"'
+    return None
+
+
+def _counts(reading: Reading) -> list[tuple[Word, Word]]:
+    pairs = (pair for clause in reading.clauses for pair in pairwise(clause.words))
+    return [(n, word) for n, word in pairs if n.kind == "number" and (_is_unit(word) or word.key.isalpha())]
+
+
+def _noun(word: Word) -> str:
+    """The `h` of `2h` is written as one word with its number."""
+    return word.written.lower().lstrip("0123456789.,")
+
+
+def _is_unit(word: Word) -> bool:
+    return _noun(word) in lexicon.UNITS
+
+
+def _is_alike(first: Word, second: Word) -> bool:
+    """Units that open with one letter pass for the same, as `h` and `hours` are."""
+    return first.key == second.key or (_is_unit(first) and _noun(first)[:1] == _noun(second)[:1])
+
+
+def _statement_of(entry: Entry) -> str:
+    """In a log, `Force-push` under `Never` means the opposite once it stands alone."""
+    title = entry.context[-1] if entry.context and entry.file_kind == Kind.LOG else ""
+    is_prohibition = lexicon.DENYING.occurs_in(title) and not Reading(title).content
+    return f"not {entry.text}" if is_prohibition and not lexicon.DENYING.occurs_in(entry.text) else entry.text
+
+
+def _dates(memory: Memory, entry: Entry) -> Iterator[str]:
+    """The day that it speaks from, and those that it speaks of."""
+    written = memory.written(entry)
+    days = [written] if entry.file_kind == Kind.LOG else []
+    days += [found.date for found in find_dates(entry.text, written)]
+    days += [found.date for found in find_relative_dates(entry.text, written)]
+    for day in days:
+        yield f"{day} {day:%B %b} {day.day} {day.year}"
+
+
+_QUALIFIERS = (lexicon.NEGATIONS, lexicon.HEDGES, lexicon.PARTIAL, lexicon.LIMITERS)
+# A text may say the same in other words: "disabled" for "not in use", or "before" for "only after".
+_ANY_DENIAL = lexicon.DENYING | lexicon.LIMITERS | lexicon.ENDING | lexicon.INACTIVE | lexicon.PENDING
+_ANY_DOUBT = lexicon.HEDGES | lexicon.CONDITIONS | lexicon.PLANS
+_ANY_LIMIT = lexicon.LIMITERS | lexicon.CONDITIONS | lexicon.SUBORDINATORS
+
+
+def dropped_from_evidence(text: str, sources: Sources, old: str = "") -> str | None:
+    """A qualifier that governs what `text` takes from `sources` beyond the `old` line, and that it lacks."""
+    new, source = Reading(text), sources.stated
+    taken = keys(_gained_words(new, Reading(old))) & source.content.keys()
+    denied = _taken_from([*map(_denied, source.clauses)], source, new, taken)
+    if denied and not (new.denials or _ANY_DENIAL.occurs_in(new.text)):
+        return f"the evidence denies {_listing(denied)}, and the text does not"
+    doubts = [[word for word in sentence.words if word.is_hedged] for sentence in source.sentences]
+    doubted = _taken_from(doubts, source, new, taken, reaches_far=True)
+    if doubted and not (new.is_hedged or _ANY_DOUBT.occurs_in(new.text)):
+        return f"the evidence is unsure of {_listing(doubted)}, and the text is not"
+    partial = _taken_from([*map(_said_of_some, source.clauses)], source, new, taken, reaches_far=True)
+    if partial and not lexicon.PARTIAL.occurs_in(new.text):
+        return f"the evidence says {_listing(partial)} only of some, and the text does not"
+    limited = () if _ANY_LIMIT.occurs_in(new.text) else source.sentences
+    return next(filter(None, (_widened(new, sentence, taken) for sentence in limited)), None)
+
+
+def dropped_from_line(old: str, text: str, told: Collection[str] = ()) -> str | None:
+    """A qualifier that `text` drops from a clause of `old` that it keeps.
+
+    That may be the very part that is stale, if the rest of the clause is `told` of and keeps its values.
+    """
+    before, after = Reading(old), Reading(text)
+    for words in _QUALIFIERS:
+        is_any_lost = len(words.pattern.findall(after.text)) < len(words.pattern.findall(before.text))
+        for clause in (c for c in before.clauses if is_any_lost and words.pattern.search(c.text)):
+            said = _keys_in(words.pattern.sub(" ", clause.text))
+            heir = max(after.clauses, key=lambda other: len(said & keys(other.words)), default=clause)
+            kept = said & keys(heir.words)
+            if words.pattern.search(heir.text) or 2 * len(kept) < max(len(said), 1):
+                continue
+            is_revalued = _has_other_value(clause, after, said) and _has_other_value(heir, before)
+            if is_revalued or kept.isdisjoint(told):
+                return f'it leaves out "{words.pattern.findall(clause.text)[0]}"'
+    return None
+
+
+def added_negation(text: str, sources: Sources) -> str | None:
+    is_denied = sources.stated.denials or _ANY_DENIAL.occurs_in(sources.whole.text)
+    if Reading(text).is_negative and not is_denied:
+        return "the text denies something, and the evidence does not"
+    return None
+
+
+def _has_other_value(clause: Clause, other: Reading, among: Collection[str] | None = None) -> bool:
+    values = (word.key for word in clause.words if word.kind and (among is None or word.key in among))
+    return any(key not in other.content for key in values)
+
+
+def _denied(clause: Clause) -> list[Word]:
+    """In "no errors since the move", the move is not denied."""
+    covered = (word for word in clause.words if word.is_denied)
+    return [*takewhile(lambda word: word.written.lower() not in lexicon.SUBORDINATORS, covered)]
+
+
+def _said_of_some(clause: Clause) -> list[Word]:
+    return [*dropwhile(lambda word: word.key not in lexicon.PARTIAL, clause.words)][1:]
+
+
+def _taken_from(
+    scopes: Sequence[Sequence[Word]],
+    source: Reading,
+    new: Reading,
+    taken: Collection[str],
+    *,
+    reaches_far: bool = False,
+) -> list[Word]:
+    """The `taken` words of a qualifier's scope, if `new` has its first word or most of it.
+
+    For a qualifier that `reaches_far`, it is enough that nothing is taken from elsewhere.
+    """
+    inside = Counter(word.key for scope in scopes for word in scope)
+    outright = Counter(word.key for clause in source.clauses for word in clause.words) - inside
+    for scope in scopes:
+        only_here = [word for word in scope if word.is_content and word.key not in outright]
+        used = [word for word in only_here if word.key in taken]
+        is_most = 2 * len(keys(only_here) & new.content.keys()) >= len(keys(only_here))
+        if used and (used[0] is only_here[0] or is_most or (reaches_far and keys(used).issuperset(taken))):
+            return used
+    return []
+
+
+def _widened(new: Reading, sentence: Sentence, taken: Collection[str]) -> str | None:
+    """Most of what the sentence claims, without its "only", "unless" or "if" and what that brings."""
+    for clause in sentence.clauses:
+        said = blanked(r"\([^()]*\)", clause.text)  # One in brackets governs nothing outside them.
+        if limiter := lexicon.LIMITERS.pattern.search(said):
+            limit = said[limiter.end() :].strip(" .。")
+            claim = (_keys_in(said[: limiter.start()]) or _keys_in(limit)) if limit else frozenset()
+        elif limiter := lexicon.CONDITIONS.pattern.search(said):
+            condition = _keys_in(said[limiter.end() :])
+            claim = keys(sentence.words) - condition if condition.isdisjoint(new.content) else frozenset()
+        if limiter and not claim.isdisjoint(taken) and 2 * len(claim & new.content.keys()) > len(claim):
+            return f'it leaves out "{limiter[0]}"'
+    return None
+
+
+def _keys_in(text: str) -> frozenset[str]:
+    return frozenset(Reading(text).content)
+
+
+def lost_clause(old: str, text: str, told: Collection[str]) -> str | None:
+    """A clause that goes, though nothing takes its place."""
+    before, after = Reading(old), Reading(text)
+    gone = [clause for clause in _apart(before, after) if keys(clause.words).isdisjoint(told)]
+    words = (word for clause in gone for word in clause.words if word.is_content)
+    return f"it leaves out {_listing(words)}" if len(gone) > len(_apart(after, before)) else None
+
+
+def lost_words(old: str, text: str, told: Collection[str]) -> str | None:
+    """More words go than are replaced."""
+    before, after = Reading(old), Reading(text)
+    gained = len(_gained_words(after, before))
+    gone = [word for word in _gained_words(before, after) if word.key not in told]
+    # A name of several words is one thing, and a word such as "old" may go with the value that it describes.
+    pairs = (pair for clause in before.clauses for pair in pairwise(clause.words[1:]))
+    tails = {second.key for first, second in pairs if first.kind == "name" and second.kind}
+    things = [word for word in gone if word.key not in tails]
+    if sum(bool(word.kind) for word in things) > gained or len(things) > gained + 1:
+        return f"it leaves out {_listing(gone)}"
+    return None
+
+
+def any_loss(old: str, text: str) -> str | None:
+    """Where `text` is meant to say all that `old` does."""
+    gone = _gained_words(Reading(old), Reading(text))
+    return f"it leaves out {_listing(gone)}" if gone else None
+
+
+def _apart(reading: Reading, other: Reading) -> list[Clause]:
+    """Its clauses of which `other` has next to nothing."""
+    return [c for c in reading.clauses if 3 * len(keys(c.words) & other.vocabulary) < len(keys(c.words))]
 
 
 def verify_mend(old: str, text: str, sources: Sources, *, context: str = "", by_edits: bool) -> str | None:
@@ -13,31 +312,31 @@ def verify_mend(old: str, text: str, sources: Sources, *, context: str = "", by_
     """
     told, known = sources.whole.vocabulary, f"{old}\n{context}"
     _require(
-        unsupported(text, sources, known)
-        or qualifiers.dropped_from_evidence(text, sources, known)
-        or qualifiers.dropped_from_line(old, text, told)
+        _unsupported(text, sources, known)
+        or dropped_from_evidence(text, sources, known)
+        or dropped_from_line(old, text, told)
     )
-    loss = losses.lost_clause(old, text, told)
+    loss = lost_clause(old, text, told)
     if not by_edits:
-        _require(loss or losses.lost_words(old, text, told))
+        _require(loss or lost_words(old, text, told))
     if loss:
         return f"{loss}, of which the evidence says nothing"
-    return None if takes_anything(text, sources, old) else "its new words are not in the evidence"
+    return None if _takes_anything(text, sources, old) else "its new words are not in the evidence"
 
 
 def verify_statement(text: str, sources: Sources) -> None:
     """Raises UnsoundError unless `text` passes as a new entry made from `sources`."""
     _require(
-        unsupported(text, sources)
-        or qualifiers.dropped_from_evidence(text, sources)
-        or qualifiers.added_negation(text, sources)
-        or (None if takes_anything(text, sources) else "the text takes nothing from its evidence")
+        _unsupported(text, sources)
+        or dropped_from_evidence(text, sources)
+        or added_negation(text, sources)
+        or (None if _takes_anything(text, sources) else "the text takes nothing from its evidence")
     )
 
 
 def verify_kept(old: str, text: str) -> None:
     """Raises UnsoundError unless `text` has all that `old` says."""
-    _require(losses.any_loss(old, text) or qualifiers.dropped_from_line(old, text))
+    _require(any_loss(old, text) or dropped_from_line(old, text))
 
 
 def _require(problem: str | None) -> None:

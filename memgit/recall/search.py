@@ -7,8 +7,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memgit.errors import InputError
-from memgit.judge.remembered import Remembered
-from memgit.judge.verdicts import Verdict
+from memgit.judge.verdicts import StandingVerdicts, Verdict
 from memgit.language import lexicon
 from memgit.language.old_values import OldValue, all_terms
 from memgit.lazy import regex
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
 class Judged:
     def __init__(self, index: Index, standing: Callable[[str], EntryStats]) -> None:
         self._index, self._standing = index, standing
-        self._remembered = Remembered(index.listing.snapshot)
+        self._remembered = StandingVerdicts(index.listing.snapshot)
         self.overrules = self._remembered.overrules
 
     def outdating(self, entry: Entry) -> str | None:

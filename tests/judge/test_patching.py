@@ -2,7 +2,7 @@
 
 import pytest
 
-from memgit.judge.patching import with_edits, with_text
+from memgit.judge.new_text import with_edits, with_text
 from memgit.judge.proposal import Edit, UnsoundError
 from memgit.memory.entry import Shape
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memgit.judge.proposal import Place, Proposal, UnsoundError, find_proposals
+from memgit.judge.proposal import Proposal, Quotation, UnsoundError, find_proposals
 from tests.dream.dreamer.stand_in import answer, promote
 
 ONE = json.dumps(promote())
@@ -40,7 +40,7 @@ def test_nonsense_is_no_answer(text):
 
 def test_single_values_stand_for_lists():
     data = {"op": "promote", "evidence": {"path": "./a.md", "line": "4", "quote": "q"}, "text": "t"}
-    assert Proposal.from_data(data) == Proposal("promote", (), (Place("a.md", 4, "q"),), ("t",), "")
+    assert Proposal.from_data(data) == Proposal("promote", (), (Quotation("a.md", 4, "q"),), ("t",), "")
 
 
 KEYS = st.sampled_from(["entries", "evidence", "text", "reason", "path", "line", "quote"])

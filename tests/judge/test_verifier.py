@@ -5,9 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from memgit.judge.grounding import Sources
 from memgit.judge.proposal import UnsoundError
-from memgit.judge.verifier import verify_kept, verify_mend, verify_statement
+from memgit.judge.verifier import Sources, verify_kept, verify_mend, verify_statement
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 import pytest
 
 from memgit import workers
-from memgit.judge import reading
+from memgit.judge import preload as reading
 from memgit.memory import blob_cache, document
 from memgit.memory import text as limits
 from tests.scratch import set_day

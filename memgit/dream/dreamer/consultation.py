@@ -11,11 +11,10 @@ from memgit.dream.dreamer.screening import Screening
 from memgit.dream.night import Night
 from memgit.dream.render import edited_documents
 from memgit.judge.agenda import Agenda
-from memgit.judge.journal import Coverage, Journal, mark
+from memgit.judge.journal import Coverage, Journal, log_line_key
 from memgit.judge.lines import all_lines
-from memgit.judge.locating import Located
 from memgit.judge.models.model import FIRST_BUDGET, NIGHTLY_BUDGET
-from memgit.judge.proposal import Proposal, UnsoundError
+from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError
 from memgit.judge.teaching import Teacher, questions_in
 from memgit.judge.verdicts import OUTDATING, Outcome, Verdicts
 from memgit.memory.entry import Entry
@@ -23,7 +22,7 @@ from memgit.memory.kinds import Kind
 from memgit.messages import warn
 
 if TYPE_CHECKING:
-    from memgit.judge.caseload import Caseload
+    from memgit.judge.caseload import Scheduler
 
 Rehearsal = Callable[[Screening], Sequence[Change]]
 """Gives what the dream would hold if no model said anything more, the surest first."""
@@ -38,15 +37,15 @@ class Consultation:
         self.saves_each_answer = saves_each_answer
         self.screening = Screening(night, journal.waiting)
         night.syllabus.learn(journal.questions)
-        self._mends: list[tuple[Located, Change, Coverage]] = []
+        self._mends: list[tuple[LocatedProposal, Change, Coverage]] = []
         self._drafted: set[str] = set()
 
     @cached_property
-    def caseload(self) -> "Caseload":
-        from memgit.judge.caseload import Caseload  # Its search needs SciPy, which most dreams do not.
+    def caseload(self) -> "Scheduler":
+        from memgit.judge.caseload import Scheduler  # Its search needs SciPy, which most dreams do not.
 
         night = self._night
-        return Caseload(
+        return Scheduler(
             night.memory, self.journal, night.verdicts, night.relations, night.refusals.files, night.code
         )
 
@@ -130,7 +129,7 @@ class Consultation:
         present = {line.id for line in self._lines}
         edited = edited_documents(night.memory, night.accepted).values()
         written = {line.id for document in edited for line in all_lines(document)} - present
-        journal.read &= set(map(mark, self._lines))
+        journal.read &= set(map(log_line_key, self._lines))
         journal.judged = (journal.judged & present) | written
         journal.known = ((journal.known & present) | written) if journal.known else set()
         journal.leads = {entry: ids for entry, ids in journal.leads.items() if entry in present}
@@ -174,7 +173,7 @@ class Consultation:
             elif veto:
                 self.screening.drop(veto, UnsoundError("the dream has no change with that id"))
 
-    def _take_mend(self, located: Located, change: Change, coverage: Coverage) -> None:
+    def _take_mend(self, located: LocatedProposal, change: Change, coverage: Coverage) -> None:
         # A mend in an instruction file is always a suggestion, however sure it is.
         is_instruction = located.entries[0].file_kind == Kind.INSTRUCTION
         is_sure = located.proposal.is_sure and (is_instruction or not change.suggested)

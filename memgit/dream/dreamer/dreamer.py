@@ -9,7 +9,7 @@ from memgit.dream.dreamer.report import Sent
 from memgit.dream.night import Night
 from memgit.judge.agenda import Agenda
 from memgit.judge.asking import Asker, proposals_in
-from memgit.judge.journal import Coverage, Journal, mark
+from memgit.judge.journal import Coverage, Journal, log_line_key
 from memgit.judge.models.model import (
     DEFAULT_SIZE,
     FIRST_BUDGET,
@@ -177,7 +177,7 @@ def _name_of(model: Model) -> str:
 
 def _coverage(agenda: Agenda) -> Coverage:
     return Coverage(
-        read=frozenset(map(mark, agenda.logs)),
+        read=frozenset(map(log_line_key, agenda.logs)),
         judged=frozenset(entry.id for entry in agenda.audited),
         rulings=frozenset(ruling.id for ruling in agenda.rulings),
         taught=tuple(lesson.key for lesson in agenda.lessons),

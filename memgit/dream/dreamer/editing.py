@@ -7,13 +7,10 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.merge import loses_annotations
 from memgit.dream.night import Night
 from memgit.dream.quotes import LONGEST_QUOTE
-from memgit.judge.grounding import Sources
 from memgit.judge.lines import CodeLine, day_of, holds_current_facts, is_a_record, is_loaded
-from memgit.judge.locating import Located
-from memgit.judge.new_text import plain_entry, require_harmless, without_bullet
-from memgit.judge.patching import with_edits, with_text
-from memgit.judge.proposal import UnsoundError
-from memgit.judge.verifier import verify_kept, verify_mend, verify_statement
+from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
+from memgit.judge.proposal import LocatedProposal, UnsoundError
+from memgit.judge.verifier import Sources, verify_kept, verify_mend, verify_statement
 from memgit.language.prose import without_asides
 from memgit.language.reading import Reading
 from memgit.lazy import regex
@@ -34,7 +31,7 @@ _LEAD_IN = regex(r"[:：][*_]*$")
 _NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
 
-def edit(night: Night, located: Located) -> Change:
+def edit(night: Night, located: LocatedProposal) -> Change:
     if located.proposal.op == "expire":
         located = _with_lead_ins(night, located)
     _require_editable(night, located)
@@ -53,7 +50,7 @@ def edit(night: Night, located: Located) -> Change:
     return _OPS[proposal.op](night, located, change)
 
 
-def places(located: Located) -> tuple[Evidence, ...]:
+def places(located: LocatedProposal) -> tuple[Evidence, ...]:
     """Its evidence, then what it edits."""
     quoted = zip(located.evidence, located.proposal.evidence, strict=True)
     evidence = (Evidence(line.path, line.line, _around(place.quote, line)) for line, place in quoted)
@@ -73,7 +70,7 @@ def _around(quote: str, line: Entry) -> str:
     return one_line("…" * bool(start) + text[start:], LONGEST_QUOTE)
 
 
-def _with_lead_ins(night: Night, located: Located) -> Located:
+def _with_lead_ins(night: Night, located: LocatedProposal) -> LocatedProposal:
     """A line such as `Open faults:` goes with the last of its list."""
     entries = list(located.entries)
     for entry in entries:  # It grows, since a lead-in may be the last of another's list.
@@ -84,7 +81,7 @@ def _with_lead_ins(night: Night, located: Located) -> Located:
     return replace(located, entries=tuple(sorted(entries, key=lambda entry: entry.line)))
 
 
-def _require_editable(night: Night, located: Located) -> None:
+def _require_editable(night: Night, located: LocatedProposal) -> None:
     entries, op = located.entries, located.proposal.op
     if not entries or len({entry.path for entry in entries}) > 1 or set(entries) & set(located.evidence):
         raise UnsoundError("its `entries` must be in one file, and must not be their own evidence")
@@ -102,7 +99,7 @@ def _require_editable(night: Night, located: Located) -> None:
         raise UnsoundError("it has no evidence")
 
 
-def _supersede(night: Night, located: Located, change: Change) -> Change:
+def _supersede(night: Night, located: LocatedProposal, change: Change) -> Change:
     proposal, entry = located.proposal, located.entries[0]
     if len(located.entries) > 1 or not (proposal.edits or len(proposal.text) == 1):
         raise UnsoundError("it must give one entry its `edits`, or one `text`")
@@ -123,7 +120,7 @@ def _supersede(night: Night, located: Located, change: Change) -> Change:
     )
 
 
-def _expire(night: Night, located: Located, change: Change) -> Change:
+def _expire(night: Night, located: LocatedProposal, change: Change) -> Change:
     takes_more = _has_unnamed_nested_lines(night, located.entries)
     return _doubted(change, "it takes nested lines along" if takes_more else None)
 
@@ -134,7 +131,7 @@ def _doubted(change: Change, doubt: str | None) -> Change:
     return replace(change, suggested=True, reason=f"{change.reason} It is only suggested, since {doubt}.")
 
 
-def _rewrite(night: Night, located: Located, change: Change) -> Change:
+def _rewrite(night: Night, located: LocatedProposal, change: Change) -> Change:
     entries, memory = located.entries, night.memory
     _require_rewordable(night, entries)
     texts = [plain_entry(text, night.today) for text in dict.fromkeys(located.proposal.text)]
@@ -167,7 +164,7 @@ def _rewrite(night: Night, located: Located, change: Change) -> Change:
     )
 
 
-def _merge(night: Night, located: Located, change: Change) -> Change:
+def _merge(night: Night, located: LocatedProposal, change: Change) -> Change:
     keeper = located.evidence[0] if located.evidence else None
     if not keeper or not keeper.file_kind.is_curated or keeper.shape in _NO_ENTRIES or located.proposal.text:
         raise UnsoundError("a merge needs no `text`, and as evidence a curated entry that stays as it is")
@@ -183,7 +180,7 @@ def _merge(night: Night, located: Located, change: Change) -> Change:
     return replace(change, keeper=keeper.id, evidence_day=None, inherits=change.subjects)
 
 
-_OPS: dict[str, Callable[[Night, Located, Change], Change]] = {
+_OPS: dict[str, Callable[[Night, LocatedProposal, Change], Change]] = {
     "supersede": _supersede,
     "expire": _expire,
     "rewrite": _rewrite,

@@ -12,12 +12,10 @@ from memgit.dream.promotion.candidates import Candidate, kind_of
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.dream.promotion.settled import Settled
-from memgit.judge.grounding import Sources
 from memgit.judge.lines import mined_lines
-from memgit.judge.locating import Located
 from memgit.judge.new_text import plain_entry, without_bullet
-from memgit.judge.proposal import UnsoundError
-from memgit.judge.verifier import verify_statement
+from memgit.judge.proposal import LocatedProposal, UnsoundError
+from memgit.judge.verifier import Sources, verify_statement
 from memgit.language.reading import Reading
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
@@ -26,7 +24,7 @@ from memgit.memory.kinds import Kind
 _CONFIDENCE = 0.8
 
 
-def require_promotable(night: Night, located: Located) -> None:
+def require_promotable(night: Night, located: LocatedProposal) -> None:
     memory = night.memory
     if located.entries or not (located.proposal.text and located.evidence):
         raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
@@ -44,11 +42,11 @@ def require_promotable(night: Night, located: Located) -> None:
 class Promoter:
     """For proposals that have passed `require_promotable`."""
 
-    def __init__(self, night: Night, promotions: Sequence[Located]) -> None:
+    def __init__(self, night: Night, promotions: Sequence[LocatedProposal]) -> None:
         self._night = night
         self._sources = [located.evidence[0] for located in promotions]
 
-    def promote(self, located: Located) -> Change:
+    def promote(self, located: LocatedProposal) -> Change:
         night, proposal, source = self._night, located.proposal, located.evidence[0]
         if night.is_evidence(source):
             raise UnsoundError("another change uses that line already")

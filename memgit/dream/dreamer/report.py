@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from memgit.judge.journal import Journal, mark
+from memgit.judge.journal import Journal, log_line_key
 from memgit.judge.lines import audited_lines, holds_current_facts, mined_lines
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
@@ -74,7 +74,11 @@ class Unexamined:
         logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
         if journal.known:
             entries = sum(entry.id not in journal.judged for entry in audited_lines(memory))
-            logs = [log for log in logs if any(mark(line) not in journal.read for line in mined_lines(log))]
+            logs = [
+                log
+                for log in logs
+                if any(log_line_key(line) not in journal.read for line in mined_lines(log))
+            ]
         else:  # No model has been here, and a rough count saves a search of every file for secrets.
             entries = sum(len(d.entries) for d in memory.documents.values() if holds_current_facts(memory, d))
         return cls(entries, len(logs)) if entries or logs else None

@@ -6,7 +6,7 @@ from operator import eq
 
 from memgit.dream.change import Change
 from memgit.dream.night import Night
-from memgit.judge.agenda import Ruling, row_length
+from memgit.judge.agenda import ReviewTask, row_length
 from memgit.judge.lines import all_lines, is_sendable, sendable_lines
 from memgit.judge.verdicts import Outcome, Verdict
 from memgit.language.old_values import OldValue
@@ -22,7 +22,7 @@ _LONGEST_TEXT = 500
 _LONGEST_PASSAGE = 2_000
 
 
-def as_ruling(night: Night, change: Change) -> Ruling | None:
+def as_ruling(night: Night, change: Change) -> ReviewTask | None:
     """None for a change that no model may see, such as one from a transcript."""
     memory = night.memory
     lines = [night.line_of(place) for place in change.evidence]
@@ -35,10 +35,10 @@ def as_ruling(night: Night, change: Change) -> Ruling | None:
     summary = " | ".join(
         [f"{change.op} in {change.path}", *texts, f"why: {change.reason}", f"see: {evidence}"]
     )
-    return Ruling(change.id, one_line(redact(summary)), tuple(filter(None, lines)))
+    return ReviewTask(change.id, one_line(redact(summary)), tuple(filter(None, lines)))
 
 
-def as_draft(night: Night, change: Change) -> Ruling | None:
+def as_draft(night: Night, change: Change) -> ReviewTask | None:
     """A model's own mend, with the passage that it must fit."""
     ruling, edited = as_ruling(night, change), _edited_lines(night, change)
     if not ruling:

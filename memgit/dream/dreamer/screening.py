@@ -10,8 +10,7 @@ from memgit.dream.dreamer.editing import edit, places
 from memgit.dream.dreamer.promoting import Promoter, require_promotable
 from memgit.dream.night import Night, emptied_headings
 from memgit.dream.verify import objection
-from memgit.judge.locating import Located, locate
-from memgit.judge.proposal import Proposal, UnsoundError
+from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError, locate
 from memgit.language.secrets import redact
 from memgit.messages import one_line
 
@@ -24,8 +23,8 @@ class Screening:
     def __init__(self, night: Night, waiting: Iterable[Proposal]) -> None:
         self._night = night
         self.dropped: list[Dropped] = []
-        self._edits: dict[Located, Change] = {}
-        self._promotions: dict[object, Located] = {}
+        self._edits: dict[LocatedProposal, Change] = {}
+        self._promotions: dict[object, LocatedProposal] = {}
         self._new: set[object] = set()
         for proposal in waiting:
             with suppress(UnsoundError):
@@ -35,7 +34,7 @@ class Screening:
     def waiting(self) -> list[Proposal]:
         return [located.proposal for located in (*self._edits, *self._promotions.values())]
 
-    def add(self, proposal: Proposal, shown: Collection[str] = ()) -> tuple[Located, Change] | None:
+    def add(self, proposal: Proposal, shown: Collection[str] = ()) -> tuple[LocatedProposal, Change] | None:
         """Take in a new proposal, which may replace a change whose id it was `shown`.
 
         Returns it with its change, if it is an edit that passes.
@@ -87,7 +86,7 @@ class Screening:
                 if source in self._new:
                     self.drop(located.proposal, error)
 
-    def _with_rest_of_section(self, located: Located) -> Located:
+    def _with_rest_of_section(self, located: LocatedProposal) -> LocatedProposal:
         """Expiries that together empty a section are one change, so that its heading can go with them."""
         if located.proposal.op != "expire" or not located.entries:
             return located
@@ -106,7 +105,7 @@ class Screening:
         self._edits = {other: its for other, its in self._edits.items() if other not in others}
         return joined
 
-    def _admit(self, located: Located, shown: Collection[str] = ()) -> None:
+    def _admit(self, located: LocatedProposal, shown: Collection[str] = ()) -> None:
         if located.proposal.op == "promote":
             require_promotable(self._night, located)
             # A paragraph may hold several facts, and its promotion is one change.
@@ -130,7 +129,7 @@ class Screening:
         self._edits[located] = change
 
 
-def _joined(first: Located, second: Located) -> Located:
+def _joined(first: LocatedProposal, second: LocatedProposal) -> LocatedProposal:
     quoted = zip(
         first.evidence + second.evidence, first.proposal.evidence + second.proposal.evidence, strict=True
     )
@@ -144,7 +143,7 @@ def _joined(first: Located, second: Located) -> Located:
         text=tuple(dict.fromkeys(first.proposal.text + second.proposal.text)),
         is_sure=first.proposal.is_sure and second.proposal.is_sure,
     )
-    return Located(proposal, tuple(entries), tuple(evidence))
+    return LocatedProposal(proposal, tuple(entries), tuple(evidence))
 
 
 def _clash(first: Change, second: Change) -> bool:

@@ -1,19 +1,122 @@
 """Asking a model through an OpenAI-compatible chat completions endpoint."""
 
+import json
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os.path import commonprefix
-from typing import Any
+from typing import Any, Self
 
 import httpx
 
 from memgit import __version__
 from memgit.errors import InputError
-from memgit.judge.models import length
-from memgit.judge.models.completion import Completion, complaint_in
+from memgit.judge.models import model as length
 from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError, TooLongError, says_unavailable
-from memgit.judge.models.options import PREFERRED, Options, guesses, option_named_in, without
+from memgit.judge.proposal import SCHEMA
+from memgit.lazy import regex
 from memgit.messages import one_line
+
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish_reason: str
+    prompt_tokens: int
+    """0 if the server does not say."""
+    cached_tokens: int
+    """Servers differ in whether `prompt_tokens` includes these."""
+    is_from_ollama: bool
+
+    @classmethod
+    def read(cls, body: bytes) -> Self | None:
+        """None if `body` is not a chat completion."""
+        try:
+            completion = json.loads(body)
+            choice = completion["choices"][0]
+            text = _text(choice["message"].get("content") or "")
+        except _MALFORMED:
+            return None
+        usage = completion.get("usage")
+        cached = max(
+            _count(usage, "prompt_tokens_details", "cached_tokens"),
+            _count(usage, "prompt_cache_hit_tokens"),
+            _count(usage, "cache_read_input_tokens") + _count(usage, "cache_creation_input_tokens"),
+        )
+        is_from_ollama = completion.get("system_fingerprint") == "fp_ollama"
+        return cls(
+            text, str(choice.get("finish_reason")), _count(usage, "prompt_tokens"), cached, is_from_ollama
+        )
+
+
+def _complaint_in(body: bytes) -> str:
+    """An error's parameter and message where it has OpenAI's shape, or else all of `body`."""
+    try:
+        error = json.loads(body)["error"]
+        if error.keys() <= {"message", "type", "param", "code"}:
+            return ": ".join(str(error[key]) for key in ("param", "code", "message") if error.get(key))
+    except _MALFORMED:
+        pass
+    return body.decode(errors="replace")
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
+
+
+def _count(value: object, *path: str) -> int:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, int) else 0
+
+
+Options = Mapping[str, object]
+
+_PREFERRED: Options = {
+    "temperature": 0,
+    "max_tokens": 16_000,
+    "response_format": {
+        "type": "json_schema",
+        "json_schema": {"name": "proposals", "strict": True, "schema": SCHEMA},
+    },
+}
+_ANSWER_LIMIT = regex(r"(?i)max_?(completion_?|output_?|new_?)?tokens|\d in the (completion|output)")
+_SIGNS = {
+    "temperature": regex(r"(?i)temperature"),
+    "max_tokens": _ANSWER_LIMIT,
+    "max_completion_tokens": _ANSWER_LIMIT,
+    "response_format": regex(r"(?i)response.?format|schema|structured output|json mode|grammar"),
+}
+_SUCCESSORS = {"max_tokens": "max_completion_tokens"}
+
+
+def _option_named_in(complaint: str, options: Options) -> str | None:
+    """The first that it names, since some servers go on to quote the whole request."""
+    places = {name: found.start() for name in options if (found := _SIGNS[name].search(complaint))}
+    return min(places, key=places.__getitem__, default=None)
+
+
+def _without(refused: str, options: Options) -> Options:
+    """`options` with `refused` under its newer name if it has one, or else left out."""
+    others = {name: value for name, value in options.items() if name != refused}
+    return others | {_SUCCESSORS[refused]: options[refused]} if refused in _SUCCESSORS else others
+
+
+def _guesses(options: Options) -> list[Options]:
+    """What to try when a server does not say what it refused. The schema is given up last."""
+    others = [name for name in options if name != "response_format"]
+    omissions = [*([name] for name in others), others, ["response_format"], list(options)]
+    found: list[Options] = []
+    for omitted in omissions:
+        guess = {name: value for name, value in options.items() if name not in omitted}
+        if guess != options and guess not in found:
+            found.append(guess)
+    return found
+
 
 _ROUTE = "/chat/completions"
 _BAD_REQUEST = (400, 422)
@@ -37,7 +140,7 @@ class Endpoint:
     url: str = field(repr=False)
     name: str
     key: str = field(default="", repr=False)
-    _options: Options = field(default_factory=lambda: PREFERRED, init=False, repr=False)
+    _options: Options = field(default_factory=lambda: _PREFERRED, init=False, repr=False)
     """Those that the server last accepted."""
     _last_prompt: str = field(default="", init=False, repr=False)
     """The last that the server read whole, and so may have in its cache."""
@@ -76,13 +179,13 @@ class Endpoint:
         options = self._options
         untried: list[Options] | None = None
         while (response := self._post({**request, **options})).status_code in _BAD_REQUEST:
-            complaint = complaint_in(response.content)
-            if refused := option_named_in(complaint, options):
-                options, untried = without(refused, options), None
+            complaint = _complaint_in(response.content)
+            if refused := _option_named_in(complaint, options):
+                options, untried = _without(refused, options), None
                 continue
             if length.says_too_long(complaint) or says_unavailable(complaint):
                 break
-            untried = guesses(options) if untried is None else untried
+            untried = _guesses(options) if untried is None else untried
             if not untried:
                 break
             options = untried.pop(0)
@@ -95,7 +198,7 @@ class Endpoint:
         for wait in _WAITS:
             response = self._post_once(request)
             is_busy = response.status_code == 429 or response.is_server_error
-            if not is_busy or length.says_too_long(complaint_in(response.content)):
+            if not is_busy or length.says_too_long(_complaint_in(response.content)):
                 return response
             asked = response.headers.get("retry-after", "")
             time.sleep(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait)
@@ -120,7 +223,7 @@ class Endpoint:
             ) from None
 
     def _failure(self, response: httpx.Response, prompt: str) -> ModelError:
-        status, complaint = response.status_code, self._without_key(complaint_in(response.content))
+        status, complaint = response.status_code, self._without_key(_complaint_in(response.content))
         quoted = one_line(complaint, _LONGEST_COMPLAINT) or "no message"
         if status == 413 or length.says_too_long(complaint):
             fits = length.fitting_size(prompt, length.window_named_in(complaint))

@@ -12,12 +12,12 @@ from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.workers import is_worth_forking, parallel_map
 
-Watch = Callable[[Sequence[Document]], Iterable[Document]]
+ReadingProgress = Callable[[Sequence[Document]], Iterable[Document]]
 """Yields the documents again, and may show how far the reading has come."""
 
 
 @contextmanager
-def reading_all(memory: Memory, watch: Watch = iter) -> Iterator[None]:
+def preloading(memory: Memory, watch: ReadingProgress = iter) -> Iterator[None]:
     """Within it, `document.cached` keeps what is read."""
     with caching(memory.repository, memory.documents.values(), secret_lines):
         new = [document for document in memory.documents.values() if document.cache and document.cache.is_new]
@@ -30,7 +30,7 @@ def reading_all(memory: Memory, watch: Watch = iter) -> Iterator[None]:
         yield
 
 
-def _share_out(memory: Memory, logs: list[Document], others: list[Document], watch: Watch) -> None:
+def _share_out(memory: Memory, logs: list[Document], others: list[Document], watch: ReadingProgress) -> None:
     """Workers fill the caches of `logs`, while this process reads the history and the other files."""
     with parallel_map(_packed, logs) as results:
         memory.history  # noqa: B018 (It parses every version of the other files.)
