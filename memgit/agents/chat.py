@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from memgit.dream.amendments import can_move, can_reword
-from memgit.dream.change import Change
-from memgit.dream.change_format import described
+from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
 from memgit.dream.review import Answers, apply_answers, open_review, require_committed
 from memgit.dream.run import Dream

@@ -12,7 +12,7 @@ from memgit.cli.review import print_change
 from memgit.cli.terminal import asking_progress, byte_progress, json_option, note, print_json, progress, say
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import take_journal
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.plan import Proposer, plan_dream, write_brief
 from memgit.dream.run import Dream, finish_dream
 from memgit.judge.models.agent import CLIENTS
@@ -184,7 +184,7 @@ def command(
         _print_dream(dream)
 
 
-def _with_progress(night: Night, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
+def _with_progress(night: DreamInput, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
     return progress(proposers, "Dreaming", size=len(night.memory.documents))
 
 

@@ -7,8 +7,7 @@ import click
 
 from memgit.cli.terminal import json_option, note, print_json, say, styled
 from memgit.dream.amendments import can_move, can_reword
-from memgit.dream.change import Change
-from memgit.dream.change_format import described
+from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
 from memgit.dream.review import (
     Answers,

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from memgit.dream.change import Change
 from memgit.dream.plan import Plan
-from memgit.dream.promotion import style, topic_files
-from memgit.dream.promotion.paths import with_links_from
+from memgit.dream.promote import with_links_from
+from memgit.dream.promotion import style
+from memgit.dream.promotion import style as topic_files
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
 from memgit.errors import InputError

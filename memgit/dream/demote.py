@@ -8,7 +8,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
@@ -39,13 +39,13 @@ class _Part(NamedTuple):
     entries: list[Entry]
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     for document in night.memory.documents.values():
         if is_index(document.path) and document.kind == Kind.STABLE:
             yield from _shed(night, document)
 
 
-def _shed(night: Night, index: Document) -> Iterator[Change]:
+def _shed(night: DreamInput, index: Document) -> Iterator[Change]:
     splices = [s for change in night.accepted for s in change.splices if s.path == index.path]
     usage = first_usage = _usage_after(night, index, splices)
     if not (first_usage and first_usage.is_over and first_usage.is_sure):
@@ -68,7 +68,7 @@ def _shed(night: Night, index: Document) -> Iterator[Change]:
     yield from (change for change in changes if not cut or change.splices[0].line < cut)
 
 
-def _usage_after(night: Night, index: Document, splices: list[Splice]) -> Usage | None:
+def _usage_after(night: DreamInput, index: Document, splices: list[Splice]) -> Usage | None:
     return night.memory.usage(Document(index.path, apply_splices(index.file.data, splices).data))
 
 
@@ -103,7 +103,7 @@ def _is_guidance(entry: Entry) -> bool:
     return bool(is_stressed) or is_standing_rule(entry) or "(feedback" in entry.text
 
 
-def _may_move(night: Night, index: Document, part: _Part) -> bool:
+def _may_move(night: DreamInput, index: Document, part: _Part) -> bool:
     ids = [entry.id for entry in part.entries]
     if len(ids) < _LEAST_ENTRIES or night.refusals.forbid("demote", ids):
         return False
@@ -123,20 +123,20 @@ def _may_move(night: Night, index: Document, part: _Part) -> bool:
     )
 
 
-def _worth(night: Night, part: _Part) -> tuple[object, ...]:
+def _worth(night: DreamInput, part: _Part) -> tuple[object, ...]:
     """The uncited go first: accounts of some day, then the oldest and the lowest in the file."""
     citations = sum(night.memory.record(entry.id).citations for entry in part.entries)
     is_dated = bool(find_dates(part.title, night.today))
     return citations / len(part.entries), not is_dated, max(map(night.day, part.entries)), -part.line
 
 
-def _topic_folder(night: Night, index: Document) -> str:
+def _topic_folder(night: DreamInput, index: Document) -> str:
     folder = posixpath.dirname(index.path)
     is_at_top = folder in night.memory.layout.roots and not is_claude_index(index, night.memory.documents)
     return night.memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
 
 
-def _topic_path(night: Night, index: Document, title: str, taken: set[str]) -> str:
+def _topic_path(night: DreamInput, index: Document, title: str, taken: set[str]) -> str:
     words = re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", title).lower())
     stem = posixpath.join(_topic_folder(night, index), "-".join(words[:5])[:50] or "notes")
     # The suffix also keeps a name such as `tasks` or `agents` from changing the file's kind.
@@ -144,7 +144,7 @@ def _topic_path(night: Night, index: Document, title: str, taken: set[str]) -> s
     return next(name for name in names if name.lower() not in taken)
 
 
-def _moving(night: Night, index: Document, part: _Part, path: str, usage: Usage) -> Change:
+def _moving(night: DreamInput, index: Document, part: _Part, path: str, usage: Usage) -> Change:
     markdown = index.markdown(part.line, part.end_line)
     label = re.sub(r"[\[\]]", "", part.title)
     titles = [found[1] for entry in part.entries if (found := re.match(r"\[([^\]]{2,})\]\(", entry.text))]

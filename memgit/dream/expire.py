@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.staleness import is_scheduled_later, is_task_or_status
@@ -23,7 +23,7 @@ _POINTS_SOMEWHERE = regex(r"://|\]\(|`|\w/\w[\w/.-]*\.\w")
 _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     finished, untouched, spoken_for = [], [], set[Entry]()
     for entry in night.current_facts():
         if entry.parent in spoken_for:
@@ -42,7 +42,7 @@ def propose(night: Night) -> Iterator[Change]:
     yield from _grouped(night, untouched, "Not touched or confirmed since", _UNTOUCHED)
 
 
-def _free_block(night: Night, entry: Entry) -> list[Entry]:
+def _free_block(night: DreamInput, entry: Entry) -> list[Entry]:
     """The entry and all that is nested in it, or nothing if any of that must stay."""
     block = (
         night.memory.documents[entry.path].between(entry.line, entry.block_end)
@@ -54,7 +54,7 @@ def _free_block(night: Night, entry: Entry) -> list[Entry]:
     return block if all(night.may_remove("expire", part) for part in block) else []
 
 
-def _is_long_finished(night: Night, block: list[Entry]) -> bool:
+def _is_long_finished(night: DreamInput, block: list[Entry]) -> bool:
     entry = block[0]
     if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or not _was_a_task(entry):
         return False
@@ -75,13 +75,13 @@ def _is_a_record(entry: Entry) -> bool:
     return is_on_record or lexicon.SWITCHING_ON.occurs_in(Reading(entry).body)
 
 
-def _is_in_a_task_list(night: Night, entry: Entry) -> bool:
+def _is_in_a_task_list(night: DreamInput, entry: Entry) -> bool:
     """As against a plan or a write-up, whose ticks show how far it has come."""
     is_kept_up = entry.file_kind == Kind.OPERATIONAL or night.memory.layout.is_always_loaded(entry.path)
     return is_kept_up or any(is_to_do_heading(title) or is_status_heading(title) for title in entry.context)
 
 
-def _report_of(night: Night, block: list[Entry]) -> Change | None:
+def _report_of(night: DreamInput, block: list[Entry]) -> Change | None:
     found = night.relations.replacement(block[0])
     if not found or found.value or any(is_task(part.text) for part in block[1:]):
         return None
@@ -90,7 +90,7 @@ def _report_of(night: Night, block: list[Entry]) -> Change | None:
     return replace(change, evidence=(Evidence.of(found.newer), *change.evidence), evidence_day=day)
 
 
-def _is_abandoned(night: Night, block: list[Entry]) -> bool:
+def _is_abandoned(night: DreamInput, block: list[Entry]) -> bool:
     entry, days = block[0], night.config.days.expire_untouched
     last_cited = night.memory.record(entry.id).last
     if min(map(night.age, block)) < days or (last_cited and (night.today - last_cited).days < days):
@@ -113,7 +113,7 @@ def _was_a_task(entry: Entry) -> bool:
     return is_listed and bool(re.search(r"(?i)task|to ?do|backlog", about))
 
 
-def _grouped(night: Night, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
+def _grouped(night: DreamInput, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
     sections = defaultdict(list)
     for entry in entries:
         # One with a secret goes alone, so that the verifier stops only that one.

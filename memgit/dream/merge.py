@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.judge.rules.copies import is_needless_copy
 from memgit.language.reading import Wording
 from memgit.memory.entry import Entry, annotations_of
@@ -15,7 +15,7 @@ _CONFIDENCE = 0.92
 _MOST_KEEPERS = 20
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     keeper_of: dict[Entry, Entry] = {}
     keepers: dict[Wording, list[Entry]] = defaultdict(list)
     for entry in sorted(night.current_facts(), key=lambda entry: keeping_order(night, entry)):
@@ -36,7 +36,7 @@ def propose(night: Night) -> Iterator[Change]:
         yield replace(change, evidence=evidence, keeper=keeper.id, inherits=change.subjects)
 
 
-def keeping_order(night: Night, entry: Entry) -> tuple[object, ...]:
+def keeping_order(night: DreamInput, entry: Entry) -> tuple[object, ...]:
     """First comes the copy most worth keeping: pinned, always loaded, annotated, and the earliest."""
     is_loaded = night.memory.layout.is_always_loaded(entry.path)
     is_pinned = night.memory.record(entry.id).pinned
@@ -44,14 +44,14 @@ def keeping_order(night: Night, entry: Entry) -> tuple[object, ...]:
     return not is_pinned, not is_loaded, -len(_annotations(night, entry)), *place
 
 
-def _is_redundant(night: Night, entry: Entry, keeper: Entry) -> bool:
+def _is_redundant(night: DreamInput, entry: Entry, keeper: Entry) -> bool:
     is_needless = is_needless_copy(night.memory, night.relations, entry, keeper)
     return is_needless and night.may_remove("merge", entry) and not loses_annotations(night, entry, keeper)
 
 
-def loses_annotations(night: Night, entry: Entry, keeper: Entry) -> bool:
+def loses_annotations(night: DreamInput, entry: Entry, keeper: Entry) -> bool:
     return not _annotations(night, entry) <= _annotations(night, keeper)
 
 
-def _annotations(night: Night, entry: Entry) -> set[str]:
+def _annotations(night: DreamInput, entry: Entry) -> set[str]:
     return annotations_of(night.memory.documents[entry.path].lines, entry)

@@ -10,9 +10,8 @@ from memgit.dream.counting import propose_count
 from memgit.dream.dreamer.dreamer import Dreamer, HandedBrief
 from memgit.dream.dreamer.report import Sent, Unexamined
 from memgit.dream.dreamer.screening import Screening
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput, read_input
 from memgit.dream.quotes import with_quotes
-from memgit.dream.reading import read_night
 from memgit.dream.render import render
 from memgit.dream.verify import objection
 from memgit.judge.preload import ReadingProgress, preloading
@@ -21,7 +20,7 @@ from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal
 from memgit.repo.repository import Repository
 
-Proposer = Callable[[Night], Iterable[Change]]
+Proposer = Callable[[DreamInput], Iterable[Change]]
 
 # Earlier ones get first claim on an entry. `demote` is last, because it weighs what the others leave.
 _RULES: tuple[Proposer, ...] = (
@@ -36,7 +35,7 @@ _LAST_RULES: tuple[Proposer, ...] = (prune.propose, demote.propose)
 
 @dataclass(frozen=True)
 class Plan:
-    night: Night
+    night: DreamInput
     changes: tuple[Change, ...]
     dropped: tuple[Dropped, ...] = ()
     has_more: bool = False
@@ -93,11 +92,11 @@ def plan_dream(
     first: Sequence[Proposer] = (),
     extra: Sequence[Proposer] = (),
     dreamer: Dreamer | None = None,
-    watch: Callable[[Night, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
+    watch: Callable[[DreamInput, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
     watch_reading: ReadingProgress = iter,
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
-    night = read_night(repository, revision, refusals, statements)
+    night = read_input(repository, revision, refusals, statements)
     night.is_limit_given = limit is not None
     dreamer = replace(dreamer or Dreamer(), only_teaches=limit == 0)
     limit = night.config.dream.limit if limit is None else limit
@@ -118,17 +117,17 @@ def plan_dream(
 
 def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
     """The next brief, for a model that answers in its own time."""
-    night = read_night(repository, "HEAD")
+    night = read_input(repository, "HEAD")
     with preloading(night.memory):
         return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
 
 
-def _rehearse(night: Night, limit: int, screening: Screening) -> list[Change]:
+def _rehearse(night: DreamInput, limit: int, screening: Screening) -> list[Change]:
     """What the dream would hold if no model said anything more, the surest first."""
     return _surest_first(plan_with(night.anew(), (screening.edits, *_RULES), limit).night.accepted)
 
 
-def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
+def plan_with(night: DreamInput, proposers: Iterable[Proposer], limit: int) -> Plan:
     """Suggestions are verified last, so that one that waits never stands in the way of a change."""
     dropped: list[Dropped] = []
     suggested: list[list[Change]] = []
@@ -153,7 +152,7 @@ def plan_with(night: Night, proposers: Iterable[Proposer], limit: int) -> Plan:
     )
 
 
-def _admit(night: Night, changes: Iterable[Change], room: int) -> list[Dropped]:
+def _admit(night: DreamInput, changes: Iterable[Change], room: int) -> list[Dropped]:
     """Let the night accept at most `room` changes that pass the verifier. Returns a model's that failed."""
     dropped = []
     for change in _surest_first(_fused(changes)):

@@ -1,17 +1,23 @@
 """`promote`: put a durable line from a log or a transcript into curated memory."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memgit.check.dead_paths import find_dead_paths
+from memgit.check.inspection import Inspection
+from memgit.check.tree import Tree
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.promotion.candidates import Candidate, candidates
-from memgit.dream.promotion.hindsight import Hindsight
-from memgit.dream.promotion.paths import with_links_from, with_live_paths
+from memgit.dream.promotion.novelty import KnownFacts, LaterLogs
 from memgit.dream.promotion.placement import Placement, Placer
-from memgit.dream.promotion.settled import Settled
+from memgit.lazy import regex
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry, comments_in, extent, split_annotations
+from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
 
 MOST_A_NIGHT = 5
 """By the rules, unless the dream was given a limit."""
@@ -20,7 +26,7 @@ MOST_A_NIGHT = 5
 _SPARE = 20
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     made = sum(change.op == "promote" and not change.by_model for change in night.accepted)
     room = night.limit + _SPARE if night.is_limit_given else MOST_A_NIGHT - made
     placer = Placer(night)
@@ -33,15 +39,15 @@ def propose(night: Night) -> Iterator[Change]:
             yield promotion(night, candidate, placement)
 
 
-def worth_promoting(night: Night) -> Iterator[Candidate]:
+def worth_promoting(night: DreamInput) -> Iterator[Candidate]:
     """The surest wording of each thing that still holds, and that memory lacks."""
     if "promote" in night.config.dream.skip or not (found := candidates(night)):
         return
-    found = with_live_paths(night.memory, found)
-    settled = Settled(night, found)
+    found = _with_live_paths(night.memory, found)
+    settled = KnownFacts(night, found)
     if not (found := [candidate for candidate in found if not settled.covers(candidate)]):
         return
-    hindsight = Hindsight(night, since=min(candidate.day for candidate in found))
+    hindsight = LaterLogs(night, since=min(candidate.day for candidate in found))
     for candidate in found:
         # Asked again, since tonight's earlier picks have joined it.
         if settled.covers(candidate) or (not candidate.is_the_owners and settled.rivals(candidate)):
@@ -54,7 +60,7 @@ def worth_promoting(night: Night) -> Iterator[Candidate]:
         yield candidate
 
 
-def promotion(night: Night, candidate: Candidate, placement: Placement) -> Change:
+def promotion(night: DreamInput, candidate: Candidate, placement: Placement) -> Change:
     entry = candidate.entry
     text = _with_annotations(night, entry, with_links_from(entry.path, placement[0]))
     return Change(
@@ -73,7 +79,7 @@ def promotion(night: Night, candidate: Candidate, placement: Placement) -> Chang
     )
 
 
-def _with_annotations(night: Night, source: Entry, splice: Splice) -> Splice:
+def _with_annotations(night: DreamInput, source: Entry, splice: Splice) -> Splice:
     """The splice, its first line ending in the reference and the comments that `source` has in its log."""
     if not (log := night.memory.documents.get(source.path)):
         return splice
@@ -83,3 +89,39 @@ def _with_annotations(night: Night, source: Entry, splice: Splice) -> Splice:
     lines = [*splice.lines]
     lines[lines.index(splice.text.partition("\n")[0])] += ending
     return replace(splice, lines=tuple(lines))
+
+
+_RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
+
+
+def _with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
+    """Follows files that have moved since, and drops the lines about ones that were deleted."""
+    # Each is checked as the fact that it would become: in a log, a dead path is only history.
+    by_entry = {replace(c.entry, file_kind=Kind.STABLE, headings=(), parent=None): c for c in candidates}
+    inspection = Inspection(Tree(memory))
+    inspection.entries = [entry for entry in by_entry if entry.path in memory.documents]
+    for dead in find_dead_paths(inspection):
+        entry, name = dead.pointer.entry, dead.pointer.reference.name
+        if (
+            entry in by_entry
+            and dead.moved_to
+            and not dead.is_shelved
+            and dead.grave
+            and dead.grave.path == name
+        ):
+            by_entry[entry] = replace(
+                by_entry[entry], phrase=by_entry[entry].phrase.replacing(name, dead.moved_to)
+            )
+        else:
+            by_entry.pop(entry, None)
+    return list(by_entry.values())
+
+
+def with_links_from(source: str, splice: Splice) -> Splice:
+    """The splice, with links that were relative to `source` made relative to its own file."""
+
+    def rebased(link: re.Match[str]) -> str:
+        target = posixpath.join("/", posixpath.dirname(source), link[0])
+        return posixpath.relpath(target, posixpath.join("/", posixpath.dirname(splice.path)))
+
+    return replace(splice, lines=tuple(_RELATIVE_LINK.sub(rebased, line) for line in splice.lines))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memgit.dream.change import Change
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.language.genre import is_standing_rule
 from memgit.memory.archive import archive_files
 from memgit.memory.entry import Entry, Shape
@@ -17,9 +17,9 @@ _LEAST_CITATIONS = 20
 _ENTRIES_PER_CITATION = 10
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     memory = night.memory
-    if not tracking_has_had_its_chance(memory):
+    if not has_enough_citations(memory):
         return
     pruned_tonight = sum(
         path.startswith(f"{ARCHIVE}/{night.today}-prune-") for path in archive_files(memory.snapshot)
@@ -31,7 +31,7 @@ def propose(night: Night) -> Iterator[Change]:
         yield night.removal("prune", [entry], reason, _CONFIDENCE)
 
 
-def tracking_has_had_its_chance(memory: Memory) -> bool:
+def has_enough_citations(memory: Memory) -> bool:
     first = memory.tally.first_cited
     if not first or (memory.today - first).days < _TRACKED_DAYS:
         return False
@@ -40,7 +40,7 @@ def tracking_has_had_its_chance(memory: Memory) -> bool:
     )
 
 
-def _is_unused(night: Night, entry: Entry) -> bool:
+def _is_unused(night: DreamInput, entry: Entry) -> bool:
     memory, days = night.memory, night.config.days.prune
     record, document = memory.record(entry.id), memory.documents[entry.path]
     if entry.kind != Kind.STABLE or record.citations or night.age(entry) <= days:

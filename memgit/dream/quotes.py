@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import REDACTED, redact
 from memgit.memory.edits import bullet_of
@@ -15,7 +15,7 @@ LONGEST_QUOTE = 300
 _LONGEST_CONTEXT = 60
 
 
-def with_quotes(night: Night, change: Change) -> Change:
+def with_quotes(night: DreamInput, change: Change) -> Change:
     """`change` with a quote for each place: its own or else the memory's, without secrets, and cut short."""
     topic = set(normalise(change.after or change.before or "").split())
     evidence = (
@@ -29,7 +29,7 @@ def with_quotes(night: Night, change: Change) -> Change:
     return replace(change, evidence=tuple(evidence))
 
 
-def _written_at(night: Night, place: Evidence) -> str:
+def _written_at(night: DreamInput, place: Evidence) -> str:
     """The line, or all of a wrapped paragraph or item that starts on it."""
     document = night.memory.documents.get(place.path)
     if not document:
@@ -42,7 +42,7 @@ def _written_at(night: Night, place: Evidence) -> str:
     return markdown.removeprefix(bullet_of(markdown))
 
 
-def _context(night: Night, place: Evidence) -> tuple[str, ...]:
+def _context(night: DreamInput, place: Evidence) -> tuple[str, ...]:
     document = night.memory.documents.get(place.path)
     entries = document.between(place.line, place.line) if document else []
     if not entries or entries[0].stands_alone:

@@ -14,7 +14,7 @@ from memgit.check.finding import Fault
 from memgit.check.repairs import Repair, find_faults, repairs_of
 from memgit.check.rules.unindexed import find_unindexed
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.language.references import find_references
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
@@ -28,7 +28,7 @@ _MOST_WORDS = 20
 _LONGEST_HOOK = 120
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     memory = night.memory
     # Nobody wants to review the paths in an old draft.
     entries = dict.fromkeys([*memory.entries(Kind.INSTRUCTION), *night.current_facts()])
@@ -39,7 +39,7 @@ def propose(night: Night) -> Iterator[Change]:
     yield from (_listing(index, topic) for index, topic in find_unindexed(memory) if _has_room(night, index))
 
 
-def _repair(night: Night, repair: Repair) -> Change:
+def _repair(night: DreamInput, repair: Repair) -> Change:
     entry = repair.entry
     return Change(
         op="repair",
@@ -56,7 +56,7 @@ def _repair(night: Night, repair: Repair) -> Change:
     )
 
 
-def _suggestion(night: Night, repair: Repair) -> Change:
+def _suggestion(night: DreamInput, repair: Repair) -> Change:
     """One that does more than respell a name is a `supersede`, so that the old text goes to the archive."""
     change = replace(_repair(night, repair), confidence=_LIKELY, suggested=True)
     days = [fault.proof.day for fault in repair.faults if fault.proof]
@@ -67,7 +67,7 @@ def _suggestion(night: Night, repair: Repair) -> Change:
     )
 
 
-def _removals(night: Night, faults: Sequence[Fault]) -> Iterator[Change]:
+def _removals(night: DreamInput, faults: Sequence[Fault]) -> Iterator[Change]:
     by_entry: dict[Entry, list[Fault]] = defaultdict(list)
     for fault in faults:
         if fault.entry and fault.gone:
@@ -91,7 +91,7 @@ def _says_nothing_else(entry: Entry, gone: set[str]) -> bool:
     return bool(is_short and is_alone) and entry.shape != Shape.CODE and not entry.has_children
 
 
-def _is_part_of_more(night: Night, entry: Entry, gone: set[str]) -> bool:
+def _is_part_of_more(night: DreamInput, entry: Entry, gone: set[str]) -> bool:
     """Cutting one detail of an item, or one mention of several, hides the clue that the rest is stale too."""
     others = (other for other in night.memory.documents[entry.path].entries if other is not entry)
     is_a_detail = entry.parent is not None and entry.parent.shape == Shape.ITEM
@@ -105,7 +105,7 @@ def _evidence(faults: Sequence[Fault]) -> tuple[Evidence, ...]:
     return tuple(dict.fromkeys([*(Evidence(fault.path, fault.line) for fault in faults), *shown]))
 
 
-def _has_room(night: Night, index: Document) -> bool:
+def _has_room(night: DreamInput, index: Document) -> bool:
     usage = night.memory.usage(index)
     return night.config.rules["unindexed"] != "off" and not (usage and usage.first_dropped_line)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from memgit.dream.amendments import moved, reworded
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
@@ -49,7 +49,9 @@ def accepted_changes(plan: Plan, answers: Answers) -> list[Change]:
     _require_consistent(plan, answers)
     taken = [change for change in plan.reviewable if change.id in answers.taken]
     made = {change.id: change for change in taken if change.id not in {*answers.reword, *answers.move}}
-    night = Night(plan.memory, plan.night.refusals, plan.night.statements.values(), plan.night.uncommitted)
+    night = DreamInput(
+        plan.memory, plan.night.refusals, plan.night.statements.values(), plan.night.uncommitted
+    )
     for change in made.values():
         night.accept(change)
     for change in (change for change in taken if change.id not in made):

@@ -1,8 +1,11 @@
-"""`dream`: plan, then leave the changes on a branch."""
+"""`dream`: leave a plan's changes on a branch, and offer the suggestions that were not shown before."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -12,8 +15,8 @@ from memgit.dream.change import Change, Dropped
 from memgit.dream.dreamer.report import Sent, Unexamined
 from memgit.dream.plan import Plan
 from memgit.dream.saved import save_changes
-from memgit.dream.shown import note_shown, with_only_new_suggestions
 from memgit.errors import InputError
+from memgit.files import write_atomically
 from memgit.repo.branches import clear_stale_lock, has_foreign_commits, move_branch
 from memgit.repo.commits import signed_if_wanted
 from memgit.repo.repository import Repository
@@ -72,11 +75,11 @@ class Dream:
 
 def finish_dream(plan: Plan, *, dry_run: bool) -> Dream:
     """The plan's changes, written unless this is a dry run, and those of its suggestions that are new."""
-    plan = with_only_new_suggestions(plan)
+    plan = _with_only_new_suggestions(plan)
     if dry_run:
         return Dream.of(plan)
     dream = write_dream(plan)
-    note_shown(plan)
+    _note_shown(plan)
     return dream
 
 
@@ -106,3 +109,58 @@ def dream_branch(repository: Repository) -> Iterator[str | None]:
         # We hold the lock, so git's own lock on our branch can only be left from a run that was killed.
         clear_stale_lock(repository, BRANCH)
         yield repository.find(f"refs/heads/{BRANCH}")
+
+
+_SHOWN_FILE = "suggested.json"
+_SHOWN_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class _Showing:
+    dream: str
+    """The commit and the day of the dream that showed it."""
+    evidence_day: date
+
+
+def _with_only_new_suggestions(plan: Plan) -> Plan:
+    """Holds back those that an earlier dream showed, unless they have newer evidence."""
+    shown = _read_shown(plan)
+
+    def is_new(change: Change) -> bool:
+        earlier, now = shown.get(_suggestion_key(change)), _showing(plan, change)
+        return not earlier or earlier.dream == now.dream or earlier.evidence_day < now.evidence_day
+
+    return plan.offering(filter(is_new, plan.all_suggestions))
+
+
+def _note_shown(plan: Plan) -> None:
+    """Remember the plan's suggestions as shown, and forget those that no longer wait."""
+    earlier, waiting = _read_shown(plan), set(map(_suggestion_key, plan.held_back))
+    shown = {key: showing for key, showing in earlier.items() if key in waiting}
+    shown |= {_suggestion_key(change): _showing(plan, change) for change in plan.suggestions}
+    if shown != earlier:
+        rows = {key: {"dream": s.dream, "evidence_day": str(s.evidence_day)} for key, s in shown.items()}
+        write_atomically(_shown_path(plan), json.dumps({"format": _SHOWN_FORMAT, "shown": rows}).encode())
+
+
+def _suggestion_key(change: Change) -> str:
+    """The same however a model words the new text."""
+    return " ".join([change.path, *sorted(change.subjects or [change.id])])
+
+
+def _showing(plan: Plan, change: Change) -> _Showing:
+    return _Showing(f"{plan.base} {plan.memory.today}", change.newest_evidence or date.min)
+
+
+def _read_shown(plan: Plan) -> dict[str, _Showing]:
+    """If the file is lost or damaged, each suggestion is shown once more."""
+    try:
+        stored = json.loads(_shown_path(plan).read_bytes())
+        rows = stored["shown"] if stored["format"] == _SHOWN_FORMAT else {}
+        return {key: _Showing(r["dream"], date.fromisoformat(r["evidence_day"])) for key, r in rows.items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _shown_path(plan: Plan) -> Path:
+    return plan.memory.repository.private_dir / _SHOWN_FILE

@@ -6,10 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 
-from memgit.dream.change import Change
-from memgit.dream.change_format import read_change, write_change
+from memgit.dream.change import Change, read_change, write_change
+from memgit.dream.input import read_input
 from memgit.dream.plan import Plan, plan_with
-from memgit.dream.reading import read_night
 from memgit.files import write_atomically
 from memgit.judge.journal import Journal
 from memgit.memory.edits import Splice
@@ -38,7 +37,7 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
 
 def replan(repository: Repository, revision: str, base: str, changes: Iterable[Change]) -> Plan:
     """Changes planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
-    night = read_night(repository, revision)
+    night = read_input(repository, revision)
     night.syllabus.learn(Journal.load(repository).questions)
     waiting = list(moved_onto(night.memory, base, changes))
     return plan_with(night, [lambda _: waiting], len(waiting))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.input import DreamInput
 from memgit.dream.merge import keeping_order, loses_annotations
-from memgit.dream.night import Night
 from memgit.judge.rules.copies import is_needless_copy
 from memgit.judge.rules.relations import Replacement
 from memgit.language.assignments import Assignment
@@ -24,7 +24,7 @@ from memgit.memory.layout import is_index
 _CONFIDENCE = 0.95
 
 
-def propose(night: Night) -> Iterator[Change]:
+def propose(night: DreamInput) -> Iterator[Change]:
     replaced = {
         entry: found for entry in night.current_facts() if (found := night.relations.replacement(entry))
     }
@@ -56,7 +56,7 @@ def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
     return replace(entry, text=text + annotations, cells=cells) if text else None
 
 
-def _would_go_next(night: Night, updated: Entry, found: Replacement, written: list[Entry]) -> bool:
+def _would_go_next(night: DreamInput, updated: Entry, found: Replacement, written: list[Entry]) -> bool:
     """Whether the next dream would expire or merge the line, had this one rewritten it."""
     if updated.kind == Kind.OPERATIONAL and night.age(found.newer) >= night.config.days.expire_untouched:
         return True
@@ -69,7 +69,7 @@ def _would_go_next(night: Night, updated: Entry, found: Replacement, written: li
     return any(is_needless_copy(night.memory, relations, *pair) for pair in pairs)
 
 
-def _is_saved_anew(night: Night, entry: Entry, old: Assignment, newer: Entry) -> bool:
+def _is_saved_anew(night: DreamInput, entry: Entry, old: Assignment, newer: Entry) -> bool:
     """Whether an agent that only appends put the new value in the same list, and `entry` says no more."""
     document, stated = night.memory.documents[entry.path], night.relations.fact(newer).assignment
     if not (entry.is_saved or document.delimiter) or (entry.path, entry.headings) != (
@@ -81,14 +81,14 @@ def _is_saved_anew(night: Night, entry: Entry, old: Assignment, newer: Entry) ->
     return says_no_more and stated is not None and not stated.is_event and old.name <= stated.name
 
 
-def _archiving(night: Night, entry: Entry, found: Replacement) -> Change:
+def _archiving(night: DreamInput, entry: Entry, found: Replacement) -> Change:
     day = night.day(found.newer)
     reason = f"Written on {night.day(entry)}; an entry of {day} says otherwise."
     change = night.removal("supersede", [entry], reason, _CONFIDENCE)
     return replace(change, evidence=(Evidence.of(found.newer), Evidence.of(entry)), evidence_day=day)
 
 
-def _rewriting(night: Night, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
+def _rewriting(night: DreamInput, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
     """Only the value changes. None if it cannot be told from the rest of the line."""
     markdown = night.memory.markdown(entry)
     bullet = bullet_of(markdown)
@@ -117,7 +117,7 @@ def _with_description(change: Change, document: Document, old: Assignment, new: 
     return change
 
 
-def _index_lines(night: Night, entry: Entry, old: Assignment) -> Iterator[Entry]:
+def _index_lines(night: DreamInput, entry: Entry, old: Assignment) -> Iterator[Entry]:
     """Those that link to the entry's file and repeat its value."""
     document, name = night.memory.documents[entry.path], posixpath.basename(entry.path)
     for index in (d for path, d in night.memory.documents.items() if is_index(path) and name in d.text):

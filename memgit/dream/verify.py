@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from memgit.dream.change import OPS, Change
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.judge.verdicts import OUTDATING, Outcome
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
@@ -17,7 +17,7 @@ from memgit.memory.text import UNDECODED, UnreadableError
 from memgit.messages import warn
 
 
-def objection(night: Night, change: Change) -> str | None:
+def objection(night: DreamInput, change: Change) -> str | None:
     """Why `change` must not be made, or None."""
     for test in (
         _is_malformed,
@@ -34,7 +34,7 @@ def objection(night: Night, change: Change) -> str | None:
     return None
 
 
-def _is_malformed(night: Night, change: Change) -> str | None:
+def _is_malformed(night: DreamInput, change: Change) -> str | None:
     if change.op not in OPS or not change.splices or not change.evidence:
         return "it has no known op, no edit or no evidence"
     if change.op in night.config.dream.skip:
@@ -52,11 +52,11 @@ def _is_malformed(night: Night, change: Change) -> str | None:
     return None
 
 
-def _is_refused(night: Night, change: Change) -> str | None:
+def _is_refused(night: DreamInput, change: Change) -> str | None:
     return "it was refused before" if change.is_refused_by(night.refusals) else None
 
 
-def _is_overruled(night: Night, change: Change) -> str | None:
+def _is_overruled(night: DreamInput, change: Change) -> str | None:
     """A model's verdict stops the rules, and the owner's `confirm` stops a model."""
     if change.by_model and change.op not in OUTDATING:
         return None
@@ -71,7 +71,7 @@ def _is_overruled(night: Night, change: Change) -> str | None:
     return "a model vetoed it" if Outcome.VETOED in outcomes or (is_doubted and not change.by_model) else None
 
 
-def _edits_what_it_must_not(night: Night, change: Change) -> str | None:
+def _edits_what_it_must_not(night: DreamInput, change: Change) -> str | None:
     memory = night.memory
     for splice in change.splices:
         document = memory.documents.get(splice.path)
@@ -107,7 +107,7 @@ def _is_of_description(document: Document, splice: Splice) -> bool:
     )
 
 
-def _kind_of_new_file(night: Night, change: Change, path: str) -> Kind | None:
+def _kind_of_new_file(night: DreamInput, change: Change, path: str) -> Kind | None:
     """None if the path is not free. A file beside an index becomes memory through the link to it."""
     if not night.can_create(path):
         return None
@@ -115,7 +115,7 @@ def _kind_of_new_file(night: Night, change: Change, path: str) -> Kind | None:
     return replace(night.memory.layout, linked=(path,) if is_linked else ()).kind_of(path)
 
 
-def _copies_a_secret(night: Night, change: Change) -> str | None:
+def _copies_a_secret(night: DreamInput, change: Change) -> str | None:
     documents = night.memory.documents
     spans = [(s.path, s.line, s.end_line) for s in change.splices if s.removes]
     spans += [(place.path, place.line, place.line) for place in change.evidence]
@@ -137,13 +137,13 @@ def _copies_a_secret(night: Night, change: Change) -> str | None:
     return None
 
 
-def _collides(night: Night, change: Change) -> str | None:
+def _collides(night: DreamInput, change: Change) -> str | None:
     if any(map(night.collides, change.splices)) or night.has(change):
         return "another change edits the same lines"
     return None
 
 
-def _takes_a_neighbour(night: Night, change: Change) -> str | None:
+def _takes_a_neighbour(night: DreamInput, change: Change) -> str | None:
     for splice in change.splices if change.archives and change.op != "undo" else ():
         document = night.memory.documents.get(splice.path)
         if document and len(splice.lines) <= splice.end_line - splice.line:
@@ -153,7 +153,7 @@ def _takes_a_neighbour(night: Night, change: Change) -> str | None:
     return None
 
 
-def _harms_the_file(night: Night, change: Change) -> str | None:
+def _harms_the_file(night: DreamInput, change: Change) -> str | None:
     """Every entry outside the edit must read as it did, and what moves must arrive."""
     if change.op == "demote" and any(UNDECODED in line for s in change.splices for line in s.lines):
         return "it would move bytes that it cannot read"

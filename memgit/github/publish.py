@@ -15,9 +15,8 @@ from memgit.dream.branch import BRANCH
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import shared_journal
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput, read_input
 from memgit.dream.plan import Plan, plan_dream
-from memgit.dream.reading import read_night
 from memgit.dream.run import Dream
 from memgit.dream.saved import moved_onto
 from memgit.errors import GitError
@@ -159,7 +158,7 @@ class _Attempt:
         )
         return self._suggestions.applied_to(_without(plan, situation.ballot.unticked)), refusals
 
-    def _ticked_suggestions(self, night: Night) -> Iterator[Change]:
+    def _ticked_suggestions(self, night: DreamInput) -> Iterator[Change]:
         """As they read when they were ticked, whatever a model says now."""
         ticked = self._suggestions.ticked
         for pull in dict.fromkeys(ticked.values()):
@@ -167,7 +166,7 @@ class _Attempt:
                 taken = [change for change in offer.everything if ticked.get(change.id) == pull]
                 yield from moved_onto(night.memory, offer.base, taken)
 
-    def _still_in_review(self, night: Night) -> Iterator[Change]:
+    def _still_in_review(self, night: DreamInput) -> Iterator[Change]:
         """A model may not say the same twice, and what awaits review should not come and go."""
         if self._pull and (offer := self._situation.offer):
             waiting = [change for change in offer.everything if change.by_model or change.suggested]
@@ -179,7 +178,7 @@ class _Attempt:
         recorded = read_refusals(Revision(self._repository, self._situation.tip))
         refusals = {refusal.id: refusal for refusal in recorded if refusal.id in offer.refusals}
         refusals |= {box.refusal.id: box.refusal for box in refused if box.refusal.op != "count"}
-        night = read_night(self._repository, offer.base)
+        night = read_input(self._repository, offer.base)
         plan = Plan(night, offer.changes, has_more=offer.has_more, suggestions=offer.suggestions)
         return with_suggestions_taken(_without(plan, refused), self._suggestions.ticked), list(
             refusals.values()

@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from memgit.dream.branch import BRANCH, build_commits
-from memgit.dream.change import Change
-from memgit.dream.change_format import read_change, write_change
+from memgit.dream.change import Change, read_change, write_change
 from memgit.dream.plan import Plan
 from memgit.errors import GitError, InputError
 from memgit.github.checklist import Checklist

@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.night import Night
-from memgit.dream.places import Place
+from memgit.dream.input import DreamInput
 from memgit.dream.render import render
+from memgit.dream.restore import RestorePlace
 from memgit.dream.saved import moved_onto
 from memgit.github.checklist import Checklist, PullRefusal
 from memgit.github.client import PullRequest
@@ -22,7 +22,7 @@ from memgit.messages import warn
 
 
 def propose_undoing(
-    situation: RemoteState, verdicts: Iterable[PullRefusal], night: Night
+    situation: RemoteState, verdicts: Iterable[PullRefusal], night: DreamInput
 ) -> Iterator[Change]:
     memory, late = night.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
     archive = read_archive(memory.snapshot) if late else []
@@ -94,7 +94,7 @@ def _undoing(
 
 def _restoration(archived: Sequence[Archived], memory: Memory) -> Iterator[Splice]:
     for item in archived:
-        place = Place(memory.document_or_new(item.path), item, archived)
+        place = RestorePlace(memory.document_or_new(item.path), item, archived)
         if not place.is_filled and (splice := place.splice()):
             yield splice
 

@@ -13,9 +13,9 @@ from memgit.check.inspection import Inspection
 from memgit.check.run import as_findings, run_rules
 from memgit.check.tree import Tree
 from memgit.dream.branch import BRANCH
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.promote import worth_promoting
-from memgit.dream.prune import tracking_has_had_its_chance
+from memgit.dream.prune import has_enough_citations
 from memgit.health import entries as listing
 from memgit.health.coverage import Coverage, coverage
 from memgit.health.entries import EntryStatus, Freshness, Shortlist
@@ -61,7 +61,9 @@ def backlog(memory: Memory) -> Backlog:
     since = (path for path, day in days.items() if day >= (last_dream or date.min) and path not in unread)
     logs = sorted(since, key=lambda path: (days[path], path), reverse=True)
     sample = Memory(Overlay(memory.snapshot, dict.fromkeys(days.keys() - logs[:SAMPLED_LOGS])))
-    night = Night(sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository))
+    night = DreamInput(
+        sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository)
+    )
     promotions = sum(not night.holds_secret(found.entry) for found in worth_promoting(night))
     return Backlog(last_dream, tuple(logs), promotions, _awaits_review(memory))
 
@@ -122,7 +124,7 @@ def tracking(memory: Memory, entries: Sequence[EntryStatus]) -> Tracking:
         first=tally.first_cited,
         last=last,
         in_inbox=max(0, sum(event.count for event in waiting)),
-        allows_pruning=tracking_has_had_its_chance(memory),
+        allows_pruning=has_enough_citations(memory),
     )
 
 

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memgit.dream.change import Change, Evidence
-from memgit.dream.change_format import read_change, write_change
+from memgit.dream.change import Change, Evidence, read_change, write_change
 from memgit.dream.plan import plan_dream
 from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.memory.edits import Splice

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memgit.dream.change import Change
 from memgit.dream.dreamer.rulings import as_draft, as_ruling, is_reviewed, verdicts_on
 from memgit.dream.dreamer.screening import Screening
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.render import edited_documents
 from memgit.judge.agenda import Agenda
 from memgit.judge.journal import Coverage, Journal, log_line_key
@@ -32,7 +32,9 @@ _MOST_RULINGS = 50
 
 
 class Consultation:
-    def __init__(self, night: Night, journal: Journal, rehearse: Rehearsal, saves_each_answer: bool) -> None:
+    def __init__(
+        self, night: DreamInput, journal: Journal, rehearse: Rehearsal, saves_each_answer: bool
+    ) -> None:
         self._night, self.journal, self._rehearse = night, journal, rehearse
         self.saves_each_answer = saves_each_answer
         self.screening = Screening(night, journal.waiting)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from memgit.dream.dreamer.consultation import Consultation, Rehearsal
 from memgit.dream.dreamer.report import Sent
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.judge.agenda import Agenda
 from memgit.judge.asking import Asker, proposals_in
 from memgit.judge.journal import Coverage, Journal, log_line_key
@@ -68,7 +68,7 @@ class Dreamer:
     def is_in_use(self) -> bool:
         return self.model is not None or self.answer is not None
 
-    def open(self, night: Night, rehearse: Rehearsal) -> Consultation:
+    def open(self, night: DreamInput, rehearse: Rehearsal) -> Consultation:
         journal = Journal.load(night.memory.repository)
         if self.reread:
             journal = Journal(offered=journal.offered, waiting=journal.waiting, questions=journal.questions)

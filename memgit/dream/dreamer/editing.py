@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.input import DreamInput
 from memgit.dream.merge import loses_annotations
-from memgit.dream.night import Night
 from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.judge.lines import CodeLine, day_of, holds_current_facts, is_a_record, is_loaded
 from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
@@ -31,7 +31,7 @@ _LEAD_IN = regex(r"[:：][*_]*$")
 _NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
 
-def edit(night: Night, located: LocatedProposal) -> Change:
+def edit(night: DreamInput, located: LocatedProposal) -> Change:
     if located.proposal.op == "expire":
         located = _with_lead_ins(night, located)
     _require_editable(night, located)
@@ -70,7 +70,7 @@ def _around(quote: str, line: Entry) -> str:
     return one_line("…" * bool(start) + text[start:], LONGEST_QUOTE)
 
 
-def _with_lead_ins(night: Night, located: LocatedProposal) -> LocatedProposal:
+def _with_lead_ins(night: DreamInput, located: LocatedProposal) -> LocatedProposal:
     """A line such as `Open faults:` goes with the last of its list."""
     entries = list(located.entries)
     for entry in entries:  # It grows, since a lead-in may be the last of another's list.
@@ -81,7 +81,7 @@ def _with_lead_ins(night: Night, located: LocatedProposal) -> LocatedProposal:
     return replace(located, entries=tuple(sorted(entries, key=lambda entry: entry.line)))
 
 
-def _require_editable(night: Night, located: LocatedProposal) -> None:
+def _require_editable(night: DreamInput, located: LocatedProposal) -> None:
     entries, op = located.entries, located.proposal.op
     if not entries or len({entry.path for entry in entries}) > 1 or set(entries) & set(located.evidence):
         raise UnsoundError("its `entries` must be in one file, and must not be their own evidence")
@@ -99,7 +99,7 @@ def _require_editable(night: Night, located: LocatedProposal) -> None:
         raise UnsoundError("it has no evidence")
 
 
-def _supersede(night: Night, located: LocatedProposal, change: Change) -> Change:
+def _supersede(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
     proposal, entry = located.proposal, located.entries[0]
     if len(located.entries) > 1 or not (proposal.edits or len(proposal.text) == 1):
         raise UnsoundError("it must give one entry its `edits`, or one `text`")
@@ -120,7 +120,7 @@ def _supersede(night: Night, located: LocatedProposal, change: Change) -> Change
     )
 
 
-def _expire(night: Night, located: LocatedProposal, change: Change) -> Change:
+def _expire(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
     takes_more = _has_unnamed_nested_lines(night, located.entries)
     return _doubted(change, "it takes nested lines along" if takes_more else None)
 
@@ -131,7 +131,7 @@ def _doubted(change: Change, doubt: str | None) -> Change:
     return replace(change, suggested=True, reason=f"{change.reason} It is only suggested, since {doubt}.")
 
 
-def _rewrite(night: Night, located: LocatedProposal, change: Change) -> Change:
+def _rewrite(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
     entries, memory = located.entries, night.memory
     _require_rewordable(night, entries)
     texts = [plain_entry(text, night.today) for text in dict.fromkeys(located.proposal.text)]
@@ -164,7 +164,7 @@ def _rewrite(night: Night, located: LocatedProposal, change: Change) -> Change:
     )
 
 
-def _merge(night: Night, located: LocatedProposal, change: Change) -> Change:
+def _merge(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
     keeper = located.evidence[0] if located.evidence else None
     if not keeper or not keeper.file_kind.is_curated or keeper.shape in _NO_ENTRIES or located.proposal.text:
         raise UnsoundError("a merge needs no `text`, and as evidence a curated entry that stays as it is")
@@ -180,7 +180,7 @@ def _merge(night: Night, located: LocatedProposal, change: Change) -> Change:
     return replace(change, keeper=keeper.id, evidence_day=None, inherits=change.subjects)
 
 
-_OPS: dict[str, Callable[[Night, LocatedProposal, Change], Change]] = {
+_OPS: dict[str, Callable[[DreamInput, LocatedProposal, Change], Change]] = {
     "supersede": _supersede,
     "expire": _expire,
     "rewrite": _rewrite,
@@ -188,12 +188,12 @@ _OPS: dict[str, Callable[[Night, LocatedProposal, Change], Change]] = {
 }
 
 
-def _has_unnamed_nested_lines(night: Night, entries: Sequence[Entry]) -> bool:
+def _has_unnamed_nested_lines(night: DreamInput, entries: Sequence[Entry]) -> bool:
     document = night.memory.documents[entries[0].path]
     return any(inner not in entries for e in entries for inner in document.between(e.line, e.block_end))
 
 
-def _require_rewordable(night: Night, entries: Sequence[Entry]) -> None:
+def _require_rewordable(night: DreamInput, entries: Sequence[Entry]) -> None:
     if _has_unnamed_nested_lines(night, entries):
         raise UnsoundError("it would remove nested entries that it does not name")
     # Models would otherwise reword their own work night after night.

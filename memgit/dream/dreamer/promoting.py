@@ -6,12 +6,12 @@ from functools import cached_property
 
 from memgit.dream.change import Change
 from memgit.dream.dreamer.editing import places
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.dream.promote import promotion
 from memgit.dream.promotion.candidates import Candidate, kind_of
+from memgit.dream.promotion.novelty import KnownFacts
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import Placer
-from memgit.dream.promotion.settled import Settled
 from memgit.judge.lines import mined_lines
 from memgit.judge.new_text import plain_entry, without_bullet
 from memgit.judge.proposal import LocatedProposal, UnsoundError
@@ -24,7 +24,7 @@ from memgit.memory.kinds import Kind
 _CONFIDENCE = 0.8
 
 
-def require_promotable(night: Night, located: LocatedProposal) -> None:
+def require_promotable(night: DreamInput, located: LocatedProposal) -> None:
     memory = night.memory
     if located.entries or not (located.proposal.text and located.evidence):
         raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
@@ -42,7 +42,7 @@ def require_promotable(night: Night, located: LocatedProposal) -> None:
 class Promoter:
     """For proposals that have passed `require_promotable`."""
 
-    def __init__(self, night: Night, promotions: Sequence[LocatedProposal]) -> None:
+    def __init__(self, night: DreamInput, promotions: Sequence[LocatedProposal]) -> None:
         self._night = night
         self._sources = [located.evidence[0] for located in promotions]
 
@@ -83,11 +83,11 @@ class Promoter:
         return Placer(self._night)
 
     @cached_property
-    def _settled(self) -> Settled:
+    def _settled(self) -> KnownFacts:
         """It knows refused lines and tonight's new text too, so that no other wording of them gets in."""
         night = self._night
         known = [self._candidate(entry, entry.text) for entry in self._sources]
-        settled = Settled(night, known)
+        settled = KnownFacts(night, known)
         for change in night.accepted:
             if change.op in ("promote", "supersede") and change.after:
                 settled.add(self._candidate(self._sources[0], change.after))

@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 from operator import eq
 
 from memgit.dream.change import Change
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
 from memgit.judge.agenda import ReviewTask, row_length
 from memgit.judge.lines import all_lines, is_sendable, sendable_lines
 from memgit.judge.verdicts import Outcome, Verdict
@@ -22,7 +22,7 @@ _LONGEST_TEXT = 500
 _LONGEST_PASSAGE = 2_000
 
 
-def as_ruling(night: Night, change: Change) -> ReviewTask | None:
+def as_ruling(night: DreamInput, change: Change) -> ReviewTask | None:
     """None for a change that no model may see, such as one from a transcript."""
     memory = night.memory
     lines = [night.line_of(place) for place in change.evidence]
@@ -38,7 +38,7 @@ def as_ruling(night: Night, change: Change) -> ReviewTask | None:
     return ReviewTask(change.id, one_line(redact(summary)), tuple(filter(None, lines)))
 
 
-def as_draft(night: Night, change: Change) -> ReviewTask | None:
+def as_draft(night: DreamInput, change: Change) -> ReviewTask | None:
     """A model's own mend, with the passage that it must fit."""
     ruling, edited = as_ruling(night, change), _edited_lines(night, change)
     if not ruling:
@@ -51,7 +51,7 @@ def as_draft(night: Night, change: Change) -> ReviewTask | None:
     )
 
 
-def verdicts_on(night: Night, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
+def verdicts_on(night: DreamInput, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
     """One for each entry that it edits or promotes."""
     if evidence := night.evidence_id(change):
         day = change.newest_evidence or night.today
@@ -63,17 +63,17 @@ def verdicts_on(night: Night, change: Change, outcome: Outcome, reason: str = ""
             )
 
 
-def is_reviewed(night: Night, change: Change) -> bool:
+def is_reviewed(night: DreamInput, change: Change) -> bool:
     evidence = night.evidence_id(change)
     return all(night.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects)
 
 
-def _old_value(night: Night, change: Change) -> OldValue | None:
+def _old_value(night: DreamInput, change: Change) -> OldValue | None:
     titles = [heading.title for line in _edited_lines(night, change)[:1] for heading in line.headings]
     return OldValue.between(change.before or "", change.after or "", "".join(titles[-1:]))
 
 
-def _edited_lines(night: Night, change: Change) -> list[Entry]:
+def _edited_lines(night: DreamInput, change: Change) -> list[Entry]:
     return [
         line
         for splice in change.splices

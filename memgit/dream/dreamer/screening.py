@@ -8,7 +8,7 @@ from functools import reduce
 from memgit.dream.change import Change, Dropped
 from memgit.dream.dreamer.editing import edit, places
 from memgit.dream.dreamer.promoting import Promoter, require_promotable
-from memgit.dream.night import Night, emptied_headings
+from memgit.dream.input import DreamInput, emptied_headings
 from memgit.dream.verify import objection
 from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError, locate
 from memgit.language.secrets import redact
@@ -20,7 +20,7 @@ _LONGEST_SHOWN = 200
 class Screening:
     """Holds the proposals that have passed. Those that waited drop out in silence, since most were merged."""
 
-    def __init__(self, night: Night, waiting: Iterable[Proposal]) -> None:
+    def __init__(self, night: DreamInput, waiting: Iterable[Proposal]) -> None:
         self._night = night
         self.dropped: list[Dropped] = []
         self._edits: dict[LocatedProposal, Change] = {}
@@ -64,11 +64,11 @@ class Screening:
         gone = set(entry_ids)
         self._edits = {located: c for located, c in self._edits.items() if gone.isdisjoint(c.subjects)}
 
-    def edits(self, _: Night | None = None) -> Iterable[Change]:
+    def edits(self, _: DreamInput | None = None) -> Iterable[Change]:
         """A proposer, which goes before the rules: of two mends for a line, the model's knows more."""
         return self._edits.values()
 
-    def promotions(self, night: Night) -> Iterator[Change]:
+    def promotions(self, night: DreamInput) -> Iterator[Change]:
         """A proposer, which goes after the rules, so as to know what they have added."""
         promoter = Promoter(night, [*self._promotions.values()])
         # An open pull request brings its own changes back.

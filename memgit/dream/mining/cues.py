@@ -1,4 +1,4 @@
-"""The kinds of wording that tell how long a line will matter, by the names that the model knows them by."""
+"""Cues to how long a log line will matter: its kinds of wording, and what its writer called it."""
 
 from functools import lru_cache
 
@@ -7,6 +7,7 @@ from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.reading import Reading
 from memgit.lazy import regex
+from memgit.sources.remember import MARKER
 
 ANYWHERE = {
     "order": lexicon.INNER_ORDERS,
@@ -53,7 +54,7 @@ _PASSIVE = regex(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
 
 
 @lru_cache(maxsize=64)  # Several rules ask of one line in turn.
-def wording(reading: Reading) -> frozenset[str]:
+def wording_cues(reading: Reading) -> frozenset[str]:
     found = {name for name, words in ANYWHERE.items() if words.occurs_in(reading.own_words)}
     for clause in _PAUSE.split(reading.own_words):
         opened = {name for name, words in OPENING_A_CLAUSE.items() if words.opens(clause)}
@@ -81,7 +82,7 @@ def has_a_value(reading: Reading) -> bool:
     return any(character.isdigit() or character in "`=/@" for character in reading.lead.whole)
 
 
-def opening(reading: Reading) -> str:
+def first_clause(reading: Reading) -> str:
     """The first clause of its own words, after any label."""
     label = plain(reading.lead.label)
     rest = reading.own_words.replace(label, "", 1) if label else reading.own_words
@@ -90,4 +91,52 @@ def opening(reading: Reading) -> str:
 
 def tells_a_story(reading: Reading) -> bool:
     """Whether it opens with something that happened."""
-    return is_past_tense(_PASSIVE.sub("", " ".join(opening(reading).split()[:4])))
+    return is_past_tense(_PASSIVE.sub("", " ".join(first_clause(reading).split()[:4])))
+
+
+_LONGEST_LIST = 10
+_NOT_KEPT = {"activity", "report", "outside", "problem", "reason"}
+
+
+def is_remembered(reading: Reading) -> bool:
+    """Whether it has the label that `memgit remember` writes."""
+    return reading.entry.text.startswith(MARKER)
+
+
+def marker(reading: Reading, neighbours: int = 1) -> str | None:
+    """By its label or hashtag, its opening words, or the title above a list of at most ten."""
+    if named := marker_of(reading.lead.label):
+        return named
+    if title_cues(reading.lead.label) & _NOT_KEPT or lexicon.ADDRESSING.opens(first_clause(reading)):
+        return None
+    above = marker_of(reading.titles[0]) if reading.titles else None
+    if named := _by_opening(reading):
+        return above or named
+    return above if neighbours <= _LONGEST_LIST and not _is_a_deed(reading) else None
+
+
+def _by_opening(reading: Reading) -> str | None:
+    first = first_clause(reading)
+    if is_an_order(first) or is_an_order(reading.lead.label):
+        return "rule"
+    if lexicon.ANNOUNCEMENTS.opens(first):
+        return "remember"
+    if lexicon.INNER_ORDERS.occurs_in(first):
+        return "rule"
+    words = first.removeprefix("The ").split()
+    is_somebodys = len(words) > 2 and (words[0].istitle() or words[0] == "user")
+    return "preference" if is_somebodys and words[1] in lexicon.LIKINGS else None
+
+
+def _is_a_deed(reading: Reading) -> bool:
+    """Even under `Decisions`, agents list what they did that day, and what they will do next."""
+    cues = wording_cues(reading)
+    is_a_switch = lexicon.CHANGING.opens(first_clause(reading)) and (
+        cues & {"reason", "refusal"} or " for all " in reading.own_words
+    )
+    is_a_chore = lexicon.CHORES.opens(first_clause(reading)) and not cues & {
+        "absolute",
+        "condition",
+        "reason",
+    }
+    return not is_a_switch and (tells_a_story(reading) or is_a_chore or "praise" in cues)

@@ -5,17 +5,24 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memgit.dream.mining.cues import has_a_value, opening, tells_a_story, title_cues, wording
-from memgit.dream.mining.features import features
-from memgit.dream.mining.fitness import is_unfit
-from memgit.dream.mining.marking import marker
-from memgit.dream.mining.model import Model, shipped_model
+from memgit.dream.mining.classifier import Classifier, features, shipped_classifier
+from memgit.dream.mining.cues import (
+    first_clause,
+    has_a_value,
+    is_an_order,
+    marker,
+    tells_a_story,
+    title_cues,
+    wording_cues,
+)
 from memgit.language import lexicon
 from memgit.language.labels import is_bare_marker, marker_of
 from memgit.language.pasted import pasted_lines
+from memgit.language.prose import is_past_tense
 from memgit.language.reading import Reading
 from memgit.lazy import regex
 from memgit.memory.document import Document
+from memgit.memory.entry import Shape
 from memgit.memory.log_dates import is_dated_by_folder
 
 _FEWEST_WORDS = 6
@@ -32,7 +39,7 @@ _TELLING = (
 
 
 @dataclass(frozen=True)
-class Find:
+class MinedLine:
     reading: Reading
     score: float
     marker: str | None
@@ -41,7 +48,7 @@ class Find:
     """Whether a dream may take it without being asked for more."""
 
 
-def mine(log: Document, model: Model, *, only_sure: bool = False) -> Iterator[Find]:
+def mine(log: Document, model: Classifier, *, only_sure: bool = False) -> Iterator[MinedLine]:
     is_short, is_a_diary = len(log.entries) <= _SHORT_LOG, _is_a_diary(log)
     for reading, neighbours in own_lines(log) if is_a_diary or not only_sure else ():
         if (only_sure and not _may_be_sure(reading)) or is_unfit(reading):
@@ -53,17 +60,17 @@ def mine(log: Document, model: Model, *, only_sure: bool = False) -> Iterator[Fi
             continue
         is_sure = is_a_diary and _is_the_owners(reading) and (is_deliberate or _is_lasting(reading, marked))
         if is_sure or not only_sure:
-            yield Find(reading, score, marked, is_sure)
+            yield MinedLine(reading, score, marked, is_sure)
 
 
-def sure_finds(log: Document) -> Iterator[Find]:
+def sure_lines(log: Document) -> Iterator[MinedLine]:
     """What the shipped model is sure of. Each night asks this of the same recent logs, so it is cached."""
-    for line, score, marked in log.cached(_sure_lines):
-        yield Find(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
+    for line, score, marked in log.cached(_sure_line_numbers):
+        yield MinedLine(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
 
 
-def _sure_lines(log: Document) -> list[tuple[int, float, str | None]]:
-    finds = mine(log, shipped_model(), only_sure=True)
+def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
+    finds = mine(log, shipped_classifier(), only_sure=True)
     return [(find.reading.entry.line, find.score, find.marker) for find in finds]
 
 
@@ -77,10 +84,10 @@ def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:
 def _reports_a_state(reading: Reading) -> bool:
     """A nightly summary files how things are running under `Lessons`, for want of any."""
     is_labelled = is_bare_marker(reading.lead.label)
-    told = opening(reading) if is_labelled else reading.own_words
+    told = first_clause(reading) if is_labelled else reading.own_words
     has_a_state = any(len(state) > _PARTICLE for state in lexicon.ACTIVE.pattern.findall(told))
     is_an_account = not is_labelled and (len(reading.sentences) > 2 or bool(_FIGURE.search(told)))
-    return (has_a_state or is_an_account) and not wording(reading) & _LASTING
+    return (has_a_state or is_an_account) and not wording_cues(reading) & _LASTING
 
 
 def _is_a_slogan(reading: Reading) -> bool:
@@ -112,8 +119,8 @@ def _is_the_owners(reading: Reading) -> bool:
 
 def _is_lasting(reading: Reading, marked: str | None) -> bool:
     """A long log calls many things lessons and decisions, so the line must also be worded as one."""
-    cues, label = wording(reading), reading.lead.label
-    is_a_story = tells_a_story(reading) and not lexicon.ANNOUNCEMENTS.opens(opening(reading))
+    cues, label = wording_cues(reading), reading.lead.label
+    is_a_story = tells_a_story(reading) and not lexicon.ANNOUNCEMENTS.opens(first_clause(reading))
     is_unfinished = any("plan" in title_cues(title) for title in reading.titles)
     is_a_diagnosis = title_cues(label) & {"problem", "reason"}
     if reading.length < _FEWEST_WORDS or is_a_story or is_unfinished or is_a_diagnosis:
@@ -127,3 +134,105 @@ def _is_lasting(reading: Reading, marked: str | None) -> bool:
         return True
     is_labelled = is_bare_marker(label) and bool(cues & _GENERAL)
     return marked != "decision" and (is_labelled or {"instruction", "contrast"} <= cues)
+
+
+_FEWEST_IN_A_STATEMENT = 3
+_MOST_CHARACTERS = 400
+_QUESTION = regex(r"[?？]|¿")
+_ESCAPE_CODE = regex(r"[\x00-\x08\x0b-\x1f\x7f\ufffd]|\[\d[\d;]*m|\\(?:n|e\[|x1b|u001b|033)")
+_SIGNAL = regex(r"HEARTBEAT_OK|NO_REPLY")
+_ALREADY_FILED = regex(
+    r"(?i:ed (?:in|into|to)|updated) [^.;]{0,40}?\b(?:MEMORY|AGENTS|SOUL|USER|TOOLS|CLAUDE)\.md"
+)
+_COUNT_SO_FAR = regex(
+    r"(?i)(?:\d(?:st|nd|rd|th)|second|third|(?:four|fif|six|seven|eigh|nin|ten)th)"
+    r" (?:\w+ )?(?:day|night|week)"
+    r"|\d(?:st|nd|rd|th) (?:\w+ )?(?:time|run|attempt)|\b(?:day|run|attempt) #?\d"
+    r"|\d\+ (?:hours|days|weeks)|\d \w+ now\b|第\s*\w{1,3}\s*[天次]"
+)
+_PART_OF_A_PLAN = regex(r"(?i)\b(?:phase|step|option|tier|batch|sprint|fase|paso) \d\b|(?<![\w&])#\d")
+_APPOINTMENT = regex(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
+_A_NEED = regex(r"(?i)(?:^|[-—–,;:] )(?:needs?|should) ")
+_PASSING = lexicon.MOMENTS | lexicon.TEMPORARY | lexicon.TALLIES | lexicon.PENDING
+_BEFORE_AN_EMPTY_DAY = lexicon.ARTICLES | lexicon.ADDITIONS | lexicon.DIARY_HEADINGS
+_BINDING = regex(r"(?i)\b(?:we will|should be|needs to)\b")
+_A_CONDITION = lexicon.CONDITIONS | lexicon.QUALIFYING
+_UNSETTLED = lexicon.HEDGES | lexicon.PLANS | lexicon.INTENTIONS
+
+
+def is_unfit(reading: Reading) -> bool:
+    tests = (_is_no_statement, _is_an_empty_day, is_temporary, _is_tentative, _is_backstory)
+    return any(test(reading) for test in tests)
+
+
+def _is_no_statement(reading: Reading) -> bool:
+    """Whether it is code, a task, a question, a program's output, or too short or long to be one fact."""
+    entry, lead = reading.entry, reading.lead
+    is_a_field = lead.label and (reading.length > 1 or has_a_value(reading))
+    return (
+        entry.shape in (Shape.CODE, Shape.ROW)
+        or entry.is_left_to_do
+        or (reading.length < _FEWEST_IN_A_STATEMENT and not is_a_field)
+        or len(lead.whole) > _MOST_CHARACTERS
+        or "~~" in lead.whole
+        or lead.whole.count("**") % 2 + lead.whole.count("`") % 2 > 0
+        or lead.label.lower().partition(":")[0] in lexicon.MACHINE_VOICES
+        or any(pattern.search(lead.whole) for pattern in (_QUESTION, _ESCAPE_CODE, _SIGNAL, _ALREADY_FILED))
+    )
+
+
+def is_temporary(reading: Reading) -> bool:
+    """Whether it holds only for now. `Never merge until the tests pass` holds for good."""
+    told = reading.own_words
+    if is_an_order(first_clause(reading)):
+        told = re.sub(r"(?i)\buntil\b(?!.*\b(?:resolved|fixed|further notice)\b)", "", told)
+    if (
+        lexicon.UNDOING.occurs_in(told)
+        and lexicon.CONDITIONS.occurs_in(told)
+        and "order" not in wording_cues(reading)
+    ):
+        return True
+    return _PASSING.occurs_in(told) or bool(
+        _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told) or _APPOINTMENT.match(reading.lead.rest)
+    )
+
+
+def _is_an_empty_day(reading: Reading) -> bool:
+    first = first_clause(reading)
+    if first.lower().startswith("no ") and (is_past_tense(first) or marker_of(first)):
+        return True
+    word, _, rest = first.lower().partition(" ")
+    told = rest if word in _BEFORE_AN_EMPTY_DAY else first
+    is_empty = lexicon.NOTHING_TO_TELL.opens(first) or lexicon.NOTHING_TO_TELL.opens(told)
+    return is_empty and not wording_cues(reading) & {"obligation", "absolute"}
+
+
+def _is_tentative(reading: Reading) -> bool:
+    """Whether it is only an idea or a need. `Never X: it might Y` is neither."""
+    first = first_clause(reading)
+    if _is_planned(reading):
+        return True
+    if lexicon.ORDERS.opens(first):
+        return not is_an_order(first) or lexicon.HEDGES.occurs_in(first)
+    told = re.sub(r"(?i)\bwon't\b", "", reading.own_words)
+    called = marker_of(reading.lead.label) or marker_of("".join(reading.titles[:1]))
+    # What would be a plan elsewhere binds as a decision or a rule, and as a lesson that gives its condition.
+    if called in ("decision", "rule") or (called and _A_CONDITION.occurs_in(told)):
+        told = _BINDING.sub("", told)
+    return _UNSETTLED.occurs_in(told) or bool(_A_NEED.search(told))
+
+
+def _is_planned(reading: Reading) -> bool:
+    """Whether it stands under a plan, or in a file that is one and under nothing firmer."""
+    label, titles = reading.lead.label, reading.titles
+    if "plan" in title_cues(label):
+        return True
+    if not titles or marker_of(label) or marker_of(titles[0]):
+        return False
+    return "plan" in title_cues(titles[0]) | title_cues(titles[-1])
+
+
+def _is_backstory(reading: Reading) -> bool:
+    """What a write-up says under `Why` is how things stood before its change."""
+    is_under_why = "".join(reading.titles[:1]).lower() in lexicon.REASON_HEADINGS
+    return is_under_why and not (marker_of(reading.lead.label) or is_an_order(first_clause(reading)))

@@ -9,10 +9,8 @@ from typing import NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memgit.dream.mining.features import features
-from memgit.dream.mining.fitness import is_unfit
-from memgit.dream.mining.miner import Find, mine, own_lines
-from memgit.dream.mining.model import Model
+from memgit.dream.mining.classifier import Classifier, features
+from memgit.dream.mining.miner import MinedLine, is_unfit, mine, own_lines
 from memgit.memory.document import Document
 
 WANTED_PRECISION = 0.84
@@ -43,7 +41,7 @@ class LabelledLog:
 
 class Pick(NamedTuple):
     log: LabelledLog
-    find: Find
+    find: MinedLine
 
     @property
     def is_acceptable(self) -> bool:
@@ -54,12 +52,12 @@ class Pick(NamedTuple):
         return self.find.reading.entry.line in self.log.keep
 
 
-def train(logs: Sequence[LabelledLog]) -> Model:
+def train(logs: Sequence[LabelledLog]) -> Classifier:
     """The model to ship: fitted to all logs, with the threshold that held-out repositories bear out."""
     return replace(fit(logs), threshold=choose_threshold(held_out_picks(logs)))
 
 
-def fit(logs: Sequence[LabelledLog]) -> Model:
+def fit(logs: Sequence[LabelledLog]) -> Classifier:
     """A model that passes every line: its threshold is 0."""
     priors = _priors()
     rows, accepted, weights = [], [], []
@@ -82,10 +80,10 @@ def fit(logs: Sequence[LabelledLog]) -> Model:
     totals = {
         name: round(fitted.get(name, 0) + trust * priors.get(name, 0), 2) for name in sorted(fitted | priors)
     }
-    return Model(0, round(float(regression.intercept_[0]), 2), totals)
+    return Classifier(0, round(float(regression.intercept_[0]), 2), totals)
 
 
-def picks(logs: Sequence[LabelledLog], model: Model) -> list[Pick]:
+def picks(logs: Sequence[LabelledLog], model: Classifier) -> list[Pick]:
     found = (Pick(log, find) for log in logs for find in mine(log.document, model))
     return [pick for pick in found if pick.find.reading.entry.line not in pick.log.unread]
 

@@ -1,22 +1,28 @@
 """What might be promoted: what the owner said, cited lines, and lines mined from recent logs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
-from memgit.dream.mining.cues import has_a_value, opening, tells_a_story, wording
-from memgit.dream.mining.fitness import is_passing, is_unfit
-from memgit.dream.mining.marking import is_remembered, marker
-from memgit.dream.mining.miner import Find, mine, own_lines, sure_finds
-from memgit.dream.mining.model import shipped_model
-from memgit.dream.night import Night
-from memgit.dream.promotion.concreteness import is_concrete
+from memgit.dream.input import DreamInput
+from memgit.dream.mining.classifier import shipped_classifier
+from memgit.dream.mining.cues import (
+    first_clause,
+    has_a_value,
+    is_remembered,
+    marker,
+    tells_a_story,
+    wording_cues,
+)
+from memgit.dream.mining.miner import MinedLine, is_temporary, is_unfit, mine, own_lines, sure_lines
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished, is_under_done_heading
+from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
@@ -54,7 +60,7 @@ class Candidate:
         return Reading(f"{self.phrase.subject} {self.phrase.bare}".strip())
 
 
-def candidates(night: Night) -> list[Candidate]:
+def candidates(night: DreamInput) -> list[Candidate]:
     """Surest first, and of equals the newest."""
     logs = [document for document in night.memory.documents.values() if document.kind == Kind.LOG]
     found = [*_statements(night), *_remembered(night, logs), *_cited(night), *_mined(night, logs)]
@@ -66,18 +72,20 @@ def candidates(night: Night) -> list[Candidate]:
 
 def kind_of(reading: Reading) -> str | None:
     """Which heading it belongs under. What its writer called it comes before how it is worded."""
-    called, cues = marker(reading), wording(reading)
+    called, cues = marker(reading), wording_cues(reading)
     if called not in (None, "remember"):
         return called
     if "liking" in cues:
         return "preference"
     if "order" in cues:
         return "rule"
-    sorts = (sort for sort, names in lexicon.KEEPING_MARKERS.items() if names.occurs_in(opening(reading)))
+    sorts = (
+        sort for sort, names in lexicon.KEEPING_MARKERS.items() if names.occurs_in(first_clause(reading))
+    )
     return next(sorts, called) if called else None
 
 
-def _statements(night: Night) -> Iterator[Candidate]:
+def _statements(night: DreamInput) -> Iterator[Candidate]:
     for entry, event in night.statements.items():
         reading = Reading(entry)
         if worded := phrase(reading, event.day):
@@ -85,15 +93,15 @@ def _statements(night: Night) -> Iterator[Candidate]:
             yield Candidate(entry, worded.attributed(), kind, reason, _OWNERS, event.day, is_the_owners=True)
 
 
-def _remembered(night: Night, logs: list[Document]) -> Iterator[Candidate]:
+def _remembered(night: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     for log in (log for log in logs if f"- {MARKER}" in log.text):
         for reading, _ in own_lines(log):
-            is_asked = is_remembered(reading) and not is_passing(Reading(opening(reading)))
+            is_asked = is_remembered(reading) and not is_temporary(Reading(first_clause(reading)))
             if is_asked and (found := _candidate(night, reading, "Marked to be remembered", _OWNERS)):
                 yield replace(found, is_the_owners=True)
 
 
-def _cited(night: Night) -> Iterator[Candidate]:
+def _cited(night: DreamInput) -> Iterator[Candidate]:
     memory = night.memory
     for entry_id in sorted(memory.tally.ids):
         citations = memory.record(entry_id).citations
@@ -106,16 +114,16 @@ def _cited(night: Night) -> Iterator[Candidate]:
                     yield replace(found, entry=entry)
 
 
-def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
+def _mined(night: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     """Given a limit, a dream goes on to older logs and less sure lines."""
     days = {log.path: night.memory.log_day(log.path) for log in logs}
     newest = max(days.values(), default=night.today)
     by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
     recent = {log for log in by_age[:_MOST_RECENT_LOGS] if newest - days[log.path] <= _RECENT}
     if night.is_limit_given:
-        finds = [find for log in logs for find in mine(log, shipped_model())]
+        finds = [find for log in logs for find in mine(log, shipped_classifier())]
     else:
-        finds = [find for log in logs if log in recent for find in sure_finds(log)]
+        finds = [find for log in logs if log in recent for find in sure_lines(log)]
     # A scheduler writes the same words every day, and a person does not.
     copies = Counter(words for words, _ in {(f.reading.body, days[f.reading.entry.path]) for f in finds})
     for find in finds:
@@ -132,17 +140,17 @@ def _mined(night: Night, logs: list[Document]) -> Iterator[Candidate]:
 
 def _stands_alone(candidate: Candidate) -> bool:
     """Whether its own words say what it is about. A preference is about the user."""
-    is_specific = candidate.marker == "preference" or is_concrete(candidate.phrase.bare)
+    is_specific = candidate.marker == "preference" or _is_concrete(candidate.phrase.bare)
     return is_specific and not candidate.phrase.is_adrift
 
 
-def _reason(find: Find) -> str:
+def _reason(find: MinedLine) -> str:
     if not find.marker:
         return "Worded as a lasting fact"
     return "Marked as worth keeping" if find.marker == "remember" else f"Marked as a {find.marker}"
 
 
-def _candidate(night: Night, reading: Reading, reason: str, confidence: float) -> Candidate | None:
+def _candidate(night: DreamInput, reading: Reading, reason: str, confidence: float) -> Candidate | None:
     entry, memory = reading.entry, night.memory
     written = memory.log_day(entry.path)
     if not (worded := phrase(reading, written, memory.documents[entry.path])):
@@ -169,3 +177,33 @@ def _in_prose(entry: Entry) -> Entry:
         return entry
     text = "; ".join(f"{name}: {cell}" for name, cell in zip(entry.header, entry.cells, strict=False) if cell)
     return replace(entry, text=text, shape=Shape.ITEM, header=(), cells=())
+
+
+_COMMAND_OR_PATH = regex(r"`[^`]+`|(?<!\S)(?:--?|~?/)[a-z]|[A-Za-z]{2}[._][A-Za-z]{2}|\w/\w+/")
+# A lone digit before a word only counts things, as in "2 mistakes".
+_FIGURE = regex(r"\d[\d.:,]*\d|\d(?![\d ])\w|\d ?[%°]|[A-Za-z$€£]\d")
+_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|[a-z][A-Z]|(?<=[a-z] )[A-Z]{2,5}s?\b|^[A-Z]{2,5} [a-z]")
+_NAME_IN_UNSPACED_TEXT = regex(
+    r"[\u3040-\u9fff] ?[A-Za-z]{2}|[A-Za-z]{2} ?[\u3040-\u9fff]|[\u30a1-\u30fc]{3}"
+)
+_STRESS = regex(r"\b[A-Z]{2,}\b")
+_STRESSED_WORDS = lexicon.STOP_WORDS | lexicon.ABSOLUTES | lexicon.ORDERS
+_OPENING_WORDS = 4
+"""Enough to reach the subject of a statement, or the object of an order."""
+
+
+def _is_concrete(text: str) -> bool:
+    """Whether it has a name, path, command or figure, or opens on a particular thing: "oil the belt"."""
+    reading = Reading(text)
+    calm = _STRESS.sub(_unstressed, reading.body)
+    return bool(
+        _COMMAND_OR_PATH.search(text)
+        or any(pattern.search(calm) for pattern in (_FIGURE, _NAME, _NAME_IN_UNSPACED_TEXT))
+        or any(word in lexicon.DEFINITE_ARTICLES for word in reading.words[:_OPENING_WORDS])
+    )
+
+
+def _unstressed(capitals: re.Match[str]) -> str:
+    """`NOT` is no name, as `DNS` is."""
+    word = capitals[0].lower()
+    return word if word in _STRESSED_WORDS else capitals[0]

@@ -4,19 +4,20 @@ import re
 import textwrap
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from typing import Self
 
-from memgit.dream.mining.cues import opening
-from memgit.dream.mining.marking import is_remembered
-from memgit.dream.promotion.subjects import heading_subject, is_a_name
+from memgit.dream.mining.cues import first_clause, is_remembered
 from memgit.language import lexicon
 from memgit.language.dates import find_relative_dates
-from memgit.language.labels import is_bare_marker, marker_of, read_lead
+from memgit.language.labels import is_bare_marker, marker_of, read_lead, without_filler, without_stamp
+from memgit.language.prose import is_past_tense, without_markup
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.terms import topic_terms
 from memgit.lazy import regex
 from memgit.memory.document import Document
+from memgit.memory.identity import normalise, word_count
 
 _MOST_NESTED_LINES = 8
 _NEEDS_NO_REASON = 12
@@ -24,7 +25,7 @@ _LONGEST_REASON = 200
 _DECORATION = regex(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅⚠⭐✓✔]\ufe0f?|\s)+")
 _NUMBERED = regex(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
 _FIRST_PERSON = regex(r"\b(?:I|[Mm]y|me)\b")
-_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|\b\w*[a-z][A-Z]")
+_PROPER_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|\b\w*[a-z][A-Z]")
 _NEVER_A_NAME = lexicon.STOP_WORDS | lexicon.ORDERS | lexicon.INSTRUCTIONS | lexicon.LINKING
 
 
@@ -55,7 +56,7 @@ def phrase(reading: Reading, written: date, log: Document | None = None) -> Phra
     if nested is None or lead.label.lower() in lexicon.REASON_HEADINGS:
         return None
     thing = heading_subject(reading) if _lacks_a_subject(reading) else ""
-    subject = thing if is_a_name(thing) else ""
+    subject = thing if _is_a_name(thing) else ""
     if log and not is_remembered(reading) and _leans_on_its_log(reading, subject):
         return None
     text = _tidy(lead.whole, written)
@@ -76,7 +77,7 @@ def _is_cut_out(reading: Reading, log: Document) -> bool:
 
 
 def _leans_on_its_log(reading: Reading, subject: str) -> bool:
-    first, label = opening(reading), reading.lead.label
+    first, label = first_clause(reading), reading.lead.label
     if lexicon.POINTERS.occurs_in(reading.own_words):
         return True
     if lexicon.PRONOUNS.opens(first):
@@ -85,12 +86,12 @@ def _leans_on_its_log(reading: Reading, subject: str) -> bool:
 
 
 def _lacks_a_subject(reading: Reading) -> bool:
-    if lexicon.PRONOUNS.opens(opening(reading)):
+    if lexicon.PRONOUNS.opens(first_clause(reading)):
         return True
     # A preference is about the user, whatever they were working on when they voiced it.
     is_a_preference = "preference" in map(marker_of, (reading.lead.label, *reading.titles[:1]))
     names_it = not topic_terms(heading_subject(reading)).isdisjoint(reading.terms)
-    has_a_name = _NAME.search(re.sub(r"`[^`]*`|[(（].*?[)）]", "", reading.lead.rest))
+    has_a_name = _PROPER_NAME.search(re.sub(r"`[^`]*`|[(（].*?[)）]", "", reading.lead.rest))
     return not (is_remembered(reading) or is_a_preference or names_it or has_a_name)
 
 
@@ -129,3 +130,62 @@ def _tidy(text: str, written: date) -> str:
 def _capitalised(text: str) -> str:
     """Only where the first word is plainly no name: `pnpm` must stay as it is."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0] in _NEVER_A_NAME else text
+
+
+_LONGEST_NAME = 4
+_FRAMING = regex(
+    r"(?i)[(（\[].*?(?:[)）\]]|$)"
+    r"|^\W*(?:session|phase|step|part|fix|issue|bug|gap|journal(?: entry)?)\W*[\d+]*[a-z]?:(?!\d)"
+    r"|[-–] ?\d\d?:\d\d(?: ?[ap]m)? \w+(?= \(|$)|\d\d?:\d\d(?: ?[ap]m)? \w+(?= [-–—] )"
+    r"|(?:\d{4}年)?\d\d?月\d\d?[日号]"
+)
+_PARTS = regex(r"\s[-–—|]\s|[:：]\s?")
+_EDGES = regex(r"^[^\w@/.#]+|^\d+[.)]\s+|[^\w)]+$")
+_OF_A_TIME = lexicon.DIARY_HEADINGS | lexicon.PLAN_HEADINGS | lexicon.WEEKDAYS | lexicon.TIMES_OF_DAY
+_OF_NO_THING = (
+    lexicon.SEVERITIES
+    | lexicon.ACTIVITY_HEADINGS
+    | lexicon.PROBLEM_HEADINGS
+    | lexicon.REPORT_HEADINGS
+    | lexicon.SETUP_HEADINGS
+)
+
+
+def heading_subject(reading: Reading) -> str:
+    """What the nearest title that names anything names. Empty if none does."""
+    return next(filter(None, map(named_thing, reading.titles)), "")
+
+
+def _is_a_name(thing: str) -> bool:
+    """Whether it can stand before a line as its subject: it is one thing, and no event or time."""
+    return (
+        0 < word_count(normalise(thing).split()) <= _LONGEST_NAME
+        and not re.search(r"[+&,→#\"]|\b\d+\b(?!\.)|\band\b|\.md", thing)
+        and not is_past_tense(thing)
+        and not _OF_A_TIME.occurs_in(thing)
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def named_thing(title: str) -> str:
+    """`Kestrel importer` for `3. Kestrel importer fix (14:05) — DONE`, and nothing for `Key decisions`."""
+    for part in _PARTS.split(without_stamp(_FRAMING.sub(" ", without_markup(title)))):
+        if re.search(r"\d", part):
+            part = lexicon.MONTHS.pattern.sub(" ", re.sub(r"\b\d+(?:st|nd|rd|th)\b", " ", part))
+        part = " ".join(_EDGES.sub("", _EDGES.sub("", part.strip())).split())
+        # `Lessons from the move` is about the move.
+        if (found := re.search(r" (?:from|for|on|about|sobre|de|para) ", part)) and marker_of(
+            part[: found.start()]
+        ):
+            part = part[found.end() :]
+        if without_filler(_OF_NO_THING.pattern.sub(" ", part)):
+            return _without_its_sort(part)
+    return ""
+
+
+def _without_its_sort(title: str) -> str:
+    """`Kiln` for `Kiln lessons learned` and for `Kiln fix`."""
+    sorts = (*lexicon.KEEPING_MARKERS.values(), lexicon.PROBLEM_HEADINGS, lexicon.ACTIVITY_HEADINGS)
+    starts = [found.start() for words in sorts if (found := words.pattern.search(title, 1))]
+    thing = title[: min(starts, default=None)].strip()
+    return thing if without_filler(lexicon.SEVERITIES.pattern.sub(" ", thing)) else title

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from memgit.dream.night import Night
-from memgit.dream.promotion import style, topic_files
+from memgit.dream.input import DreamInput
+from memgit.dream.promotion import style
+from memgit.dream.promotion import style as topic_files
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.sections import OVERFLOW, Section, Sections, open_sections
 from memgit.language.genre import is_fact_list
@@ -33,7 +34,7 @@ _BANK_FILES = ("systempatterns.md", "techcontext.md")
 class Placer:
     """Remembers what it has placed, so that a night's entries fit together as well as one by one."""
 
-    def __init__(self, night: Night) -> None:
+    def __init__(self, night: DreamInput) -> None:
         self._night = night
         self._indexes = sorted(
             (d.path for d in night.memory.documents.values() if is_index(d.path) and d.kind == Kind.STABLE),
@@ -98,7 +99,7 @@ class Placer:
 class _Home:
     """An index, which may not exist yet, and the files that belong with it."""
 
-    def __init__(self, night: Night, path: str, placer: Placer) -> None:
+    def __init__(self, night: DreamInput, path: str, placer: Placer) -> None:
         self._night, self._placer = night, placer
         self._index = night.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)

@@ -87,7 +87,7 @@ def share(said: Reading, within: Reading) -> float:
     return len(within.setting.intersection(said.gist)) / len(said.gist)
 
 
-class Mentions(Generic[T]):
+class TermIndex(Generic[T]):
     """Finds what shares terms with a reading. A search meets a bounded number, so the work stays linear."""
 
     def __init__(self) -> None:

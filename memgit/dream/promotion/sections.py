@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memgit.dream.mining.cues import title_cues
-from memgit.dream.promotion.subjects import named_thing
+from memgit.dream.promotion.phrasing import named_thing
 from memgit.language.labels import is_aside, marker_of
 from memgit.language.terms import topic_terms
 from memgit.memory.document import Document
@@ -95,14 +95,14 @@ def open_sections(document: Document) -> Iterator[Section]:
     for above, entries in under.items():
         section = Section(document, above, entries)
         titles = (section.title, *(entries[0].context if entries else ()))
-        is_lasting = not any(map(_is_passing, titles)) and all(e.kind == Kind.STABLE for e in entries)
+        is_lasting = not any(map(_is_temporary_title, titles)) and all(e.kind == Kind.STABLE for e in entries)
         # Among other sections, one without a list is an introduction, a table or a recipe.
         is_whole_file = document.is_topic_file or len(document.headings) <= 1
         if is_lasting and (section.items or is_whole_file or not entries):
             yield section
 
 
-def _is_passing(title: str) -> bool:
+def _is_temporary_title(title: str) -> bool:
     is_of_the_moment = not marker_of(title) and title_cues(title) & {"plan", "report", "activity", "outside"}
     is_a_record = is_dated(title, periods=False) or "[date]" in title.lower()
     return bool(is_of_the_moment) or is_a_record or is_status_heading(title) or is_aside(title)

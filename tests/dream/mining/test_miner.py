@@ -3,14 +3,14 @@ import sys
 
 import pytest
 
+from memgit.dream.mining.classifier import shipped_classifier
 from memgit.dream.mining.miner import mine
-from memgit.dream.mining.model import shipped_model
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 
 
 def finds(markdown):
-    return list(mine(Document("memory/2026-03-01.md", markdown.encode(), Kind.LOG), shipped_model()))
+    return list(mine(Document("memory/2026-03-01.md", markdown.encode(), Kind.LOG), shipped_classifier()))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_an_unmarked_line_is_found_by_its_wording():
         "## Setup\n- The label printer only accepts PNG, not PDF, so exports must be converted first."
     )
     assert find.marker is None
-    assert find.score >= shipped_model().threshold
+    assert find.score >= shipped_classifier().threshold
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 
 from memgit.dream.mining import cues, training
-from memgit.dream.mining.model import Model, shipped_model
+from memgit.dream.mining.classifier import Classifier, shipped_classifier
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 
@@ -47,11 +47,11 @@ def test_the_threshold_shuts_out_what_held_out_labels_reject():
     logs = [labelled("a", {1, 3}), labelled("b", {1, 3})]
     model = training.train(logs)
     assert sorted(scores(training.picks(logs, model), "a")) == [1, 3]
-    assert Model(**json.loads(model.as_json())) == model
+    assert Classifier(**json.loads(model.as_json())) == model
 
 
 def test_the_shipped_model_weighs_every_word_list_and_holds_no_text():
-    weights = shipped_model().weights
+    weights = shipped_classifier().weights
     assert {f"says:{name}" for name in (*cues.ANYWHERE, *cues.OPENING_A_CLAUSE)} <= weights.keys()
     assert {f"under:{name}" for name in cues.IN_A_TITLE} <= weights.keys()
     assert all(re.fullmatch(r"(says|holds|words|shape|label|under|within):\w+", n) for n in weights)

@@ -1,24 +1,30 @@
-"""What must not be promoted because memory says it already, or a person deleted or refused it."""
+"""Whether a candidate is new. Not if memory says it, a person rejected it, or a later log overtook it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from memgit.dream.night import Night
+from memgit.dream.input import DreamInput
+from memgit.dream.mining.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.candidates import Candidate
+from memgit.dream.promotion.phrasing import heading_subject
 from memgit.dream.promotion.repeats import (
-    Mentions,
+    TermIndex,
+    is_denial,
     is_near,
     names_others,
     opposes,
     overlaps,
     repeats,
     repeats_in_part,
+    share,
     swaps_one_term,
 )
+from memgit.language import lexicon
 from memgit.language.genre import is_fact_list
 from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
+from memgit.language.tasks import is_under_done_heading
 from memgit.language.terms import topic_terms
 from memgit.memory import text as limits
 from memgit.memory.document import Document
@@ -33,16 +39,16 @@ _DELETION_HOLDS = timedelta(days=365)
 _CLOSELY = 0.6
 
 
-class Settled:
-    def __init__(self, night: Night, candidates: Sequence[Candidate]) -> None:
+class KnownFacts:
+    def __init__(self, night: DreamInput, candidates: Sequence[Candidate]) -> None:
         self._night = night
         self._updates = set(_updates(night))
-        self._said = Mentions[Entry]()
+        self._said = TermIndex[Entry]()
         for document in filter(_speaks_for_memory, night.memory.documents.values()):
             for entry in document.entries:
                 self._said.add(topic_terms(entry.text), entry)
         self._refused = {s: r.day for r in night.refusals.standing if r.op == "promote" for s in r.subjects}
-        self._rejected = Mentions[tuple[Reading, date]]()
+        self._rejected = TermIndex[tuple[Reading, date]]()
         since = min((candidate.day for candidate in candidates), default=night.today) - _DELETION_HOLDS
         for text, day in (*_refused(night), *_deleted(night, since)):
             reading = Reading(text)
@@ -118,7 +124,7 @@ def _speaks_for_memory(document: Document) -> bool:
     return bool(marker_of(name)) or is_fact_list(document)
 
 
-def _updates(night: Night) -> Iterator[Entry]:
+def _updates(night: DreamInput) -> Iterator[Entry]:
     """Log lines with a new value for an entry. Writing it in place is `supersede`'s work, or was refused."""
     leaving = {subject for change in night.accepted if not change.after for subject in change.subjects}
     leaving -= {subject for change in night.accepted if change.after for subject in change.subjects}
@@ -127,14 +133,14 @@ def _updates(night: Night) -> Iterator[Entry]:
             yield found.newer
 
 
-def _refused(night: Night) -> Iterator[tuple[str, date]]:
+def _refused(night: DreamInput) -> Iterator[tuple[str, date]]:
     """Each refused promotion as it was offered, and as its log has it."""
     for refusal in (refusal for refusal in night.refusals.standing if refusal.op == "promote"):
         yield from ((line, refusal.day) for line in (refusal.text or refusal.summary).splitlines())
         yield from ((text, refusal.day) for text in _logged(night, refusal.subjects))
 
 
-def _deleted(night: Night, since: date) -> Iterator[tuple[str, date]]:
+def _deleted(night: DreamInput, since: date) -> Iterator[tuple[str, date]]:
     """Each entry that left memory for good, read back from git, and any log line that it came from."""
     memory, history = night.memory, night.memory.history
     by_blob: dict[str, list[Removal]] = defaultdict(list)
@@ -153,5 +159,71 @@ def _deleted(night: Night, since: date) -> Iterator[tuple[str, date]]:
             yield from ((text, day) for text, day in texts if not is_task(text.lstrip("-*+ ")))
 
 
-def _logged(night: Night, ids: Sequence[str]) -> Iterator[str]:
+def _logged(night: DreamInput, ids: Sequence[str]) -> Iterator[str]:
     return (entry.text for entry_id in ids for entry in night.memory.by_id.get(entry_id, ())[:1])
+
+
+_CHOICES = ("decision", "rule", "preference", "remember")
+_TOUCHES = 0.2
+_CLOSE_SHARE = 0.6
+_UNDOING = lexicon.ENDING | lexicon.REVERSALS
+_MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
+
+
+class LaterLogs:
+    def __init__(self, night: DreamInput, since: date) -> None:
+        memory = night.memory
+        self._mentions = TermIndex[tuple[Entry, date]]()
+        self._last_decided: dict[frozenset[str], date] = defaultdict(lambda: date.min)
+        logs = [(memory.log_day(d.path), d) for d in memory.documents.values() if d.kind == Kind.LOG]
+        lines = [(entry, day) for day, log in logs if day >= since for entry in log.entries]
+        lines += [(entry, event.day) for entry, event in night.statements.items()]
+        for entry, day in sorted(lines, key=lambda line: line[1]):
+            self._mentions.add(topic_terms(entry.text), (entry, day))
+            if _is_a_decision(entry) and (subject := _subject(entry)):
+                self._last_decided[subject] = day
+
+    def overtakes(self, candidate: Candidate) -> bool:
+        source, day = candidate.entry, candidate.day
+        if candidate.marker == "decision" and self._last_decided[_subject(source)] > day:
+            return True
+        return any(
+            _unsettles(Reading(entry), candidate, is_same_day=written == day)
+            for entry, written in self._mentions.near(candidate.reading)
+            if (written, entry.path, entry.line) > (day, source.path, source.block_end)
+        )
+
+
+def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bool:
+    earlier = candidate.reading
+    if opposes(earlier, later):
+        return True
+    if not overlaps(earlier, later) or share(earlier, later) < _TOUCHES:
+        return False
+    called = marker(later)
+    if called and repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body):
+        return False
+    if _UNDOING.occurs_in(later.body) and not _UNDOING.occurs_in(earlier.body):
+        return True
+    # What was done on the day that a rule was made is what the rule asks for.
+    is_a_rule = candidate.marker in ("rule", "preference") or "order" in wording_cues(earlier)
+    is_a_deed = not called and (tells_a_story(later) or is_under_done_heading(later.entry))
+    has_moved_on = _MOVING_ON.occurs_in(later.text) or (is_a_deed and not is_a_rule)
+    if has_moved_on and not (is_same_day and is_a_rule):
+        return True
+    is_listed_beside = is_same_day and later.entry.headings == candidate.entry.headings
+    if called in _CHOICES and candidate.marker in _CHOICES:
+        return not is_listed_beside or called == "decision"
+    is_turned = is_denial(later) != is_denial(earlier) and share(earlier, later) >= _CLOSE_SHARE
+    return not is_listed_beside and (is_turned or (not called and swaps_one_term(earlier, later)))
+
+
+def _is_a_decision(entry: Entry) -> bool:
+    is_listed = "decision" in map(marker_of, entry.context[-1:])
+    return (is_listed or lexicon.DECISION_MARKERS.occurs_in(entry.text[:30])) and marker(
+        Reading(entry)
+    ) is not None
+
+
+def _subject(entry: Entry) -> frozenset[str]:
+    return topic_terms(heading_subject(Reading(entry)))

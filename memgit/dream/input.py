@@ -1,4 +1,4 @@
-"""What the proposers share while one dream is planned."""
+"""What a dream reads: a commit's memory, with the refusals, statements and verdicts that bear on it."""
 
 import os
 import re
@@ -11,23 +11,29 @@ from functools import cached_property
 from memgit.check.code_evidence import CodeEvidence
 from memgit.dream.change import Change, Evidence
 from memgit.dream.syllabus import Syllabus
+from memgit.errors import InputError
 from memgit.judge.lines import CodeLine, entry_for, line_at
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Verdicts
 from memgit.language.genre import is_fact_list, is_record
 from memgit.language.redaction import holds_secret
+from memgit.memory.config import CONFIG_FILE
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, shares_its_lines
 from memgit.memory.entry import Entry, extent
 from memgit.memory.kinds import Kind, is_status_heading
-from memgit.memory.layout import Scope
+from memgit.memory.layout import BOOKKEEPING, INBOX, Scope
+from memgit.memory.listing import no_memory_error
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
-from memgit.memory.refusals import Refusals
-from memgit.sources.inbox import private_folder
+from memgit.memory.refusals import Refusal, Refusals, read_refusals
+from memgit.memory.snapshot import Overlay, Revision, WorkingTree
+from memgit.messages import shortened_list, warn
+from memgit.repo.repository import Repository
+from memgit.sources.inbox import private_folder, private_statements
 
 
-class Night:
+class DreamInput:
     def __init__(
         self,
         memory: Memory,
@@ -63,7 +69,7 @@ class Night:
         }
         """What users said in transcripts, as log entries whose path is the event's file."""
 
-    def anew(self) -> "Night":
+    def anew(self) -> "DreamInput":
         """The same night with no change made yet. The two share what has been read."""
         self.relations  # noqa: B018
         night = copy(self)
@@ -220,3 +226,51 @@ def _cutting(document: Document, first: int, last: int) -> Splice:
     # Only a list that starts at 1 can follow text without a blank line.
     loses_its_start = re.match(r"\s*1[.)] ", document.lines[first - 1]) and re.match(r"\s*\d+[.)] ", below)
     return Splice(document.path, first, last, ("",) if loses_its_start and above.strip() else ())
+
+
+def read_input(
+    repository: Repository, revision: str, refusals: Iterable[Refusal] = (), statements: Iterable[Event] = ()
+) -> DreamInput:
+    committed = Revision(repository, revision)
+    working = Memory(WorkingTree(repository))
+    is_checked_out = committed.commit == working.snapshot.commit
+    local = _binding_files(working, committed) if is_checked_out else {}
+    memory = Memory(Overlay(committed, local))
+    if not (memory.versions or memory.listing.withheld):
+        if working.versions:
+            raise InputError("A dream reads what is committed, and no memory file is. Commit them first.")
+        raise no_memory_error(committed)
+    if is_checked_out:
+        _name_unseen(working, memory)
+    known = Refusals([*read_refusals(committed), *read_refusals(working.snapshot), *refusals])
+    return DreamInput(memory, known, [*private_statements(repository), *statements], frozenset(local))
+
+
+def _binding_files(working: Memory, committed: Revision) -> dict[str, bytes]:
+    """The config, pins and confirmations as the user last left them, and ignored logs if allowed."""
+    in_commit = committed.list(BOOKKEEPING)
+    paths = [
+        e.path for e in working.inbox if e.type in ("pin", "confirm", "restore") and e.path not in in_commit
+    ]
+    if working.config.promote_ignored:
+        logs = [path for path in working.versions if working.layout.kind_of(path) == Kind.LOG]
+        paths += sorted(working.repository.ignored(logs))
+    return working.snapshot.read(paths) | working.snapshot.read_scope(Scope(files=(CONFIG_FILE,)))
+
+
+def _name_unseen(working: Memory, seen: Memory) -> None:
+    repository = working.repository
+    pathspecs = [*working.layout.scope.pathspecs, INBOX]
+    changed = repository.uncommitted(pathspecs)
+    if unseen := [path for path in changed if path in working.versions and path not in seen.listing.withheld]:
+        warn("A dream reads only what is committed, so it missed changes to %s.", shortened_list(unseen))
+    if any(path.startswith(INBOX) for path in changed):
+        warn("Commit %s too, or its citations wait for a later dream.", INBOX)
+    logs = [p for p in working.versions.keys() - seen.versions if working.layout.kind_of(p) == Kind.LOG]
+    if logs and (ignored := sorted(repository.ignored(logs))):
+        warn(
+            "The dream left out logs that git ignores: %s. To let their lines into commits, set "
+            "`promote_ignored: true` in %s.",
+            shortened_list(ignored),
+            CONFIG_FILE,
+        )

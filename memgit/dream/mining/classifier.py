@@ -1,11 +1,43 @@
-"""What the model sees of a line: kinds of wording and structure, never its names or topics."""
+"""The logistic regression that scores a log line, by its wording and structure and never by its topic.
 
-from collections.abc import Iterator
+Scoring needs only the weights, so scikit-learn is not imported.
+"""
 
-from memgit.dream.mining.cues import tells_a_story, title_cues, wording
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+from memgit.dream.mining.cues import tells_a_story, title_cues, wording_cues
 from memgit.language.reading import Reading
 from memgit.lazy import regex
 from memgit.memory.entry import Shape
+
+SHIPPED = Path(__file__).with_name("weights.json")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    threshold: float
+    """The least score at which an unmarked line is promoted."""
+    intercept: float
+    weights: Mapping[str, float]
+
+    def score(self, features: Iterable[str]) -> float:
+        """From 0 to 1."""
+        logit = self.intercept + math.fsum(self.weights.get(name, 0) for name in features)
+        return 1 / (1 + math.exp(-logit))
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=1) + "\n"
+
+
+@cache
+def shipped_classifier() -> Classifier:
+    return Classifier(**json.loads(SHIPPED.read_text(encoding="utf-8")))
+
 
 _SIGNS = {
     "clock": r"\b\d\d?:\d\d\b",
@@ -50,7 +82,7 @@ def features(reading: Reading, neighbours: int) -> set[str]:
         "story": tells_a_story(reading),
     }
     return {
-        *(f"says:{cue}" for cue in wording(reading)),
+        *(f"says:{cue}" for cue in wording_cues(reading)),
         *(f"holds:{name}" for name, pattern in _HOLDS.items() if pattern.search(lead.whole)),
         *(f"words:over_{words}" for words in _LENGTHS if reading.length > words),
         *(f"shape:{name}" for name, holds in traits.items() if holds),
