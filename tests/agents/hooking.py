@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 PATIENT_MEMGIT = """
-from memgit.agents.hooks import PATIENCE
+from memgit.agents.hooks import WAIT_SECONDS
 from memgit.__main__ import main
-PATIENCE.update(dict.fromkeys(PATIENCE, 60))
+WAIT_SECONDS.update(dict.fromkeys(WAIT_SECONDS, 60))
 main()
 """
 
