@@ -9,10 +9,9 @@ from typing import NamedTuple
 from memgit.check.ignores import Ignores
 from memgit.check.project import Project
 from memgit.check.tree import Tree
-from memgit.judge.lines import holds_current_facts
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import StandingVerdicts
-from memgit.language.genre import is_fact_list, is_record, states_nothing
+from memgit.language.genre import is_fact_list, is_record, is_taken_as_true, states_nothing
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.references import (
     Reference,
@@ -158,7 +157,7 @@ class Inspection:
     def describes_code(self, entry: Entry) -> bool:
         """Whether the names in it are this repository's. An assistant's notes are about many others."""
         document = self.memory.documents[entry.path]
-        is_current = document.kind == Kind.INSTRUCTION or holds_current_facts(self.memory, document)
+        is_current = document.kind == Kind.INSTRUCTION or is_taken_as_true(self.memory, document)
         return is_current and not self._is_an_assistants
 
     def are_rival_orders(self, first: Entry, second: Entry) -> bool:

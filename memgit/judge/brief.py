@@ -14,7 +14,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, ReviewTask, first_within
-from memgit.judge.lines import CodeLine, day_of, is_loaded, may_be_secret
+from memgit.judge.lines import CodeLine, day_of, may_be_secret
+from memgit.language.genre import is_loaded
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import REDACTED, redact
 from memgit.memory.document import Document

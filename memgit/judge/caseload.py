@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from memgit.judge.agenda import Agenda, ReviewTask
 from memgit.judge.brief import Briefer
 from memgit.judge.journal import Journal, log_line_key
-from memgit.judge.lines import CodeSource, audited_lines, day_of, is_loaded, mined_lines
+from memgit.judge.lines import CodeSource, audited_lines, day_of, mined_lines
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Outcome, Verdicts
+from memgit.language.genre import is_loaded
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
 from memgit.memory.entry import Entry, Shape

@@ -1,6 +1,5 @@
 """The lines that a model may see and name: entries, headings and a topic file's `description:`."""
 
-import posixpath
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Protocol, Self
 
-from memgit.language.genre import is_fact_list, is_record
+from memgit.language.genre import is_loaded, is_record, is_taken_as_true
 from memgit.language.pasted import pasted_lines
 from memgit.language.redaction import holds_secret
 from memgit.language.secrets import has_secret
@@ -85,23 +84,11 @@ def audited_lines(memory: Memory) -> Iterator[Entry]:
         return not is_loaded(memory, document.path), document.kind == Kind.INSTRUCTION, len(document.text)
 
     for document in sorted(memory.documents.values(), key=order):
-        for entry in sendable_lines(document) if holds_current_facts(memory, document) else ():
+        for entry in sendable_lines(document) if is_taken_as_true(memory, document) else ():
             if entry.shape != Shape.HEADING and not (
                 is_a_record(memory, entry) or memory.record(entry.id).pinned
             ):
                 yield entry
-
-
-def holds_current_facts(memory: Memory, document: Document) -> bool:
-    if document.kind == Kind.LOG or memory.layout.is_skill(document.path):
-        return False
-    return document.kind == Kind.INSTRUCTION or is_loaded(memory, document.path) or is_fact_list(document)
-
-
-def is_a_list_of_facts(memory: Memory, document: Document) -> bool:
-    """False for a document that memory only names, whether or not `memory` has those."""
-    is_memorys_own = document.path in memory.versions and document.path not in memory.layout.named
-    return is_memorys_own and holds_current_facts(memory, document)
 
 
 def is_a_record(memory: Memory, entry: Entry) -> bool:
@@ -130,12 +117,6 @@ def is_sendable(document: Document | None, entry: Entry) -> bool:
 def may_be_secret(text: str) -> bool:
     """Warier than the `secret` rule: a false alarm costs only a line, and a miss goes to a third party."""
     return bool(_NAMES_A_SECRET.search(text) and _OPAQUE.search(text))
-
-
-def is_loaded(memory: Memory, path: str) -> bool:
-    """Whether an agent reads the file in every conversation, as Cline does the top of its memory bank."""
-    in_bank = posixpath.basename(posixpath.dirname(path)) == "memory-bank"
-    return memory.layout.is_always_loaded(path) or (in_bank and memory.layout.kind_of(path) != Kind.LOG)
 
 
 def line_at(memory: Memory, path: str, number: int) -> Entry | None:

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from memgit.judge.agenda import Agenda, TeachingTask
 from memgit.judge.brief import Brief, header_line, instruction, safe_context
-from memgit.judge.lines import is_a_list_of_facts, is_loaded, is_sendable, may_be_secret
+from memgit.judge.lines import is_sendable, may_be_secret
 from memgit.judge.proposal import Proposal
 from memgit.language import lexicon
+from memgit.language.genre import is_loaded, is_taught_by_entry
 from memgit.language.secrets import has_secret, redact
 from memgit.lazy import regex
 from memgit.memory.document import Document
@@ -46,7 +47,7 @@ class Teacher:
         for document in self._documents.values():
             if document.kind == Kind.LOG and self._day_of(document) == self._memory.today:
                 continue  # It is still growing, and a section is taught once.
-            by_entry = is_a_list_of_facts(self._memory, document)
+            by_entry = is_taught_by_entry(self._memory, document)
             for lesson in _entries(document, taught) if by_entry else _sections(document, taught, places):
                 lessons.setdefault(lesson.key, lesson)
         return Agenda(lessons=tuple(lessons.values()))
@@ -69,7 +70,7 @@ class Teacher:
     def _turn(self, document: Document) -> tuple[int, int, str]:
         """Loaded files, other lists of facts, logs from the newest back, and then documents."""
         path, memory = document.path, self._memory
-        if is_a_list_of_facts(memory, document):
+        if is_taught_by_entry(memory, document):
             return int(not is_loaded(memory, path)), int(document.kind == Kind.INSTRUCTION), path
         return (2, -self._day_of(document).toordinal(), path) if document.kind == Kind.LOG else (3, 0, path)
 

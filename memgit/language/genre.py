@@ -17,6 +17,7 @@ from memgit.wordlist import WordList
 
 if TYPE_CHECKING:
     from memgit.memory.document import Document
+    from memgit.memory.memory import Memory
 
 _QUOTATION = regex(r"""[*_]*(?:"[^"]+"|“[^”]+”|「[^」]+」)[*_.]*(?: [-–—] .{1,40})?""")
 _PERIOD = regex(
@@ -77,6 +78,28 @@ def _is_fact_list(document: "Document") -> bool:
     if _is_the_task_list(document):
         return True
     return not (_reports_finished_work(title) or _has_a_byline(document) or _reads_as_a_document(document))
+
+
+def is_loaded(memory: "Memory", path: str) -> bool:
+    """Whether an agent reads the file in every conversation, as Cline does the top of its memory bank."""
+    in_bank = posixpath.basename(posixpath.dirname(path)) == "memory-bank"
+    return memory.layout.is_always_loaded(path) or (in_bank and memory.layout.kind_of(path) != Kind.LOG)
+
+
+def is_taken_as_true(memory: "Memory", document: "Document") -> bool:
+    """Whether an agent takes what the file says as true now, unlike a log, a skill or a report."""
+    if document.kind == Kind.LOG or memory.layout.is_skill(document.path):
+        return False
+    return document.kind == Kind.INSTRUCTION or is_loaded(memory, document.path) or is_fact_list(document)
+
+
+def is_taught_by_entry(memory: "Memory", document: "Document") -> bool:
+    """Whether each entry of the file gets questions of its own, rather than each section.
+
+    False for a document that memory only names, whether or not `memory` has those.
+    """
+    is_memorys_own = document.path in memory.versions and document.path not in memory.layout.named
+    return is_memorys_own and is_taken_as_true(memory, document)
 
 
 def marked_superseded(document: "Document") -> list[int]:

@@ -10,8 +10,13 @@ from functools import lru_cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
-from memgit.judge.lines import holds_current_facts, is_a_list_of_facts, is_loaded
-from memgit.language.genre import is_draft_or_report, marked_superseded
+from memgit.language.genre import (
+    is_draft_or_report,
+    is_loaded,
+    is_taken_as_true,
+    is_taught_by_entry,
+    marked_superseded,
+)
 from memgit.language.old_values import OldValue, all_terms
 from memgit.language.redaction import redacted_entries
 from memgit.language.secrets import redact
@@ -123,7 +128,7 @@ def _read_file(memory: Memory, document: Document) -> _Rows | None:
         bytes(lengths),
         places,
         turns,
-        is_a_list_of_facts(memory, document),
+        is_taught_by_entry(memory, document),
         _file_prior(memory, document),
     )
     return _Rows(file, stored, indexed, marked_superseded(document))
@@ -148,7 +153,7 @@ def _file_prior(memory: Memory, document: Document) -> float:
     prior: float = max(1, len(document.entries) / priors.LONG_FILE) ** priors.LONG_FILE_POWER
     if is_loaded(memory, document.path):
         return prior * (priors.LOADED if document.kind.is_curated else 1)
-    is_a_document = document.kind != Kind.LOG and not holds_current_facts(memory, document)
+    is_a_document = document.kind != Kind.LOG and not is_taken_as_true(memory, document)
     prior *= priors.DOCUMENT if is_a_document else 1
     return prior * (priors.WRITING if is_draft_or_report(document.path) else 1)
 

@@ -70,5 +70,5 @@ def test_facts(path, text):
         ("# Kiln\n" + "The kiln stood cold all winter. " * 8, False),
     ],
 )
-def test_a_file_is_a_list_of_facts_only_when_plainly_so(text, is_a_list):
+def test_a_file_is_taught_by_entry_only_when_plainly_so(text, is_a_list):
     assert is_fact_list(Document("memory/kiln.md", text.encode())) == is_a_list

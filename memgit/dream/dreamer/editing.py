@@ -7,10 +7,11 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import loses_annotations
 from memgit.dream.quotes import LONGEST_QUOTE
-from memgit.judge.lines import CodeLine, day_of, holds_current_facts, is_a_record, is_loaded
+from memgit.judge.lines import CodeLine, day_of, is_a_record
 from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
 from memgit.judge.proposal import LocatedProposal, UnsoundError
 from memgit.judge.verifier import Sources, verify_kept, verify_mend, verify_statement
+from memgit.language.genre import is_loaded, is_taken_as_true
 from memgit.language.prose import without_asides
 from memgit.language.reading import Reading
 from memgit.lazy import regex
@@ -89,7 +90,7 @@ def _require_editable(night: DreamInput, located: LocatedProposal) -> None:
     is_instruction = any(entry.file_kind == Kind.INSTRUCTION for entry in entries)
     if document.kind == Kind.LOG or (is_instruction and op in ("rewrite", "merge")):
         raise UnsoundError(f"{document.path} is not curated memory")
-    if not holds_current_facts(night.memory, document):
+    if not is_taken_as_true(night.memory, document):
         raise UnsoundError(f"{document.path} is not a list of facts")
     if any(is_a_record(night.memory, entry) for entry in entries):
         raise UnsoundError("it would change a record of some day")

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from memgit.judge.journal import Journal, log_line_key
-from memgit.judge.lines import audited_lines, holds_current_facts, mined_lines
+from memgit.judge.lines import audited_lines, mined_lines
+from memgit.language.genre import is_taken_as_true
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.messages import counted
@@ -80,7 +81,7 @@ class Unexamined:
                 if any(log_line_key(line) not in journal.read for line in mined_lines(log))
             ]
         else:  # No model has been here, and a rough count saves a search of every file for secrets.
-            entries = sum(len(d.entries) for d in memory.documents.values() if holds_current_facts(memory, d))
+            entries = sum(len(d.entries) for d in memory.documents.values() if is_taken_as_true(memory, d))
         return cls(entries, len(logs)) if entries or logs else None
 
     def __str__(self) -> str:
