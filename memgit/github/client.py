@@ -1,6 +1,5 @@
 """A client for the pull requests, comments and workflows of one repository on GitHub."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from memgit.github.settings import Settings, workflow_repository
 from memgit.github.transport import ForbiddenError, NotFoundError, Transport, UnavailableError
 from memgit.repo.remote import Remote
 from memgit.repo.repository import Repository
-from memgit.retries import ATTEMPTS, backoff
+from memgit.retries import Retries
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,8 @@ class GitHub:
     def put_comment(self, number: int, marker: str, text: str) -> None:
         """Make the one comment that begins with `marker` say `text`."""
         body = f"{marker}\n{text}"
-        for attempt in range(1, ATTEMPTS + 1):
+        retries = Retries("GitHub is busy or out of reach")
+        while True:
             if existing := self.own_comment(number, marker):
                 if existing.body != body:
                     self._api.request("PATCH", f"issues/comments/{existing.id}", {"body": body})
@@ -159,9 +159,8 @@ class GitHub:
                 return
             except UnavailableError:
                 # It may have been posted all the same, so look before posting again.
-                if attempt == ATTEMPTS:
+                if not retries.after_fault():
                     raise
-                time.sleep(backoff(attempt))
 
     def _is_me(self, account: Account) -> bool:
         try:

@@ -9,10 +9,8 @@ import httpx
 from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.github.settings import Settings
-from memgit.messages import warn
-from memgit.retries import ATTEMPTS, backoff
+from memgit.retries import Retries
 
-_LONGEST_WAIT = 300
 _PAGE_SIZE = "100"
 
 
@@ -80,31 +78,26 @@ class Transport:
                 )
 
     def _send(self, method: str, url: httpx.URL, body: object, repeatable: bool) -> httpx.Response:
-        attempt = 0
+        retries = Retries("GitHub is busy or out of reach", repeatable=repeatable)
         while True:
-            attempt += 1
-            response = None
             try:
                 response = self._http.request(method, url, json=body)
             except httpx.RequestError as error:
-                failure: GitHubError = UnavailableError(
+                if retries.after_fault():
+                    continue
+                raise UnavailableError(
                     f"Could not reach {self._settings.api_url} ({str(error) or type(error).__name__}). "
                     "Check the network and GITHUB_API_URL, then try again."
-                )
+                ) from None
+            if response.is_success:
+                return response
+            failure, headers = self._failure(response), response.headers
+            if isinstance(failure, RateLimitError):
+                try_again = retries.after_rate_limit(headers, _rate_limit_wait(headers, retries.backoff))
             else:
-                if response.is_success:
-                    return response
-                failure = self._failure(response)
-            if response is not None and isinstance(failure, RateLimitError):
-                wait = _rate_limit_wait(response.headers, attempt)
-            elif repeatable and isinstance(failure, UnavailableError):
-                wait = backoff(attempt)
-            else:
+                try_again = retries.after_response(response.status_code, headers)
+            if not try_again:
                 raise failure
-            if attempt == ATTEMPTS or wait > _LONGEST_WAIT:
-                raise failure
-            warn("GitHub is busy or out of reach; trying again in %.0f s.", wait)
-            time.sleep(wait)
 
     def _failure(self, response: httpx.Response) -> GitHubError:
         status = response.status_code
@@ -136,14 +129,13 @@ def _is_rate_limit(headers: httpx.Headers, reason: str) -> bool:
     return "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in reason
 
 
-def _rate_limit_wait(headers: httpx.Headers, attempt: int) -> float:
-    retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
-    if retry_after.isdecimal():
-        return int(retry_after)
+def _rate_limit_wait(headers: httpx.Headers, backoff: float) -> float:
+    """The seconds until a spent allowance is renewed. For its other limits, GitHub asks for minutes."""
+    reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         # The real time: MEMGIT_NOW does not move GitHub's clock.
         return max(int(reset) - time.time(), 0) + 1
-    return 60 * backoff(attempt)
+    return 60 * backoff
 
 
 def _reason(response: httpx.Response) -> str:

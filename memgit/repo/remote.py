@@ -3,7 +3,6 @@
 import base64
 import os
 import re
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,10 +10,9 @@ from typing import Self
 
 from memgit.errors import GitError, InputError
 from memgit.lazy import regex
-from memgit.messages import warn
 from memgit.repo.commits import commit_files
 from memgit.repo.repository import FATAL, HEADS, Repository, run_with_gitpython
-from memgit.retries import ATTEMPTS, backoff
+from memgit.retries import Retries
 
 _TIME_LIMIT = 900
 """Seconds. A stalled connection must not hold a scheduled job for ever."""
@@ -129,7 +127,7 @@ class Remote:
 
     def _git(self, *args: str) -> str:
         environment = {"GIT_TERMINAL_PROMPT": "0", **self._credentials}
-        attempt = 1
+        retries = Retries(f"The server of {self.name} is failing")
         while True:
             try:
                 return run_with_gitpython(
@@ -138,13 +136,10 @@ class Remote:
             except GitError as error:
                 if not _PASSING_FAULT.search(str(error)):
                     raise
-                if attempt == ATTEMPTS:
+                if not retries.after_fault():
                     raise RemoteUnavailableError(
                         f"{error}\nThe server of {self.name} is failing. Nothing is lost; try again later."
                     ) from None
-            warn("The server of %s is failing; trying again in %.0f s.", self.name, backoff(attempt))
-            time.sleep(backoff(attempt))
-            attempt += 1
 
 
 def _push_remedy(complaint: str, branch: str) -> str:

@@ -1,7 +1,6 @@
 """Asking a model through an OpenAI-compatible chat completions endpoint."""
 
 import json
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os.path import commonprefix
@@ -16,6 +15,7 @@ from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError, TooLo
 from memgit.judge.proposal import SCHEMA
 from memgit.lazy import regex
 from memgit.messages import one_line
+from memgit.retries import Retries
 
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
@@ -120,8 +120,6 @@ def _guesses(options: Options) -> list[Options]:
 
 _ROUTE = "/chat/completions"
 _BAD_REQUEST = (400, 422)
-_WAITS = (2, 10)
-_LONGEST_WAIT = 60
 _LONGEST_COMPLAINT = 300
 _REMEDIES = {
     400: "Check the model's name and MEMGIT_MODEL_KEY.",
@@ -194,15 +192,14 @@ class Endpoint:
         return response
 
     def _post(self, request: dict[str, Any]) -> httpx.Response:
-        """Asks a busy server again."""
-        for wait in _WAITS:
+        """Send the request, and again while the server is busy, unless it calls the prompt too long."""
+        retries = Retries(f"{self} is busy")
+        while True:
             response = self._post_once(request)
-            is_busy = response.status_code == 429 or response.is_server_error
-            if not is_busy or length.says_too_long(_complaint_in(response.content)):
+            if response.is_success or length.says_too_long(_complaint_in(response.content)):
                 return response
-            asked = response.headers.get("retry-after", "")
-            time.sleep(min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait)
-        return self._post_once(request)
+            if not retries.after_response(response.status_code, response.headers):
+                return response
 
     def _post_once(self, request: dict[str, Any]) -> httpx.Response:
         """Redirects are not followed: memory and the key go to the given address only."""

@@ -136,7 +136,7 @@ def test_a_busy_server_is_asked_again(home, server, monkeypatch):
     ("replies", "warning"),
     [
         ([(401, f"Bad key {KEY} {FAKE_TOKEN}")], "Check MEMGIT_MODEL_KEY"),
-        ([(500, "")] * 3, "answered 500"),
+        ([(500, "")] * 5, "answered 500"),
         ([(307, "")], "answered 307"),
         ([(200, "<html>")], "no chat completion"),
         ([None], "holds no"),

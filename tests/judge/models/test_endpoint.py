@@ -170,8 +170,8 @@ def test_an_answer_that_was_cut_is_not_taken(server, model):
         [(401, "")],
         [(404, "")],
         [refusal("API key not valid.")],
-        [(429, "Too many tokens, please wait.")] * 3,
-        [(503, "")] * 3,
+        [(429, "Too many tokens, please wait.")] * 5,
+        [(503, "")] * 5,
         [(200, "<html>")],
     ],
 )
