@@ -21,6 +21,7 @@ import Stemmer
 from benchmarks.scratch import check_out, print_table
 from memgit import Hit, Workspace
 from memgit.memory.entry import Entry
+from memgit.memory.memory import Memory
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
@@ -39,7 +40,7 @@ def with_memgit(root: Path) -> Search:
 
 def with_bm25(root: Path) -> Search:
     """Over memgit's entries, each with its headings. The scores of several wordings are added."""
-    entries = list(open_listing(Repository.open(root)).memory.entries())
+    entries = list(Memory(open_listing(Repository.open(root))).entries())
 
     def tokens(texts: list[str]) -> Any:
         return bm25s.tokenize(

@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING
 
 from memgit.errors import InputError, MemgitError, ServiceError
+from memgit.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from memgit.api import Answer, Change, Dream, Finding, Hit, Report, Withheld, Workspace
 
-__version__ = "0.1.0"
 __all__ = [
     "Answer",
     "Change",

@@ -139,7 +139,7 @@ class Workspace:
         return diff(self._repository, base, head)
 
     def status(self) -> Status:
-        return status(open_listing(self._repository, with_named=False).memory)
+        return status(Memory(open_listing(self._repository, with_named=False)))
 
     def tune(self, *, apply: bool = False) -> Tuning:
         return tune(self._repository, apply=apply)

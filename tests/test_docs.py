@@ -9,8 +9,7 @@ from click.testing import CliRunner
 
 import memgit
 from memgit.cli.main import memgit as cli
-from memgit.memory.config import Config
-from memgit.memory.config_file import parse_config
+from memgit.memory.config import Config, parse_config
 from scripts import commands_page
 
 PROJECT = Path(__file__).parent.parent

@@ -14,6 +14,7 @@ from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.run import write_dream
 from memgit.judge.models.model import Model
+from memgit.memory.memory import Memory
 from memgit.recall.citing import mark
 from memgit.recall.index import Index
 from memgit.recall.search import DEFAULT_HITS, open_listing, search
@@ -75,7 +76,7 @@ def simulate(seed: int, days: int, dream_every: int, folder: Path, model: Model 
 
 
 def _ask(day: Day, growing: Workspace, dreaming: Workspace) -> Iterator[tuple[str, list[list[Result]]]]:
-    tf_idf = TfIdf(open_listing(growing.repository).memory)
+    tf_idf = TfIdf(Memory(open_listing(growing.repository)))
     for arm in ("flat", "decay"):
         yield arm, [tf_idf.search(query, DEFAULT_HITS, decay=arm == "decay") for _, query in day.questions]
     yield "recall", _recall_and_cite(day, growing)
@@ -84,7 +85,7 @@ def _ask(day: Day, growing: Workspace, dreaming: Workspace) -> Iterator[tuple[st
 
 def _recall_and_cite(day: Day, workspace: Workspace) -> list[list[Result]]:
     """The agent cites what it answered from, true or not."""
-    memory = open_listing(workspace.repository).memory
+    memory = Memory(open_listing(workspace.repository))
     answers = Index.use(memory.listing, lambda index: [search(index, query) for _, query in day.questions])
     results = [[Result(h.id, h.text, h.context, h.age_days) for h in answer.hits] for answer in answers]
     readings = (read(topic, found, "first") for (topic, _), found in zip(day.questions, results, strict=True))
@@ -102,7 +103,7 @@ def _grade(arm: str, day: Day, results: Sequence[Sequence[Result]]) -> Iterator[
 
 
 def _loaded(arm: str, story: Story, day: Day, workspace: Workspace) -> Loaded:
-    document = open_listing(workspace.repository).memory.documents[INDEX]
+    document = Memory(open_listing(workspace.repository)).documents[INDEX]
     lines = Counter(
         outcome(topic, day.number, value_in(topic, Result(entry.id, entry.text, entry.context, 0)))
         for topic in (*story.facts, *story.tasks)

@@ -12,9 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Annotated, Any, get_args, get_origin
 
-from memgit import __version__
 from memgit.errors import InputError, MemgitError
 from memgit.messages import warn
+from memgit.version import __version__
 
 Json = dict[str, Any]
 

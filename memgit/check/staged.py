@@ -18,14 +18,13 @@ from memgit.language.prose import plain
 from memgit.language.terms import topic_terms
 from memgit.language.tooling import names_a_tool, written_forms
 from memgit.lazy import regex
-from memgit.memory import text as limits
 from memgit.memory.config import CONFIG_FILE, RULES
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Overlay, Revision, Staged
-from memgit.memory.text import TextFile, UnreadableError
+from memgit.memory.text import MAX_FILE_BYTES, TextFile, UnreadableError
 from memgit.repo.branches import commits_being_merged, is_committing
 from memgit.repo.filters import file_reader
 from memgit.repo.repository import Repository
@@ -61,7 +60,7 @@ class CommitScope:
     def written(self) -> set[Entry]:
         """The entries with a line that the commit adds."""
         blobs = {c.path: c.old for c in self._changes if c.old and c.path in self._memory.documents}
-        with file_reader(self._memory.repository, limits.MAX_FILE_BYTES) as read:
+        with file_reader(self._memory.repository, MAX_FILE_BYTES) as read:
             old = {path: read(path, blob) or b"" for path, blob in blobs.items()}
         entries = []
         for document in self.documents:

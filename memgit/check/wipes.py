@@ -14,7 +14,6 @@ from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.redaction import holds_secret
 from memgit.language.tasks import is_finished
-from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.identity import normalise
@@ -22,7 +21,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.layout import Scope
 from memgit.memory.matching import Matcher, pair_edited_entries
 from memgit.memory.memory import Memory
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import READ_BYTES, UnreadableError
 from memgit.messages import counted
 from memgit.repo.filters import file_reader
 from memgit.repo.log import Commit, FileChange
@@ -68,7 +67,7 @@ class Wipe(NamedTuple):
 
 def committed_wipes(memory: Memory, commits: Iterable[Commit]) -> Iterator[tuple[Commit, Wipe]]:
     """Those of `commits`, each with its commit, unless `memory` has the text again."""
-    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, READ_BYTES) as read:
         for commit in commits:
             old = {c.path: partial(read, c.path, c.old) for c in commit.changes if c.old}
             new = {c.path: partial(read, c.path, c.new) for c in commit.changes if c.new}
@@ -86,7 +85,7 @@ def uncommitted_wipes(memory: Memory, changes: Sequence[FileChange], added: Iter
         document = memory.documents.get(path)
         return document.file.data if document else snapshot.read_scope(Scope(files=(path,))).get(path)
 
-    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, READ_BYTES) as read:
         old = {c.path: partial(read, c.path, c.old) for c in changes if c.old}
         new = {path: partial(current, path) for path in (*added, *(c.path for c in changes if c.new))}
         return _Step(memory, old, new).wipes(snapshot.commit)
@@ -96,7 +95,7 @@ def lost_entries(entries: Iterable[Entry], heirs: Sequence[Entry]) -> list[Entry
     """Those that none of `heirs` repeats, rewords, gives a new value or takes into a longer text."""
     matcher = Matcher(entries, heirs)
     pair_edited_entries(matcher)
-    matcher.take_equal(_label)
+    matcher.pair_equal(_label)
     pairs = {pair for heir in heirs for pair in _word_pairs(heir)} if matcher.old else set()
     words = ((entry, _word_pairs(entry)) for entry in matcher.old)
     return [entry for entry, own in words if not own or len(own & pairs) < _REWORDED * len(own)]

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from memgit import __version__
 from memgit.cli.terminal import note, print_warning
 from memgit.errors import MemgitError, ServiceError, disk_remedy
 from memgit.messages import warnings_shown_by
+from memgit.version import __version__
 
 # Each is `command` in the module of its name, imported on use: recall runs before every prompt.
 COMMANDS = (

@@ -14,6 +14,7 @@ from memgit.health.coverage import Coverage
 from memgit.health.entries import EntryStatus, Shortlist
 from memgit.health.page import status_page
 from memgit.health.report import Status, status
+from memgit.memory.memory import Memory
 from memgit.messages import counted, one_line
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
@@ -38,7 +39,8 @@ def command(directory: Path, as_json: bool, html: str | None) -> None:
         raise click.UsageError("Give --json or --html, not both.")
     if html and html != "-" and not html.lower().endswith((".html", ".htm")):
         raise InputError(f"{html} is not the name of a page, and might hold something else. End it in .html.")
-    memory = open_listing(Repository.open(directory), public=html not in (None, "-"), with_named=False).memory
+    is_public = html not in (None, "-")
+    memory = Memory(open_listing(Repository.open(directory), public=is_public, with_named=False))
     if html == "-":
         say(status_page(memory))
     elif html:

@@ -57,14 +57,14 @@ def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match
         return was.path == now.path and renamed
 
     matcher = Matcher(old, new)
-    matcher.take_equal(lambda entry: (_section(entry), entry.id))
+    matcher.pair_equal(lambda entry: (_section(entry), entry.id))
     for was, now in (
-        *matcher.take_equal(lambda entry: (entry.path, entry.id)),
-        *matcher.take_equal(lambda entry: entry.id),
-        *matcher.take(_related(matcher.old, matcher.new)),
+        *matcher.pair_equal(lambda entry: (entry.path, entry.id)),
+        *matcher.pair_equal(lambda entry: entry.id),
+        *matcher.pair(_related(matcher.old, matcher.new)),
         *pair_edited_entries(matcher),
-        *matcher.take_equal(_labelled_place),
-        *matcher.take_alike(lambda entry: Reading(entry).terms, _REWRITE, _section),
+        *matcher.pair_equal(_labelled_place),
+        *matcher.pair_similar(lambda entry: Reading(entry).terms, _REWRITE, _section),
     ):
         op = _kind_of_edit(was, now)
         if op != "moved" or not stayed(was, now):

@@ -6,10 +6,10 @@ from typing import Any
 
 import httpx
 
-from memgit import __version__
 from memgit.errors import ServiceError
 from memgit.github.settings import Settings
 from memgit.retries import Retries
+from memgit.version import __version__
 
 _PAGE_SIZE = "100"
 

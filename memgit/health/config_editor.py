@@ -8,8 +8,7 @@ import yaml
 
 from memgit.errors import InputError
 from memgit.files import path_inside, write_atomically
-from memgit.memory.config import CONFIG_FILE, Curve
-from memgit.memory.config_file import parse_config
+from memgit.memory.config import CONFIG_FILE, Curve, parse_config
 from memgit.memory.edits import Splice, apply_splices
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

@@ -3,10 +3,10 @@
 from collections import Counter
 from datetime import date
 
-from memgit.memory import text as limits
 from memgit.memory.history_walk import commits_to_memory
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+from memgit.memory.text import MAX_FILE_BYTES
 from memgit.repo.changes import readable_blobs
 
 
@@ -14,9 +14,7 @@ def growth(memory: Memory) -> dict[date, dict[Kind, int]]:
     """Bytes by kind of file, oldest first, and ending with the files as they are today."""
     changes = _daily_changes(memory)
     blobs = {blob for files in changes.values() for blob in files.values() if blob}
-    sizes = {
-        blob: len(data) for blob, data in readable_blobs(memory.repository, blobs, limits.MAX_FILE_BYTES)
-    }
+    sizes = {blob: len(data) for blob, data in readable_blobs(memory.repository, blobs, MAX_FILE_BYTES)}
     days, totals, current = {}, Counter[Kind](), Counter[str]()
     for day, files in changes.items():
         for path, blob in files.items():

@@ -13,7 +13,6 @@ from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_finished
-from memgit.memory import text as limits
 from memgit.memory.archive import parse_archived
 from memgit.memory.entry import Entry
 from memgit.memory.history import History
@@ -23,6 +22,7 @@ from memgit.memory.kinds import Kind
 from memgit.memory.layout import ARCHIVE, INBOX
 from memgit.memory.memory import Memory
 from memgit.memory.records import Record, parse_events
+from memgit.memory.text import READ_BYTES
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 
@@ -66,7 +66,7 @@ class Past:
 def read_past(memory: Memory) -> Past:
     if memory.snapshot.commit is None:
         return Past([], [])
-    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, READ_BYTES) as read:
         follower = _LifetimeTracker(memory, read)
         for commit in commits_to_memory(memory.repository, memory.layout, None, memory.snapshot.commit):
             follower.take(commit)
@@ -241,5 +241,5 @@ def _past_inbox(memory: Memory) -> dict[str, bytes]:
         return {}
     commits = log.mainline_commits(memory.repository, None, memory.snapshot.commit, [INBOX])
     blobs = {change.path: change.new for commit in commits for change in commit.changes if change.new}
-    with file_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(memory.repository, READ_BYTES) as read:
         return {path: data for path, blob in blobs.items() if (data := read(path, blob))}

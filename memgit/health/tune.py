@@ -19,6 +19,7 @@ from memgit.health.fitting import (
 from memgit.health.lifetimes import Ending, cited_lifetimes, log_lifetimes, read_citations, read_past
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
@@ -82,7 +83,7 @@ class Tuning:
 
 
 def tune(repository: Repository, *, apply: bool = False) -> Tuning:
-    memory = open_listing(repository, with_named=False).memory
+    memory = Memory(open_listing(repository, with_named=False))
     past, citations = read_past(memory), read_citations(memory)
     lives = [*past.lives, *(log_lifetimes(memory) if citations else ())]
     cited = cited_lifetimes(citations, lives)

@@ -6,11 +6,10 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memgit.lazy import regex
-from memgit.memory import text as limits
 from memgit.memory.agents import DELIMITERS
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import MAX_NESTING, UnreadableError
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -125,9 +124,7 @@ def _parser() -> "MarkdownIt":
 
     # Indented text in notes is a sloppy list far more often than code, and tags are mostly placeholders.
     unused = ["code", "html_block", "reference", "inline", "text_join"]
-    return (
-        MarkdownIt("commonmark", {"maxNesting": 2 * limits.MAX_NESTING + 4}).enable("table").disable(unused)
-    )
+    return MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 4}).enable("table").disable(unused)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -166,10 +163,8 @@ def parse_markdown(section: str) -> tuple[Block, ...]:
     blocks: list[Block] = []
     depth, opens_item = 0, False
     for index, token in enumerate(tokens):
-        if token.level > 2 * limits.MAX_NESTING:
-            raise UnreadableError(
-                f"its lists or quotes are nested over {limits.MAX_NESTING} deep. Flatten them"
-            )
+        if token.level > 2 * MAX_NESTING:
+            raise UnreadableError(f"its lists or quotes are nested over {MAX_NESTING} deep. Flatten them")
         if token.type == "list_item_open":
             depth, opens_item = depth + 1, True
         elif token.type == "list_item_close":

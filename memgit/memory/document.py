@@ -6,10 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from memgit.lazy import regex
-from memgit.memory import text as limits
 from memgit.memory.agents import AGENT_FILES, DELIMITERS
 from memgit.memory.blocks import Block, Passage, read_blocks, split_passages
 from memgit.memory.entry import Entry, Heading, Shape, extent, project_in
@@ -17,10 +16,15 @@ from memgit.memory.kinds import Kind
 from memgit.memory.layout import Layout
 from memgit.memory.records import RECORDS_KEY, Record, format_records, parse_records
 from memgit.memory.snapshot import Snapshot
-from memgit.memory.text import TextFile, UnreadableError, YamlError, load_yaml, warn_skipped
-
-if TYPE_CHECKING:
-    from memgit.memory.blob_cache import BlobCache
+from memgit.memory.text import (
+    MAX_FRONTMATTER_BYTES,
+    MAX_LINE_CHARACTERS,
+    TextFile,
+    UnreadableError,
+    YamlError,
+    load_yaml,
+    warn_skipped,
+)
 
 _OPENS_MAPPING = regex(r"""\s*(?:\{|["']?[\w][\w .-]*["']?\s*:(?:\s|$))""")
 _OWN_KEY = regex(rf"""(\s*)["']?{RECORDS_KEY}["']?\s*:""")
@@ -46,10 +50,8 @@ class Frontmatter:
         content = [line for line in lines[1:end] if line.strip() and not line.lstrip().startswith("#")]
         if content and not _OPENS_MAPPING.match(content[0]):
             return cls()  # Two horizontal rules.
-        if sum(map(len, content)) > limits.MAX_FRONTMATTER_BYTES:
-            raise UnreadableError(
-                f"its frontmatter is over {limits.MAX_FRONTMATTER_BYTES:,} bytes. Shorten it"
-            )
+        if sum(map(len, content)) > MAX_FRONTMATTER_BYTES:
+            raise UnreadableError(f"its frontmatter is over {MAX_FRONTMATTER_BYTES:,} bytes. Shorten it")
         return cls(tuple(lines[: end + 1]))
 
     def field(self, name: str) -> str:
@@ -141,6 +143,13 @@ T = TypeVar("T")
 _ONE_AT_MOST = (list[Shape](), [Shape.PARAGRAPH])
 
 
+class Cache(Protocol):
+    """Keeps what was read out of one version of one file."""
+
+    def get(self, name: str, read: Callable[[], T]) -> T:
+        """The value stored under `name`. If there is none, stores and returns what `read` gives."""
+
+
 class Section(NamedTuple):
     """A heading and the last line under it, subsections included."""
 
@@ -160,14 +169,12 @@ class Document:
         self.path = path
         self.kind = kind
         self.file = TextFile(data)
-        self.cache: BlobCache | None = None
+        self.cache: Cache | None = None
         """Set only for work that reads all of memory. See `judge.reading`."""
         self._quiet = quiet
         self._by_entry: dict[object, dict[Entry, Any]] = {}
-        if len(data) > limits.MAX_LINE_CHARACTERS and max(map(len, self.lines)) > limits.MAX_LINE_CHARACTERS:
-            raise UnreadableError(
-                f"it has a line of over {limits.MAX_LINE_CHARACTERS:,} characters. Split it"
-            )
+        if len(data) > MAX_LINE_CHARACTERS and max(map(len, self.lines)) > MAX_LINE_CHARACTERS:
+            raise UnreadableError(f"it has a line of over {MAX_LINE_CHARACTERS:,} characters. Split it")
         self.frontmatter = Frontmatter.find(self.lines) if self.text.startswith("---") else Frontmatter()
 
     @property

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
 from memgit.lazy import regex
-from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import FileVersion, History, Origin, Removal
@@ -22,7 +21,7 @@ from memgit.memory.layout import ARCHIVE, BOOKKEEPING, INBOX, LEDGER_FILE, RECOR
 from memgit.memory.listing import history_signature, warn_if_shallow
 from memgit.memory.matching import Matcher, pair_edited_entries
 from memgit.memory.records import ENTRY_ID, Event, Record, parse_events, parse_records, parse_records_file
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import READ_BYTES, UnreadableError
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 from memgit.repo.repository import Repository
@@ -107,7 +106,7 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
     commits = [commit for commit in commits if not _only_adds_events(commit)]
     if cached and not commits:
         return history  # Saving it again would take longer than asking git again.
-    with file_reader(repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(repository, READ_BYTES) as read:
         walker = HistoryWalker(layout, read)
         for commit in commits:
             walker.take(history, commit)

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from memgit import __version__, clock
+from memgit import clock
 from memgit.errors import InputError
 from memgit.lazy import regex
 from memgit.memory.agents import Agent, Load, agents_in_use
-from memgit.memory.config import CONFIG_FILE, Config
+from memgit.memory.config import CONFIG_FILE, Config, parse_config
 from memgit.memory.identity import is_cjk
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import (
@@ -30,9 +29,7 @@ from memgit.memory.snapshot import Snapshot
 from memgit.memory.text import TextFile, UnreadableError
 from memgit.messages import shortened_list, warn
 from memgit.repo.repository import Repository
-
-if TYPE_CHECKING:
-    from memgit.memory.memory import Memory
+from memgit.version import __version__
 
 _LINK = regex(r"\]\(\s*(?:<([^>\n]{1,300})>|([^)\n]{1,300}?))(?:\s+\"[^\"\n]*\")?\s*\)")
 _WIKILINK = regex(r"\[\[([^\]\[|#\n]{1,200})[^\]\[\n]{0,200}\]\]")
@@ -174,8 +171,6 @@ def _layout(snapshot: Snapshot, config: Config | None, roots: tuple[str, ...]) -
 
 def _read_config(snapshot: Snapshot, folder: str) -> Config | None:
     for path, data in snapshot.read_scope(Scope(files=(posixpath.join(folder, CONFIG_FILE),))).items():
-        from memgit.memory.config_file import parse_config  # Most repositories have no config.
-
         return parse_config(path, data)
     return None
 
@@ -319,12 +314,6 @@ class Listing:
     def require_files(self) -> None:
         if not (self.versions or self.withheld):
             raise no_memory_error(self.snapshot)
-
-    @cached_property
-    def memory(self) -> "Memory":
-        from memgit.memory.memory import Memory
-
-        return Memory(self.snapshot, self)
 
 
 def history_signature(repository: Repository, layout: Layout) -> str:

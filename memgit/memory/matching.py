@@ -22,7 +22,7 @@ class Matcher(Generic[T]):
         """The parts that are not paired yet."""
         self.pairs: dict[T, T] = {}
 
-    def take(self, offered: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
+    def pair(self, offered: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
         """Each offered pair of which both parts are still free."""
         pairs, taken = [], set[T]()
         for pair in offered:
@@ -34,15 +34,15 @@ class Matcher(Generic[T]):
         self.pairs.update(pairs)
         return pairs
 
-    def take_equal(self, key: Callable[[T], Hashable]) -> list[tuple[T, T]]:
+    def pair_equal(self, key: Callable[[T], Hashable]) -> list[tuple[T, T]]:
         """The parts with one key, in their order. A key of None equals nothing."""
         waiting = defaultdict(list)
         for part in reversed(self.new if self.old else []):
             waiting[key(part)].append(part)
         waiting.pop(None, None)
-        return self.take((old, twins.pop()) for old in self.old if waiting and (twins := waiting[key(old)]))
+        return self.pair((old, twins.pop()) for old in self.old if waiting and (twins := waiting[key(old)]))
 
-    def take_alike(
+    def pair_similar(
         self, marks: Callable[[T], Set[str]], least: float, place: Callable[[T], Hashable] = lambda _: None
     ) -> list[tuple[T, T]]:
         """The parts in one place that have at least that share of their marks in common, best first.
@@ -65,14 +65,14 @@ class Matcher(Generic[T]):
                 share = len(own & new_marks[position]) / len(own | new_marks[position])
                 if share >= least:
                     scored.append((share, old, self.new[position]))
-        return self.take((old, new) for _, old, new in sorted(scored, key=lambda row: -row[0]))
+        return self.pair((old, new) for _, old, new in sorted(scored, key=lambda row: -row[0]))
 
 
 def pair_edited_entries(matcher: Matcher[Entry]) -> list[tuple[Entry, Entry]]:
     """The entries with the same text, then those that share most of their words."""
     return [
-        *matcher.take_equal(lambda entry: normalise(entry.text)),
-        *matcher.take_alike(lambda entry: words_of(entry.text), _LIGHT_EDIT),
+        *matcher.pair_equal(lambda entry: normalise(entry.text)),
+        *matcher.pair_similar(lambda entry: words_of(entry.text), _LIGHT_EDIT),
     ]
 
 

@@ -7,7 +7,6 @@ from datetime import date
 from functools import cached_property
 from typing import TypeVar
 
-from memgit.memory import text as limits
 from memgit.memory.budget import Budgets, Usage
 from memgit.memory.document import Document, read_documents
 from memgit.memory.entry import Entry, Shape
@@ -18,6 +17,7 @@ from memgit.memory.layout import BOOKKEEPING, LEDGER_FILE, RECORDS_FILE
 from memgit.memory.listing import Listing
 from memgit.memory.records import Event, Record, fold_events, latest, parse_events, parse_records_file
 from memgit.memory.snapshot import Snapshot
+from memgit.memory.text import READ_BYTES
 from memgit.messages import warn
 from memgit.repo.filters import file_reader
 from memgit.repo.objects import blob_id
@@ -105,17 +105,11 @@ T = TypeVar("T")
 class Memory:
     """Everything is read on first use, so a caller pays only for what it asks."""
 
-    def __init__(
-        self, snapshot: Snapshot, listing: Listing | None = None, unread: Set[str] = frozenset()
-    ) -> None:
-        """`unread` logs are dated, but left out of `documents`."""
-        self.listing = listing or Listing(snapshot)
-        self.snapshot, self.repository, self.today = snapshot, snapshot.repository, self.listing.today
-        self.layout, self.config, self.versions = (
-            self.listing.layout,
-            self.listing.config,
-            self.listing.versions,
-        )
+    def __init__(self, source: Snapshot | Listing, unread: Set[str] = frozenset()) -> None:
+        """`unread` names logs that are to be dated, but left out of `documents`."""
+        listing = self.listing = source if isinstance(source, Listing) else Listing(source)
+        self.snapshot, self.repository, self.today = listing.snapshot, listing.repository, listing.today
+        self.layout, self.config, self.versions = listing.layout, listing.config, listing.versions
         self._unread = unread
         self._fresh: dict[str, date] = {}
 
@@ -183,7 +177,7 @@ class Memory:
                 if path not in history.files or history.files[path].blob != blob:
                     changed[path] = (blob, document)
         if changed:
-            with file_reader(self.repository, limits.MAX_FILE_BYTES + 1) as read:
+            with file_reader(self.repository, READ_BYTES) as read:
                 walker = HistoryWalker(self.layout, read)
                 history.advance(Origin(self.today, None), changed, walker.document)
         return history

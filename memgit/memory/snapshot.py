@@ -13,10 +13,9 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memgit.errors import ServiceError
-from memgit.memory import text as limits
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.layout import BOOKKEEPING, QUESTIONS, SKILLS_LOCK, Scope, agents_scope
-from memgit.memory.text import warn_skipped
+from memgit.memory.text import MAX_FILE_BYTES, READ_BYTES, warn_skipped
 from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
@@ -28,7 +27,6 @@ _USUAL = agents_scope()._replace(
     files=(*agents_scope().files, CONFIG_FILE, SKILLS_LOCK, *BOOKKEEPING.files),
 )
 _FOUND_IN_INDEX = "tracked.json"
-_MOST_BYTES = limits.MAX_FILE_BYTES + 1
 _UNSEARCHED = (".git", "node_modules", ".venv")
 # File times tick coarsely, so a file this young could change again and keep its time.
 _SETTLING_NS = 50_000_000
@@ -101,8 +99,8 @@ class _InGit(Snapshot):
         if not (wanted := [*paths]):
             return contents
         blobs, filtered = [self._blobs[path] for path in wanted], self.filters.of(wanted)
-        for path, data in zip(wanted, read_blobs(self.repository, blobs, _MOST_BYTES), strict=True):
-            if path in filtered and (data := self.filters.read(path, self._blobs[path], _MOST_BYTES)) is None:
+        for path, data in zip(wanted, read_blobs(self.repository, blobs, READ_BYTES), strict=True):
+            if path in filtered and (data := self.filters.read(path, self._blobs[path], READ_BYTES)) is None:
                 warn_skipped(
                     path, f"its git filter `{filtered[path]}` failed. Check that it can be checked out"
                 )
@@ -186,7 +184,7 @@ class WorkingTree(Snapshot):
             try:
                 with open(f"{self._root}/{path}", "rb") as stream:
                     size = os.fstat(stream.fileno()).st_size
-                    contents[path] = stream.read(_MOST_BYTES if size > limits.MAX_FILE_BYTES else -1)
+                    contents[path] = stream.read(READ_BYTES if size > MAX_FILE_BYTES else -1)
             except FileNotFoundError:
                 continue  # Deleted since it was listed.
             except OSError as error:

@@ -12,6 +12,8 @@ MAX_LINE_CHARACTERS = 100_000
 MAX_NESTING = 32
 MAX_FRONTMATTER_BYTES = 2_000_000
 MAX_YAML_ALIASES = 20
+READ_BYTES = MAX_FILE_BYTES + 1
+"""How much of a file to read. The extra byte shows that the file is past the limit."""
 
 
 class UnreadableError(ValueError):

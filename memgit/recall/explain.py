@@ -94,7 +94,7 @@ def why(repository: Repository, entry_id: str, query: str | None = None) -> Expl
 
 
 def _explain(index: Index, entry_id: str, query: str | None) -> Explanation:
-    places, memory = find_entries(index, entry_id), index.listing.memory
+    places, memory = find_entries(index, entry_id), index.memory
     entry, standing = places[0], index.standing(places[0].id)
     query = query or " ".join([*entry.subject[-1:], entry.text])
     answer = search(index, query, _DEPTH)

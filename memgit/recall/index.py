@@ -6,19 +6,21 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
-from memgit import __version__
 from memgit.language.old_values import OldValue
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, QUESTIONS
 from memgit.memory.listing import Listing, history_signature, warn_if_shallow
 from memgit.recall import schema
+from memgit.version import __version__
 
 if TYPE_CHECKING:
     from memgit.memory.document import Document
+    from memgit.memory.memory import Memory
 
 Progress = Callable[[Sequence["Document"], str], Iterable["Document"]]
 
@@ -165,6 +167,13 @@ class Index:
             return work(cls(listing, database))
         finally:
             database.close()
+
+    @cached_property
+    def memory(self) -> "Memory":
+        """The parsed memory of the index's listing."""
+        from memgit.memory.memory import Memory  # A warm recall parses nothing.
+
+        return Memory(self.listing)
 
     def postings(self, term: str) -> Postings:
         columns = ", ".join(

@@ -54,7 +54,7 @@ def update(
     unread = {
         p for p, old in noted if listing.versions.get(p) == old and listing.layout.kind_of(p) == Kind.LOG
     }
-    memory = Memory(listing.snapshot, listing, unread)
+    memory = Memory(listing, unread)
     digests = {
         path: f"{d.kind} {is_loaded(memory, path)} {hashlib.sha256(d.file.data).hexdigest()}"
         for path, d in memory.documents.items()

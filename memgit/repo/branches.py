@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memgit.errors import GitError, InputError
 from memgit.repo.commits import is_made_by_memgit
 from memgit.repo.log import contains
+from memgit.repo.objects import TreeFiles, index_rows
 from memgit.repo.repository import HEADS, Repository, run_with_gitpython, write_lock
-from memgit.repo.trees import TreeFiles, index_rows
 
 _LOCKED_PAUSES = (0.1, 0.4, 1.5)
 

@@ -12,9 +12,8 @@ from memgit import clock
 from memgit.errors import GitError
 from memgit.messages import warn
 from memgit.repo.filters import Filters
-from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
+from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree, store_blobs, tree_with
 from memgit.repo.repository import FATAL, Repository
-from memgit.repo.trees import store_blobs, tree_with
 
 AUTHOR_NAME = "memgit"
 _AUTHOR_EMAIL = "memgit@memgit.invalid"

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from memgit.errors import GitError, InputError
-from memgit.repo.objects import ReadBlob, blob_reader
+from memgit.repo.objects import ReadBlob, blob_reader, scratch_index, store_blobs
 from memgit.repo.repository import Repository
-from memgit.repo.trees import scratch_index, store_blobs
 
 _NO_DRIVER = ("unspecified", "unset", "set", "")
 _ATTRIBUTE_FILES = ":(glob)**/.gitattributes"
@@ -56,10 +55,10 @@ class Filters:
         blobs = dict(zip(plain, store_blobs(self._repository, *map(files.__getitem__, plain)), strict=True))
         for path in filtered:
             command = ("hash-object", "-w", f"--path={path}", "--stdin")
-            blobs[path] = self._repository.text(*self.insisting([path]), *command, stdin=files[path])
+            blobs[path] = self._repository.text(*self.strict_options([path]), *command, stdin=files[path])
         return blobs
 
-    def insisting(self, paths: Iterable[str]) -> list[str]:
+    def strict_options(self, paths: Iterable[str]) -> list[str]:
         """Git's options to give up if a filter of `paths` fails, rather than store plain text."""
         names = sorted(set(self.of(paths).values()))
         return [part for name in names for part in ("-c", f"filter.{name}.required=true")]

@@ -176,7 +176,7 @@ def ingest(
 
     `last_reply` is a reply that the transcript may not hold yet. With `session`, only that one is read.
     """
-    memory = Listing(WorkingTree(repository), with_named=True).memory  # all that recall can give
+    memory = Memory(Listing(WorkingTree(repository), with_named=True))  # all that recall can give
     candidates = named_candidates(paths) if paths else find_candidates(repository.root)
     found: list[Conversation] = []
     unread = []

@@ -10,6 +10,7 @@ from memgit.health.growth import growth
 from memgit.health.report import status
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 from tests.rendering import Page
@@ -33,7 +34,7 @@ def parsed(html):
 
 
 def memory_of(repo):
-    return open_listing(Repository.open(repo.root)).memory
+    return Memory(open_listing(Repository.open(repo.root)))
 
 
 def test_hostile_text_stays_text(repo):

@@ -4,6 +4,7 @@ from memgit.errors import InputError
 from memgit.health.config_editor import with_curves, write_curves
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
 
@@ -44,5 +45,5 @@ def test_refuses_an_edit_that_would_change_another_setting():
 
 def test_writes_to_the_config_of_a_workspace_in_a_subfolder(repo):
     repo.commit("2026-01-01", {"agent/MEMORY.md": "- Lunch is at noon\n", "agent/.memgit.yaml": "# Ours\n"})
-    assert write_curves(open_listing(Repository.open(repo.root)).memory, CURVES) == "agent/.memgit.yaml"
+    assert write_curves(Memory(open_listing(Repository.open(repo.root))), CURVES) == "agent/.memgit.yaml"
     assert repo.read("agent/.memgit.yaml") == f"# Ours\ndecay:\n  {LOG}\n"

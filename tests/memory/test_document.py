@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memgit.memory import blocks
-from memgit.memory import text as limits
 from memgit.memory.document import Document
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, UnreadableError
 
 CLEAN = "# Kiln\n\n## Firing\n- Glazes cure at 1,220 °C.\n  - Zoë sets the timer.\n- Owner: Ines\n"
 
@@ -115,8 +114,8 @@ def test_tasks_and_statuses_are_operational(text, kind):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"x" * (limits.MAX_FILE_BYTES + 1), "bytes"),
-        (b"x" * (limits.MAX_LINE_CHARACTERS + 1), "line of over"),
+        (b"x" * (MAX_FILE_BYTES + 1), "bytes"),
+        (b"x" * (MAX_LINE_CHARACTERS + 1), "line of over"),
         (bytes(range(256)) * 8, "not text"),
         (b"\xff\xfea\x00\x00\xd8", "damaged"),
     ],

@@ -223,7 +223,7 @@ def test_workers_build_the_same_index(office, monkeypatch, workers_die):
     )
     alone = office.run("recall", "kiln", "--json")
     shutil.rmtree(office.root / ".git/memgit")
-    monkeypatch.setattr(indexing, "is_worth_sharing", lambda _: True)
+    monkeypatch.setattr(indexing, "is_worth_forking", lambda _: True)
     if workers_die:
         monkeypatch.setattr(workers, "_start", lambda _: os._exit(1))
     shared = office.run("recall", "kiln", "--json")

@@ -14,17 +14,25 @@ from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.markdown import CannotMergeError, changed_side
 from memgit.agents.sync.updating import wait_for_quiet
 from memgit.markup import defused
-from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.layout import Scope
 from memgit.memory.snapshot import Snapshot
-from memgit.memory.text import UnreadableError, warn_skipped
-from memgit.repo import log, trees
+from memgit.memory.text import MAX_FILE_BYTES, READ_BYTES, UnreadableError, warn_skipped
+from memgit.repo import log
 from memgit.repo.branches import Upstream, holds_withdrawn_commits
 from memgit.repo.changes import changed_files, renamed_files
 from memgit.repo.commits import commit_as_user
 from memgit.repo.filters import FileReader, Filters, file_reader, locked_filter_message
-from memgit.repo.objects import REGULAR_FILE, Blob, committed_files, empty_tree
+from memgit.repo.objects import (
+    REGULAR_FILE,
+    Blob,
+    TreeFiles,
+    committed_files,
+    empty_tree,
+    merge_lines,
+    tree_from_disk,
+    tree_with,
+)
 from memgit.repo.repository import Repository
 
 _MOST_NAMED = 20
@@ -33,7 +41,7 @@ _PERSONAL = "claude.local.md"
 
 class Draft(NamedTuple):
     commit: str
-    files: trees.TreeFiles
+    files: TreeFiles
 
 
 def draft_commit(snapshot: Snapshot, contents: SyncedFiles, guard: Guard) -> Draft | None:
@@ -55,7 +63,7 @@ def draft_commit(snapshot: Snapshot, contents: SyncedFiles, guard: Guard) -> Dra
     replaced = {path: before[path].id for path in paths if path in before}
     if problems := [*guard.uncommitted(replaced, present)]:
         raise SyncStoppedError.because(problems)
-    tree = trees.tree_from_disk(repository, start, [*present, *deleted], snapshot.filters.insisting(present))
+    tree = tree_from_disk(repository, start, [*present, *deleted], snapshot.filters.strict_options(present))
     after = committed_files(repository, tree, contents.pathspecs)
     if not (files := {path: after.get(path) for path in paths if after.get(path) != before.get(path)}):
         return None
@@ -78,7 +86,7 @@ def _readable(snapshot: Snapshot, paths: list[str], committed: Mapping[str, Blob
     return files
 
 
-def _message(files: trees.TreeFiles, contents: SyncedFiles) -> str:
+def _message(files: TreeFiles, contents: SyncedFiles) -> str:
     names = [defused(path) for path in files if contents.is_memory(path)]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED} more"]
@@ -168,7 +176,7 @@ def _with_memory_of(repository: Repository, contents: SyncedFiles, start: str, s
     if not paths:
         return None
     files = committed_files(repository, source, contents.pathspecs)
-    return trees.tree_with(repository, start, {path: files.get(path) for path in paths})
+    return tree_with(repository, start, {path: files.get(path) for path in paths})
 
 
 _BY_HAND = "Merge it yourself, with `git pull`"
@@ -182,7 +190,7 @@ def _merge_trees(repository: Repository, contents: SyncedFiles, base: str, ours:
         for source, target in _renames(repository, base, commit, old, mover, stayer):
             old[target], stayer[target] = old.pop(source), stayer.pop(source)
     merged, problems, filters = {}, [], Filters(repository, theirs)
-    with file_reader(repository, limits.MAX_FILE_BYTES + 1) as read:
+    with file_reader(repository, READ_BYTES) as read:
         for path in sorted({*before, *own, *other}):
             try:
                 merged[path] = _merge_file(
@@ -192,7 +200,7 @@ def _merge_trees(repository: Repository, contents: SyncedFiles, base: str, ours:
                 problems.append(f"{path}: {error}.")
     if problems := problems or [*_files_that_are_folders(merged)]:
         raise SyncStoppedError.because(problems)
-    return trees.tree_with(repository, ours, {p: blob for p, blob in merged.items() if blob != before.get(p)})
+    return tree_with(repository, ours, {p: blob for p, blob in merged.items() if blob != before.get(p)})
 
 
 def _renames(
@@ -235,7 +243,7 @@ def _merge_as_git_does(
     repository: Repository, base: bytes | None, ours: bytes | None, theirs: bytes | None
 ) -> bytes:
     is_deleted = ours is None or theirs is None
-    merged = None if is_deleted else trees.merge_lines(repository, base or b"", ours or b"", theirs or b"")
+    merged = None if is_deleted else merge_lines(repository, base or b"", ours or b"", theirs or b"")
     if merged is None:
         raise CannotMergeError(f"Both sides changed it, and it is not memory. {_BY_HAND}")
     return merged
@@ -243,7 +251,7 @@ def _merge_as_git_does(
 
 def _content(read: FileReader, path: str, blob: Blob) -> bytes:
     data = read(path, blob.id)
-    if data is None or len(data) > limits.MAX_FILE_BYTES:
+    if data is None or len(data) > MAX_FILE_BYTES:
         raise CannotMergeError(f"Both sides changed it, and it is too large or not in this clone. {_BY_HAND}")
     return data
 

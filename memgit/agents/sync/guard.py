@@ -11,10 +11,9 @@ from memgit.check.inspection import Focus, Inspection
 from memgit.check.run import load_rule
 from memgit.check.tree import Tree
 from memgit.check.wipes import committed_wipes
-from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import READ_BYTES, UnreadableError
 from memgit.repo import log
 from memgit.repo.changes import changed_files
 from memgit.repo.filters import Filters, file_reader, locked_filter_message
@@ -86,7 +85,7 @@ class Guard:
 
     def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:
         wanted = sorted((path, blob) for path, blob in blobs if blob and self._contents.covers(path))
-        with file_reader(self._working.repository, limits.MAX_FILE_BYTES + 1) as read:
+        with file_reader(self._working.repository, READ_BYTES) as read:
             return _documents((path, read(path, blob) or b"") for path, blob in wanted)
 
 

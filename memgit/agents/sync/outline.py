@@ -231,17 +231,17 @@ def pair(old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node]:
     # A node that only gained lines may share few of its words with what it has become.
     grown = {(places[node], node.lines[0].text): node for node in matcher.new if len(node.lines) > 1}
     heirs = ((node, grown.get((places[node], node.lines[0].text))) for node in matcher.old)
-    matcher.take((node, heir) for node, heir in heirs if heir and heir.text.startswith(f"{node.text}\n"))
-    matcher.take_alike(lambda node: {below.key for below in node.descendants()}, _ALIKE, places.get)
-    matcher.take_alike(lambda node: words_of(node.key.lstrip("#")), _ALIKE, places.get)
+    matcher.pair((node, heir) for node, heir in heirs if heir and heir.text.startswith(f"{node.text}\n"))
+    matcher.pair_similar(lambda node: {below.key for below in node.descendants()}, _ALIKE, places.get)
+    matcher.pair_similar(lambda node: words_of(node.key.lstrip("#")), _ALIKE, places.get)
     return kept | matcher.pairs
 
 
 def _same_nodes(old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node]:
     """Repeated nodes, such as two sections of one title, go first with those that have the same content."""
     matcher = Matcher(old, new)
-    matcher.take_equal(lambda node: (node.key, *(child.key for child in node.children)))
-    matcher.take_equal(lambda node: node.key)
+    matcher.pair_equal(lambda node: (node.key, *(child.key for child in node.children)))
+    matcher.pair_equal(lambda node: node.key)
     return matcher.pairs
 
 

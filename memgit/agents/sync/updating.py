@@ -17,8 +17,7 @@ from memgit.agents.sync.markdown import CannotMergeError
 from memgit.errors import ServiceError
 from memgit.files import path_inside, replace_if_unchanged, write_atomically
 from memgit.repo import branches as checkout
-from memgit.repo import trees
-from memgit.repo.objects import committed_files, empty_tree
+from memgit.repo.objects import as_checked_out, committed_files, empty_tree, tree_with
 from memgit.repo.repository import Repository, write_lock
 
 Merge = Callable[[bytes | None, bytes | None, bytes | None], bytes | None]
@@ -117,7 +116,7 @@ class CheckoutUpdate:
         journal = self._repository.git_dir / _JOURNAL
         write_atomically(journal, f"{branch} {self._old or '-'} {self._new}\n".encode())
         if others := {path: blob for path, blob in self.files.items() if path not in self._live}:
-            halfway = trees.tree_with(self._repository, self._start, others)
+            halfway = tree_with(self._repository, self._start, others)
             checkout.switch_trees(self._repository, self._start, halfway)
         with write_lock(self._repository):
             self._write_live()
@@ -127,8 +126,8 @@ class CheckoutUpdate:
 
     def _write_live(self) -> None:
         repository = self._repository
-        old = trees.as_checked_out(repository, self._start, [p for p in self._live if p in self._before])
-        new = trees.as_checked_out(repository, self._new, [p for p, blob in self._live.items() if blob])
+        old = as_checked_out(repository, self._start, [p for p in self._live if p in self._before])
+        new = as_checked_out(repository, self._new, [p for p, blob in self._live.items() if blob])
         # It is too late to stop for an entry that the agent has rewritten in this very moment.
         contents = replace(self._contents, keep_both=True)
         # What moves to a new file, or into the archive, arrives there before it leaves its place.

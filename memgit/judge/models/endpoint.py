@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import httpx
 
-from memgit import __version__
 from memgit.errors import InputError
 from memgit.judge.models import model as length
 from memgit.judge.models.model import LONGEST_ANSWER, TIMEOUT, ModelError, TooLongError, says_unavailable
@@ -16,6 +15,7 @@ from memgit.judge.proposal import SCHEMA
 from memgit.lazy import regex
 from memgit.messages import one_line
 from memgit.retries import Retries
+from memgit.version import __version__
 
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 

@@ -10,9 +10,9 @@ from contextlib import nullcontext
 import pytest
 
 from memgit import workers
-from memgit.judge import preload as reading
-from memgit.memory import blob_cache, document
-from memgit.memory import text as limits
+from memgit.judge import preload
+from memgit.memory import document
+from memgit.memory.text import MAX_NESTING
 from tests.scratch import set_day
 
 PASSWORD = "vx7!Qorn42pl"
@@ -76,7 +76,7 @@ def parsed(monkeypatch):
 
 def test_cold_and_warm_results_are_those_without_a_cache(studio, monkeypatch):
     cold, warm = results(studio), results(studio)
-    monkeypatch.setattr(reading, "caching", lambda *_: nullcontext())
+    monkeypatch.setattr(preload, "_caching", lambda _: nullcontext({}))
 
     assert cold == warm == results(studio)
     assert {change["op"] for change in cold[0]["changes"]} >= {
@@ -125,8 +125,8 @@ def test_other_code_or_another_lexicon_reads_everything_again(
 ):
     package = tmp_path_factory.mktemp("package")
     (package / "language").mkdir()
-    monkeypatch.setattr("memgit.__file__", str(package / "__init__.py"))
-    monkeypatch.setattr(blob_cache, "_code_digest", blob_cache._code_digest.__wrapped__)
+    monkeypatch.setattr(preload, "_PACKAGE", package)
+    monkeypatch.setattr(preload, "_code_digest", preload._code_digest.__wrapped__)
     (package / name).write_text("one")
     results(studio)
     (package / name).write_text("two")
@@ -177,7 +177,7 @@ def test_nothing_is_kept_of_a_file_with_a_secret(studio):
 @pytest.mark.parametrize("worker", ["works", "dies"])
 def test_workers_give_what_one_process_does(studio, monkeypatch, worker):
     expected = results(studio)
-    monkeypatch.setattr(reading, "is_worth_sharing", lambda _: sys.platform == "linux")
+    monkeypatch.setattr(preload, "is_worth_forking", lambda _: sys.platform == "linux")
     if worker == "dies":
         monkeypatch.setattr(workers, "_start", lambda _: os._exit(1))
 
@@ -196,7 +196,7 @@ def test_what_was_read_of_a_deleted_file_is_dropped(studio):
 
 
 def test_a_file_past_a_limit_is_named_every_time(studio):
-    nested = "".join(f"{'  ' * depth}- Step {depth}\n" for depth in range(limits.MAX_NESTING + 2))
+    nested = "".join(f"{'  ' * depth}- Step {depth}\n" for depth in range(MAX_NESTING + 2))
     studio.commit("2026-02-20", {"memory/drafts/deep.md": nested})
 
     for _ in range(2):
