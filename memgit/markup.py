@@ -54,7 +54,7 @@ def prose(text: str, limit: int | None = None) -> str:
 
 
 def code(text: str, limit: int | None = None) -> str:
-    """A code span that shows `text` on one line. A table would split it at a bar."""
+    """A code span that shows `text` on one line. It may not go in a table, which would split it at a bar."""
     line = defused(one_line(text, limit))
     if not line:
         return ""
@@ -64,7 +64,7 @@ def code(text: str, limit: int | None = None) -> str:
 
 
 def prose_with_code(text: str, limit: int | None = None) -> str:
-    """As `prose`, but what stands between single backticks is shown as code."""
+    """Markdown as from `prose`, in which what stands between single backticks is shown as code."""
     parts = re.split(r"(?<!`)( ?)`([^` ](?:[^`]*[^` ])?)`(?!`)( ?)", one_line(text, limit))
     renderers: Iterable[Callable[[str], str]] = cycle((prose, str, code, str))
     return "".join(render(part) for render, part in zip(renderers, parts, strict=False))
@@ -78,7 +78,7 @@ def code_block(text: str, language: str = "") -> str:
 
 
 def size(markdown: str) -> int:
-    """The length to hold against a limit: bytes, which no way of counting characters exceeds."""
+    """The length of `markdown` in bytes, which no way of counting characters against a limit exceeds."""
     return len(markdown.encode())
 
 

@@ -1,1 +1,1 @@
-"""What a change between two revisions does to memory."""
+"""`memgit diff`: what a change between two revisions does to memory. Start at compare.py."""

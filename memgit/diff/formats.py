@@ -12,6 +12,10 @@ from memgit.messages import counted
 
 _MOVES_LISTED = 3
 
+_ROWS_LISTED = 25
+_LONGEST_TEXT = 2_000
+_CUT_SHORT = "_More did not fit. `memgit diff` prints all of it._"
+
 
 class OutlineItem(NamedTuple):
     """One change with its text, or a count of many that need no reading."""
@@ -22,7 +26,7 @@ class OutlineItem(NamedTuple):
 
 
 def outline(diff: Diff) -> dict[str, list[OutlineItem]]:
-    """By file. Logs, and entries that moved together, are only counted."""
+    """The changes by file, in reading order. Changes to logs, and many moves together, are only counted."""
     files: dict[str, list[OutlineItem]] = defaultdict(list)
     counts = Counter(map(_group, diff.changes))
     for change in diff.changes:
@@ -36,11 +40,25 @@ def outline(diff: Diff) -> dict[str, list[OutlineItem]]:
     return files
 
 
+def as_markdown(diff: Diff, room: int = markup.BODY_LIMIT) -> str:
+    """The risks, the findings and each file's changes, in at most `room` bytes. Memory's text is inert."""
+    blocks = list(_blocks(diff))
+    shown = markup.fitting(blocks, room - markup.size(_CUT_SHORT))
+    return "\n\n".join(shown if len(shown) == len(blocks) else [*shown, _CUT_SHORT])
+
+
+def finding_row(found: Finding) -> str:
+    """A finding as one line of markdown."""
+    text = markup.prose_with_code(f"{found.message} {found.remedy}")
+    return f"**{found.severity}** `{found.rule}` {_place(found.path, found.line)} {text}"
+
+
 def _group(change: EntryChange) -> tuple[str, str]:
     return change.path, _verb(change)
 
 
 def _verb(change: EntryChange) -> str:
+    """What happened to the entry, such as "added" or "moved from USER.md"."""
     if change.from_path and change.from_path != change.path:
         comma = "" if change.op == "moved" else ","
         return f"{change.op}{comma} from {change.from_path}"
@@ -54,26 +72,14 @@ def _outline_item(change: EntryChange) -> OutlineItem:
     )
 
 
-_LISTED = 25
-_LONGEST_TEXT = 2_000
-_CUT_SHORT = "_More did not fit. `memgit diff` prints all of it._"
-
-
-def as_markdown(diff: Diff, room: int = markup.BODY_LIMIT) -> str:
-    """At most `room` bytes: risks, then findings, then each file's changes."""
-    blocks = list(_blocks(diff))
-    shown = markup.fitting(blocks, room - markup.size(_CUT_SHORT))
-    return "\n\n".join(shown if len(shown) == len(blocks) else [*shown, _CUT_SHORT])
-
-
 def _blocks(diff: Diff) -> Iterator[str]:
     yield f"**Memory:** {diff.summary}; {describe_totals(diff.findings)}."
     risks = [f"{_place(risk.path, risk.line)} {markup.prose(risk.message)}" for risk in diff.risks]
     findings = [*map(finding_row, diff.findings)]
     for title, rows in (("Look here first", risks), ("Findings that this change brings", findings)):
         if rows:
-            more = [f"and {len(rows) - _LISTED:,} more"] if len(rows) > _LISTED else []
-            yield f"### {title}\n\n" + "\n".join(f"- {row}" for row in [*rows[:_LISTED], *more])
+            more = [f"and {len(rows) - _ROWS_LISTED:,} more"] if len(rows) > _ROWS_LISTED else []
+            yield f"### {title}\n\n" + "\n".join(f"- {row}" for row in [*rows[:_ROWS_LISTED], *more])
     for path, items in outline(diff).items():
         first, *others = map(_item_markdown, items)
         yield f"### {markup.code(path)}\n\n{first}"
@@ -82,11 +88,6 @@ def _blocks(diff: Diff) -> Iterator[str]:
 
 def _place(path: str, line: int) -> str:
     return markup.code(f"{path}:{line}")
-
-
-def finding_row(found: Finding) -> str:
-    text = markup.prose_with_code(f"{found.message} {found.remedy}")
-    return f"**{found.severity}** `{found.rule}` {_place(found.path, found.line)} {text}"
 
 
 def _item_markdown(item: OutlineItem) -> str:

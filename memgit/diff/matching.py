@@ -1,4 +1,4 @@
-"""Telling what became of each entry between two versions of a memory."""
+"""Pairing the entries of two versions of a memory, to tell what became of each."""
 
 from collections.abc import Container, Hashable, Iterator, Sequence
 from datetime import date
@@ -14,17 +14,22 @@ from memgit.memory.memory import Memory
 
 Op = Literal["added", "removed", "reworded", "replaced", "moved"]
 
-_REWRITE = 0.5
+_LEAST_REWRITE_LIKENESS = 0.5
 
 
 class Match(NamedTuple):
+    """An entry's old and new version, and what happened to it. One that was added or removed has only one."""
+
     op: Op
     old: Entry | None
     new: Entry | None
 
 
 def match_entries(before: Memory, after: Memory, skipped: Container[str] = ()) -> list[Match]:
-    """What changed. Reformatting, reordering within a section and frontmatter are no change."""
+    """A match for each entry that changed, leaving out the `skipped` files of `after`.
+
+    Reformatting, reordering within a section and edits to frontmatter are no change.
+    """
     old = _in_changed_files(before, after)
     new = [entry for entry in _in_changed_files(after, before) if entry.path not in skipped]
     matches: list[Match] = []
@@ -35,17 +40,8 @@ def match_entries(before: Memory, after: Memory, skipped: Container[str] = ()) -
     return matches
 
 
-def _in_changed_files(memory: Memory, other: Memory) -> list[Entry]:
-    return [
-        entry
-        for path, document in memory.documents.items()
-        if path not in other.documents or other.documents[path].text != document.text
-        for entry in document.entries
-    ]
-
-
 def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match]:
-    """What became of each entry that did not stay as it was, and which are new."""
+    """A match for each old entry that did not stay as it was, and for each new one."""
     old_sections, new_sections = set(map(_section, old)), set(map(_section, new))
     new_ids = {entry.id for entry in new}
 
@@ -61,10 +57,10 @@ def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match
     for was, now in (
         *matcher.pair_equal(lambda entry: (entry.path, entry.id)),
         *matcher.pair_equal(lambda entry: entry.id),
-        *matcher.pair(_related(matcher.old, matcher.new)),
+        *matcher.pair(_same_subject_pairs(matcher.old, matcher.new)),
         *pair_edited_entries(matcher),
-        *matcher.pair_equal(_labelled_place),
-        *matcher.pair_similar(lambda entry: Reading(entry).terms, _REWRITE, _section),
+        *matcher.pair_equal(_label_key),
+        *matcher.pair_similar(lambda entry: Reading(entry).terms, _LEAST_REWRITE_LIKENESS, _section),
     ):
         op = _kind_of_edit(was, now)
         if op != "moved" or not stayed(was, now):
@@ -73,12 +69,24 @@ def match_versions(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Match
     yield from (Match("added", None, entry) for entry in matcher.new)
 
 
+def _in_changed_files(memory: Memory, other: Memory) -> list[Entry]:
+    return [
+        entry
+        for path, document in memory.documents.items()
+        if path not in other.documents or other.documents[path].text != document.text
+        for entry in document.entries
+    ]
+
+
 def _section(entry: Entry) -> tuple[str, ...]:
     return entry.path, *(normalise(heading.title) for heading in entry.headings)
 
 
 def _kind_of_edit(old: Entry, new: Entry) -> Op:
-    """When in doubt, a changed number, name or "not", or one word put for another, is a changed fact."""
+    """Whether `new` moves, rewords or replaces `old`.
+
+    When in doubt, a changed number, name or "not", or one word put for another, replaces the fact.
+    """
     if normalise(old.text) == normalise(new.text):
         return "moved"
     was, now = Reading(old), Reading(new)
@@ -90,20 +98,21 @@ def _kind_of_edit(old: Entry, new: Entry) -> Op:
     return "replaced" if differs or relation != Relation.UNRELATED else "reworded"
 
 
-def _related(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
-    """Pairs that share few words, but give a value for the same thing."""
+def _same_subject_pairs(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Pairs of an old and a new entry that give a value for the same thing, however few words they share."""
     if not (old and new):
         return
     arrived = set(new)
     relations = Relations(new, lambda entry: date.max if entry in arrived else date.min)
     for entry in old:
-        yield from ((entry, heir) for heir in relations.agreeing(entry))
+        yield from ((entry, successor) for successor in relations.agreeing(entry))
         if replacement := relations.replacement(entry):
             yield entry, replacement.newer
         is_labelled = relations.fact(entry).assignment
-        yield from ((entry, heir) for heir in relations.candidates(entry) if is_labelled)
+        yield from ((entry, successor) for successor in relations.candidates(entry) if is_labelled)
 
 
-def _labelled_place(entry: Entry) -> Hashable:
+def _label_key(entry: Entry) -> Hashable:
+    """A key that `Label: value` entries share if they have one label in one place. None for other entries."""
     field = Reading(entry).field
     return (_section(entry), entry.parents, field.label) if field else None

@@ -1,1 +1,1 @@
-"""Status and tuning."""
+"""`memgit status`, which starts at report.py, and `memgit tune`, which starts at tune.py."""

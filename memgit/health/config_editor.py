@@ -18,7 +18,7 @@ _INDENT = "  "
 
 
 def write_curves(memory: Memory, curves: Mapping[Kind, Curve]) -> str:
-    """Returns the path of the file."""
+    """Write `curves` to the config file, and return its path."""
     root = memory.repository.root
     places = (CONFIG_FILE, posixpath.join(memory.layout.home, CONFIG_FILE))
     path = next((place for place in places if (root / place).exists()), CONFIG_FILE)
@@ -28,13 +28,13 @@ def write_curves(memory: Memory, curves: Mapping[Kind, Curve]) -> str:
 
 
 def with_curves(path: str, data: bytes, curves: Mapping[Kind, Curve]) -> bytes:
-    """Raises InputError unless the result holds exactly the old settings and these curves."""
+    """The config `data` with `curves` set. Raises InputError if the edit would change any other setting."""
     config = parse_config(path, data)
     wanted = config._replace(decay=config.decay._replace(**{kind.value: c for kind, c in curves.items()}))
     with suppress(InputError, yaml.YAMLError):
         for kind, curve in curves.items():
             for name, value in curve.as_json().items():
-                editor = _Editor(path, TextFile(data).lines)
+                editor = _YamlEditor(path, TextFile(data).lines)
                 data = apply_splices(data, [editor.setting(("decay", kind, name), f"{value:g}")]).data
         if parse_config(path, data) == wanted:
             return data
@@ -45,11 +45,12 @@ def with_curves(path: str, data: bytes, curves: Mapping[Kind, Curve]) -> bytes:
     )
 
 
-class _Editor:
+class _YamlEditor:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self._path, self._lines = path, lines
 
     def setting(self, keys: Sequence[str], value: str) -> Splice:
+        """The splice that sets the nested `keys` to `value`, in the style of the text around it."""
         # A space for each tab keeps the columns, and the config's reader allows tabs.
         top = yaml.compose("\n".join(self._lines).replace("\t", " "), yaml.SafeLoader)
         if isinstance(top, yaml.MappingNode):
@@ -88,7 +89,7 @@ class _Editor:
 
 
 def _end_of(node: yaml.Node) -> yaml.Mark:
-    """A block's own end mark lies past the comments that belong to what follows."""
+    """Where the text of `node` ends. A block's own end mark lies past the comments on what follows."""
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     end: yaml.Mark = node.end_mark
@@ -96,11 +97,12 @@ def _end_of(node: yaml.Node) -> yaml.Mark:
 
 
 def _flow(keys: Sequence[str], value: str) -> str:
+    """`value` under the nested `keys`, in YAML's flow style."""
     return f"{{{keys[0]}: {_flow(keys[1:], value)}}}" if keys else value
 
 
 def _block(keys: Sequence[str], value: str, indent: str) -> str:
-    """A curve takes one line."""
+    """`value` under the nested `keys`, in YAML's block style, but with a curve on one line."""
     if len(keys) > 2:
         return f"{indent}{keys[0]}:\n{_block(keys[1:], value, indent + _INDENT)}"
     return f"{indent}{keys[0]}: {_flow(keys[1:], value)}"

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from memgit.lazy import regex
@@ -24,16 +24,16 @@ class FileRead(NamedTuple):
     kind: Kind
     load: Load
     agents: tuple[str, ...]
-    """The names of those that would load it."""
+    """The names of the agents that would load the file."""
 
 
 @dataclass(frozen=True)
 class Coverage:
-    agents: Mapping[str, str] = field(default_factory=dict)
-    """The titles of those that show a sign here, by name."""
-    read: tuple[FileRead, ...] = ()
-    unread: Mapping[str, str] = field(default_factory=dict)
-    """Each path, and why."""
+    agents: Mapping[str, str]
+    """The title of each agent that this repository shows signs of, by its name."""
+    read: tuple[FileRead, ...]
+    unread: Mapping[str, str]
+    """Why each file is not read, by its path."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -44,9 +44,12 @@ class Coverage:
 
 
 def coverage(memory: Memory) -> Coverage:
+    """The agents in use, the files that are read, and the others that look like memory."""
     paths = {*memory.versions, *memory.listing.withheld}
     others = {*memory.snapshot.tracked(), *memory.repository.uncommitted(["."])}
-    paths.update(path for path in others if _LOOKS_LIKE_MEMORY.search(path) and _is_a_file(memory, path))
+    paths.update(
+        path for path in others if _LOOKS_LIKE_MEMORY.search(path) and _is_regular_file(memory, path)
+    )
     return Coverage(
         {agent.name: agent.title for agent in memory.listing.agents},
         tuple(_file_read(memory, path, document.kind) for path, document in memory.documents.items()),
@@ -54,21 +57,18 @@ def coverage(memory: Memory) -> Coverage:
     )
 
 
-def _is_a_file(memory: Memory, path: str) -> bool:
-    """A link is read under the name that it leads to."""
+def _is_regular_file(memory: Memory, path: str) -> bool:
+    """Whether `path` is a file and no link. A link is read under the name that it leads to."""
     file = memory.repository.root / path
     return file.is_file() and not file.is_symlink()
 
 
 def _file_read(memory: Memory, path: str, kind: Kind) -> FileRead:
     layout = memory.layout
-    load = (
-        Load.AS_SKILL
-        if layout.is_skill(path)
-        else Load.ALWAYS
-        if layout.is_always_loaded(path)
-        else Load.ON_DEMAND
-    )
+    if layout.is_skill(path):
+        load = Load.AS_SKILL
+    else:
+        load = Load.ALWAYS if layout.is_always_loaded(path) else Load.ON_DEMAND
     return FileRead(path, kind, load, tuple(dict.fromkeys(r.agent.name for r in layout.readers(path))))
 
 

@@ -1,8 +1,8 @@
-"""Every entry with its age and its use, and the few that deserve a look."""
+"""The age and use of every entry, and the shortlists of those that deserve a look."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Self
 
@@ -20,7 +20,7 @@ _WEEK, _MONTH, _QUARTER = 7, 30, 90
 
 @dataclass(frozen=True)
 class EntryStatus:
-    """One entry. Secrets in its text and context are redacted."""
+    """An entry with its age and use. Secrets in its text and context are redacted."""
 
     id: str
     path: str
@@ -34,23 +34,10 @@ class EntryStatus:
     last_cited: date | None
     pinned: bool
     fades_in_days: int | None
-    """For unfinished work that recall will withhold as stale within a week; 0 if it does already."""
+    """Days until recall withholds this unfinished work as stale, if that is within a week. 0 if it does."""
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "path": self.path,
-            "line": self.line,
-            "text": self.text,
-            "context": self.context,
-            "kind": self.kind,
-            "age_days": self.age_days,
-            "decay": self.decay,
-            "citations": self.citations,
-            "last_cited": self.last_cited,
-            "pinned": self.pinned,
-            "fades_in_days": self.fades_in_days,
-        }
+        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -67,18 +54,18 @@ class Freshness:
         return self.week + self.month + self.quarter + self.older
 
     def as_json(self) -> dict[str, object]:
-        return {"week": self.week, "month": self.month, "quarter": self.quarter, "older": self.older}
+        return asdict(self)
 
 
 @dataclass(frozen=True)
 class Shortlist:
     count: int
     entries: tuple[EntryStatus, ...]
-    """The first few."""
+    """The first few of the `count` entries."""
 
     @classmethod
     def of(cls, ranked: Iterable[EntryStatus]) -> Self:
-        """Entries with one id are one fact."""
+        """Count `ranked` and keep its first few. Entries that share an id count once."""
         distinct: dict[str, EntryStatus] = {}
         for entry in ranked:
             distinct.setdefault(entry.id, entry)
@@ -89,6 +76,7 @@ class Shortlist:
 
 
 def entry_statuses(memory: Memory) -> Iterator[EntryStatus]:
+    """The status of each entry outside skills."""
     ages = {entry_id: memory.age(places[0]) for entry_id, places in memory.by_id.items()}
     for document in memory.without_skills:
         for entry, shown in zip(document.entries, redacted_entries(document), strict=True):
@@ -112,7 +100,7 @@ def entry_statuses(memory: Memory) -> Iterator[EntryStatus]:
 def freshness(entries: Iterable[EntryStatus]) -> dict[Kind, Freshness]:
     bands = {kind: Counter[str]() for kind in Kind}
     for entry in entries:
-        bands[entry.kind][_band(entry.age_days)] += 1
+        bands[entry.kind][_age_band(entry.age_days)] += 1
     return {kind: Freshness(**counts) for kind, counts in bands.items()}
 
 
@@ -122,17 +110,18 @@ def most_cited(entries: Sequence[EntryStatus]) -> Shortlist:
 
 
 def never_cited(entries: Sequence[EntryStatus]) -> Shortlist:
-    """Curated entries, oldest first. Most of a log is never cited, and that is no fault."""
+    """The curated entries without a citation, oldest first. Most of a log is rightly never cited."""
     unused = (entry for entry in entries if entry.kind.is_curated and not entry.citations)
     return Shortlist.of(sorted(unused, key=lambda entry: -entry.age_days))
 
 
 def about_to_fade(entries: Sequence[EntryStatus]) -> Shortlist:
+    """The unfinished work that recall will start to withhold within a week, oldest first."""
     fading = (entry for entry in entries if entry.fades_in_days)
     return Shortlist.of(sorted(fading, key=lambda entry: (-entry.age_days, -entry.citations)))
 
 
-def _band(age: int) -> str:
+def _age_band(age: int) -> str:
     return "week" if age <= _WEEK else "month" if age <= _MONTH else "quarter" if age <= _QUARTER else "older"
 
 

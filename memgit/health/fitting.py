@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from itertools import pairwise, product
 from typing import ClassVar, Literal, Self
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
-from memgit.health.lifetimes import Ending, Lifetime
+from memgit.health.lifetimes import Lifetime
 from memgit.memory.config import Curve
 
 Source = Literal["lifetimes", "citations"]
@@ -25,15 +25,66 @@ _MOST_DAYS = 730
 _LEAST_CHANCE = 1e-5
 _LEAST_WEIGHT = 1e-3
 
+LEAST_EVENTS = 30
+LEAST_EVENT_DAYS = 12
+LEAST_SPAN_DAYS = 28
+
+_EARLIER_SHARE = 2 / 3
+_FASTEST_RATE = 1.0
+_CONFIDENCE = 0.95
+# In nats, since a steady gain can be significant and still too small to matter.
+_LEAST_GAIN = 2.0
+_BAND_STARTS = (1, 8, 31, 91)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The later history's events among entries of some ages, beside what each curve predicts."""
+
+    from_age: int
+    to_age: int
+    seen: int
+    current: float
+    fitted: float
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A curve fitted to the earlier history, and how it does against the current one on the later."""
+
+    fitted: Curve
+    fitted_until: date
+    gain: float
+    """The later history's log-likelihood under the fitted curve, less that under the current one."""
+    margin: float
+    """The size below which a gain or loss could be chance."""
+    bands: tuple[Band, ...]
+
+    @property
+    def wins(self) -> bool:
+        return self.gain > self.margin
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "fitted": self.fitted.as_json(),
+            "fitted_until": self.fitted_until,
+            "gain": self.gain,
+            "margin": self.margin,
+            "bands": [band.as_json() for band in self.bands],
+        }
+
 
 @dataclass(frozen=True)
 class Sample(ABC):
-    """Each position stands for the entries of one age on one day."""
+    """A table of events, as parallel arrays. Each position stands for the entries of one age on one day."""
 
     source: ClassVar[Source]
 
     day: Counts
-    """As an ordinal."""
+    """The day, as an ordinal."""
     gap: Counts
     """Days since the table's previous day."""
     age: Counts
@@ -42,23 +93,25 @@ class Sample(ABC):
 
     @classmethod
     def of(
-        cls, lives: Sequence[Lifetime], days: Iterable[date], events: Iterable[tuple[Lifetime, date]]
+        cls, lifetimes: Sequence[Lifetime], days: Iterable[date], events: Iterable[tuple[Lifetime, date]]
     ) -> Self:
-        """A life counts from the day after it entered, since the order within a day is not known."""
+        """Count the entries and the `events` on each of `days`, by age.
+
+        A lifetime counts from the day after its start, since the order within a day is not known.
+        """
         ordinals = _ordinals(sorted(set(days))[-_MOST_DAYS:])
-        births, cohort = np.unique(_ordinals(life.born for life in lives), return_inverse=True)
-        steps = np.zeros((len(ordinals) + 1, len(births)), np.int64)
-        np.add.at(steps, (ordinals.searchsorted(_ordinals(x.entered for x in lives), "right"), cohort), 1)
-        np.add.at(steps, (ordinals.searchsorted(_ordinals(x.left for x in lives), "right"), cohort), -1)
+        origins, cohort = np.unique(_ordinals(x.age_from for x in lifetimes), return_inverse=True)
+        steps = np.zeros((len(ordinals) + 1, len(origins)), np.int64)
+        np.add.at(steps, (ordinals.searchsorted(_ordinals(x.start for x in lifetimes), "right"), cohort), 1)
+        np.add.at(steps, (ordinals.searchsorted(_ordinals(x.end for x in lifetimes), "right"), cohort), -1)
         entries, happened = steps.cumsum(axis=0)[:-1], np.zeros_like(steps)
-        for life, day in events:
-            if life.entered < day and day.toordinal() >= ordinals[0]:
-                happened[
-                    ordinals.searchsorted(day.toordinal()), births.searchsorted(life.born.toordinal())
-                ] += 1
+        for lifetime, day in events:
+            if lifetime.start < day and day.toordinal() >= ordinals[0]:
+                origin = origins.searchsorted(lifetime.age_from.toordinal())
+                happened[ordinals.searchsorted(day.toordinal()), origin] += 1
         row, column = cells = np.nonzero(entries)
         gaps = np.diff(ordinals, prepend=ordinals[:1] - 1)
-        return cls(ordinals[row], gaps[row], ordinals[row] - births[column], entries[cells], happened[cells])
+        return cls(ordinals[row], gaps[row], ordinals[row] - origins[column], entries[cells], happened[cells])
 
     @property
     def event_days(self) -> Counts:
@@ -82,17 +135,13 @@ class Sample(ABC):
 
     @abstractmethod
     def log_likelihood(self, curve: Curve) -> Numbers:
-        """Of the events at each position."""
+        """The log-likelihood under `curve` of the events at each position."""
 
 
 class ChangeSample(Sample):
-    """Reads a curve as the share of entries that last to each age. An event is a change."""
+    """A sample whose events are changes. It reads a curve as the share of entries that last to each age."""
 
     source = "lifetimes"
-
-    @classmethod
-    def seen_on(cls, days: Iterable[date], lives: Sequence[Lifetime]) -> Self:
-        return cls.of(lives, days, ((life, life.left) for life in lives if life.ending == Ending.CHANGED))
 
     def expected(self, curve: Curve) -> Numbers:
         return self.entries * self._chance(curve)
@@ -103,14 +152,14 @@ class ChangeSample(Sample):
         return result
 
     def _chance(self, curve: Curve) -> Numbers:
-        """That an entry which stood at the previous commit has changed by this one."""
+        """The chance that an entry which was there at the previous commit has changed by this one."""
         lasting = _log_curve(curve, self.age)
         chance: Numbers = -np.expm1(lasting[self.age] - lasting[self.age - self.gap])
         return chance.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
 
 
 class CitationSample(Sample):
-    """Reads a curve as each entry's weight when a day's citations are shared among all that stood then."""
+    """A sample whose events are citations. It reads a curve as an entry's weight among a day's citations."""
 
     source = "citations"
 
@@ -130,75 +179,8 @@ class CitationSample(Sample):
         return totals
 
 
-def _log_curve(curve: Curve, ages: Counts) -> Numbers:
-    """The logarithm of `Curve.at` for each age from 0 to the oldest, which cannot underflow."""
-    with np.errstate(divide="ignore"):
-        falling = np.log1p(-curve.floor) - curve.rate * np.arange(ages.max() + 1)
-        result: Numbers = np.logaddexp(np.log(curve.floor), falling)
-    return result
-
-
-def _ordinals(days: Iterable[date]) -> Counts:
-    return np.array([day.toordinal() for day in days], np.int64)
-
-
-LEAST_EVENTS = 30
-LEAST_EVENT_DAYS = 12
-LEAST_SPAN_DAYS = 28
-
-_EARLIER_SHARE = 2 / 3
-_FASTEST_RATE = 1.0
-_CONFIDENCE = 0.95
-# In nats. A steady gain can be significant and still too small to matter.
-_LEAST_GAIN = 2.0
-_BAND_STARTS = (1, 8, 31, 91)
-
-
-@dataclass(frozen=True)
-class Band:
-    """The later history's events among entries of some ages, beside what each curve predicts."""
-
-    from_age: int
-    to_age: int
-    seen: int
-    current: float
-    fitted: float
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "from_age": self.from_age,
-            "to_age": self.to_age,
-            "seen": self.seen,
-            "current": self.current,
-            "fitted": self.fitted,
-        }
-
-
-@dataclass(frozen=True)
-class Trial:
-    fitted: Curve
-    fitted_until: date
-    gain: float
-    """The later history's log-likelihood under the fitted curve, less that under the current one."""
-    margin: float
-    """A smaller gain or loss could be chance."""
-    bands: tuple[Band, ...]
-
-    @property
-    def wins(self) -> bool:
-        return self.gain > self.margin
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "fitted": self.fitted.as_json(),
-            "fitted_until": self.fitted_until,
-            "gain": self.gain,
-            "margin": self.margin,
-            "bands": [band.as_json() for band in self.bands],
-        }
-
-
 def is_enough(sample: Sample) -> bool:
+    """Whether the sample has enough events, on enough days, for a fit."""
     return bool(
         sample.events.sum() >= LEAST_EVENTS
         and len(sample.event_days) >= LEAST_EVENT_DAYS
@@ -207,9 +189,12 @@ def is_enough(sample: Sample) -> bool:
 
 
 def run_trial(sample: Sample, current: Curve, *, rate_only: bool) -> Trial:
-    """With `rate_only`, the current rate also gets the floor that suits it, so that only rates compete."""
+    """Fit a curve to the earlier part of `sample`, and compare it with `current` on the later.
+
+    With `rate_only`, the current rate also gets the floor that suits it, so that only rates compete.
+    """
     earlier, later = _split(sample)
-    best = fit(earlier)
+    best = _fit(earlier)
     fitted = Curve(float(f"{best.rate:.2g}"), round(best.floor, 2))
     if rate_only:
         current = _with_best_floor(earlier, current)
@@ -223,7 +208,7 @@ def loses(sample: Sample, challenger: Curve, current: Curve) -> bool:
     return gain < -margin
 
 
-def fit(sample: Sample) -> Curve:
+def _fit(sample: Sample) -> Curve:
     """The likeliest curve that makes most of its fall within the ages seen.
 
     Without that limit, a few months of slow change would put the floor at 0 on no evidence.
@@ -246,13 +231,17 @@ def _with_best_floor(sample: Sample, curve: Curve) -> Curve:
 
 
 def _split(sample: Sample) -> tuple[Sample, Sample]:
+    """The earlier and the later part of `sample`."""
     days = sample.event_days
     is_earlier = sample.day < days[int(len(days) * _EARLIER_SHARE)]
     return sample.where(is_earlier), sample.where(~is_earlier)
 
 
 def _compare(sample: Sample, challenger: Curve, current: Curve) -> tuple[float, float]:
-    """A one-sided t-test over days, not entries: what one commit changes is not independent."""
+    """The gain of `challenger` over `current`, and the margin that makes a gain significant.
+
+    It is a one-sided t-test over days, not entries, since what one commit changes is not independent.
+    """
     gains = sample.by_day(sample.log_likelihood(challenger) - sample.log_likelihood(current))
     daily = gains[sample.by_day(sample.entries) > 0]
     margin = stats.t.ppf(_CONFIDENCE, len(daily) - 1) * daily.std(ddof=1) * math.sqrt(len(daily))
@@ -269,3 +258,15 @@ def _bands(sample: Sample, current: Curve, fitted: Curve) -> tuple[Band, ...]:
             predicted = (round(float(counts[within].sum()), 1) for counts in predictions)
             bands.append(Band(start, stop - 1, int(sample.events[within].sum()), *predicted))
     return tuple(bands)
+
+
+def _log_curve(curve: Curve, ages: Counts) -> Numbers:
+    """The logarithm of `Curve.at` for each age from 0 to the oldest, which cannot underflow."""
+    with np.errstate(divide="ignore"):
+        falling = np.log1p(-curve.floor) - curve.rate * np.arange(ages.max() + 1)
+        result: Numbers = np.logaddexp(np.log(curve.floor), falling)
+    return result
+
+
+def _ordinals(days: Iterable[date]) -> Counts:
+    return np.array([day.toordinal() for day in days], np.int64)

@@ -26,6 +26,9 @@ from memgit.memory.text import READ_BYTES
 from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 
+Citation = tuple[str, date]
+"""An entry's id, and a day on which it was cited."""
+
 # A commit is a rewrite if it drops this many entries, and this share of a file or of the memory.
 _BULK_COUNT = 10
 _BULK_SHARE = 0.3
@@ -34,7 +37,7 @@ _UNDONE_WITHIN = timedelta(days=7)
 
 
 class Ending(StrEnum):
-    """Only CHANGED shows a fact going stale. The others show that it lasted at least this long."""
+    """Why a lifetime ended. Only CHANGED shows a fact going stale; the others, that it lasted so long."""
 
     CHANGED = "changed"
     STANDING = "standing"
@@ -49,38 +52,73 @@ class Lifetime:
 
     id: str
     kind: Kind
-    born: date
-    entered: date
-    """Later than `born` for text that was moved, promoted or merged in from a branch."""
-    left: date = date.max
+    age_from: date
+    start: date
+    """Later than `age_from` for text that was moved, promoted or merged in from a branch."""
+    end: date = date.max
     ending: Ending = Ending.STANDING
 
 
-@dataclass(frozen=True)
-class Past:
-    lives: list[Lifetime]
-    days: list[date]
-    """The days on which memory was committed. Only then can a change be seen."""
+def read_lifetimes(memory: Memory) -> tuple[list[Lifetime], list[date]]:
+    """The lifetimes of the curated entries, and the days on which memory was committed.
 
-
-def read_past(memory: Memory) -> Past:
+    Only on those days can a change be seen.
+    """
     if memory.snapshot.commit is None:
-        return Past([], [])
+        return [], []
     with file_reader(memory.repository, READ_BYTES) as read:
-        follower = _LifetimeTracker(memory, read)
+        tracker = _LifetimeTracker(memory, read)
         for commit in commits_to_memory(memory.repository, memory.layout, None, memory.snapshot.commit):
-            follower.take(commit)
-    return Past(follower.lives, sorted(follower.days))
+            tracker.take(commit)
+    return tracker.lifetimes, sorted(tracker.days)
+
+
+def log_lifetimes(memory: Memory) -> Iterator[Lifetime]:
+    """The lifetimes of the logs' entries. A line that a later log repeats starts a new one."""
+    days: dict[str, set[date]] = defaultdict(set)
+    for entry in memory.entries(Kind.LOG):
+        days[entry.id].add(memory.log_day(entry.path))
+    for entry_id, logged in days.items():
+        for day, following in pairwise([*sorted(logged), date.max]):
+            yield Lifetime(entry_id, Kind.LOG, day, day, following - timedelta(days=1))
+
+
+def read_citations(memory: Memory) -> set[Citation]:
+    """Every citation on record. An entry counts once a day, since a conversation cites it again and again."""
+    events = {event.key: event for event in (*parse_events(_past_inbox(memory)), *memory.inbox)}
+    counts: Counter[Citation] = Counter()
+    for event in events.values():
+        if event.type == "cite":
+            counts[event.entry, event.day] += event.count
+    # Where the inbox is not in history, a record still holds the day of its last citation.
+    recorded = {(i, last) for i in memory.tally.ids if (last := memory.tally.stored(i).last)}
+    return {(i, day) for i, day in recorded.union(+counts) if day <= memory.today}
+
+
+def cited_lifetimes(
+    citations: Iterable[Citation], lifetimes: Iterable[Lifetime]
+) -> list[tuple[Lifetime, date]]:
+    """The lifetime in which each citation fell, and its day. A curated entry wins over a copy in a log."""
+    by_id = defaultdict(list)
+    for lifetime in sorted(lifetimes, key=lambda lifetime: lifetime.kind == Kind.LOG):
+        by_id[lifetime.id].append(lifetime)
+    cited = []
+    for entry_id, day in citations:
+        if found := next((own for own in by_id[entry_id] if own.start < day <= own.end), None):
+            cited.append((found, day))
+    return cited
 
 
 class _LifetimeTracker:
+    """Takes commits, oldest first, and starts and ends the lifetimes of the entries that they touch."""
+
     def __init__(self, memory: Memory, read: FileReader) -> None:
         self._memory, self._read = memory, read
         self._history, self._walker = History(), HistoryWalker(memory.layout, read)
         self._day = date.min
-        self._standing: dict[str, tuple[Lifetime, Entry]] = {}
+        self._present: dict[str, tuple[Lifetime, Entry]] = {}
         self._ended: dict[str, Lifetime] = {}
-        self.lives: list[Lifetime] = []
+        self.lifetimes: list[Lifetime] = []
         self.days: set[date] = set()
 
     def take(self, commit: log.Commit) -> None:
@@ -100,7 +138,10 @@ class _LifetimeTracker:
             self._note_presence(entry)
 
     def _entries_in(self, changes: Iterable[log.FileChange]) -> dict[str, Entry]:
-        """Drafts and reports are left out: nobody keeps them true, so they would seem to last for ever."""
+        """The curated entries of the changed files, by id.
+
+        Drafts and reports are left out: nobody keeps them true, so they would seem to last for ever.
+        """
         files = ((c.path, c.new) for c in changes if c.new and c.path in self._history.files)
         documents = (self._walker.document(path, blob) for path, blob in files)
         return {
@@ -114,14 +155,14 @@ class _LifetimeTracker:
     def _note_departures(
         self, commit: log.Commit, before: Mapping[str, list[str]], written: Mapping[str, Entry]
     ) -> None:
-        gone = {
-            i for ids in before.values() for i in ids if i in self._standing
-        } - self._history.origins.keys()
+        """End the lifetimes of the entries that `commit` removed. `before` has the changed files' old ids."""
+        held = {i for ids in before.values() for i in ids if i in self._present}
+        gone = held - self._history.origins.keys()
         archived = self._archived_by(commit) if gone else {}
         restated = self._restated(gone, written)
         endings = {i: self._ending(i, archived.get(i), is_restated=i in restated) for i in gone}
         changed = {i for i in gone if endings[i] == Ending.CHANGED and i not in archived}
-        endings |= dict.fromkeys(_in_bulk(changed, before.values(), len(self._standing)), Ending.BULK)
+        endings |= dict.fromkeys(_dropped_in_bulk(changed, before.values(), len(self._present)), Ending.BULK)
         for entry_id, ending in endings.items():
             self._end(entry_id, ending)
 
@@ -129,23 +170,23 @@ class _LifetimeTracker:
         if op:
             # A dream supersedes on newer evidence. Its other removals go by age or use, or only tidy.
             return Ending.CHANGED if op == "supersede" else Ending.DREAM
-        heir = self._history.successors.get(entry_id, "")
-        if entry_id in self._record(heir).was:
+        successor = self._history.successors.get(entry_id, "")
+        if entry_id in self._record(successor).was:
             return Ending.DREAM
         return Ending.RESTATED if is_restated else Ending.CHANGED
 
     def _restated(self, gone: set[str], written: Mapping[str, Entry]) -> set[str]:
-        """The entries that live on in other words, or that left as duplicates."""
+        """The ids among `gone` whose entries were only reworded, or were removed as duplicates."""
         if not gone:
             return set()
-        left = [self._standing[entry_id][1] for entry_id in sorted(gone)]
-        arrived = [entry for entry in written.values() if entry.id not in self._standing]
-        changed = [m.old for m in match_versions(left, arrived) if m.old and not _still_says(m)]
+        departed = [self._present[entry_id][1] for entry_id in sorted(gone)]
+        arrived = [entry for entry in written.values() if entry.id not in self._present]
+        changed = [m.old for m in match_versions(departed, arrived) if m.old and not _keeps_its_meaning(m)]
         relations = Relations(written.values(), lambda _: self._day)
         return gone - {entry.id for entry in changed if not any(relations.duplicates(entry))}
 
     def _archived_by(self, commit: log.Commit) -> dict[str, str]:
-        """The op that removed each id. The archive shows it also after a squash merge, unlike the author."""
+        """The op that removed each id in `commit`. The archive shows it even after a squash merge."""
         ops: dict[str, str] = {}
         for path, _, blob in commit.changes:
             if blob and path.startswith(f"{ARCHIVE}/"):
@@ -155,32 +196,34 @@ class _LifetimeTracker:
         return ops
 
     def _note_presence(self, entry: Entry) -> None:
+        """Start a lifetime for `entry`, unless it has one of the same kind and age already."""
         record = self._record(entry.id)
         source = record.since if entry.id not in self._ended else None
         written = source or self._history.origins[entry.id].day
-        born = min(self._day, max(written, record.confirmed or date.min))
-        if entry.id in self._standing:
-            life, _ = self._standing[entry.id]
-            if life.kind == entry.kind and born <= life.born:
+        age_from = min(self._day, max(written, record.confirmed or date.min))
+        if entry.id in self._present:
+            lifetime, _ = self._present[entry.id]
+            if lifetime.kind == entry.kind and age_from <= lifetime.age_from:
                 return
             self._end(entry.id, Ending.RESTATED)
-        elif (last := self._ended.get(entry.id)) and self._day - last.left <= _UNDONE_WITHIN:
+        elif (last := self._ended.get(entry.id)) and self._day - last.end <= _UNDONE_WITHIN:
+            # A change that was soon undone did not show the fact going stale.
             last.ending = Ending.RESTATED if last.ending == Ending.CHANGED else last.ending
         # A finished task is no longer a claim that can go stale.
         if not (entry.kind == Kind.OPERATIONAL and is_finished(entry)):
-            self.lives.append(Lifetime(entry.id, entry.kind, born, self._day))
-            self._standing[entry.id] = self.lives[-1], entry
+            self.lifetimes.append(Lifetime(entry.id, entry.kind, age_from, self._day))
+            self._present[entry.id] = self.lifetimes[-1], entry
 
     def _end(self, entry_id: str, ending: Ending) -> None:
-        life, _ = self._standing.pop(entry_id)
-        life.left, life.ending = self._day, ending
-        self._ended[entry_id] = life
+        lifetime, _ = self._present.pop(entry_id)
+        lifetime.end, lifetime.ending = self._day, ending
+        self._ended[entry_id] = lifetime
 
     def _record(self, entry_id: str) -> Record:
         return self._history.records.get(entry_id, Record())
 
 
-def _still_says(match: Match) -> bool:
+def _keeps_its_meaning(match: Match) -> bool:
     """Whether the entry was only moved or reworded, or gained detail at its end."""
     if not (match.old and match.new) or is_finished(match.new):
         return False
@@ -189,7 +232,9 @@ def _still_says(match: Match) -> bool:
     return match.op != "replaced" or (is_extended and now.is_asserted and not now.is_news)
 
 
-def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[str]:
+def _dropped_in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[str]:
+    """The ids among `changed` that went in a rewrite of their file, or of all `total` entries."""
+
     def is_many(count: int, of: int) -> bool:
         return count >= _BULK_AT_ANY_SHARE or count >= max(_BULK_COUNT, _BULK_SHARE * of)
 
@@ -198,45 +243,8 @@ def _in_bulk(changed: set[str], files: Iterable[list[str]], total: int) -> set[s
     return {i for ids in files if is_many(len(lost := changed.intersection(ids)), len(ids)) for i in lost}
 
 
-Citation = tuple[str, date]
-
-
-def read_citations(memory: Memory) -> set[Citation]:
-    """An entry counts once a day, since one conversation cites it again and again."""
-    events = {event.key: event for event in (*parse_events(_past_inbox(memory)), *memory.inbox)}
-    counts: Counter[Citation] = Counter()
-    for event in events.values():
-        if event.type == "cite":
-            counts[event.entry, event.day] += event.count
-    # Where the inbox is not in history, a record still holds the day of its last citation.
-    recorded = {(i, last) for i in memory.tally.ids if (last := memory.tally.stored(i).last)}
-    return {(i, day) for i, day in recorded.union(+counts) if day <= memory.today}
-
-
-def log_lifetimes(memory: Memory) -> Iterator[Lifetime]:
-    """A line that a later log repeats starts a new life."""
-    days: dict[str, set[date]] = defaultdict(set)
-    for entry in memory.entries(Kind.LOG):
-        days[entry.id].add(memory.log_day(entry.path))
-    for entry_id, logged in days.items():
-        for day, following in pairwise([*sorted(logged), date.max]):
-            yield Lifetime(entry_id, Kind.LOG, day, day, following - timedelta(days=1))
-
-
-def cited_lifetimes(citations: Iterable[Citation], lives: Iterable[Lifetime]) -> list[tuple[Lifetime, date]]:
-    """An entry that is both curated and in a log is cited as the curated one."""
-    by_id = defaultdict(list)
-    for life in sorted(lives, key=lambda life: life.kind == Kind.LOG):
-        by_id[life.id].append(life)
-    return [
-        (life, day)
-        for entry_id, day in citations
-        for life in [life for life in by_id[entry_id] if life.entered < day <= life.left][:1]
-    ]
-
-
 def _past_inbox(memory: Memory) -> dict[str, bytes]:
-    """A dream deletes the events that it folds, but git keeps them."""
+    """Every file that was ever committed to the inbox. A dream deletes those that it folds."""
     if memory.snapshot.commit is None:
         return {}
     commits = log.mainline_commits(memory.repository, None, memory.snapshot.commit, [INBOX])

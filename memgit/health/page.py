@@ -7,20 +7,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from importlib.resources import files
+from importlib import resources
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from memgit.health import wording
 from memgit.health.entries import EntryStatus
-from memgit.health.growth import growth
 from memgit.health.report import status
 from memgit.markup import harmless
 from memgit.memory.config import Config
+from memgit.memory.history_walk import commits_to_memory
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
+from memgit.memory.text import MAX_FILE_BYTES
 from memgit.messages import counted, one_line
+from memgit.repo.changes import readable_blobs
 
 _TICKS = 4
 _CURVE_DAYS = 120
@@ -44,17 +46,19 @@ class Dot(NamedTuple):
 
 @dataclass(frozen=True)
 class Plot:
+    """The geometry of a plot. Positions are percentages, so that text keeps its size on a phone."""
+
     across: Sequence[Tick]
     up: Sequence[Tick]
     dots: Sequence[Dot] = ()
     lines: Sequence[tuple[Kind, str]] = ()
-    """Each with its SVG points, as are the areas."""
+    """The SVG points of each kind's line. `areas` has the same form."""
     areas: Sequence[tuple[Kind, str]] = ()
     threshold: Tick | None = None
 
 
 class _Axis:
-    """From 0 to a round number that is `most` or more, in whole steps."""
+    """An axis from 0 to a round number that is `most` or more, in whole steps."""
 
     def __init__(self, most: float, step: int = 0) -> None:
         rough = max(1, most / _TICKS)
@@ -74,8 +78,38 @@ class _Axis:
         return [Tick(self.y(n) if upward else self.x(n), f"{n:,}") for n in range(0, self.end + 1, self.step)]
 
 
+def status_page(memory: Memory) -> str:
+    """The HTML of the page, with its style and script inline."""
+    report = status(memory)
+    templates = resources.files("memgit.health") / "templates"
+    script, style = ((templates / name).read_text("utf-8") for name in ("table.js", "style.css"))
+    environment = Environment(
+        loader=PackageLoader("memgit.health"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "one_line": one_line, "number": "{:,}".format}
+    page = environment.get_template("page.html").render(
+        name=memory.repository.root.name,
+        status=report,
+        rows=sorted(report.entries, key=lambda e: (-e.citations, not e.kind.is_curated, e.age_days)),
+        kinds=list(Kind),
+        wording=wording,
+        use=age_against_citations(report.entries),
+        decay=decay_curves(memory.config),
+        growth=size_over_history(daily_sizes(memory)),
+        style=style,
+        script=script,
+        # The page's policy lets this one script run, so no other could even if escaping failed.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return harmless(page)
+
+
 def age_against_citations(entries: Iterable[EntryStatus]) -> Plot:
-    """Entries that would overlap share a larger dot. Log lines appear once they are cited."""
+    """A dot for each entry, except uncited log lines. Entries that would overlap share a larger dot."""
     shown = {
         e.id: e
         for e in sorted(entries, key=lambda e: e.kind != Kind.LOG)
@@ -98,20 +132,18 @@ def age_against_citations(entries: Iterable[EntryStatus]) -> Plot:
 
 
 def decay_curves(config: Config) -> Plot:
+    """A line for each kind's decay, and the threshold below which recall withholds an entry as stale."""
     days, percent = _Axis(_CURVE_DAYS), _Axis(100, step=25)
-    lines = [
-        (
-            kind,
-            _points((days.x(n), percent.y(100 * config.decay.of(kind).at(n))) for n in range(days.end + 1)),
-        )
-        for kind in Kind
-    ]
+    lines = []
+    for kind in Kind:
+        curve = config.decay.of(kind)
+        lines.append((kind, _points((days.x(n), percent.y(100 * curve.at(n))) for n in range(days.end + 1))))
     threshold = Tick(percent.y(100 * config.withhold.stale), "withheld as stale")
     return Plot(days.ticks(), percent.ticks(upward=True), lines=lines, threshold=threshold)
 
 
 def size_over_history(sizes: Mapping[date, Mapping[Kind, int]]) -> Plot:
-    """Stacked, in KB. A size holds until the next change."""
+    """The kilobytes of each kind as stacked areas. A size holds until the next change."""
     first, span = min(sizes), (max(sizes) - min(sizes)).days + 1
     kilobytes = _Axis(max(sum(by_kind.values()) for by_kind in sizes.values()) / 1000)
     edges = [round(100 * (day - first).days / span, 2) for day in sizes] + [100]
@@ -124,38 +156,35 @@ def size_over_history(sizes: Mapping[date, Mapping[Kind, int]]) -> Plot:
     return Plot(across if span > 2 else across[::2], kilobytes.ticks(upward=True), areas=areas[::-1])
 
 
+def daily_sizes(memory: Memory) -> dict[date, dict[Kind, int]]:
+    """The bytes in each kind of file on each day that memory changed, oldest first, and today."""
+    changes = _daily_changes(memory)
+    blobs = {blob for files in changes.values() for blob in files.values() if blob}
+    sizes = {blob: len(data) for blob, data in readable_blobs(memory.repository, blobs, MAX_FILE_BYTES)}
+    days, totals, current = {}, Counter[Kind](), Counter[str]()
+    for day, files in changes.items():
+        for path, blob in files.items():
+            # A version that a partial clone lacks is taken to be as large as the one before.
+            size = sizes.get(blob, current[path]) if blob else 0
+            if kind := memory.layout.kind_of(path):
+                totals[kind] += size - current[path]
+            current[path] = size
+        days[day] = {kind: totals[kind] for kind in Kind}
+    documents = memory.documents.values()
+    return days | {memory.today: {k: sum(len(d.file.data) for d in documents if d.kind == k) for k in Kind}}
+
+
 def _points(points: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{x:g},{y:g}" for x, y in points)
 
 
-_PACKAGE = "memgit.health"
-
-
-def status_page(memory: Memory) -> str:
-    report = status(memory)
-    script, style = (
-        (files(_PACKAGE) / "templates" / name).read_text("utf-8") for name in ("table.js", "style.css")
-    )
-    environment = Environment(
-        loader=PackageLoader(_PACKAGE, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"counted": counted, "one_line": one_line, "number": "{:,}".format}
-    page = environment.get_template("page.html").render(
-        name=memory.repository.root.name,
-        status=report,
-        rows=sorted(report.entries, key=lambda e: (-e.citations, not e.kind.is_curated, e.age_days)),
-        kinds=list(Kind),
-        wording=wording,
-        use=age_against_citations(report.entries),
-        decay=decay_curves(memory.config),
-        growth=size_over_history(growth(memory)),
-        style=style,
-        script=script,
-        # The page's policy lets this one script run, so no other could even if escaping failed.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    return harmless(page)
+def _daily_changes(memory: Memory) -> dict[date, dict[str, str | None]]:
+    """The new blob of each memory file that changed, by day. It is None for a deleted file."""
+    changes: dict[date, dict[str, str | None]] = {}
+    head, day = memory.snapshot.commit, date.min
+    for commit in commits_to_memory(memory.repository, memory.layout, None, head) if head else ():
+        day = min(max(day, commit.day), memory.today)  # Rebased commits can be dated out of order.
+        files = {change.path: change.new for change in commit.changes if memory.layout.kind_of(change.path)}
+        if files:
+            changes.setdefault(day, {}).update(files)
+    return changes

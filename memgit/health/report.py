@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Literal
 
@@ -16,9 +16,17 @@ from memgit.dream.branch import BRANCH
 from memgit.dream.input import DreamInput
 from memgit.dream.promote import worth_promoting
 from memgit.dream.prune import has_enough_citations
-from memgit.health import entries as listing
 from memgit.health.coverage import Coverage, coverage
-from memgit.health.entries import EntryStatus, Freshness, Shortlist
+from memgit.health.entries import (
+    EntryStatus,
+    Freshness,
+    Shortlist,
+    about_to_fade,
+    entry_statuses,
+    freshness,
+    most_cited,
+    never_cited,
+)
 from memgit.memory.archive import archive_files
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX, is_index
@@ -30,186 +38,20 @@ from memgit.messages import counted
 from memgit.repo.log import contains
 from memgit.sources.inbox import is_inbox_ignored, private_statements
 
-# Weighing every log takes as long as a dream.
+TrackingState = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
+
+# Only the newest logs are mined, since mining them all takes as long as a dream.
 SAMPLED_LOGS = 7
-
-
-@dataclass(frozen=True)
-class Backlog:
-    last_dream: date | None
-    """The latest day on which a merged dream wrote or archived an entry."""
-    logs: tuple[str, ...]
-    """Those from that day on, newest first, without any that the dream leaves out as ignored."""
-    promotions: int
-    """How many lines a dream would find worth keeping in the newest of them, and in transcripts."""
-    awaits_review: bool
-    """Whether a local dream on top of HEAD is not merged yet."""
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "last_dream": self.last_dream,
-            "logs": self.logs,
-            "promotions": self.promotions,
-            "awaits_review": self.awaits_review,
-        }
-
-
-def backlog(memory: Memory) -> Backlog:
-    last_dream = _last_dream(memory)
-    days = {path: memory.log_day(path) for path, d in memory.documents.items() if d.kind == Kind.LOG}
-    unread = set() if memory.config.promote_ignored else memory.repository.ignored(days)
-    since = (path for path, day in days.items() if day >= (last_dream or date.min) and path not in unread)
-    logs = sorted(since, key=lambda path: (days[path], path), reverse=True)
-    sample = Memory(Overlay(memory.snapshot, dict.fromkeys(days.keys() - logs[:SAMPLED_LOGS])))
-    night = DreamInput(
-        sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository)
-    )
-    promotions = sum(not night.holds_secret(found.entry) for found in worth_promoting(night))
-    return Backlog(last_dream, tuple(logs), promotions, _awaits_review(memory))
-
-
-def _awaits_review(memory: Memory) -> bool:
-    head, dream = memory.snapshot.commit, memory.repository.find(f"refs/heads/{BRANCH}")
-    return bool(head and dream and dream != head and contains(memory.repository, dream, head))
-
-
-def _last_dream(memory: Memory) -> date | None:
-    """Read from what dreams leave behind, since a squash merge hides their commits."""
-    days = [record.added for record in memory.history.records.values() if record.since]
-    for path in archive_files(memory.snapshot):
-        with suppress(ValueError):
-            days.append(date.fromisoformat(posixpath.basename(path)[:10]))
-    return latest(*days)
-
-
-State = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
-
 _SILENT_DAYS = 14
 _WAITING_DAYS = 7
 
-
-@dataclass(frozen=True)
-class Tracking:
-    state: State
-    summary: str
-    citations: int
-    first: date | None
-    last: date | None
-    in_inbox: int
-    """Citations that no dream has folded into the records yet."""
-    allows_pruning: bool
-    """Whether enough has been counted for a dream to take "never cited" as a sign."""
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "state": self.state,
-            "summary": self.summary,
-            "citations": self.citations,
-            "first": self.first,
-            "last": self.last,
-            "in_inbox": self.in_inbox,
-            "allows_pruning": self.allows_pruning,
-        }
-
-
-def tracking(memory: Memory, entries: Sequence[EntryStatus]) -> Tracking:
-    tally = memory.tally
-    waiting = [event for events in tally.pending.values() for event in events if event.type == "cite"]
-    last = latest(*(tally.total(entry_id).last for entry_id in tally.ids))
-    state, summary = _diagnosis(memory, entries, waiting, last)
-    return Tracking(
-        state=state,
-        summary=summary,
-        citations=tally.citations,
-        first=tally.first_cited,
-        last=last,
-        in_inbox=max(0, sum(event.count for event in waiting)),
-        allows_pruning=has_enough_citations(memory),
-    )
-
-
-def _diagnosis(
-    memory: Memory, entries: Sequence[EntryStatus], waiting: Sequence[Event], last: date | None
-) -> tuple[State, str]:
-    if is_inbox_ignored(memory.repository):
-        return "ignored", f"git ignores {INBOX}/, so no citation can reach a dream."
-    if last is None:
-        return "never", "No citation has been recorded yet."
-    # An agent that is not used cites nothing, and then nothing is wrong.
-    written_ago = min((entry.age_days for entry in entries), default=(memory.today - last).days)
-    if (memory.today - last).days - written_ago > _SILENT_DAYS:
-        return "stopped", f"Memory is still being written, but nothing has been cited since {last}."
-    if overdue := [event for event in waiting if (memory.today - event.day).days > _WAITING_DAYS]:
-        since = min(event.day for event in overdue)
-        if {event.path for event in overdue}.intersection(memory.repository.uncommitted([INBOX])):
-            return "uncommitted", f"Citations have lain uncommitted in the inbox since {since}."
-        return "unfolded", f"Citations have waited in the inbox for a dream since {since}."
-    return "working", f"{counted(memory.tally.citations, 'citation')}, the latest on {last}."
-
-
-@dataclass(frozen=True)
-class NextStep:
-    text: str
-    command: str | None = None
-
-    def as_json(self) -> dict[str, object]:
-        return {"text": self.text, "command": self.command}
-
-
-_FOR_TRACKING = {
-    "ignored": NextStep("Take .memgit/inbox/ out of .gitignore, so that citations reach the dream."),
-    "never": NextStep(
-        "Set up citation tracking, so that memgit learns which entries are used.", "memgit init"
-    ),
-    "stopped": NextStep(
-        "Citations have stopped. See whether the transcripts are found.", "memgit ingest --dry-run"
-    ),
-    "uncommitted": NextStep("Commit the inbox, so that its citations reach the dream.", "memgit sync"),
-    "unfolded": NextStep("Dream, to fold the waiting citations into the records.", "memgit dream"),
-}
-
-
-def _next_step(
-    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
-) -> NextStep | None:
-    return next(_steps(memory, findings, tracking, backlog, fading), None)
-
-
-def _steps(
-    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
-) -> Iterator[NextStep]:
-    errors = [finding for finding in findings if finding.severity == "error"]
-    for rule, deed in (("secret", "Remove the credential"), ("conflict-marker", "Resolve the conflict")):
-        yield from (
-            NextStep(f"{deed} at {e.path}:{e.line}.", "memgit check") for e in errors if e.rule == rule
-        )
-    if memory.snapshot.commit is None:
-        yield NextStep("Commit the memory. Ages and dreams come from git's history.")
-    if backlog.awaits_review:
-        yield NextStep("A dream is waiting for your review.", "memgit review")
-    for error in (error for error in errors if error.rule == "over-budget"):
-        text = f"Shorten {error.path}: your agent drops text from line {error.line} on."
-        yield NextStep(text, "memgit dream" if is_index(error.path) else "memgit check")
-    if backlog.promotions:
-        yield NextStep(f"Dream, to keep {counted(backlog.promotions, 'line')} from the logs.", "memgit dream")
-    if tracking.state != "working":
-        yield _FOR_TRACKING[tracking.state]
-    if errors:
-        yield NextStep(f"Mend {counted(len(errors), 'error')} in memory.", "memgit check")
-    if fading.count:
-        ids = " ".join(entry.id for entry in fading.entries)
-        yield NextStep("Confirm those of the fading entries that still hold.", f"memgit confirm {ids}")
-    if findings:
-        yield NextStep(f"Look at {counted(len(findings), 'warning')}.", "memgit check")
-
-
-# The others compare entries or search history, and are left to `check`.
+# The other rules compare entries or search history, and are left to `check`.
 _QUICK_RULES = ("secret", "conflict-marker", "frontmatter", "over-budget", "dead-reference", "stale")
 
 
 @dataclass(frozen=True)
 class BudgetUse:
-    """An always-loaded file against its budget."""
+    """The size of a file against the budget within which an agent loads it."""
 
     path: str
     unit: str
@@ -222,21 +64,63 @@ class BudgetUse:
         return self.used / self.allowed
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "path": self.path,
-            "unit": self.unit,
-            "used": self.used,
-            "allowed": self.allowed,
-            "first_dropped_line": self.first_dropped_line,
-        }
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """What the logs hold that no dream has taken yet."""
+
+    last_dream: date | None
+    """The latest day on which a merged dream wrote or archived an entry."""
+    logs: tuple[str, ...]
+    """The logs from that day on, newest first, without any that the dream leaves out as ignored."""
+    promotions: int
+    """How many lines a dream would find worth keeping in the newest of them, and in transcripts."""
+    awaits_review: bool
+    """Whether a local dream on top of HEAD is not merged yet."""
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """Whether citations arrive, and whether they get from the inbox to a dream."""
+
+    state: TrackingState
+    summary: str
+    citations: int
+    first: date | None
+    last: date | None
+    in_inbox: int
+    """Citations that no dream has folded into the records yet."""
+    allows_pruning: bool
+    """Whether enough has been counted for a dream to take "never cited" as a sign."""
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something for the owner to do, and the command that does it."""
+
+    text: str
+    command: str | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self)
 
 
 @dataclass(frozen=True)
 class Status:
+    """The result of `memgit status`."""
+
     date: date
     files: int
     budgets: tuple[BudgetUse, ...]
-    """The fullest first."""
+    """The files with a budget, fullest first."""
     freshness: dict[Kind, Freshness]
     most_cited: Shortlist
     never_cited: Shortlist
@@ -244,10 +128,10 @@ class Status:
     unmined: Backlog
     tracking: Tracking
     findings: dict[str, int]
-    """By rule, for the quick ones among `check`'s rules."""
-    next: NextStep | None
-    entries: tuple[EntryStatus, ...] = field(default=(), repr=False)
-    coverage: Coverage = field(default_factory=Coverage)
+    """How many findings each of `check`'s quick rules has."""
+    next: Step | None
+    entries: tuple[EntryStatus, ...] = field(repr=False)
+    coverage: Coverage
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -267,30 +151,134 @@ class Status:
         }
 
 
+_TRACKING_STEPS = {
+    "ignored": Step("Take .memgit/inbox/ out of .gitignore, so that citations reach the dream."),
+    "never": Step("Set up citation tracking, so that memgit learns which entries are used.", "memgit init"),
+    "stopped": Step(
+        "Citations have stopped. See whether the transcripts are found.", "memgit ingest --dry-run"
+    ),
+    "uncommitted": Step("Commit the inbox, so that its citations reach the dream.", "memgit sync"),
+    "unfolded": Step("Dream, to fold the waiting citations into the records.", "memgit dream"),
+}
+
+
 def status(memory: Memory) -> Status:
-    entries = tuple(listing.entry_statuses(memory))
+    """Report on the health of `memory`."""
+    entries = tuple(entry_statuses(memory))
     findings = as_findings(memory, run_rules(Inspection(Tree(memory)), _QUICK_RULES))
-    usages = {path: usage for path, d in memory.documents.items() if (usage := memory.usage(d))}
-    sizes = [
-        BudgetUse(
-            path, usage.unit, usage.used, usage.allowed, usage.first_dropped_line if usage.is_sure else None
-        )
-        for path, usage in usages.items()
-        if usage.is_over or memory.layout.is_always_loaded(path)
-    ]
-    fading, unmined, tracked = listing.about_to_fade(entries), backlog(memory), tracking(memory, entries)
+    fading, backlog, tracking = about_to_fade(entries), _backlog(memory), _tracking(memory, entries)
     return Status(
         date=memory.today,
         files=len(memory.documents),
         coverage=coverage(memory),
-        budgets=tuple(sorted(sizes, key=lambda size: -size.share)),
-        freshness=listing.freshness(entries),
-        most_cited=listing.most_cited(entries),
-        never_cited=listing.never_cited(entries),
+        budgets=tuple(sorted(_budget_uses(memory), key=lambda use: -use.share)),
+        freshness=freshness(entries),
+        most_cited=most_cited(entries),
+        never_cited=never_cited(entries),
         about_to_fade=fading,
-        unmined=unmined,
-        tracking=tracked,
+        unmined=backlog,
+        tracking=tracking,
         findings=dict(Counter(finding.rule for finding in findings).most_common()),
-        next=_next_step(memory, findings, tracked, unmined, fading),
+        next=next(_steps(memory, findings, tracking, backlog, fading), None),
         entries=entries,
     )
+
+
+def _budget_uses(memory: Memory) -> Iterator[BudgetUse]:
+    """The size of each file that is always loaded or over its budget."""
+    for path, document in memory.documents.items():
+        usage = memory.usage(document)
+        if usage and (usage.is_over or memory.layout.is_always_loaded(path)):
+            first_dropped_line = usage.first_dropped_line if usage.is_sure else None
+            yield BudgetUse(path, usage.unit, usage.used, usage.allowed, first_dropped_line)
+
+
+def _backlog(memory: Memory) -> Backlog:
+    last_dream = _last_dream(memory)
+    days = {path: memory.log_day(path) for path, d in memory.documents.items() if d.kind == Kind.LOG}
+    unread = set() if memory.config.promote_ignored else memory.repository.ignored(days)
+    since = (path for path, day in days.items() if day >= (last_dream or date.min) and path not in unread)
+    logs = sorted(since, key=lambda path: (days[path], path), reverse=True)
+    sample = Memory(Overlay(memory.snapshot, dict.fromkeys(days.keys() - logs[:SAMPLED_LOGS])))
+    night = DreamInput(
+        sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository)
+    )
+    promotions = sum(not night.holds_secret(found.entry) for found in worth_promoting(night))
+    return Backlog(last_dream, tuple(logs), promotions, _awaits_review(memory))
+
+
+def _awaits_review(memory: Memory) -> bool:
+    head, dream = memory.snapshot.commit, memory.repository.find(f"refs/heads/{BRANCH}")
+    return bool(head and dream and dream != head and contains(memory.repository, dream, head))
+
+
+def _last_dream(memory: Memory) -> date | None:
+    """The day of the last merged dream, from records and the archive. A squash merge hides its commits."""
+    days = [record.added for record in memory.history.records.values() if record.since]
+    for path in archive_files(memory.snapshot):
+        with suppress(ValueError):
+            days.append(date.fromisoformat(posixpath.basename(path)[:10]))
+    return latest(*days)
+
+
+def _tracking(memory: Memory, entries: Sequence[EntryStatus]) -> Tracking:
+    tally = memory.tally
+    waiting = [event for events in tally.pending.values() for event in events if event.type == "cite"]
+    last = latest(*(tally.total(entry_id).last for entry_id in tally.ids))
+    state, summary = _tracking_state(memory, entries, waiting, last)
+    return Tracking(
+        state=state,
+        summary=summary,
+        citations=tally.citations,
+        first=tally.first_cited,
+        last=last,
+        in_inbox=max(0, sum(event.count for event in waiting)),
+        allows_pruning=has_enough_citations(memory),
+    )
+
+
+def _tracking_state(
+    memory: Memory, entries: Sequence[EntryStatus], waiting: Sequence[Event], last: date | None
+) -> tuple[TrackingState, str]:
+    """The state of citation tracking, and a sentence that explains it."""
+    if is_inbox_ignored(memory.repository):
+        return "ignored", f"git ignores {INBOX}/, so no citation can reach a dream."
+    if last is None:
+        return "never", "No citation has been recorded yet."
+    # An agent that is not used cites nothing, and then nothing is wrong.
+    written_ago = min((entry.age_days for entry in entries), default=(memory.today - last).days)
+    if (memory.today - last).days - written_ago > _SILENT_DAYS:
+        return "stopped", f"Memory is still being written, but nothing has been cited since {last}."
+    if overdue := [event for event in waiting if (memory.today - event.day).days > _WAITING_DAYS]:
+        since = min(event.day for event in overdue)
+        if {event.path for event in overdue}.intersection(memory.repository.uncommitted([INBOX])):
+            return "uncommitted", f"Citations have lain uncommitted in the inbox since {since}."
+        return "unfolded", f"Citations have waited in the inbox for a dream since {since}."
+    return "working", f"{counted(memory.tally.citations, 'citation')}, the latest on {last}."
+
+
+def _steps(
+    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
+) -> Iterator[Step]:
+    """What needs doing, most urgent first: what does harm, what keeps dreams from working, then upkeep."""
+    errors = [finding for finding in findings if finding.severity == "error"]
+    for rule, action in (("secret", "Remove the credential"), ("conflict-marker", "Resolve the conflict")):
+        yield from (Step(f"{action} at {e.path}:{e.line}.", "memgit check") for e in errors if e.rule == rule)
+    if memory.snapshot.commit is None:
+        yield Step("Commit the memory. Ages and dreams come from git's history.")
+    if backlog.awaits_review:
+        yield Step("A dream is waiting for your review.", "memgit review")
+    for error in (error for error in errors if error.rule == "over-budget"):
+        text = f"Shorten {error.path}: your agent drops text from line {error.line} on."
+        yield Step(text, "memgit dream" if is_index(error.path) else "memgit check")
+    if backlog.promotions:
+        yield Step(f"Dream, to keep {counted(backlog.promotions, 'line')} from the logs.", "memgit dream")
+    if tracking.state != "working":
+        yield _TRACKING_STEPS[tracking.state]
+    if errors:
+        yield Step(f"Mend {counted(len(errors), 'error')} in memory.", "memgit check")
+    if fading.count:
+        ids = " ".join(entry.id for entry in fading.entries)
+        yield Step("Confirm those of the fading entries that still hold.", f"memgit confirm {ids}")
+    if findings:
+        yield Step(f"Look at {counted(len(findings), 'warning')}.", "memgit check")

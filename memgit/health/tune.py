@@ -1,4 +1,4 @@
-"""`tune`: for each kind of memory, the evidence and whether it calls for another curve."""
+"""`memgit tune`: for each kind of memory, whether the repository's history calls for another decay curve."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from memgit.health.fitting import (
     loses,
     run_trial,
 )
-from memgit.health.lifetimes import Ending, cited_lifetimes, log_lifetimes, read_citations, read_past
+from memgit.health.lifetimes import Ending, cited_lifetimes, log_lifetimes, read_citations, read_lifetimes
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
@@ -32,14 +32,16 @@ _MOST_LINGERING = 0.5
 
 @dataclass(frozen=True)
 class Evidence:
+    """What one source of events says of a kind's curve."""
+
     source: Source
     events: int
-    """Changes or citations."""
+    """How many changes or citations there are."""
     days: int
     """On how many days they fell."""
     span_days: int
     trial: Trial | None
-    """None if there are too few."""
+    """None if the events are too few for a fit."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -53,6 +55,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Advice:
+    """Whether to change one kind's curve, and the evidence for that."""
+
     kind: Kind
     verdict: Verdict
     current: Curve
@@ -74,6 +78,8 @@ class Advice:
 
 @dataclass(frozen=True)
 class Tuning:
+    """The result of `memgit tune`."""
+
     kinds: tuple[Advice, ...]
     written: str | None
     """The config file, if it was changed."""
@@ -83,17 +89,20 @@ class Tuning:
 
 
 def tune(repository: Repository, *, apply: bool = False) -> Tuning:
+    """Advise on each kind's curve. With `apply`, write the suggested ones to the config."""
     memory = Memory(open_listing(repository, with_named=False))
-    past, citations = read_past(memory), read_citations(memory)
-    lives = [*past.lives, *(log_lifetimes(memory) if citations else ())]
-    cited = cited_lifetimes(citations, lives)
+    lifetimes, commit_days = read_lifetimes(memory)
+    if citations := read_citations(memory):
+        lifetimes += log_lifetimes(memory)
+    cited = cited_lifetimes(citations, lifetimes)
     kinds = []
     for kind in _TUNED:
-        own = [life for life in lives if life.kind == kind]
-        events = [(life, day) for life, day in cited if life.kind == kind]
-        samples: list[Sample] = [ChangeSample.seen_on(past.days, own)] if kind.is_curated else []
+        own = [lifetime for lifetime in lifetimes if lifetime.kind == kind]
+        events = [(lifetime, day) for lifetime, day in cited if lifetime.kind == kind]
+        changes = [(lifetime, lifetime.end) for lifetime in own if lifetime.ending == Ending.CHANGED]
+        samples: list[Sample] = [ChangeSample.of(own, commit_days, changes)] if kind.is_curated else []
         samples.append(CitationSample.of(own, (day for _, day in events), events))
-        counts = Counter(life.ending for life in own)
+        counts = Counter(lifetime.ending for lifetime in own)
         endings = {ending.value: counts[ending] for ending in Ending if kind.is_curated}
         kinds.append(_advise(kind, memory.config.decay.of(kind), samples, endings))
     curves = {advice.kind: advice.suggested for advice in kinds if advice.suggested}
@@ -101,10 +110,10 @@ def tune(repository: Repository, *, apply: bool = False) -> Tuning:
 
 
 def _advise(kind: Kind, current: Curve, samples: Sequence[Sample], endings: Mapping[str, int]) -> Advice:
-    """The first sample that is large enough proposes a curve, and the other may object."""
+    """Advise on one kind. The first sample that is large enough proposes a curve; the other may object."""
     # A task that nobody ever closes is abandoned, not still true. A floor would keep it from going stale.
     rate_only = kind == Kind.OPERATIONAL
-    evidence = tuple(_weigh(sample, current, rate_only=rate_only) for sample in samples)
+    evidence = tuple(_evidence(sample, current, rate_only=rate_only) for sample in samples)
     trial = next((item.trial for item in evidence if item.trial), None)
     advice = Advice(kind, "keep" if trial else "too-little-data", current, None, endings, evidence)
     if not trial or not trial.wins:
@@ -119,6 +128,6 @@ def _advise(kind: Kind, current: Curve, samples: Sequence[Sample], endings: Mapp
     return replace(advice, verdict="change", suggested=curve)
 
 
-def _weigh(sample: Sample, current: Curve, *, rate_only: bool) -> Evidence:
+def _evidence(sample: Sample, current: Curve, *, rate_only: bool) -> Evidence:
     trial = run_trial(sample, current, rate_only=rate_only) if is_enough(sample) else None
     return Evidence(sample.source, int(sample.events.sum()), len(sample.event_days), sample.span, trial)

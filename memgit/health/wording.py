@@ -1,16 +1,16 @@
-"""Sentences that the terminal and the page share."""
+"""The sentences and labels that `memgit status` uses both in the terminal and on its page."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from memgit.health.coverage import Coverage
-from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, State
+from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, TrackingState
 from memgit.memory.agents import Load
 from memgit.memory.kinds import Kind
 from memgit.messages import counted, one_line
 
 AGE_BANDS = {"week": "0–7", "month": "8–30", "quarter": "31–90", "older": "older"}
-TRACKING: dict[State, str] = {
+TRACKING: dict[TrackingState, str] = {
     "working": "Working",
     "never": "Not started",
     "stopped": "Stopped",
@@ -48,6 +48,7 @@ def of_findings(findings: Mapping[str, int]) -> str:
 
 
 def by_role(coverage: Coverage) -> dict[str, list[str]]:
+    """The paths of the files that are read, under their kind or under "skill"."""
     roles: dict[str, list[str]] = {role: [] for role in (*Kind, "skill")}
     for file in coverage.read:
         roles["skill" if file.load == Load.AS_SKILL else file.kind].append(file.path)
@@ -55,6 +56,7 @@ def by_role(coverage: Coverage) -> dict[str, list[str]]:
 
 
 def by_reason(coverage: Coverage) -> dict[str, list[str]]:
+    """The paths of the files that are not read, under the reason for that."""
     reasons = defaultdict(list)
     for path, reason in coverage.unread.items():
         reasons[reason].append(path)
@@ -62,7 +64,7 @@ def by_reason(coverage: Coverage) -> dict[str, list[str]]:
 
 
 def of_paths(paths: list[str]) -> str:
-    """A folder with many of them stands for those."""
+    """The paths on one line. A folder that holds many of them is named in their place."""
     folders = {path: "".join(f"{name}/" for name in path.split("/")[:-1][:_FOLDER_DEPTH]) for path in paths}
     counts = Counter(folders.values())
     names = (

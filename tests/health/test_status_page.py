@@ -5,8 +5,7 @@ from datetime import date
 
 import pytest
 
-from memgit.health import page as plots
-from memgit.health.growth import growth
+from memgit.health.page import age_against_citations, daily_sizes, decay_curves, size_over_history
 from memgit.health.report import status
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
@@ -72,7 +71,9 @@ def test_growth_follows_each_kind_to_the_working_tree(repo):
     repo.commit("2026-01-04")
     repo.write({"MEMORY.md": "a" * 50})
 
-    sizes = {day.day: (kinds[Kind.STABLE], kinds[Kind.LOG]) for day, kinds in growth(memory_of(repo)).items()}
+    sizes = {
+        day.day: (kinds[Kind.STABLE], kinds[Kind.LOG]) for day, kinds in daily_sizes(memory_of(repo)).items()
+    }
     assert sizes == {1: (30, 0), 2: (20, 5), 3: (20, 0), 4: (50, 0)}
 
 
@@ -82,7 +83,7 @@ def test_sizes_are_stacked():
         date(2026, 1, 1): empty | {Kind.STABLE: 1000},
         date(2026, 1, 2): empty | {Kind.STABLE: 1000, Kind.LOG: 3000},
     }
-    areas = dict(plots.size_over_history(sizes).areas)
+    areas = dict(size_over_history(sizes).areas)
     assert areas[Kind.STABLE] == "0,100 0,75 50,75 50,75 100,75 100,100"
     assert areas[Kind.LOG] == "0,100 0,75 50,75 50,0 100,0 100,100"
 
@@ -91,13 +92,13 @@ def test_a_dot_stands_at_its_age_and_citations(repo):
     repo.commit("2026-01-01", {"MEMORY.md": "- The east hive holds a queen\n- Tea at four\n- Rain barrel\n"})
     repo.run("cite", repo.top("east hive queen")["id"])
     repo.commit("2026-01-21")
-    pair, cited = plots.age_against_citations(status(memory_of(repo)).entries).dots
+    pair, cited = age_against_citations(status(memory_of(repo)).entries).dots
     assert (pair.x, pair.y, cited.x, cited.y) == (100, 100, 100, 75)
     assert pair.radius > cited.radius
 
 
 def test_the_curves_end_on_their_floors():
-    ends = {kind: line.split()[-1] for kind, line in plots.decay_curves(Config()).lines}
+    ends = {kind: line.split()[-1] for kind, line in decay_curves(Config()).lines}
     assert (ends[Kind.INSTRUCTION], ends[Kind.LOG]) == ("100,0", "100,30")
 
 

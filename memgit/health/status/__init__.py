@@ -1,1 +1,0 @@
-"""`status`: the health of memory, as data and as one page. Start at report.py."""
