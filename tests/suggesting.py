@@ -13,19 +13,21 @@ from memgit.memory.kinds import Kind
 def suggest_from_logs(monkeypatch):
     """From now on, the log line `- maybe OLD -> NEW` suggests that edit. Earlier lines are surer."""
     monkeypatch.setattr(
-        plan, "plan_with", lambda night, rules, limit: plan_with(night, [*rules, _propose], limit)
+        plan, "plan_with", lambda inputs, draft, rules: plan_with(inputs, draft, [*rules, _propose])
     )
 
 
-def _propose(night):
-    entries = sorted(night.memory.entries(), key=lambda entry: (night.day(entry), -entry.line), reverse=True)
+def _propose(inputs, _draft):
+    entries = sorted(
+        inputs.memory.entries(), key=lambda entry: (inputs.day(entry), -entry.line), reverse=True
+    )
     for entry in entries:
         if found := re.match(r"maybe (.+?) -> ([^;]+)", entry.text):
-            yield from _edits(night, entry, *found.groups())
+            yield from _edits(inputs, entry, *found.groups())
 
 
-def _edits(night, source, old, new):
-    for path, document in night.memory.documents.items():
+def _edits(inputs, source, old, new):
+    for path, document in inputs.memory.documents.items():
         for number, line in enumerate(document.lines if document.kind != Kind.LOG else (), 1):
             if old in line:
                 yield Change(
@@ -38,7 +40,7 @@ def _edits(night, source, old, new):
                     subjects=tuple(e.id for e in document.between(number, number)) or (entry_id(line),),
                     splices=(Splice(path, number, number, (line.replace(old, new),)),),
                     confidence=0.5 / source.line,
-                    evidence_day=night.day(source),
+                    evidence_day=inputs.day(source),
                     by_model=True,
                     suggested=True,
                 )

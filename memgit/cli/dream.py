@@ -184,8 +184,8 @@ def command(
         _print_dream(dream)
 
 
-def _with_progress(night: DreamInput, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
-    return progress(proposers, "Dreaming", size=len(night.memory.documents))
+def _with_progress(inputs: DreamInput, proposers: Sequence[Proposer]) -> Iterable[Proposer]:
+    return progress(proposers, "Dreaming", size=len(inputs.memory.documents))
 
 
 def _print_published(published: "Published", dry_run: bool, as_json: bool) -> None:

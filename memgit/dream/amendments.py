@@ -12,7 +12,7 @@ from memgit.dream.promote import with_links_from
 from memgit.dream.promotion import style
 from memgit.dream.promotion import style as topic_files
 from memgit.dream.promotion.phrasing import Phrase
-from memgit.dream.promotion.placement import Placer
+from memgit.dream.promotion.placement import index_of, index_paths
 from memgit.errors import InputError
 from memgit.lazy import regex
 from memgit.memory.budget import is_claude_index
@@ -152,7 +152,7 @@ def _after_section(document: Document, line: int, text: str) -> Splice:
 def _in_new_file(plan: Plan, path: str, title: str, text: str) -> list[Splice]:
     """The text, then a link from the index if the agent or memgit would not find the file without one."""
     memory = plan.memory
-    index = memory.document_or_new(Placer(plan.night).index_of(path))
+    index = memory.document_or_new(index_of(path, index_paths(memory)))
     name = re.sub("[-_]", " ", posixpath.basename(path)[:-3]).capitalize()
     first = text.split("\n")[0].removeprefix(bullet_of(text))
     hook = topic_files.hook(Phrase(first, first))

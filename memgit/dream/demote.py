@@ -8,6 +8,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
@@ -39,37 +40,37 @@ class _Part(NamedTuple):
     entries: list[Entry]
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
-    for document in night.memory.documents.values():
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
+    for document in inputs.memory.documents.values():
         if is_index(document.path) and document.kind == Kind.STABLE:
-            yield from _shed(night, document)
+            yield from _shed(inputs, draft, document)
 
 
-def _shed(night: DreamInput, index: Document) -> Iterator[Change]:
-    splices = [s for change in night.accepted for s in change.splices if s.path == index.path]
-    usage = first_usage = _usage_after(night, index, splices)
+def _shed(inputs: DreamInput, draft: DraftPlan, index: Document) -> Iterator[Change]:
+    splices = [s for change in draft.changes for s in change.splices if s.path == index.path]
+    usage = first_usage = _usage_after(inputs, index, splices)
     if not (first_usage and first_usage.is_over and first_usage.is_sure):
         return
-    taken = {splice.path.lower() for change in night.accepted for splice in change.splices}
-    taken |= {path.lower() for path in night.memory.versions}
-    parts = [part for part in _parts(index) if _may_move(night, index, part)]
+    taken = {splice.path.lower() for change in draft.changes for splice in change.splices}
+    taken |= {path.lower() for path in inputs.memory.versions}
+    parts = [part for part in _parts(index) if _may_move(inputs, draft, index, part)]
     changes = []
-    for part in sorted(parts, key=lambda part: _worth(night, part)):
+    for part in sorted(parts, key=lambda part: _worth(inputs, part)):
         if not usage or usage.used <= _TARGET * usage.allowed:
             break
-        change = _moving(night, index, part, _topic_path(night, index, part.title, taken), first_usage)
+        change = _moving(inputs, index, part, _topic_path(inputs, index, part.title, taken), first_usage)
         if len(change.after or "") < len(change.before or ""):
             taken.add(change.splices[1].path.lower())
             splices.append(change.splices[0])
-            usage = _usage_after(night, index, splices)
+            usage = _usage_after(inputs, index, splices)
             changes.append(change)
     # While the file stays too long, moving what is not loaded anyway gains nothing.
     cut = first_usage.first_dropped_line if usage and usage.is_over else None
     yield from (change for change in changes if not cut or change.splices[0].line < cut)
 
 
-def _usage_after(night: DreamInput, index: Document, splices: list[Splice]) -> Usage | None:
-    return night.memory.usage(Document(index.path, apply_splices(index.file.data, splices).data))
+def _usage_after(inputs: DreamInput, index: Document, splices: list[Splice]) -> Usage | None:
+    return inputs.memory.usage(Document(index.path, apply_splices(index.file.data, splices).data))
 
 
 def _parts(index: Document) -> Iterator[_Part]:
@@ -103,55 +104,55 @@ def _is_guidance(entry: Entry) -> bool:
     return bool(is_stressed) or is_standing_rule(entry) or "(feedback" in entry.text
 
 
-def _may_move(night: DreamInput, index: Document, part: _Part) -> bool:
+def _may_move(inputs: DreamInput, draft: DraftPlan, index: Document, part: _Part) -> bool:
     ids = [entry.id for entry in part.entries]
-    if len(ids) < _LEAST_ENTRIES or night.refusals.forbid("demote", ids):
+    if len(ids) < _LEAST_ENTRIES or inputs.refusals.forbid("demote", ids):
         return False
     if any(_is_guidance(entry) or entry.kind == Kind.OPERATIONAL for entry in part.entries):
         return False
-    if any((night.today - found.date).days < _RECENT_DAYS for found in find_dates(part.title, night.today)):
+    if any((inputs.today - found.date).days < _RECENT_DAYS for found in find_dates(part.title, inputs.today)):
         return False
-    if any(night.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
+    if any(inputs.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
         index, part.line, part.end_line
     ):
         return False
     # Links that are relative to the index would break in another folder.
-    changes_folder = _topic_folder(night, index) != posixpath.dirname(index.path)
+    changes_folder = _topic_folder(inputs, index) != posixpath.dirname(index.path)
     has_links = _RELATIVE_LINK.search(index.markdown(part.line, part.end_line))
-    return not (changes_folder and has_links) and not night.collides(
+    return not (changes_folder and has_links) and not draft.collides(
         Splice(index.path, part.line, part.end_line)
     )
 
 
-def _worth(night: DreamInput, part: _Part) -> tuple[object, ...]:
+def _worth(inputs: DreamInput, part: _Part) -> tuple[object, ...]:
     """The uncited go first: accounts of some day, then the oldest and the lowest in the file."""
-    citations = sum(night.memory.record(entry.id).citations for entry in part.entries)
-    is_dated = bool(find_dates(part.title, night.today))
-    return citations / len(part.entries), not is_dated, max(map(night.day, part.entries)), -part.line
+    citations = sum(inputs.memory.record(entry.id).citations for entry in part.entries)
+    is_dated = bool(find_dates(part.title, inputs.today))
+    return citations / len(part.entries), not is_dated, max(map(inputs.day, part.entries)), -part.line
 
 
-def _topic_folder(night: DreamInput, index: Document) -> str:
+def _topic_folder(inputs: DreamInput, index: Document) -> str:
     folder = posixpath.dirname(index.path)
-    is_at_top = folder in night.memory.layout.roots and not is_claude_index(index, night.memory.documents)
-    return night.memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
+    is_at_top = folder in inputs.memory.layout.roots and not is_claude_index(index, inputs.memory.documents)
+    return inputs.memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
 
 
-def _topic_path(night: DreamInput, index: Document, title: str, taken: set[str]) -> str:
+def _topic_path(inputs: DreamInput, index: Document, title: str, taken: set[str]) -> str:
     words = re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", title).lower())
-    stem = posixpath.join(_topic_folder(night, index), "-".join(words[:5])[:50] or "notes")
+    stem = posixpath.join(_topic_folder(inputs, index), "-".join(words[:5])[:50] or "notes")
     # The suffix also keeps a name such as `tasks` or `agents` from changing the file's kind.
     names = (f"{stem}-notes{f'-{n}' * (n > 1)}.md" for n in count(1))
     return next(name for name in names if name.lower() not in taken)
 
 
-def _moving(night: DreamInput, index: Document, part: _Part, path: str, usage: Usage) -> Change:
+def _moving(inputs: DreamInput, index: Document, part: _Part, path: str, usage: Usage) -> Change:
     markdown = index.markdown(part.line, part.end_line)
     label = re.sub(r"[\[\]]", "", part.title)
     titles = [found[1] for entry in part.entries if (found := re.match(r"\[([^\]]{2,})\]\(", entry.text))]
     hook = ", ".join(titles)[:120] or f"{len(part.entries)} entries"
     link = f"- [{label}]({posixpath.relpath(path, posixpath.dirname(index.path) or '.')}) - {hook}"
     opening = [f"{heading}\n" for heading in part.headings]
-    if is_claude_index(index, night.memory.documents):
+    if is_claude_index(index, inputs.memory.documents):
         name, description = (json.dumps(text, ensure_ascii=False) for text in ("Notes", f"{label}: {hook}"))
         opening.insert(0, f"---\nname: {name}\ndescription: {description}\ntype: reference\n---")
     return Change(

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.removal import may_remove, removal
 from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.staleness import is_scheduled_later, is_task_or_status
@@ -23,38 +25,38 @@ _POINTS_SOMEWHERE = regex(r"://|\]\(|`|\w/\w[\w/.-]*\.\w")
 _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     finished, untouched, spoken_for = [], [], set[Entry]()
-    for entry in night.current_facts():
+    for entry in inputs.current_facts():
         if entry.parent in spoken_for:
             spoken_for.add(entry)
-        elif entry.kind == Kind.OPERATIONAL and (block := _free_block(night, entry)):
-            if _is_long_finished(night, block):
+        elif entry.kind == Kind.OPERATIONAL and (block := _free_block(inputs, draft, entry)):
+            if _is_long_finished(inputs, block):
                 finished.append(entry)
-            elif report := _report_of(night, block):
+            elif report := _report_of(inputs, block):
                 yield report
-            elif _is_abandoned(night, block):
+            elif _is_abandoned(inputs, block):
                 untouched.append(entry)
             else:
                 continue
             spoken_for.add(entry)
-    yield from _grouped(night, finished, "Finished by", _FINISHED)
-    yield from _grouped(night, untouched, "Not touched or confirmed since", _UNTOUCHED)
+    yield from _grouped(inputs, finished, "Finished by", _FINISHED)
+    yield from _grouped(inputs, untouched, "Not touched or confirmed since", _UNTOUCHED)
 
 
-def _free_block(night: DreamInput, entry: Entry) -> list[Entry]:
+def _free_block(inputs: DreamInput, draft: DraftPlan, entry: Entry) -> list[Entry]:
     """The entry and all that is nested in it, or nothing if any of that must stay."""
     block = (
-        night.memory.documents[entry.path].between(entry.line, entry.block_end)
+        inputs.memory.documents[entry.path].between(entry.line, entry.block_end)
         if entry.has_children
         else [entry]
     )
     if any(map(is_checklist_heading, entry.context)) or (entry.parent and is_task(entry.parent.text)):
         return []  # A step shows how far its task has come, and goes with that.
-    return block if all(night.may_remove("expire", part) for part in block) else []
+    return block if all(may_remove(inputs, draft, "expire", part) for part in block) else []
 
 
-def _is_long_finished(night: DreamInput, block: list[Entry]) -> bool:
+def _is_long_finished(inputs: DreamInput, block: list[Entry]) -> bool:
     entry = block[0]
     if entry.shape not in (Shape.ITEM, Shape.ROW) or not is_finished(entry) or not _was_a_task(entry):
         return False
@@ -63,8 +65,8 @@ def _is_long_finished(night: DreamInput, block: list[Entry]) -> bool:
     has_open_step = any(is_task(part.text) and not is_finished(part) for part in block)
     # What a task left behind, such as an address, is still of use.
     has_results = any(_POINTS_SOMEWHERE.search(part.text) for part in block[1:])
-    is_old = min(map(night.age, block)) > night.config.days.expire_finished
-    return is_old and not (has_open_step or has_results) and _is_in_a_task_list(night, entry)
+    is_old = min(map(inputs.age, block)) > inputs.config.days.expire_finished
+    return is_old and not (has_open_step or has_results) and _is_in_a_task_list(inputs, entry)
 
 
 def _is_a_record(entry: Entry) -> bool:
@@ -75,29 +77,29 @@ def _is_a_record(entry: Entry) -> bool:
     return is_on_record or lexicon.SWITCHING_ON.occurs_in(Reading(entry).body)
 
 
-def _is_in_a_task_list(night: DreamInput, entry: Entry) -> bool:
+def _is_in_a_task_list(inputs: DreamInput, entry: Entry) -> bool:
     """As against a plan or a write-up, whose ticks show how far it has come."""
-    is_kept_up = entry.file_kind == Kind.OPERATIONAL or night.memory.layout.is_always_loaded(entry.path)
+    is_kept_up = entry.file_kind == Kind.OPERATIONAL or inputs.memory.layout.is_always_loaded(entry.path)
     return is_kept_up or any(is_to_do_heading(title) or is_status_heading(title) for title in entry.context)
 
 
-def _report_of(night: DreamInput, block: list[Entry]) -> Change | None:
-    found = night.relations.replacement(block[0])
+def _report_of(inputs: DreamInput, block: list[Entry]) -> Change | None:
+    found = inputs.relations.replacement(block[0])
     if not found or found.value or any(is_task(part.text) for part in block[1:]):
         return None
-    day = night.day(found.newer)
-    change = night.removal("expire", block[:1], f"Reported done on {day}.", _REPORTED)
+    day = inputs.day(found.newer)
+    change = removal(inputs.memory, "expire", block[:1], f"Reported done on {day}.", _REPORTED)
     return replace(change, evidence=(Evidence.of(found.newer), *change.evidence), evidence_day=day)
 
 
-def _is_abandoned(night: DreamInput, block: list[Entry]) -> bool:
-    entry, days = block[0], night.config.days.expire_untouched
-    last_cited = night.memory.record(entry.id).last
-    if min(map(night.age, block)) < days or (last_cited and (night.today - last_cited).days < days):
+def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
+    entry, days = block[0], inputs.config.days.expire_untouched
+    last_cited = inputs.memory.record(entry.id).last
+    if min(map(inputs.age, block)) < days or (last_cited and (inputs.today - last_cited).days < days):
         return False
     if is_finished(entry) or is_under_done_heading(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
-    is_ahead = any(is_scheduled_later(part, night.day(part), night.today) for part in block)
+    is_ahead = any(is_scheduled_later(part, inputs.day(part), inputs.today) for part in block)
     return is_task_or_status(entry) and not is_ahead
 
 
@@ -113,12 +115,14 @@ def _was_a_task(entry: Entry) -> bool:
     return is_listed and bool(re.search(r"(?i)task|to ?do|backlog", about))
 
 
-def _grouped(night: DreamInput, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
+def _grouped(inputs: DreamInput, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
     sections = defaultdict(list)
     for entry in entries:
         # One with a secret goes alone, so that the verifier stops only that one.
-        sections[entry.path, entry.headings, night.holds_secret(entry) and entry.line].append(entry)
+        sections[entry.path, entry.headings, inputs.holds_secret(entry) and entry.line].append(entry)
     for members in sections.values():
         size = _LARGEST_GROUP if len(members) >= _GROUP else 1
         for group in (members[start : start + size] for start in range(0, len(members), size)):
-            yield night.removal("expire", group, f"{state} {max(map(night.day, group))}.", confidence)
+            yield removal(
+                inputs.memory, "expire", group, f"{state} {max(map(inputs.day, group))}.", confidence
+            )

@@ -7,6 +7,7 @@ from functools import partial
 from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
 from memgit.dream.change import OPS, Change, Dropped
 from memgit.dream.counting import propose_count
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer, HandedBrief
 from memgit.dream.dreamer.report import Sent, Unexamined
 from memgit.dream.dreamer.screening import Screening
@@ -20,7 +21,8 @@ from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal
 from memgit.repo.repository import Repository
 
-Proposer = Callable[[DreamInput], Iterable[Change]]
+Proposer = Callable[[DreamInput, DraftPlan], Iterable[Change]]
+"""Proposes changes that fit with the draft. It adds none to the draft: the planner does, once they pass."""
 
 # Earlier ones get first claim on an entry. `demote` is last, because it weighs what the others leave.
 _RULES: tuple[Proposer, ...] = (
@@ -35,7 +37,7 @@ _LAST_RULES: tuple[Proposer, ...] = (prune.propose, demote.propose)
 
 @dataclass(frozen=True)
 class Plan:
-    night: DreamInput
+    inputs: DreamInput
     changes: tuple[Change, ...]
     dropped: tuple[Dropped, ...] = ()
     has_more: bool = False
@@ -51,7 +53,7 @@ class Plan:
 
     @property
     def memory(self) -> Memory:
-        return self.night.memory
+        return self.inputs.memory
 
     @property
     def base(self) -> str:
@@ -69,7 +71,7 @@ class Plan:
 
     def offering(self, due: Iterable[Change]) -> "Plan":
         """With the first of `due` as its suggestions, as many as the limit allows, and the rest held back."""
-        chosen, waiting = [*due][: self.night.limit], self.all_suggestions
+        chosen, waiting = [*due][: self.inputs.limit], self.all_suggestions
         return replace(
             self,
             suggestions=tuple(change for change in waiting if change in chosen),
@@ -78,8 +80,8 @@ class Plan:
 
     def files(self, changes: Sequence[Change], refusals: Iterable[Refusal] = ()) -> dict[str, bytes | None]:
         """What any of its changes write, taken together. `refusals` add to the stored ones."""
-        refused = self.night.refusals.files | {refusal.file for refusal in refusals}
-        return render(self.memory, changes, self.night.uncommitted | refused)
+        refused = self.inputs.refusals.files | {refusal.file for refusal in refusals}
+        return render(self.memory, changes, self.inputs.uncommitted | refused)
 
 
 def plan_dream(
@@ -96,72 +98,81 @@ def plan_dream(
     watch_reading: ReadingProgress = iter,
 ) -> Plan:
     """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
-    night = read_input(repository, revision, refusals, statements)
-    night.is_limit_given = limit is not None
+    inputs = read_input(repository, revision, refusals, statements, limit)
+    draft = DraftPlan.start(inputs)
     dreamer = replace(dreamer or Dreamer(), only_teaches=limit == 0)
-    limit = night.config.dream.limit if limit is None else limit
-    with preloading(night.memory, watch_reading):
-        consultation = dreamer.open(night, partial(_rehearse, night, limit))
+    with preloading(inputs.memory, watch_reading):
+        consultation = dreamer.open(inputs, draft, partial(_rehearse, inputs, draft))
         sent, screening = dreamer.consult(consultation), consultation.screening
-        proposers = (*first, screening.edits, *_RULES, *extra, screening.promotions, *_LAST_RULES)
-        plan = plan_with(night, watch(night, proposers), limit)
+        proposers = (*first, _fixed(screening.edits()), *_RULES, *extra, screening.promotions, *_LAST_RULES)
+        plan = plan_with(inputs, draft, watch(inputs, proposers))
     if not dreamer.is_trial:
         consultation.close()
     # With a model that works, what the rules would promote waits until it has looked at it.
     held = [*filter(consultation.is_unreviewed_promotion, plan.changes)] if sent and not sent.failed else []
     changes = tuple(change for change in plan.changes if change not in held)
-    unexamined = None if dreamer.is_in_use else Unexamined.of(night.memory, consultation.journal)
+    unexamined = None if dreamer.is_in_use else Unexamined.of(inputs.memory, consultation.journal)
     dropped = (*screening.dropped, *plan.dropped)
     return replace(plan, changes=changes, dropped=dropped, sent=sent, unexamined=unexamined)
 
 
 def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
     """The next brief, for a model that answers in its own time."""
-    night = read_input(repository, "HEAD")
-    with preloading(night.memory):
-        return dreamer.brief(dreamer.open(night, partial(_rehearse, night, night.config.dream.limit)))
+    inputs = read_input(repository, "HEAD")
+    draft = DraftPlan.start(inputs)
+    with preloading(inputs.memory):
+        return dreamer.brief(dreamer.open(inputs, draft, partial(_rehearse, inputs, draft)))
 
 
-def _rehearse(night: DreamInput, limit: int, screening: Screening) -> list[Change]:
+def _rehearse(inputs: DreamInput, draft: DraftPlan, screening: Screening) -> list[Change]:
     """What the dream would hold if no model said anything more, the surest first."""
-    return _surest_first(plan_with(night.anew(), (screening.edits, *_RULES), limit).night.accepted)
+    trial = DraftPlan(draft.verdicts, draft.syllabus)
+    plan_with(inputs, trial, (_fixed(screening.edits()), *_RULES))
+    return _surest_first(trial.changes)
 
 
-def plan_with(night: DreamInput, proposers: Iterable[Proposer], limit: int) -> Plan:
-    """Suggestions are verified last, so that one that waits never stands in the way of a change."""
+def _fixed(changes: Iterable[Change]) -> Proposer:
+    return lambda _inputs, _draft: changes
+
+
+def plan_with(inputs: DreamInput, draft: DraftPlan, proposers: Iterable[Proposer]) -> Plan:
+    """Run the proposers in turn, add what passes the verifier to `draft`, and keep the surest.
+
+    Suggestions are verified last, so that one that waits never stands in the way of a change.
+    """
     dropped: list[Dropped] = []
     suggested: list[list[Change]] = []
-    night.limit = limit
+    limit = inputs.limit
     for proposer in proposers:
-        changes = list(proposer(night))
+        changes = list(proposer(inputs, draft))
         suggested.append([change for change in changes if change.suggested])
-        dropped += _admit(night, [change for change in changes if not change.suggested], room=limit + 1)
+        dropped += _admit(inputs, draft, [change for change in changes if not change.suggested], limit + 1)
     for changes in suggested:
-        dropped += _admit(night, changes, room=len(changes))
-    made = _surest_first(change for change in night.accepted if not change.suggested)
+        dropped += _admit(inputs, draft, changes, room=len(changes))
+    made = _surest_first(change for change in draft.changes if not change.suggested)
     chosen = sorted(made[:limit], key=lambda change: OPS.index(change.op))
-    count = propose_count(night.memory, night.uncommitted, night.syllabus)
-    suggestions = _surest_first(change for change in night.accepted if change.suggested)
+    count = propose_count(inputs.memory, inputs.uncommitted, draft.syllabus)
+    suggestions = _surest_first(change for change in draft.changes if change.suggested)
     return Plan(
-        night,
+        inputs,
         changes=(*chosen, *filter(None, [count])),
         dropped=tuple(dropped),
-        has_more=night.holds_more or len(made) > limit,
+        has_more=draft.has_more or len(made) > limit,
         suggestions=tuple(suggestions[:limit]),
         held_back=tuple(suggestions[limit:]),
     )
 
 
-def _admit(night: DreamInput, changes: Iterable[Change], room: int) -> list[Dropped]:
-    """Let the night accept at most `room` changes that pass the verifier. Returns a model's that failed."""
+def _admit(inputs: DreamInput, draft: DraftPlan, changes: Iterable[Change], room: int) -> list[Dropped]:
+    """Add at most `room` changes that pass the verifier to the draft. Returns a model's that failed."""
     dropped = []
     for change in _surest_first(_fused(changes)):
-        if night.has(change):
+        if change in draft:
             continue
-        if problem := objection(night, change):
+        if problem := objection(inputs, draft, change):
             dropped += [Dropped(change.op, change.path, problem)] * change.by_model
             continue
-        night.accept(with_quotes(night, change))
+        draft.add(with_quotes(inputs, change))
         if not (room := room - 1):
             break
     return dropped

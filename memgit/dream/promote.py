@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memgit.check.dead_paths import find_dead_paths
 from memgit.check.inspection import Inspection
 from memgit.check.tree import Tree
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.promotion.candidates import Candidate, candidates
 from memgit.dream.promotion.novelty import KnownFacts, LaterLogs
@@ -26,43 +27,43 @@ MOST_A_NIGHT = 5
 _SPARE = 20
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
-    made = sum(change.op == "promote" and not change.by_model for change in night.accepted)
-    room = night.limit + _SPARE if night.is_limit_given else MOST_A_NIGHT - made
-    placer = Placer(night)
-    for candidate in worth_promoting(night):
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
+    made = sum(change.op == "promote" and not change.by_model for change in draft.changes)
+    room = inputs.limit + _SPARE if inputs.is_limit_given else MOST_A_NIGHT - made
+    placer = Placer(inputs, draft)
+    for candidate in worth_promoting(inputs, draft.changes):
         if room <= 0:
-            night.holds_more = True
+            draft.has_more = True
             return
         if placement := placer.place(candidate):
-            room -= not night.holds_secret(candidate.entry)
-            yield promotion(night, candidate, placement)
+            room -= not inputs.holds_secret(candidate.entry)
+            yield promotion(inputs, candidate, placement)
 
 
-def worth_promoting(night: DreamInput) -> Iterator[Candidate]:
+def worth_promoting(inputs: DreamInput, planned: Sequence[Change] = ()) -> Iterator[Candidate]:
     """The surest wording of each thing that still holds, and that memory lacks."""
-    if "promote" in night.config.dream.skip or not (found := candidates(night)):
+    if "promote" in inputs.config.dream.skip or not (found := candidates(inputs)):
         return
-    found = _with_live_paths(night.memory, found)
-    settled = KnownFacts(night, found)
-    if not (found := [candidate for candidate in found if not settled.covers(candidate)]):
+    found = _with_live_paths(inputs.memory, found)
+    known = KnownFacts(inputs, planned, found)
+    if not (found := [candidate for candidate in found if not known.covers(candidate)]):
         return
-    hindsight = LaterLogs(night, since=min(candidate.day for candidate in found))
+    later_logs = LaterLogs(inputs, since=min(candidate.day for candidate in found))
     for candidate in found:
         # Asked again, since tonight's earlier picks have joined it.
-        if settled.covers(candidate) or (not candidate.is_the_owners and settled.rivals(candidate)):
+        if known.covers(candidate) or (not candidate.is_the_owners and known.rivals(candidate)):
             continue
-        if night.relations.replacement(candidate.entry) or hindsight.overtakes(candidate):
+        if inputs.relations.replacement(candidate.entry) or later_logs.overtakes(candidate):
             continue
         # The verifier drops one with a secret, which must not silence a wording without.
-        if not night.holds_secret(candidate.entry):
-            settled.add(candidate)
+        if not inputs.holds_secret(candidate.entry):
+            known.add(candidate)
         yield candidate
 
 
-def promotion(night: DreamInput, candidate: Candidate, placement: Placement) -> Change:
+def promotion(inputs: DreamInput, candidate: Candidate, placement: Placement) -> Change:
     entry = candidate.entry
-    text = _with_annotations(night, entry, with_links_from(entry.path, placement[0]))
+    text = _with_annotations(inputs, entry, with_links_from(entry.path, placement[0]))
     return Change(
         op="promote",
         path=text.path,
@@ -79,9 +80,9 @@ def promotion(night: DreamInput, candidate: Candidate, placement: Placement) -> 
     )
 
 
-def _with_annotations(night: DreamInput, source: Entry, splice: Splice) -> Splice:
+def _with_annotations(inputs: DreamInput, source: Entry, splice: Splice) -> Splice:
     """The splice, its first line ending in the reference and the comments that `source` has in its log."""
-    if not (log := night.memory.documents.get(source.path)):
+    if not (log := inputs.memory.documents.get(source.path)):
         return splice
     comments = comments_in(log.markdown(*extent(log.lines, replace(source, last_child_line=0))))
     wanted = (split_annotations(source.text)[1].strip(), *comments)

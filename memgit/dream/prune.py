@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from memgit.dream.change import Change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.removal import may_remove, removal
 from memgit.language.genre import is_standing_rule
 from memgit.memory.archive import archive_files
 from memgit.memory.entry import Entry, Shape
@@ -17,18 +19,20 @@ _LEAST_CITATIONS = 20
 _ENTRIES_PER_CITATION = 10
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
-    memory = night.memory
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
+    memory = inputs.memory
     if not has_enough_citations(memory):
         return
     pruned_tonight = sum(
-        path.startswith(f"{ARCHIVE}/{night.today}-prune-") for path in archive_files(memory.snapshot)
+        path.startswith(f"{ARCHIVE}/{inputs.today}-prune-") for path in archive_files(memory.snapshot)
     )
-    unused = sorted((entry for entry in night.current_facts() if _is_unused(night, entry)), key=night.day)
+    unused = sorted(
+        (entry for entry in inputs.current_facts() if _is_unused(inputs, draft, entry)), key=inputs.day
+    )
     since = f"{memory.tally.citations} citations of other entries since {memory.tally.first_cited}"
-    for entry in unused[: max(0, night.config.dream.prune_limit - pruned_tonight)]:
-        reason = f"Written on {night.day(entry)} and never cited, against {since}."
-        yield night.removal("prune", [entry], reason, _CONFIDENCE)
+    for entry in unused[: max(0, inputs.config.dream.prune_limit - pruned_tonight)]:
+        reason = f"Written on {inputs.day(entry)} and never cited, against {since}."
+        yield removal(inputs.memory, "prune", [entry], reason, _CONFIDENCE)
 
 
 def has_enough_citations(memory: Memory) -> bool:
@@ -40,12 +44,12 @@ def has_enough_citations(memory: Memory) -> bool:
     )
 
 
-def _is_unused(night: DreamInput, entry: Entry) -> bool:
-    memory, days = night.memory, night.config.days.prune
+def _is_unused(inputs: DreamInput, draft: DraftPlan, entry: Entry) -> bool:
+    memory, days = inputs.memory, inputs.config.days.prune
     record, document = memory.record(entry.id), memory.documents[entry.path]
-    if entry.kind != Kind.STABLE or record.citations or night.age(entry) <= days:
+    if entry.kind != Kind.STABLE or record.citations or inputs.age(entry) <= days:
         return False
-    if record.added and (night.today - record.added).days <= days:
+    if record.added and (inputs.today - record.added).days <= days:
         return False
     # What is always loaded is used without being recalled, and a topic file is one memory.
     if memory.layout.is_always_loaded(entry.path) or is_index(entry.path) or document.is_topic_file:
@@ -53,7 +57,7 @@ def _is_unused(night: DreamInput, entry: Entry) -> bool:
     is_loose = entry.shape == Shape.ITEM and not (
         entry.parent or entry.has_children or memory.is_numbered(entry)
     )
-    if not is_loose or is_standing_rule(entry) or night.holds_secret(entry) or night.is_evidence(entry):
+    if not is_loose or is_standing_rule(entry) or inputs.holds_secret(entry) or draft.rests_on(entry):
         return False
-    is_used_elsewhere = any(memory.record(twin.id).citations for twin in night.relations.duplicates(entry))
-    return not is_used_elsewhere and night.may_remove("prune", entry)
+    is_used_elsewhere = any(memory.record(twin.id).citations for twin in inputs.relations.duplicates(entry))
+    return not is_used_elsewhere and may_remove(inputs, draft, "prune", entry)

@@ -15,25 +15,25 @@ LONGEST_QUOTE = 300
 _LONGEST_CONTEXT = 60
 
 
-def with_quotes(night: DreamInput, change: Change) -> Change:
+def with_quotes(inputs: DreamInput, change: Change) -> Change:
     """`change` with a quote for each place: its own or else the memory's, without secrets, and cut short."""
     topic = set(normalise(change.after or change.before or "").split())
     evidence = (
         replace(
             place,
-            quote=_excerpt(redact(place.quote or _written_at(night, place)), topic),
-            context=_context(night, place),
+            quote=_excerpt(redact(place.quote or _written_at(inputs, place)), topic),
+            context=_context(inputs, place),
         )
         for place in change.evidence
     )
     return replace(change, evidence=tuple(evidence))
 
 
-def _written_at(night: DreamInput, place: Evidence) -> str:
+def _written_at(inputs: DreamInput, place: Evidence) -> str:
     """The line, or all of a wrapped paragraph or item that starts on it."""
-    document = night.memory.documents.get(place.path)
+    document = inputs.memory.documents.get(place.path)
     if not document:
-        return next((entry.text for entry in night.statements if entry.path == place.path), "")
+        return next((entry.text for entry in inputs.statements if entry.path == place.path), "")
     starting = [e for e in document.between(place.line, place.line) if e.line == place.line]
     end_line = starting[0].end_line if starting and starting[0].shape != Shape.CODE else place.line
     if holds_secret(document, place.line, end_line):
@@ -42,8 +42,8 @@ def _written_at(night: DreamInput, place: Evidence) -> str:
     return markdown.removeprefix(bullet_of(markdown))
 
 
-def _context(night: DreamInput, place: Evidence) -> tuple[str, ...]:
-    document = night.memory.documents.get(place.path)
+def _context(inputs: DreamInput, place: Evidence) -> tuple[str, ...]:
+    document = inputs.memory.documents.get(place.path)
     entries = document.between(place.line, place.line) if document else []
     if not entries or entries[0].stands_alone:
         return ()

@@ -14,7 +14,9 @@ from memgit.check.finding import Fault
 from memgit.check.repairs import Repair, find_faults, repairs_of
 from memgit.check.rules.unindexed import find_unindexed
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.removal import may_remove, removal
 from memgit.language.references import find_references
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
@@ -28,58 +30,58 @@ _MOST_WORDS = 20
 _LONGEST_HOOK = 120
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
-    memory = night.memory
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
+    memory = inputs.memory
     # Nobody wants to review the paths in an old draft.
-    entries = dict.fromkeys([*memory.entries(Kind.INSTRUCTION), *night.current_facts()])
-    faults = find_faults(memory, [entry for entry in entries if not night.is_edited(entry)])
-    yield from (_repair(night, repair) for repair in repairs_of(memory, faults))
-    yield from (_suggestion(night, repair) for repair in repairs_of(memory, faults, sure=False))
-    yield from _removals(night, faults)
-    yield from (_listing(index, topic) for index, topic in find_unindexed(memory) if _has_room(night, index))
+    entries = dict.fromkeys([*memory.entries(Kind.INSTRUCTION), *inputs.current_facts()])
+    faults = find_faults(memory, [entry for entry in entries if not draft.edits(entry)])
+    yield from (_repair(inputs, repair) for repair in repairs_of(memory, faults))
+    yield from (_suggestion(inputs, repair) for repair in repairs_of(memory, faults, sure=False))
+    yield from _removals(inputs, draft, faults)
+    yield from (_listing(index, topic) for index, topic in find_unindexed(memory) if _has_room(inputs, index))
 
 
-def _repair(night: DreamInput, repair: Repair) -> Change:
+def _repair(inputs: DreamInput, repair: Repair) -> Change:
     entry = repair.entry
     return Change(
         op="repair",
         path=entry.path,
-        before=night.memory.markdown(entry),
+        before=inputs.memory.markdown(entry),
         after=repair.markdown,
         reason=repair.reason,
         evidence=_evidence(repair.faults),
         subjects=(entry.id,),
         splices=(Splice.replacing(entry, repair.markdown),),
         confidence=_SURE,
-        evidence_day=night.day(entry),  # Mending its wording vouches for nothing, so it keeps its age.
+        evidence_day=inputs.day(entry),  # Mending its wording vouches for nothing, so it keeps its age.
         inherits=(entry.id,),
     )
 
 
-def _suggestion(night: DreamInput, repair: Repair) -> Change:
+def _suggestion(inputs: DreamInput, repair: Repair) -> Change:
     """One that does more than respell a name is a `supersede`, so that the old text goes to the archive."""
-    change = replace(_repair(night, repair), confidence=_LIKELY, suggested=True)
+    change = replace(_repair(inputs, repair), confidence=_LIKELY, suggested=True)
     days = [fault.proof.day for fault in repair.faults if fault.proof]
     if not days:
         return change
     return replace(
-        change, op="supersede", evidence_day=max(night.day(repair.entry), *days), news_day=max(days)
+        change, op="supersede", evidence_day=max(inputs.day(repair.entry), *days), news_day=max(days)
     )
 
 
-def _removals(night: DreamInput, faults: Sequence[Fault]) -> Iterator[Change]:
+def _removals(inputs: DreamInput, draft: DraftPlan, faults: Sequence[Fault]) -> Iterator[Change]:
     by_entry: dict[Entry, list[Fault]] = defaultdict(list)
     for fault in faults:
         if fault.entry and fault.gone:
             by_entry[fault.entry].append(fault)
     for entry, losses in by_entry.items():
         gone = {fault.gone for fault in losses}
-        is_whole = _says_nothing_else(entry, gone) and not _is_part_of_more(night, entry, gone)
-        if is_whole and night.may_remove("expire", entry):
+        is_whole = _says_nothing_else(entry, gone) and not _is_part_of_more(inputs, entry, gone)
+        if is_whole and may_remove(inputs, draft, "expire", entry):
             reason = " ".join(dict.fromkeys(fault.message for fault in losses))
-            removal = night.removal("expire", [entry], reason, _POSSIBLE)
-            if not night.memory.is_numbered(entry):
-                yield replace(removal, evidence=_evidence(losses), suggested=True)
+            change = removal(inputs.memory, "expire", [entry], reason, _POSSIBLE)
+            if not inputs.memory.is_numbered(entry):
+                yield replace(change, evidence=_evidence(losses), suggested=True)
 
 
 def _says_nothing_else(entry: Entry, gone: set[str]) -> bool:
@@ -91,9 +93,9 @@ def _says_nothing_else(entry: Entry, gone: set[str]) -> bool:
     return bool(is_short and is_alone) and entry.shape != Shape.CODE and not entry.has_children
 
 
-def _is_part_of_more(night: DreamInput, entry: Entry, gone: set[str]) -> bool:
+def _is_part_of_more(inputs: DreamInput, entry: Entry, gone: set[str]) -> bool:
     """Cutting one detail of an item, or one mention of several, hides the clue that the rest is stale too."""
-    others = (other for other in night.memory.documents[entry.path].entries if other is not entry)
+    others = (other for other in inputs.memory.documents[entry.path].entries if other is not entry)
     is_a_detail = entry.parent is not None and entry.parent.shape == Shape.ITEM
     return is_a_detail or any(name in other.text for other in others for name in gone)
 
@@ -105,9 +107,9 @@ def _evidence(faults: Sequence[Fault]) -> tuple[Evidence, ...]:
     return tuple(dict.fromkeys([*(Evidence(fault.path, fault.line) for fault in faults), *shown]))
 
 
-def _has_room(night: DreamInput, index: Document) -> bool:
-    usage = night.memory.usage(index)
-    return night.config.rules["unindexed"] != "off" and not (usage and usage.first_dropped_line)
+def _has_room(inputs: DreamInput, index: Document) -> bool:
+    usage = inputs.memory.usage(index)
+    return inputs.config.rules["unindexed"] != "off" and not (usage and usage.first_dropped_line)
 
 
 def _listing(index: Document, topic: Document) -> Change:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from memgit.dream.amendments import moved, reworded
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
-from memgit.dream.input import DreamInput
+from memgit.dream.draft import DraftPlan
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.run import dream_branch, write_dream
 from memgit.dream.saved import load_changes, replan
@@ -49,16 +49,14 @@ def accepted_changes(plan: Plan, answers: Answers) -> list[Change]:
     _require_consistent(plan, answers)
     taken = [change for change in plan.reviewable if change.id in answers.taken]
     made = {change.id: change for change in taken if change.id not in {*answers.reword, *answers.move}}
-    night = DreamInput(
-        plan.memory, plan.night.refusals, plan.night.statements.values(), plan.night.uncommitted
-    )
+    draft = DraftPlan.start(plan.inputs)
     for change in made.values():
-        night.accept(change)
+        draft.add(change)
     for change in (change for change in taken if change.id not in made):
         revised = _revised(plan, change, answers)
-        if problem := objection(night, revised):
+        if problem := objection(plan.inputs, draft, revised):
             raise InputError(f"Change {change.id} cannot be made like that: {problem}. Nothing was applied.")
-        night.accept(revised)
+        draft.add(revised)
         made[change.id] = revised
     return [made[change.id] for change in taken]
 

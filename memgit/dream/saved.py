@@ -1,12 +1,13 @@
 """A dream's changes kept for `review`, and moved onto commits that came after them."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 
 from memgit.dream.change import Change, read_change, write_change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import read_input
 from memgit.dream.plan import Plan, plan_with
 from memgit.files import write_atomically
@@ -35,12 +36,12 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
         return None
 
 
-def replan(repository: Repository, revision: str, base: str, changes: Iterable[Change]) -> Plan:
+def replan(repository: Repository, revision: str, base: str, changes: Sequence[Change]) -> Plan:
     """Changes planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
-    night = read_input(repository, revision)
-    night.syllabus.learn(Journal.load(repository).questions)
-    waiting = list(moved_onto(night.memory, base, changes))
-    return plan_with(night, [lambda _: waiting], len(waiting))
+    inputs = read_input(repository, revision, limit=len(changes))
+    draft = DraftPlan.start(inputs)
+    draft.syllabus.learn(Journal.load(repository).questions)
+    return plan_with(inputs, draft, [lambda *_: moved_onto(inputs.memory, base, changes)])
 
 
 def moved_onto(memory: Memory, base: str, changes: Iterable[Change]) -> Iterator[Change]:

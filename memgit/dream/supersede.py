@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import keeping_order, loses_annotations
+from memgit.dream.removal import may_remove, removal
 from memgit.judge.rules.copies import is_needless_copy
 from memgit.judge.rules.relations import Replacement
 from memgit.language.assignments import Assignment
@@ -24,25 +26,25 @@ from memgit.memory.layout import is_index
 _CONFIDENCE = 0.95
 
 
-def propose(night: DreamInput) -> Iterator[Change]:
+def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     replaced = {
-        entry: found for entry in night.current_facts() if (found := night.relations.replacement(entry))
+        entry: found for entry in inputs.current_facts() if (found := inputs.relations.replacement(entry))
     }
     written: list[Entry] = []
-    for entry in sorted(replaced, key=lambda entry: keeping_order(night, entry)):
-        found, fact = replaced[entry], night.relations.fact(entry)
+    for entry in sorted(replaced, key=lambda entry: keeping_order(inputs, entry)):
+        found, fact = replaced[entry], inputs.relations.fact(entry)
         old = fact.liking or fact.assignment
         if not (old and found.value and (updated := _updated(entry, old, found.value))):
             continue
-        if not night.may_remove("supersede", entry, night.day(found.newer)):
+        if not may_remove(inputs, draft, "supersede", entry, inputs.day(found.newer)):
             continue
-        if _would_go_next(night, updated, found, written) or _is_saved_anew(night, entry, old, found.newer):
-            yield _archiving(night, entry, found)
-        elif change := _rewriting(night, entry, old, found):
+        if _would_go_next(inputs, updated, found, written) or _is_saved_anew(inputs, entry, old, found.newer):
+            yield _archiving(inputs, entry, found)
+        elif change := _rewriting(inputs, entry, old, found):
             written.append(updated)
-            yield _with_description(change, night.memory.documents[entry.path], old, found.value)
-            hooks = (hook for hook in _index_lines(night, entry, old) if hook not in replaced)
-            yield from filter(None, (_rewriting(night, hook, old, found) for hook in hooks))
+            yield _with_description(change, inputs.memory.documents[entry.path], old, found.value)
+            hooks = (hook for hook in _index_lines(inputs, draft, entry, old) if hook not in replaced)
+            yield from filter(None, (_rewriting(inputs, hook, old, found) for hook in hooks))
 
 
 def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
@@ -56,48 +58,50 @@ def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
     return replace(entry, text=text + annotations, cells=cells) if text else None
 
 
-def _would_go_next(night: DreamInput, updated: Entry, found: Replacement, written: list[Entry]) -> bool:
+def _would_go_next(inputs: DreamInput, updated: Entry, found: Replacement, written: list[Entry]) -> bool:
     """Whether the next dream would expire or merge the line, had this one rewritten it."""
-    if updated.kind == Kind.OPERATIONAL and night.age(found.newer) >= night.config.days.expire_untouched:
+    if updated.kind == Kind.OPERATIONAL and inputs.age(found.newer) >= inputs.config.days.expire_untouched:
         return True
-    relations = night.relations
+    relations = inputs.relations
     alike = [other for other in written if relations.fact(other).wording == relations.fact(updated).wording]
     alike += (
         o for o in relations.duplicates(updated) if o.file_kind.is_curated and not relations.replacement(o)
     )
-    pairs = (sorted((updated, other), key=lambda e: keeping_order(night, e), reverse=True) for other in alike)
-    return any(is_needless_copy(night.memory, relations, *pair) for pair in pairs)
+    pairs = (
+        sorted((updated, other), key=lambda e: keeping_order(inputs, e), reverse=True) for other in alike
+    )
+    return any(is_needless_copy(inputs.memory, relations, *pair) for pair in pairs)
 
 
-def _is_saved_anew(night: DreamInput, entry: Entry, old: Assignment, newer: Entry) -> bool:
+def _is_saved_anew(inputs: DreamInput, entry: Entry, old: Assignment, newer: Entry) -> bool:
     """Whether an agent that only appends put the new value in the same list, and `entry` says no more."""
-    document, stated = night.memory.documents[entry.path], night.relations.fact(newer).assignment
+    document, stated = inputs.memory.documents[entry.path], inputs.relations.fact(newer).assignment
     if not (entry.is_saved or document.delimiter) or (entry.path, entry.headings) != (
         newer.path,
         newer.headings,
     ):
         return False
-    says_no_more = not (normalise(old.remark) or loses_annotations(night, entry, newer))
+    says_no_more = not (normalise(old.remark) or loses_annotations(inputs, entry, newer))
     return says_no_more and stated is not None and not stated.is_event and old.name <= stated.name
 
 
-def _archiving(night: DreamInput, entry: Entry, found: Replacement) -> Change:
-    day = night.day(found.newer)
-    reason = f"Written on {night.day(entry)}; an entry of {day} says otherwise."
-    change = night.removal("supersede", [entry], reason, _CONFIDENCE)
+def _archiving(inputs: DreamInput, entry: Entry, found: Replacement) -> Change:
+    day = inputs.day(found.newer)
+    reason = f"Written on {inputs.day(entry)}; an entry of {day} says otherwise."
+    change = removal(inputs.memory, "supersede", [entry], reason, _CONFIDENCE)
     return replace(change, evidence=(Evidence.of(found.newer), Evidence.of(entry)), evidence_day=day)
 
 
-def _rewriting(night: DreamInput, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
+def _rewriting(inputs: DreamInput, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
     """Only the value changes. None if it cannot be told from the rest of the line."""
-    markdown = night.memory.markdown(entry)
+    markdown = inputs.memory.markdown(entry)
     bullet = bullet_of(markdown)
     statement, annotations = split_annotations(markdown[len(bullet) :])
     if not (found.value and (text := with_value(statement, old.value, found.value))):
         return None
     after = bullet + text + annotations
     splices = (Splice.replacing(entry, after),)
-    return replace(_archiving(night, entry, found), before=markdown, after=after, splices=splices)
+    return replace(_archiving(inputs, entry, found), before=markdown, after=after, splices=splices)
 
 
 def _with_description(change: Change, document: Document, old: Assignment, new: str) -> Change:
@@ -117,14 +121,18 @@ def _with_description(change: Change, document: Document, old: Assignment, new: 
     return change
 
 
-def _index_lines(night: DreamInput, entry: Entry, old: Assignment) -> Iterator[Entry]:
+def _index_lines(inputs: DreamInput, draft: DraftPlan, entry: Entry, old: Assignment) -> Iterator[Entry]:
     """Those that link to the entry's file and repeat its value."""
-    document, name = night.memory.documents[entry.path], posixpath.basename(entry.path)
-    for index in (d for path, d in night.memory.documents.items() if is_index(path) and name in d.text):
+    document, name = inputs.memory.documents[entry.path], posixpath.basename(entry.path)
+    for index in (d for path, d in inputs.memory.documents.items() if is_index(path) and name in d.text):
         link = posixpath.relpath(entry.path, posixpath.dirname(index.path) or ".")
         for hook in index.entries:
             is_linked = any(f"]({prefix}{link})" in hook.text for prefix in ("", "./"))
-            if is_linked and _repeats(hook.text, document, old) and night.may_remove("supersede", hook):
+            if (
+                is_linked
+                and _repeats(hook.text, document, old)
+                and may_remove(inputs, draft, "supersede", hook)
+            ):
                 yield hook
 
 

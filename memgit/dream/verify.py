@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from memgit.dream.change import OPS, Change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.judge.verdicts import OUTDATING, Outcome
 from memgit.language.redaction import holds_secret
@@ -17,65 +18,62 @@ from memgit.memory.text import UNDECODED, UnreadableError
 from memgit.messages import warn
 
 
-def objection(night: DreamInput, change: Change) -> str | None:
-    """Why `change` must not be made, or None."""
-    for test in (
-        _is_malformed,
-        _is_refused,
-        _is_overruled,
-        _edits_what_it_must_not,
-        _copies_a_secret,
-        _collides,
-        _takes_a_neighbour,
-        _harms_the_file,
-    ):
-        if problem := test(night, change):
-            return problem
-    return None
+def objection(inputs: DreamInput, draft: DraftPlan, change: Change) -> str | None:
+    """Why `change` must not be added to the draft, or None if it may be."""
+    return (
+        _is_malformed(inputs, change)
+        or _is_refused(inputs, change)
+        or _is_overruled(inputs, draft, change)
+        or _edits_what_it_must_not(inputs, change)
+        or _copies_a_secret(inputs, change)
+        or _collides(draft, change)
+        or _takes_a_neighbour(inputs, change)
+        or _harms_the_file(inputs, change)
+    )
 
 
-def _is_malformed(night: DreamInput, change: Change) -> str | None:
+def _is_malformed(inputs: DreamInput, change: Change) -> str | None:
     if change.op not in OPS or not change.splices or not change.evidence:
         return "it has no known op, no edit or no evidence"
-    if change.op in night.config.dream.skip:
+    if change.op in inputs.config.dream.skip:
         return f"the config skips `{change.op}`"
     if any(
         not path.startswith(".memgit/") or ".." in path for path in (*change.deletes, *dict(change.writes))
     ):
         return "it writes or deletes a file outside .memgit/"
-    statements = {entry.path for entry in night.statements}
+    statements = {entry.path for entry in inputs.statements}
     for place in change.evidence if change.op != "undo" else ():
-        document = night.memory.documents.get(place.path)
+        document = inputs.memory.documents.get(place.path)
         is_there = place.path in statements or (document and 1 <= place.line <= len(document.lines))
-        if not (is_there or night.code.covers(place.path)):
+        if not (is_there or inputs.code.covers(place.path)):
             return "its evidence is not in memory"
     return None
 
 
-def _is_refused(night: DreamInput, change: Change) -> str | None:
-    return "it was refused before" if change.is_refused_by(night.refusals) else None
+def _is_refused(inputs: DreamInput, change: Change) -> str | None:
+    return "it was refused before" if change.is_refused_by(inputs.refusals) else None
 
 
-def _is_overruled(night: DreamInput, change: Change) -> str | None:
+def _is_overruled(inputs: DreamInput, draft: DraftPlan, change: Change) -> str | None:
     """A model's verdict stops the rules, and the owner's `confirm` stops a model."""
     if change.by_model and change.op not in OUTDATING:
         return None
     for subject in change.subjects:
-        confirmed = night.memory.record(subject).confirmed
+        confirmed = inputs.memory.record(subject).confirmed
         if change.by_model and confirmed and confirmed >= (change.evidence_day or confirmed):
             return "the entry has been confirmed since its evidence"
-    if not night.verdicts or not (evidence := night.evidence_id(change)):
+    if not draft.verdicts or not (evidence := inputs.evidence_id(change)):
         return None
-    outcomes = {night.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects}
-    is_doubted = Outcome.LIKELY in outcomes or (change.op in OUTDATING and night.verdicts.outdating(evidence))
+    outcomes = {draft.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects}
+    is_doubted = Outcome.LIKELY in outcomes or (change.op in OUTDATING and draft.verdicts.outdating(evidence))
     return "a model vetoed it" if Outcome.VETOED in outcomes or (is_doubted and not change.by_model) else None
 
 
-def _edits_what_it_must_not(night: DreamInput, change: Change) -> str | None:
-    memory = night.memory
+def _edits_what_it_must_not(inputs: DreamInput, change: Change) -> str | None:
+    memory = inputs.memory
     for splice in change.splices:
         document = memory.documents.get(splice.path)
-        kind = document.kind if document else _kind_of_new_file(night, change, splice.path)
+        kind = document.kind if document else _kind_of_new_file(inputs, change, splice.path)
         may_edit_instructions = (
             change.suggested or change.op in ("repair", "undo") or _is_of_saved(document, splice)
         )
@@ -107,16 +105,16 @@ def _is_of_description(document: Document, splice: Splice) -> bool:
     )
 
 
-def _kind_of_new_file(night: DreamInput, change: Change, path: str) -> Kind | None:
+def _kind_of_new_file(inputs: DreamInput, change: Change, path: str) -> Kind | None:
     """None if the path is not free. A file beside an index becomes memory through the link to it."""
-    if not night.can_create(path):
+    if path not in inputs.free_paths:
         return None
     is_linked = any(is_index(s.path) and path.rpartition("/")[2] in "".join(s.lines) for s in change.splices)
-    return replace(night.memory.layout, linked=(path,) if is_linked else ()).kind_of(path)
+    return replace(inputs.memory.layout, linked=(path,) if is_linked else ()).kind_of(path)
 
 
-def _copies_a_secret(night: DreamInput, change: Change) -> str | None:
-    documents = night.memory.documents
+def _copies_a_secret(inputs: DreamInput, change: Change) -> str | None:
+    documents = inputs.memory.documents
     spans = [(s.path, s.line, s.end_line) for s in change.splices if s.removes]
     spans += [(place.path, place.line, place.line) for place in change.evidence]
     for path, line, end_line in spans:
@@ -137,15 +135,15 @@ def _copies_a_secret(night: DreamInput, change: Change) -> str | None:
     return None
 
 
-def _collides(night: DreamInput, change: Change) -> str | None:
-    if any(map(night.collides, change.splices)) or night.has(change):
+def _collides(draft: DraftPlan, change: Change) -> str | None:
+    if any(map(draft.collides, change.splices)) or change in draft:
         return "another change edits the same lines"
     return None
 
 
-def _takes_a_neighbour(night: DreamInput, change: Change) -> str | None:
+def _takes_a_neighbour(inputs: DreamInput, change: Change) -> str | None:
     for splice in change.splices if change.archives and change.op != "undo" else ():
-        document = night.memory.documents.get(splice.path)
+        document = inputs.memory.documents.get(splice.path)
         if document and len(splice.lines) <= splice.end_line - splice.line:
             entries = document.between(splice.line, splice.end_line)
             if any(shares_its_lines(document, entry) for entry in entries):
@@ -153,13 +151,13 @@ def _takes_a_neighbour(night: DreamInput, change: Change) -> str | None:
     return None
 
 
-def _harms_the_file(night: DreamInput, change: Change) -> str | None:
+def _harms_the_file(inputs: DreamInput, change: Change) -> str | None:
     """Every entry outside the edit must read as it did, and what moves must arrive."""
     if change.op == "demote" and any(UNDECODED in line for s in change.splices for line in s.lines):
         return "it would move bytes that it cannot read"
     lost: Counter[str] = Counter()
     for path in dict.fromkeys(splice.path for splice in change.splices):
-        before = night.memory.document_or_new(path)
+        before = inputs.memory.document_or_new(path)
         splices = [splice for splice in change.splices if splice.path == path]
         try:
             after = Document(path, apply_splices(before.file.data, splices).data, before.kind, quiet=True)

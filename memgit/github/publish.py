@@ -13,6 +13,7 @@ from typing import Any, Literal
 from memgit import markup
 from memgit.dream.branch import BRANCH
 from memgit.dream.change import Change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.dreamer.sharing import shared_journal
 from memgit.dream.input import DreamInput, read_input
@@ -158,19 +159,19 @@ class _Attempt:
         )
         return self._suggestions.applied_to(_without(plan, situation.ballot.unticked)), refusals
 
-    def _ticked_suggestions(self, night: DreamInput) -> Iterator[Change]:
+    def _ticked_suggestions(self, inputs: DreamInput, _: DraftPlan) -> Iterator[Change]:
         """As they read when they were ticked, whatever a model says now."""
         ticked = self._suggestions.ticked
         for pull in dict.fromkeys(ticked.values()):
             if offer := self._situation.offer_in(pull):
                 taken = [change for change in offer.everything if ticked.get(change.id) == pull]
-                yield from moved_onto(night.memory, offer.base, taken)
+                yield from moved_onto(inputs.memory, offer.base, taken)
 
-    def _still_in_review(self, night: DreamInput) -> Iterator[Change]:
+    def _still_in_review(self, inputs: DreamInput, _: DraftPlan) -> Iterator[Change]:
         """A model may not say the same twice, and what awaits review should not come and go."""
         if self._pull and (offer := self._situation.offer):
             waiting = [change for change in offer.everything if change.by_model or change.suggested]
-            yield from moved_onto(night.memory, offer.base, waiting)
+            yield from moved_onto(inputs.memory, offer.base, waiting)
 
     def _follow_boxes(self, offer: Offer, refused: Sequence[Checkbox]) -> tuple[Plan, list[Refusal]]:
         """The branch on the base that it has, less the unticked changes, and with the ticked suggestions."""
@@ -178,8 +179,8 @@ class _Attempt:
         recorded = read_refusals(Revision(self._repository, self._situation.tip))
         refusals = {refusal.id: refusal for refusal in recorded if refusal.id in offer.refusals}
         refusals |= {box.refusal.id: box.refusal for box in refused if box.refusal.op != "count"}
-        night = read_input(self._repository, offer.base)
-        plan = Plan(night, offer.changes, has_more=offer.has_more, suggestions=offer.suggestions)
+        inputs = read_input(self._repository, offer.base)
+        plan = Plan(inputs, offer.changes, has_more=offer.has_more, suggestions=offer.suggestions)
         return with_suggestions_taken(_without(plan, refused), self._suggestions.ticked), list(
             refusals.values()
         )

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.render import render
 from memgit.dream.restore import RestorePlace
@@ -22,9 +23,9 @@ from memgit.messages import warn
 
 
 def propose_undoing(
-    situation: RemoteState, verdicts: Iterable[PullRefusal], night: DreamInput
+    situation: RemoteState, verdicts: Iterable[PullRefusal], inputs: DreamInput, _: DraftPlan
 ) -> Iterator[Change]:
-    memory, late = night.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
+    memory, late = inputs.memory, [verdict for verdict in verdicts if verdict.pull.is_merged]
     archive = read_archive(memory.snapshot) if late else []
     branches = {pull: _MergedBranch.fetch(situation, pull) for pull in {verdict.pull for verdict in late}}
     for verdict in late:

@@ -200,10 +200,10 @@ def _backlog(memory: Memory) -> Backlog:
     since = (path for path, day in days.items() if day >= (last_dream or date.min) and path not in unread)
     logs = sorted(since, key=lambda path: (days[path], path), reverse=True)
     sample = Memory(Overlay(memory.snapshot, dict.fromkeys(days.keys() - logs[:SAMPLED_LOGS])))
-    night = DreamInput(
+    inputs = DreamInput(
         sample, Refusals(read_refusals(memory.snapshot)), private_statements(memory.repository)
     )
-    promotions = sum(not night.holds_secret(found.entry) for found in worth_promoting(night))
+    promotions = sum(not inputs.holds_secret(found.entry) for found in worth_promoting(inputs))
     return Backlog(last_dream, tuple(logs), promotions, _awaits_review(memory))
 
 

@@ -24,7 +24,7 @@ CHANGE = Change(
 
 def planned(repo, log, change=CHANGE):
     repo.commit("2026-02-20", {"MEMORY.md": f"{CHANGE.before}\n", LOG: log})
-    return plan_dream(Repository.open(repo.root), first=[lambda night: [change]]).changes[0]
+    return plan_dream(Repository.open(repo.root), first=[lambda *_: [change]]).changes[0]
 
 
 @pytest.mark.parametrize(

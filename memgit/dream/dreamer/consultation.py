@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memgit.dream.change import Change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.rulings import as_draft, as_ruling, is_reviewed, verdicts_on
 from memgit.dream.dreamer.screening import Screening
 from memgit.dream.input import DreamInput
@@ -33,12 +34,17 @@ _MOST_RULINGS = 50
 
 class Consultation:
     def __init__(
-        self, night: DreamInput, journal: Journal, rehearse: Rehearsal, saves_each_answer: bool
+        self,
+        inputs: DreamInput,
+        draft: DraftPlan,
+        journal: Journal,
+        rehearse: Rehearsal,
+        saves_each_answer: bool,
     ) -> None:
-        self._night, self.journal, self._rehearse = night, journal, rehearse
+        self._inputs, self._draft, self.journal, self._rehearse = inputs, draft, journal, rehearse
         self.saves_each_answer = saves_each_answer
-        self.screening = Screening(night, journal.waiting)
-        night.syllabus.learn(journal.questions)
+        self.screening = Screening(inputs, draft, journal.waiting)
+        draft.syllabus.learn(journal.questions)
         self._mends: list[tuple[LocatedProposal, Change, Coverage]] = []
         self._drafted: set[str] = set()
 
@@ -46,19 +52,19 @@ class Consultation:
     def caseload(self) -> "Scheduler":
         from memgit.judge.caseload import Scheduler  # Its search needs SciPy, which most dreams do not.
 
-        night = self._night
+        inputs, draft = self._inputs, self._draft
         return Scheduler(
-            night.memory, self.journal, night.verdicts, night.relations, night.refusals.files, night.code
+            inputs.memory, self.journal, draft.verdicts, inputs.relations, inputs.refusals.files, inputs.code
         )
 
     @cached_property
     def teacher(self) -> Teacher:
-        return Teacher(self._night.memory, self._night.syllabus.documents)
+        return Teacher(self._inputs.memory, self._draft.syllabus.documents)
 
     def lessons(self) -> Agenda:
         """What recall has not been taught."""
-        is_wanted = "teach" not in self._night.config.dream.skip
-        return self.teacher.agenda(self._night.syllabus.taught) if is_wanted else Agenda()
+        is_wanted = "teach" not in self._inputs.config.dream.skip
+        return self.teacher.agenda(self._draft.syllabus.taught) if is_wanted else Agenda()
 
     def note_news(self) -> None:
         """Find what has come since the last dream with a model, and how much may be sent for it."""
@@ -74,7 +80,7 @@ class Consultation:
 
     def agenda(self) -> Agenda:
         due = filter(self._needs_review, self._planned.values())
-        rulings = filter(None, (as_ruling(self._night, change) for change in due))
+        rulings = filter(None, (as_ruling(self._inputs, change) for change in due))
         return self.caseload.agenda([*rulings][:_MOST_RULINGS])
 
     def take(self, coverage: Coverage, answered: Sequence[object]) -> None:
@@ -83,7 +89,7 @@ class Consultation:
             warn("Only the first %d of the model's proposals were read.", _MOST_PROPOSALS)
         proposals = [*filter(None, map(self._parsed, answered[:_MOST_PROPOSALS]))]
         if coverage.taught:
-            self._night.syllabus.learn(
+            self._draft.syllabus.learn(
                 questions_in((p for p in proposals if p.op == "teach"), coverage.taught)
             )
             return
@@ -101,7 +107,7 @@ class Consultation:
         drafts = [change for change in self.screening.edits() if change.id in self._drafted]
         drafts.sort(key=lambda change: (change.path, change.splices[0].line))
         self._planned.update((change.id, change) for change in drafts)
-        return Agenda(rulings=tuple(filter(None, (as_draft(self._night, change) for change in drafts))))
+        return Agenda(rulings=tuple(filter(None, (as_draft(self._inputs, change) for change in drafts))))
 
     def follow_mends(self) -> bool:
         """Reopen the other lines that tonight's mends may outdate. Returns whether there are any."""
@@ -115,35 +121,35 @@ class Consultation:
 
     def is_unreviewed_promotion(self, change: Change) -> bool:
         is_the_rules = change.op == "promote" and not change.by_model
-        return is_the_rules and self._needs_review(change) and bool(as_ruling(self._night, change))
+        return is_the_rules and self._needs_review(change) and bool(as_ruling(self._inputs, change))
 
     def save(self) -> None:
         self.journal.waiting = self.screening.waiting
-        self.journal.questions = self._night.syllabus.pending
-        self.journal.save(self._night.memory.repository)
-        self._night.verdicts.save(self._night.memory.repository)
+        self.journal.questions = self._draft.syllabus.pending
+        self.journal.save(self._inputs.memory.repository)
+        self._draft.verdicts.save(self._inputs.memory.repository)
 
     def close(self) -> None:
         """Forget the lines that memory has lost. Those that the dream writes count as known and judged."""
-        night, journal = self._night, self.journal
-        if journal == Journal() and not (self.screening.waiting or night.syllabus.pending):
+        inputs, draft, journal = self._inputs, self._draft, self.journal
+        if journal == Journal() and not (self.screening.waiting or draft.syllabus.pending):
             return
         present = {line.id for line in self._lines}
-        edited = edited_documents(night.memory, night.accepted).values()
+        edited = edited_documents(inputs.memory, draft.changes).values()
         written = {line.id for document in edited for line in all_lines(document)} - present
         journal.read &= set(map(log_line_key, self._lines))
         journal.judged = (journal.judged & present) | written
         journal.known = ((journal.known & present) | written) if journal.known else set()
         journal.leads = {entry: ids for entry, ids in journal.leads.items() if entry in present}
-        night.verdicts = Verdicts(
-            v for v in night.verdicts if v.entry in present and (v.rests_on_code or v.evidence in present)
+        draft.verdicts = Verdicts(
+            v for v in draft.verdicts if v.entry in present and (v.rests_on_code or v.evidence in present)
         )
         self.save()
 
     @cached_property
     def _lines(self) -> list[Entry]:
-        documents = self._night.memory.documents.values()
-        return [*(line for document in documents for line in all_lines(document)), *self._night.code.lines]
+        documents = self._inputs.memory.documents.values()
+        return [*(line for document in documents for line in all_lines(document)), *self._inputs.code.lines]
 
     @cached_property
     def _planned(self) -> dict[str, Change]:
@@ -153,7 +159,7 @@ class Consultation:
         """A model looks once at what the rules propose, and again at its own mend if there is news."""
         if change.by_model:
             return any(subject in self.journal.leads for subject in change.subjects)
-        return not is_reviewed(self._night, change)
+        return not is_reviewed(self._inputs, self._draft.verdicts, change)
 
     def _parsed(self, data: object) -> Proposal | None:
         try:
@@ -170,7 +176,7 @@ class Consultation:
                 self._remember(change, Outcome.VETOED, veto.reason)
                 self.screening.withdraw(change.subjects if change.by_model else ())
                 self.screening.note_veto(change, veto.reason)
-            elif change and not is_reviewed(self._night, change):
+            elif change and not is_reviewed(self._inputs, self._draft.verdicts, change):
                 self._remember(change, Outcome.UPHELD)
             elif veto:
                 self.screening.drop(veto, UnsoundError("the dream has no change with that id"))
@@ -179,13 +185,13 @@ class Consultation:
         # A mend in an instruction file is always a suggestion, however sure it is.
         is_instruction = located.entries[0].file_kind == Kind.INSTRUCTION
         is_sure = located.proposal.is_sure and (is_instruction or not change.suggested)
-        verdicts = self._night.verdicts
+        verdicts = self._draft.verdicts
         for earlier in [verdict for subject in change.subjects for verdict in verdicts.outdating(subject)]:
-            verdicts.add(replace(earlier, outcome=Outcome.VETOED, day=self._night.today))
+            verdicts.add(replace(earlier, outcome=Outcome.VETOED, day=self._inputs.today))
         self._remember(change, Outcome.SURE if is_sure else Outcome.LIKELY, change.reason)
         self._mends.append((located, change, coverage))
         self._drafted.add(change.id)
 
     def _remember(self, change: Change, outcome: Outcome, reason: str = "") -> None:
-        for verdict in verdicts_on(self._night, change, outcome, reason):
-            self._night.verdicts.add(verdict)
+        for verdict in verdicts_on(self._inputs, change, outcome, reason):
+            self._draft.verdicts.add(verdict)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.consultation import Consultation, Rehearsal
 from memgit.dream.dreamer.report import Sent
 from memgit.dream.input import DreamInput
@@ -68,11 +69,11 @@ class Dreamer:
     def is_in_use(self) -> bool:
         return self.model is not None or self.answer is not None
 
-    def open(self, night: DreamInput, rehearse: Rehearsal) -> Consultation:
-        journal = Journal.load(night.memory.repository)
+    def open(self, inputs: DreamInput, draft: DraftPlan, rehearse: Rehearsal) -> Consultation:
+        journal = Journal.load(inputs.memory.repository)
         if self.reread:
             journal = Journal(offered=journal.offered, waiting=journal.waiting, questions=journal.questions)
-        return Consultation(night, journal, rehearse, self.saves_each_answer)
+        return Consultation(inputs, draft, journal, rehearse, self.saves_each_answer)
 
     def brief(self, consultation: Consultation) -> HandedBrief:
         """It counts as read once its answer comes back."""

@@ -7,6 +7,7 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import loses_annotations
 from memgit.dream.quotes import LONGEST_QUOTE
+from memgit.dream.removal import removal
 from memgit.judge.lines import CodeLine, day_of, is_a_record
 from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
 from memgit.judge.proposal import LocatedProposal, UnsoundError
@@ -32,23 +33,23 @@ _LEAD_IN = regex(r"[:：][*_]*$")
 _NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
 
-def edit(night: DreamInput, located: LocatedProposal) -> Change:
+def edit(inputs: DreamInput, located: LocatedProposal) -> Change:
     if located.proposal.op == "expire":
-        located = _with_lead_ins(night, located)
-    _require_editable(night, located)
+        located = _with_lead_ins(inputs, located)
+    _require_editable(inputs, located)
     proposal, first = located.proposal, located.entries[0]
-    confidence = _CONFIDENCE[proposal.op] + _LOADED_BONUS * is_loaded(night.memory, first.path)
+    confidence = _CONFIDENCE[proposal.op] + _LOADED_BONUS * is_loaded(inputs.memory, first.path)
     confidence = round(confidence - _LIKELY_DOUBT * (not proposal.is_sure), 2)
     change = replace(
-        night.removal(proposal.op, located.entries, proposal.reason, confidence),
+        removal(inputs.memory, proposal.op, located.entries, proposal.reason, confidence),
         evidence=places(located),
         # Not before the lines that it edits, or the rules would take a stale copy of one for later news.
-        evidence_day=max(day_of(night.memory, line) for line in (*located.entries, *located.evidence)),
-        news_day=max((day_of(night.memory, line) for line in located.evidence), default=None),
+        evidence_day=max(day_of(inputs.memory, line) for line in (*located.entries, *located.evidence)),
+        news_day=max((day_of(inputs.memory, line) for line in located.evidence), default=None),
         by_model=True,
         suggested=not proposal.is_sure or first.file_kind == Kind.INSTRUCTION,
     )
-    return _OPS[proposal.op](night, located, change)
+    return _OPS[proposal.op](inputs, located, change)
 
 
 def places(located: LocatedProposal) -> tuple[Evidence, ...]:
@@ -71,28 +72,28 @@ def _around(quote: str, line: Entry) -> str:
     return one_line("…" * bool(start) + text[start:], LONGEST_QUOTE)
 
 
-def _with_lead_ins(night: DreamInput, located: LocatedProposal) -> LocatedProposal:
+def _with_lead_ins(inputs: DreamInput, located: LocatedProposal) -> LocatedProposal:
     """A line such as `Open faults:` goes with the last of its list."""
     entries = list(located.entries)
     for entry in entries:  # It grows, since a lead-in may be the last of another's list.
         parent = entry.parent
         if parent and parent not in entries and _LEAD_IN.search(parent.text):
-            nested = night.memory.documents[entry.path].between(parent.end_line + 1, parent.block_end)
+            nested = inputs.memory.documents[entry.path].between(parent.end_line + 1, parent.block_end)
             entries += [parent] * all(other in entries for other in nested if other.parent is parent)
     return replace(located, entries=tuple(sorted(entries, key=lambda entry: entry.line)))
 
 
-def _require_editable(night: DreamInput, located: LocatedProposal) -> None:
+def _require_editable(inputs: DreamInput, located: LocatedProposal) -> None:
     entries, op = located.entries, located.proposal.op
     if not entries or len({entry.path for entry in entries}) > 1 or set(entries) & set(located.evidence):
         raise UnsoundError("its `entries` must be in one file, and must not be their own evidence")
-    document = night.memory.documents[entries[0].path]
+    document = inputs.memory.documents[entries[0].path]
     is_instruction = any(entry.file_kind == Kind.INSTRUCTION for entry in entries)
     if document.kind == Kind.LOG or (is_instruction and op in ("rewrite", "merge")):
         raise UnsoundError(f"{document.path} is not curated memory")
-    if not is_taken_as_true(night.memory, document):
+    if not is_taken_as_true(inputs.memory, document):
         raise UnsoundError(f"{document.path} is not a list of facts")
-    if any(is_a_record(night.memory, entry) for entry in entries):
+    if any(is_a_record(inputs.memory, entry) for entry in entries):
         raise UnsoundError("it would change a record of some day")
     if op != "supersede" and any(entry.shape in _NO_ENTRIES for entry in entries):
         raise UnsoundError("a heading or a description can only be superseded")
@@ -100,20 +101,20 @@ def _require_editable(night: DreamInput, located: LocatedProposal) -> None:
         raise UnsoundError("it has no evidence")
 
 
-def _supersede(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
+def _supersede(inputs: DreamInput, located: LocatedProposal, change: Change) -> Change:
     proposal, entry = located.proposal, located.entries[0]
     if len(located.entries) > 1 or not (proposal.edits or len(proposal.text) == 1):
         raise UnsoundError("it must give one entry its `edits`, or one `text`")
-    before = night.memory.markdown(entry)
+    before = inputs.memory.markdown(entry)
     if proposal.edits:
         after = with_edits(before, entry.shape, proposal.edits)
     else:
         after = with_text(before, entry.shape, without_bullet(proposal.text[0]))
-    require_harmless(after, night.today, old=before)
+    require_harmless(after, inputs.today, old=before)
     old, new = (one_line(without_asides(without_bullet(markdown))) for markdown in (before, after))
     if Reading(old).text == Reading(new).text:
         raise UnsoundError("it changes nothing")
-    sources, context = Sources(night.memory, located.evidence), " ".join((*entry.context, *entry.header))
+    sources, context = Sources(inputs.memory, located.evidence), " ".join((*entry.context, *entry.header))
     doubt = verify_mend(old, new, sources, context=context, by_edits=bool(proposal.edits))
     splices = (Splice.replacing(entry, after),)
     return _doubted(
@@ -121,8 +122,8 @@ def _supersede(night: DreamInput, located: LocatedProposal, change: Change) -> C
     )
 
 
-def _expire(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
-    takes_more = _has_unnamed_nested_lines(night, located.entries)
+def _expire(inputs: DreamInput, located: LocatedProposal, change: Change) -> Change:
+    takes_more = _has_unnamed_nested_lines(inputs, located.entries)
     return _doubted(change, "it takes nested lines along" if takes_more else None)
 
 
@@ -132,10 +133,10 @@ def _doubted(change: Change, doubt: str | None) -> Change:
     return replace(change, suggested=True, reason=f"{change.reason} It is only suggested, since {doubt}.")
 
 
-def _rewrite(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
-    entries, memory = located.entries, night.memory
-    _require_rewordable(night, entries)
-    texts = [plain_entry(text, night.today) for text in dict.fromkeys(located.proposal.text)]
+def _rewrite(inputs: DreamInput, located: LocatedProposal, change: Change) -> Change:
+    entries, memory = located.entries, inputs.memory
+    _require_rewordable(inputs, entries)
+    texts = [plain_entry(text, inputs.today) for text in dict.fromkeys(located.proposal.text)]
     outermost = [entry for entry in entries if entry.parent not in entries]
     if not texts or len({(entry.headings, entry.parent) for entry in outermost}) > 1:
         raise UnsoundError("a rewrite needs `text`, and entries from under one heading and parent")
@@ -160,22 +161,22 @@ def _rewrite(night: DreamInput, located: LocatedProposal, change: Change) -> Cha
         change,
         after=after,
         splices=(Splice(span.path, span.line, end, tuple(after.split("\n"))), *others),
-        evidence_day=min(map(night.day, entries)),  # Rewording makes no fact fresher than it is.
+        evidence_day=min(map(inputs.day, entries)),  # Rewording makes no fact fresher than it is.
         inherits=change.subjects,
     )
 
 
-def _merge(night: DreamInput, located: LocatedProposal, change: Change) -> Change:
+def _merge(inputs: DreamInput, located: LocatedProposal, change: Change) -> Change:
     keeper = located.evidence[0] if located.evidence else None
     if not keeper or not keeper.file_kind.is_curated or keeper.shape in _NO_ENTRIES or located.proposal.text:
         raise UnsoundError("a merge needs no `text`, and as evidence a curated entry that stays as it is")
-    _require_rewordable(night, located.entries)
-    if any(map(night.memory.is_numbered, located.entries)):
+    _require_rewordable(inputs, located.entries)
+    if any(map(inputs.memory.is_numbered, located.entries)):
         raise UnsoundError("it would remove a numbered step")
-    if any(loses_annotations(night, entry, keeper) for entry in located.entries):
+    if any(loses_annotations(inputs, entry, keeper) for entry in located.entries):
         raise UnsoundError("it would lose a comment or a source that the entry that stays lacks")
     _require_kept(located.entries, "\n".join([keeper.text, *keeper.context]))
-    sources = Sources(night.memory, [keeper])
+    sources = Sources(inputs.memory, [keeper])
     for entry in located.entries:
         verify_statement(entry.text, sources)
     return replace(change, keeper=keeper.id, evidence_day=None, inherits=change.subjects)
@@ -189,17 +190,17 @@ _OPS: dict[str, Callable[[DreamInput, LocatedProposal, Change], Change]] = {
 }
 
 
-def _has_unnamed_nested_lines(night: DreamInput, entries: Sequence[Entry]) -> bool:
-    document = night.memory.documents[entries[0].path]
+def _has_unnamed_nested_lines(inputs: DreamInput, entries: Sequence[Entry]) -> bool:
+    document = inputs.memory.documents[entries[0].path]
     return any(inner not in entries for e in entries for inner in document.between(e.line, e.block_end))
 
 
-def _require_rewordable(night: DreamInput, entries: Sequence[Entry]) -> None:
-    if _has_unnamed_nested_lines(night, entries):
+def _require_rewordable(inputs: DreamInput, entries: Sequence[Entry]) -> None:
+    if _has_unnamed_nested_lines(inputs, entries):
         raise UnsoundError("it would remove nested entries that it does not name")
     # Models would otherwise reword their own work night after night.
-    added = filter(None, (night.memory.record(entry.id).added for entry in entries))
-    if any((night.today - day).days < _SETTLING_DAYS for day in added):
+    added = filter(None, (inputs.memory.record(entry.id).added for entry in entries))
+    if any((inputs.today - day).days < _SETTLING_DAYS for day in added):
         raise UnsoundError("a recent dream wrote that entry")
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from memgit.dream.change import Change
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.editing import places
 from memgit.dream.input import DreamInput
 from memgit.dream.promote import promotion
@@ -24,8 +25,8 @@ from memgit.memory.kinds import Kind
 _CONFIDENCE = 0.8
 
 
-def require_promotable(night: DreamInput, located: LocatedProposal) -> None:
-    memory = night.memory
+def require_promotable(inputs: DreamInput, located: LocatedProposal) -> None:
+    memory = inputs.memory
     if located.entries or not (located.proposal.text and located.evidence):
         raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
     source = located.evidence[0]
@@ -36,26 +37,26 @@ def require_promotable(night: DreamInput, located: LocatedProposal) -> None:
             raise UnsoundError(f"{line.path}:{line.line} is pasted chat")
     sources = Sources(memory, located.evidence)
     for text in located.proposal.text:
-        verify_statement(plain_entry(text, night.today), sources)
+        verify_statement(plain_entry(text, inputs.today), sources)
 
 
 class Promoter:
     """For proposals that have passed `require_promotable`."""
 
-    def __init__(self, night: DreamInput, promotions: Sequence[LocatedProposal]) -> None:
-        self._night = night
+    def __init__(self, inputs: DreamInput, draft: DraftPlan, promotions: Sequence[LocatedProposal]) -> None:
+        self._inputs, self._draft = inputs, draft
         self._sources = [located.evidence[0] for located in promotions]
 
     def promote(self, located: LocatedProposal) -> Change:
-        night, proposal, source = self._night, located.proposal, located.evidence[0]
-        if night.is_evidence(source):
+        inputs, proposal, source = self._inputs, located.proposal, located.evidence[0]
+        if self._draft.rests_on(source):
             raise UnsoundError("another change uses that line already")
         candidates = [
             self._candidate(source, without_bullet(text), proposal.reason) for text in proposal.text
         ]
         if not (new := [candidate for candidate in candidates if self._claim(candidate)]):
             raise UnsoundError("memory says it already, or a person refused or deleted it")
-        parts = [promotion(night, c, placement) for c in new if (placement := self._placer.place(c))]
+        parts = [promotion(inputs, c, placement) for c in new if (placement := self._placer.place(c))]
         if not parts:
             raise UnsoundError("memory has no room for it in a file that git keeps")
         return replace(
@@ -76,19 +77,19 @@ class Promoter:
 
     def _candidate(self, source: Entry, text: str, reason: str = "") -> Candidate:
         kind = kind_of(Reading(source)) or kind_of(Reading(text))
-        return Candidate(source, Phrase(text, text), kind, reason, _CONFIDENCE, self._night.day(source))
+        return Candidate(source, Phrase(text, text), kind, reason, _CONFIDENCE, self._inputs.day(source))
 
     @cached_property
     def _placer(self) -> Placer:
-        return Placer(self._night)
+        return Placer(self._inputs, self._draft)
 
     @cached_property
     def _settled(self) -> KnownFacts:
         """It knows refused lines and tonight's new text too, so that no other wording of them gets in."""
-        night = self._night
+        inputs = self._inputs
         known = [self._candidate(entry, entry.text) for entry in self._sources]
-        settled = KnownFacts(night, known)
-        for change in night.accepted:
+        settled = KnownFacts(inputs, self._draft.changes, known)
+        for change in self._draft.changes:
             if change.op in ("promote", "supersede") and change.after:
                 settled.add(self._candidate(self._sources[0], change.after))
         return settled

@@ -8,7 +8,7 @@ from memgit.dream.change import Change
 from memgit.dream.input import DreamInput
 from memgit.judge.agenda import ReviewTask, row_length
 from memgit.judge.lines import all_lines, is_sendable, sendable_lines
-from memgit.judge.verdicts import Outcome, Verdict
+from memgit.judge.verdicts import Outcome, Verdict, Verdicts
 from memgit.language.old_values import OldValue
 from memgit.language.reading import Reading
 from memgit.language.secrets import redact
@@ -22,11 +22,11 @@ _LONGEST_TEXT = 500
 _LONGEST_PASSAGE = 2_000
 
 
-def as_ruling(night: DreamInput, change: Change) -> ReviewTask | None:
+def as_ruling(inputs: DreamInput, change: Change) -> ReviewTask | None:
     """None for a change that no model may see, such as one from a transcript."""
-    memory = night.memory
-    lines = [night.line_of(place) for place in change.evidence]
-    shown = (*lines, *_edited_lines(night, change))
+    memory = inputs.memory
+    lines = [inputs.line_of(place) for place in change.evidence]
+    shown = (*lines, *_edited_lines(inputs, change))
     is_safe = all(line and is_sendable(memory.documents.get(line.path), line) for line in shown)
     if change.op not in _REVIEWED or not is_safe:
         return None
@@ -38,47 +38,49 @@ def as_ruling(night: DreamInput, change: Change) -> ReviewTask | None:
     return ReviewTask(change.id, one_line(redact(summary)), tuple(filter(None, lines)))
 
 
-def as_draft(night: DreamInput, change: Change) -> ReviewTask | None:
+def as_draft(inputs: DreamInput, change: Change) -> ReviewTask | None:
     """A model's own mend, with the passage that it must fit."""
-    ruling, edited = as_ruling(night, change), _edited_lines(night, change)
+    ruling, edited = as_ruling(inputs, change), _edited_lines(inputs, change)
     if not ruling:
         return None
     outcome = f"makes it: {_sides(change)[1][1]}" if change.after else "removes it"
-    document = night.memory.documents[change.path]
+    document = inputs.memory.documents[change.path]
     passage = (*edited, *_around(document, edited), *_echoes(document, edited, change.after or ""))
     return ruling._replace(
         passage=tuple(dict.fromkeys(passage)), marks=tuple((line, outcome) for line in edited)
     )
 
 
-def verdicts_on(night: DreamInput, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
+def verdicts_on(inputs: DreamInput, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
     """One for each entry that it edits or promotes."""
-    if evidence := night.evidence_id(change):
-        day = change.newest_evidence or night.today
-        old_value = _old_value(night, change) if (change.op, outcome) == ("supersede", Outcome.SURE) else None
-        is_of_code = change.evidence[0].path not in night.memory.documents
+    if evidence := inputs.evidence_id(change):
+        day = change.newest_evidence or inputs.today
+        old_value = (
+            _old_value(inputs, change) if (change.op, outcome) == ("supersede", Outcome.SURE) else None
+        )
+        is_of_code = change.evidence[0].path not in inputs.memory.documents
         for subject in change.subjects:
             yield Verdict(
-                change.op, subject, evidence, outcome, night.today, day, reason, old_value, is_of_code
+                change.op, subject, evidence, outcome, inputs.today, day, reason, old_value, is_of_code
             )
 
 
-def is_reviewed(night: DreamInput, change: Change) -> bool:
-    evidence = night.evidence_id(change)
-    return all(night.verdicts.outcome(change.op, subject, evidence) for subject in change.subjects)
+def is_reviewed(inputs: DreamInput, verdicts: Verdicts, change: Change) -> bool:
+    evidence = inputs.evidence_id(change)
+    return all(verdicts.outcome(change.op, subject, evidence) for subject in change.subjects)
 
 
-def _old_value(night: DreamInput, change: Change) -> OldValue | None:
-    titles = [heading.title for line in _edited_lines(night, change)[:1] for heading in line.headings]
+def _old_value(inputs: DreamInput, change: Change) -> OldValue | None:
+    titles = [heading.title for line in _edited_lines(inputs, change)[:1] for heading in line.headings]
     return OldValue.between(change.before or "", change.after or "", "".join(titles[-1:]))
 
 
-def _edited_lines(night: DreamInput, change: Change) -> list[Entry]:
+def _edited_lines(inputs: DreamInput, change: Change) -> list[Entry]:
     return [
         line
         for splice in change.splices
         if splice.removes
-        for line in all_lines(night.memory.documents[splice.path])
+        for line in all_lines(inputs.memory.documents[splice.path])
         if line.line <= splice.end_line and splice.line <= line.end_line
     ]
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import reduce
 
 from memgit.dream.change import Change, Dropped
+from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.editing import edit, places
 from memgit.dream.dreamer.promoting import Promoter, require_promotable
-from memgit.dream.input import DreamInput, emptied_headings
+from memgit.dream.input import DreamInput
+from memgit.dream.removal import emptied_headings
 from memgit.dream.verify import objection
 from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError, locate
 from memgit.language.secrets import redact
@@ -20,15 +22,15 @@ _LONGEST_SHOWN = 200
 class Screening:
     """Holds the proposals that have passed. Those that waited drop out in silence, since most were merged."""
 
-    def __init__(self, night: DreamInput, waiting: Iterable[Proposal]) -> None:
-        self._night = night
+    def __init__(self, inputs: DreamInput, draft: DraftPlan, waiting: Iterable[Proposal]) -> None:
+        self._inputs, self._draft = inputs, draft
         self.dropped: list[Dropped] = []
         self._edits: dict[LocatedProposal, Change] = {}
         self._promotions: dict[object, LocatedProposal] = {}
         self._new: set[object] = set()
         for proposal in waiting:
             with suppress(UnsoundError):
-                self._admit(locate(night.memory, proposal, night.code))
+                self._admit(locate(inputs.memory, proposal, inputs.code))
 
     @property
     def waiting(self) -> list[Proposal]:
@@ -40,7 +42,7 @@ class Screening:
         Returns it with its change, if it is an edit that passes.
         """
         try:
-            located = locate(self._night.memory, proposal, self._night.code)
+            located = locate(self._inputs.memory, proposal, self._inputs.code)
             located = self._with_rest_of_section(located)
             self._admit(located, shown)
         except UnsoundError as error:
@@ -64,21 +66,21 @@ class Screening:
         gone = set(entry_ids)
         self._edits = {located: c for located, c in self._edits.items() if gone.isdisjoint(c.subjects)}
 
-    def edits(self, _: DreamInput | None = None) -> Iterable[Change]:
-        """A proposer, which goes before the rules: of two mends for a line, the model's knows more."""
+    def edits(self) -> Iterable[Change]:
+        """The model's edits. They go before the rules': of two mends for a line, the model's knows more."""
         return self._edits.values()
 
-    def promotions(self, night: DreamInput) -> Iterator[Change]:
+    def promotions(self, inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
         """A proposer, which goes after the rules, so as to know what they have added."""
-        promoter = Promoter(night, [*self._promotions.values()])
+        promoter = Promoter(inputs, draft, [*self._promotions.values()])
         # An open pull request brings its own changes back.
-        in_review = {change.evidence for change in night.accepted if change.by_model}
+        in_review = {change.evidence for change in draft.changes if change.by_model}
         for source, located in [*self._promotions.items()]:
             if places(located) in in_review:
                 continue
             try:
                 change = promoter.promote(located)
-                if problem := objection(night, change):
+                if problem := objection(inputs, draft, change):
                     raise UnsoundError(problem)
                 yield change
             except UnsoundError as error:
@@ -98,22 +100,22 @@ class Screening:
             and any((entry.path, entry.headings) in sections for entry in other.entries)
         ]
         joined = reduce(_joined, [*others, located])
-        if not emptied_headings(self._night.memory.documents[joined.entries[0].path], joined.entries):
+        if not emptied_headings(self._inputs.memory.documents[joined.entries[0].path], joined.entries):
             return located
-        if objection(self._night, edit(self._night, joined)):
+        if objection(self._inputs, self._draft, edit(self._inputs, joined)):
             return located
         self._edits = {other: its for other, its in self._edits.items() if other not in others}
         return joined
 
     def _admit(self, located: LocatedProposal, shown: Collection[str] = ()) -> None:
         if located.proposal.op == "promote":
-            require_promotable(self._night, located)
+            require_promotable(self._inputs, located)
             # A paragraph may hold several facts, and its promotion is one change.
             source = located.evidence[:1]
             self._promotions[source] = _joined(self._promotions.get(source, located), located)
             return
-        change = edit(self._night, located)
-        if problem := objection(self._night, change):
+        change = edit(self._inputs, located)
+        if problem := objection(self._inputs, self._draft, change):
             raise UnsoundError(problem)
         rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}
         staying = [

@@ -60,11 +60,11 @@ class Candidate:
         return Reading(f"{self.phrase.subject} {self.phrase.bare}".strip())
 
 
-def candidates(night: DreamInput) -> list[Candidate]:
+def candidates(inputs: DreamInput) -> list[Candidate]:
     """Surest first, and of equals the newest."""
-    logs = [document for document in night.memory.documents.values() if document.kind == Kind.LOG]
-    found = [*_statements(night), *_remembered(night, logs), *_cited(night), *_mined(night, logs)]
-    found = [candidate for candidate in found if candidate.entry.path not in night.refusals.files]
+    logs = [document for document in inputs.memory.documents.values() if document.kind == Kind.LOG]
+    found = [*_statements(inputs), *_remembered(inputs, logs), *_cited(inputs), *_mined(inputs, logs)]
+    found = [candidate for candidate in found if candidate.entry.path not in inputs.refusals.files]
     found.sort(key=lambda c: (-c.confidence, -c.day.toordinal(), c.entry.path, c.entry.line))
     surest: dict[Entry, Candidate] = {}
     return [candidate for candidate in found if surest.setdefault(candidate.entry, candidate) is candidate]
@@ -85,24 +85,24 @@ def kind_of(reading: Reading) -> str | None:
     return next(sorts, called) if called else None
 
 
-def _statements(night: DreamInput) -> Iterator[Candidate]:
-    for entry, event in night.statements.items():
+def _statements(inputs: DreamInput) -> Iterator[Candidate]:
+    for entry, event in inputs.statements.items():
         reading = Reading(entry)
         if worded := phrase(reading, event.day):
             kind, reason = kind_of(reading) or "rule", f"The user said so on {event.day}."
             yield Candidate(entry, worded.attributed(), kind, reason, _OWNERS, event.day, is_the_owners=True)
 
 
-def _remembered(night: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
+def _remembered(inputs: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     for log in (log for log in logs if f"- {MARKER}" in log.text):
         for reading, _ in own_lines(log):
             is_asked = is_remembered(reading) and not is_temporary(Reading(first_clause(reading)))
-            if is_asked and (found := _candidate(night, reading, "Marked to be remembered", _OWNERS)):
+            if is_asked and (found := _candidate(inputs, reading, "Marked to be remembered", _OWNERS)):
                 yield replace(found, is_the_owners=True)
 
 
-def _cited(night: DreamInput) -> Iterator[Candidate]:
-    memory = night.memory
+def _cited(inputs: DreamInput) -> Iterator[Candidate]:
+    memory = inputs.memory
     for entry_id in sorted(memory.tally.ids):
         citations = memory.record(entry_id).citations
         times = "once" if citations == 1 else f"{citations} times"
@@ -110,17 +110,17 @@ def _cited(night: DreamInput) -> Iterator[Candidate]:
             reading = Reading(_in_prose(entry))
             if entry.file_kind == Kind.LOG and _is_worth_its_citations(reading, citations):
                 confidence = _CITED - 0.01 / citations
-                if found := _candidate(night, reading, f"Cited {times}, but written only", confidence):
+                if found := _candidate(inputs, reading, f"Cited {times}, but written only", confidence):
                     yield replace(found, entry=entry)
 
 
-def _mined(night: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
+def _mined(inputs: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     """Given a limit, a dream goes on to older logs and less sure lines."""
-    days = {log.path: night.memory.log_day(log.path) for log in logs}
-    newest = max(days.values(), default=night.today)
+    days = {log.path: inputs.memory.log_day(log.path) for log in logs}
+    newest = max(days.values(), default=inputs.today)
     by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
     recent = {log for log in by_age[:_MOST_RECENT_LOGS] if newest - days[log.path] <= _RECENT}
-    if night.is_limit_given:
+    if inputs.is_limit_given:
         finds = [find for log in logs for find in mine(log, shipped_classifier())]
     else:
         finds = [find for log in logs if log in recent for find in sure_lines(log)]
@@ -129,12 +129,12 @@ def _mined(night: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     for find in finds:
         if copies[find.reading.body] >= _BOILERPLATE_LOGS or is_remembered(find.reading):
             continue
-        if found := _candidate(night, find.reading, _reason(find), 0):
+        if found := _candidate(inputs, find.reading, _reason(find), 0):
             age = (newest - days[found.entry.path]) / _RECENT
             is_sure = find.is_sure and age <= 1 and _stands_alone(found)
             least, most = _SURE if is_sure else _UNSURE
             merit = find.score * (1 - min(age, 1) / 4)
-            if is_sure or night.is_limit_given:
+            if is_sure or inputs.is_limit_given:
                 yield replace(found, confidence=round(least + (most - least) * merit, 4), is_mined=True)
 
 
@@ -150,8 +150,8 @@ def _reason(find: MinedLine) -> str:
     return "Marked as worth keeping" if find.marker == "remember" else f"Marked as a {find.marker}"
 
 
-def _candidate(night: DreamInput, reading: Reading, reason: str, confidence: float) -> Candidate | None:
-    entry, memory = reading.entry, night.memory
+def _candidate(inputs: DreamInput, reading: Reading, reason: str, confidence: float) -> Candidate | None:
+    entry, memory = reading.entry, inputs.memory
     written = memory.log_day(entry.path)
     if not (worded := phrase(reading, written, memory.documents[entry.path])):
         return None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from memgit.dream.change import Change
 from memgit.dream.input import DreamInput
 from memgit.dream.mining.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.candidates import Candidate
@@ -40,17 +41,19 @@ _CLOSELY = 0.6
 
 
 class KnownFacts:
-    def __init__(self, night: DreamInput, candidates: Sequence[Candidate]) -> None:
-        self._night = night
-        self._updates = set(_updates(night))
+    def __init__(
+        self, inputs: DreamInput, planned: Sequence[Change], candidates: Sequence[Candidate]
+    ) -> None:
+        self._inputs = inputs
+        self._updates = set(_updates(inputs, planned))
         self._said = TermIndex[Entry]()
-        for document in filter(_speaks_for_memory, night.memory.documents.values()):
+        for document in filter(_speaks_for_memory, inputs.memory.documents.values()):
             for entry in document.entries:
                 self._said.add(topic_terms(entry.text), entry)
-        self._refused = {s: r.day for r in night.refusals.standing if r.op == "promote" for s in r.subjects}
+        self._refused = {s: r.day for r in inputs.refusals.standing if r.op == "promote" for s in r.subjects}
         self._rejected = TermIndex[tuple[Reading, date]]()
-        since = min((candidate.day for candidate in candidates), default=night.today) - _DELETION_HOLDS
-        for text, day in (*_refused(night), *_deleted(night, since)):
+        since = min((candidate.day for candidate in candidates), default=inputs.today) - _DELETION_HOLDS
+        for text, day in (*_refused(inputs), *_deleted(inputs, since)):
             reading = Reading(text)
             self._rejected.add(reading.gist, (reading, day))
         # The source of an earlier promotion stands for it, however it has been reworded since.
@@ -64,7 +67,7 @@ class KnownFacts:
             self._is_in_memory(entry)
             or self._is_rejected(candidate)
             or any(repeats(reading, Reading(known)) for known in self._said.near(reading))
-            or any(other.file_kind != Kind.LOG for other in self._night.relations.agreeing(entry))
+            or any(other.file_kind != Kind.LOG for other in self._inputs.relations.agreeing(entry))
         )
 
     def rivals(self, candidate: Candidate) -> bool:
@@ -74,9 +77,9 @@ class KnownFacts:
             is_decided = "decision" in map(marker_of, (known.lead.label, *known.titles[:1]))
             if opposes(reading, known) or (is_a_decision and is_decided and overlaps(reading, known)):
                 return True
-            if not self._night.is_limit_given and repeats_in_part(Reading(candidate.phrase.bare), known):
+            if not self._inputs.is_limit_given and repeats_in_part(Reading(candidate.phrase.bare), known):
                 return True
-            if not self._night.is_limit_given and candidate.is_mined and is_near(reading, known):
+            if not self._inputs.is_limit_given and candidate.is_mined and is_near(reading, known):
                 return True
             common = len(set(reading.gist).intersection(known.gist))
             is_another = swaps_one_term(reading, known) and not is_a_decision
@@ -90,12 +93,12 @@ class KnownFacts:
         self._said.add(candidate.reading.gist, candidate.reading.entry)
 
     def _is_in_memory(self, entry: Entry) -> bool:
-        memory = self._night.memory
+        memory = self._inputs.memory
         return entry in self._updates or memory.tally.heir(entry.id) in memory.history.origins
 
     def _is_rejected(self, candidate: Candidate) -> bool:
         """Newer evidence is the owner saying it again, or a later log with the very line; no paraphrase."""
-        history, entry_id = self._night.memory.history, candidate.entry.id
+        history, entry_id = self._inputs.memory.history, candidate.entry.id
         ids = (entry_id, history.successors.get(entry_id, ""))
         days = [removal.day for i in ids if (removal := history.removals.get(i))]
         if own := [*days, *filter(None, [self._refused.get(entry_id)])]:
@@ -124,25 +127,25 @@ def _speaks_for_memory(document: Document) -> bool:
     return bool(marker_of(name)) or is_fact_list(document)
 
 
-def _updates(night: DreamInput) -> Iterator[Entry]:
+def _updates(inputs: DreamInput, planned: Sequence[Change]) -> Iterator[Entry]:
     """Log lines with a new value for an entry. Writing it in place is `supersede`'s work, or was refused."""
-    leaving = {subject for change in night.accepted if not change.after for subject in change.subjects}
-    leaving -= {subject for change in night.accepted if change.after for subject in change.subjects}
-    for entry in night.facts():
-        if entry.id not in leaving and (found := night.relations.replacement(entry)):
+    leaving = {subject for change in planned if not change.after for subject in change.subjects}
+    leaving -= {subject for change in planned if change.after for subject in change.subjects}
+    for entry in inputs.facts():
+        if entry.id not in leaving and (found := inputs.relations.replacement(entry)):
             yield found.newer
 
 
-def _refused(night: DreamInput) -> Iterator[tuple[str, date]]:
+def _refused(inputs: DreamInput) -> Iterator[tuple[str, date]]:
     """Each refused promotion as it was offered, and as its log has it."""
-    for refusal in (refusal for refusal in night.refusals.standing if refusal.op == "promote"):
+    for refusal in (refusal for refusal in inputs.refusals.standing if refusal.op == "promote"):
         yield from ((line, refusal.day) for line in (refusal.text or refusal.summary).splitlines())
-        yield from ((text, refusal.day) for text in _logged(night, refusal.subjects))
+        yield from ((text, refusal.day) for text in _logged(inputs, refusal.subjects))
 
 
-def _deleted(night: DreamInput, since: date) -> Iterator[tuple[str, date]]:
+def _deleted(inputs: DreamInput, since: date) -> Iterator[tuple[str, date]]:
     """Each entry that left memory for good, read back from git, and any log line that it came from."""
-    memory, history = night.memory, night.memory.history
+    memory, history = inputs.memory, inputs.memory.history
     by_blob: dict[str, list[Removal]] = defaultdict(list)
     withheld = memory.snapshot.withheld({removal.path for removal in history.removals.values()})
     for entry_id, removal in history.removals.items():
@@ -150,7 +153,7 @@ def _deleted(night: DreamInput, since: date) -> Iterator[tuple[str, date]]:
         is_gone = removal.day >= since and memory.tally.heir(entry_id) not in history.origins
         if is_gone and removal.path not in withheld and (not document or _speaks_for_memory(document)):
             by_blob[removal.blob].append(removal)
-            yield from ((text, removal.day) for text in _logged(night, memory.record(entry_id).was))
+            yield from ((text, removal.day) for text in _logged(inputs, memory.record(entry_id).was))
     with blob_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
         for blob, removals in by_blob.items():
             lines = TextFile(read(blob) or b"").lines
@@ -159,8 +162,8 @@ def _deleted(night: DreamInput, since: date) -> Iterator[tuple[str, date]]:
             yield from ((text, day) for text, day in texts if not is_task(text.lstrip("-*+ ")))
 
 
-def _logged(night: DreamInput, ids: Sequence[str]) -> Iterator[str]:
-    return (entry.text for entry_id in ids for entry in night.memory.by_id.get(entry_id, ())[:1])
+def _logged(inputs: DreamInput, ids: Sequence[str]) -> Iterator[str]:
+    return (entry.text for entry_id in ids for entry in inputs.memory.by_id.get(entry_id, ())[:1])
 
 
 _CHOICES = ("decision", "rule", "preference", "remember")
@@ -171,13 +174,13 @@ _MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
 
 
 class LaterLogs:
-    def __init__(self, night: DreamInput, since: date) -> None:
-        memory = night.memory
+    def __init__(self, inputs: DreamInput, since: date) -> None:
+        memory = inputs.memory
         self._mentions = TermIndex[tuple[Entry, date]]()
         self._last_decided: dict[frozenset[str], date] = defaultdict(lambda: date.min)
         logs = [(memory.log_day(d.path), d) for d in memory.documents.values() if d.kind == Kind.LOG]
         lines = [(entry, day) for day, log in logs if day >= since for entry in log.entries]
-        lines += [(entry, event.day) for entry, event in night.statements.items()]
+        lines += [(entry, event.day) for entry, event in inputs.statements.items()]
         for entry, day in sorted(lines, key=lambda line: line[1]):
             self._mentions.add(topic_terms(entry.text), (entry, day))
             if _is_a_decision(entry) and (subject := _subject(entry)):

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.promotion import style
 from memgit.dream.promotion import style as topic_files
@@ -19,6 +20,7 @@ from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 from memgit.memory.listing import link_targets
+from memgit.memory.memory import Memory
 
 Placement = tuple[Splice, ...]
 """The entry, then any link to its file."""
@@ -31,24 +33,36 @@ _NAMES_TO_TRY = 20
 _BANK_FILES = ("systempatterns.md", "techcontext.md")
 
 
+def index_paths(memory: Memory) -> list[str]:
+    """The path of each index, outermost first, or of the one to create. Each agent may have its own."""
+    paths = (d.path for d in memory.documents.values() if is_index(d.path) and d.kind == Kind.STABLE)
+    outermost_first = sorted(paths, key=lambda path: (path.count("/"), path))
+    return outermost_first or [posixpath.join(memory.layout.home, "MEMORY.md")]
+
+
+def index_of(path: str, indexes: Sequence[str]) -> str:
+    """The nearest of `indexes` above `path`, or else the first."""
+    above = (index for index in reversed(indexes) if path.startswith(index.rpartition("/")[0] + "/"))
+    return next(above, indexes[0])
+
+
 class Placer:
     """Remembers what it has placed, so that a night's entries fit together as well as one by one."""
 
-    def __init__(self, night: DreamInput) -> None:
-        self._night = night
-        self._indexes = sorted(
-            (d.path for d in night.memory.documents.values() if is_index(d.path) and d.kind == Kind.STABLE),
-            key=lambda path: (path.count("/"), path),
-        ) or [posixpath.join(night.memory.layout.home, "MEMORY.md")]
-        self._homes = {path: _Home(night, path, self) for path in self._indexes}
+    def __init__(self, inputs: DreamInput, draft: DraftPlan) -> None:
+        self._inputs, self._draft = inputs, draft
+        self.indexes = index_paths(inputs.memory)
+        self._homes = {path: _Home(inputs, path, self) for path in self.indexes}
         self._splices: dict[str, list[Splice]] = defaultdict(list)
-        for splice in (splice for change in night.accepted for splice in change.splices):
+        for splice in (splice for change in draft.changes for splice in change.splices):
             self._splices[splice.path].append(splice)
-        self._placed = Counter(change.path for change in night.accepted if change.op == "promote")
+        self._placed = Counter(change.path for change in draft.changes if change.op == "promote")
         self.added = Counter[Section]()
 
     def place(self, candidate: Candidate) -> Placement | None:
-        for placement, section in self._homes[self.index_of(candidate.entry.path)].options(candidate):
+        for placement, section in self._homes[index_of(candidate.entry.path, self.indexes)].options(
+            candidate
+        ):
             if self.fits(placement[0], _FULL) and self._has_room_for_more(placement[0].path):
                 for splice in placement:
                     self._splices[splice.path].append(splice)
@@ -59,7 +73,7 @@ class Placer:
 
     def _has_room_for_more(self, path: str) -> bool:
         """Promotions take only a small share of an always-loaded file, however many nights pass."""
-        memory = self._night.memory
+        memory = self._inputs.memory
         document = memory.document_or_new(path)
         if not memory.usage(document):
             return True
@@ -67,23 +81,16 @@ class Placer:
         own = len(document.entries) - earlier
         return earlier + self._placed[path] < max(_ALWAYS_ROOM_FOR, _PROMOTED_SHARE * own)
 
-    def index_of(self, path: str) -> str:
-        """A repository may hold several agents, each with an index of its own."""
-        above = (
-            index for index in reversed(self._indexes) if path.startswith(index.rpartition("/")[0] + "/")
-        )
-        return next(above, self._indexes[0])
-
     def is_taken(self, path: str) -> bool:
-        return bool(self._splices.get(path)) or not self._night.can_create(path)
+        return bool(self._splices.get(path)) or path not in self._inputs.free_paths
 
     def fits(self, splice: Splice, share: float) -> bool:
         """Whether the file can be written, can hold the text, and stays within `share` of its budget."""
-        memory = self._night.memory
+        memory = self._inputs.memory
         document = memory.documents.get(splice.path)
-        if not (document or self._night.can_create(splice.path)) or self._night.collides(splice):
+        if not (document or splice.path in self._inputs.free_paths) or self._draft.collides(splice):
             return False
-        if splice.path in self._night.refusals.files:
+        if splice.path in self._inputs.refusals.files:
             return False
         document = document or Document(splice.path, b"")
         try:
@@ -99,18 +106,18 @@ class Placer:
 class _Home:
     """An index, which may not exist yet, and the files that belong with it."""
 
-    def __init__(self, night: DreamInput, path: str, placer: Placer) -> None:
-        self._night, self._placer = night, placer
-        self._index = night.memory.document_or_new(path)
+    def __init__(self, inputs: DreamInput, path: str, placer: Placer) -> None:
+        self._inputs, self._placer = inputs, placer
+        self._index = inputs.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)
-        self._is_claudes = is_claude_index(self._index, night.memory.documents)
+        self._is_claudes = is_claude_index(self._index, inputs.memory.documents)
         self._is_thin = self._is_claudes or topic_files.is_thin(self._index)
 
     def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
         """Best first."""
         marker = candidate.marker
         if self._index.delimiter:
-            profile = self._night.memory.documents.get(posixpath.join(self._folder, "USER.md"))
+            profile = self._inputs.memory.documents.get(posixpath.join(self._folder, "USER.md"))
             if profile and profile.delimiter and marker == "preference":
                 yield (style.as_own_entry(profile, candidate.phrase),), None
             yield (style.as_own_entry(self._index, candidate.phrase),), None
@@ -128,17 +135,19 @@ class _Home:
     @cached_property
     def _was_cleared_out(self) -> bool:
         """An index that its owner deleted or emptied is not brought back."""
-        removals = self._night.memory.history.removals.values()
+        removals = self._inputs.memory.history.removals.values()
         return any(removal.path == self._index.path for removal in removals)
 
     @cached_property
     def _documents(self) -> list[Document]:
         """Lists of facts, and a memory bank's core files; no draft, report, catalogue or dated file."""
-        documents = self._night.memory.documents.values()
+        documents = self._inputs.memory.documents.values()
         own = [
             d
             for d in documents
-            if d.kind == Kind.STABLE and not d.delimiter and self._placer.index_of(d.path) == self._index.path
+            if d.kind == Kind.STABLE
+            and not d.delimiter
+            and index_of(d.path, self._placer.indexes) == self._index.path
         ]
         usable = [
             d
@@ -162,7 +171,7 @@ class _Home:
     def _takes_plain_facts(self, candidate: Candidate) -> bool:
         """A fact that fits no section of an organised index is not worth loading in every conversation."""
         main = self._main_file(candidate)
-        return len(main.headings) <= 1 or not self._night.memory.usage(main)
+        return len(main.headings) <= 1 or not self._inputs.memory.usage(main)
 
     def _into(self, section: Section, candidate: Candidate) -> tuple[Placement, Section]:
         return (
@@ -201,9 +210,9 @@ class _Home:
 
     def _overflow(self, candidate: Candidate) -> tuple[Placement, Section | None]:
         """One file that agents load on demand, linked from the index while there is room for that."""
-        is_at_top = self._folder in self._night.memory.layout.roots and not self._is_claudes
-        document = self._night.memory.document_or_new(
-            self._night.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, OVERFLOW))
+        is_at_top = self._folder in self._inputs.memory.layout.roots and not self._is_claudes
+        document = self._inputs.memory.document_or_new(
+            self._inputs.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, OVERFLOW))
         )
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"
