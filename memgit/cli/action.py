@@ -41,7 +41,7 @@ from memgit.repo.repository import Repository
 @click.option("--budget", envvar="INPUT_BUDGET", type=int)
 @click.option("--token-on-stdin", is_flag=True)
 @click.pass_obj
-def command(
+def action_command(
     directory: Path,
     mode: str,
     limit: int | None,

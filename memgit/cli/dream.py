@@ -1,13 +1,15 @@
-"""`memgit dream`."""
+"""The commands that dream: `dream`, and `chat`, in which the calling agent is the model."""
 
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial, wraps
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import click
 
+from memgit.agents.chat import SHELL, Chat
 from memgit.cli.review import print_change
 from memgit.cli.terminal import asking_progress, byte_progress, json_option, note, print_json, progress, say
 from memgit.dream.dreamer.dreamer import Dreamer
@@ -16,7 +18,7 @@ from memgit.dream.input import DreamInput
 from memgit.dream.plan import Proposer, plan_dream, write_brief
 from memgit.dream.run import Dream, finish_dream
 from memgit.judge.models.agent import CLIENTS
-from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER
+from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER, NIGHTLY_BUDGET
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.memory.text import TextFile, UnreadableError
 from memgit.messages import counted
@@ -26,99 +28,6 @@ from memgit.sources.ingest import ingest
 if TYPE_CHECKING:
     from memgit.github.publish import Published
 
-_OPTIONS = (
-    click.option(
-        "--agent",
-        type=click.Choice([*CLIENTS, NO_AGENT]),
-        metavar="NAME",
-        help=f"Ask this installed agent too: {', '.join(CLIENTS)}, or {NO_AGENT} for no model.",
-    ),
-    click.option("--model-url", metavar="URL", help="Ask the model at this OpenAI-compatible endpoint too."),
-    click.option(
-        "--model", metavar="NAME", help="The model's name. An endpoint's key goes in MEMGIT_MODEL_KEY."
-    ),
-    click.option(
-        "--model-command", metavar="COMMAND", help="Ask a command that reads the brief on stdin too."
-    ),
-    click.option("--brief", is_flag=True, help="Only print the brief, for a model to answer."),
-    click.option(
-        "--proposals", type=click.File("rb"), help="Take a model's answer from this file, or - for stdin."
-    ),
-    click.option(
-        "--brief-size", type=int, metavar="N", help=f"Most characters in a brief.  [default: {DEFAULT_SIZE}]"
-    ),
-    click.option(
-        "--budget", type=int, metavar="N", help="Most characters to send a model, even with nothing new."
-    ),
-    click.option("--reread", is_flag=True, help="Forget what a model has read and judged."),
-)
-
-
-def _dreamer_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options, and gives `command` a `dreamer` and `brief` in their place."""
-
-    @wraps(command)
-    def with_dreamer(
-        *args: Any,
-        agent: str | None,
-        model_url: str | None,
-        model: str | None,
-        model_command: str | None,
-        proposals: IO[bytes] | None,
-        brief_size: int | None,
-        budget: int | None,
-        reread: bool,
-        **others: Any,
-    ) -> None:
-        names_a_model = model_url or model or model_command or agent in CLIENTS
-        if sum(map(bool, (names_a_model, others["brief"], proposals))) > 1:
-            raise click.UsageError("Give only one of a model, --brief and --proposals.")
-        chosen = None
-        if not (others["brief"] or proposals):
-            repository = Repository.open(click.get_current_context().obj)
-            chosen = choose_model(model_url, model, model_command, agent, repository)
-        dreamer = Dreamer(
-            model=chosen,
-            answer=read_answer(proposals) if proposals else None,
-            brief_size=choose_brief_size(brief_size),
-            budget=choose_budget(budget),
-            reread=reread,
-            is_trial=bool(proposals and others["dry_run"]),
-            meter=asking_progress,
-        )
-        command(*args, dreamer=dreamer, **others)
-
-    decorated: Callable[..., None] = with_dreamer
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
-
-
-def _print_brief(repository: Repository, dreamer: Dreamer, *, shared: bool, as_json: bool) -> None:
-    """If `shared`, without what the pull request's dreams have read."""
-    if shared:
-        from memgit.github.client import connect  # A local dream need not wait for httpx.
-
-        with connect(repository) as (remote, _):
-            take_journal(remote)
-    brief = write_brief(repository, dreamer)
-    if as_json:
-        print_json({"brief": brief.text, "unread": brief.unread, "has_more": brief.has_more})
-        return
-    say(brief.text.rstrip("\n"))
-    if not brief.unread:
-        note("A model has read all of this before. --reread starts again.")
-    elif brief.has_more:
-        note("More is waiting for the next brief; --brief-size takes more at once.")
-
-
-def read_answer(file: IO[bytes]) -> str:
-    """In whatever encoding the shell wrote it. What is not text is no answer."""
-    try:
-        return TextFile(file.read(LONGEST_ANSWER)).text
-    except UnreadableError:
-        return ""
-
 
 @click.command("dream")
 @click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
@@ -126,47 +35,106 @@ def read_answer(file: IO[bytes]) -> str:
     "--limit",
     type=click.IntRange(0),
     metavar="N",
-    help="Most changes, the surest first. It lifts the cap of five promotions. "
-    "With 0, it only counts citations and teaches recall.  [default: 20]",
+    help="Make up to N changes, the surest first (20 by default). If given, rules may promote more than five "
+    "lines. With 0, only count citations and have the model write search questions for recall.",
 )
-@click.option("--transcripts", is_flag=True, help="First ingest this repository's transcripts.")
-@click.option("--pr", is_flag=True, help="Dream on origin's branch, and keep one pull request on GitHub.")
+@click.option("--transcripts", is_flag=True, help="Run `memgit ingest` first.")
+@click.option(
+    "--pr", is_flag=True, help="Dream on origin's branch instead, and open or update a GitHub pull request."
+)
 @click.option("--sign-commits", is_flag=True, help="With --pr, have GitHub make and sign the commits.")
-@_dreamer_options
+@click.option(
+    "--agent",
+    type=click.Choice([*CLIENTS, NO_AGENT]),
+    metavar="NAME",
+    help=f"Use this installed agent as the model: {', '.join(CLIENTS)}. With {NO_AGENT}, use only rules.",
+)
+@click.option("--model-url", metavar="URL", help="Use the model at this OpenAI-compatible endpoint.")
+@click.option(
+    "--model",
+    "model_name",
+    metavar="NAME",
+    help="The model's name, for --model-url or --agent. An endpoint's key goes in MEMGIT_MODEL_KEY.",
+)
+@click.option(
+    "--model-command",
+    metavar="COMMAND",
+    help="Use this command as the model. It reads a prompt on stdin and prints the answer.",
+)
+@click.option("--brief", is_flag=True, help="Only print the brief: a prompt for you to give to any model.")
+@click.option(
+    "--proposals",
+    type=click.File("rb"),
+    help="Read the model's answer to --brief from this file (- is stdin).",
+)
+@click.option(
+    "--brief-size",
+    type=int,
+    metavar="N",
+    help=f"Limit a prompt to N characters ({DEFAULT_SIZE:,} by default; {NIGHTLY_BUDGET:,} for --brief).",
+)
+@click.option(
+    "--budget",
+    type=int,
+    metavar="N",
+    help="Send the model up to N characters in all, even if memory has nothing new.",
+)
+@click.option("--reread", is_flag=True, help="Forget what a model has read and judged, and start again.")
 @json_option
 @click.pass_obj
-def command(
+def dream_command(
     directory: Path,
     dry_run: bool,
     limit: int | None,
     transcripts: bool,
     pr: bool,
     sign_commits: bool,
-    dreamer: Dreamer,
+    agent: str | None,
+    model_url: str | None,
+    model_name: str | None,
+    model_command: str | None,
     brief: bool,
+    proposals: IO[bytes] | None,
+    brief_size: int | None,
+    budget: int | None,
+    reread: bool,
     as_json: bool,
 ) -> None:
-    """Propose changes to memory on the branch memgit/dream.
+    """Propose changes to memory, on the branch memgit/dream.
 
-    The branch is built from HEAD. Your files and the index are not touched.
+    A dream corrects outdated facts, merges duplicates, archives finished tasks and promotes lasting lines
+    from logs. Rules alone find only the surest of these; a model finds many more.
+
+    The branch is built from HEAD, and your files are not touched. Decide on it with `memgit review`.
     """
+    names_a_model = model_url or model_name or model_command or agent in CLIENTS
+    if sum(map(bool, (names_a_model, brief, proposals))) > 1:
+        raise click.UsageError("Give only one of a model, --brief and --proposals.")
     if sign_commits and not pr:
         raise click.UsageError("--sign-commits needs --pr. To sign with your own key, set commit.gpgSign.")
     repository = Repository.open(directory)
+    is_by_hand = brief or proposals
+    dreamer = Dreamer(
+        model=None if is_by_hand else choose_model(model_url, model_name, model_command, agent, repository),
+        answer=_read_answer(proposals) if proposals else None,
+        brief_size=choose_brief_size(brief_size),
+        budget=choose_budget(budget),
+        reread=reread,
+        is_trial=bool(proposals and dry_run),
+        meter=asking_progress,
+    )
     if brief:
         _print_brief(repository, replace(dreamer, only_teaches=limit == 0), shared=pr, as_json=as_json)
         return
     statements = ingest(repository, dry_run=dry_run, meter=byte_progress).statements if transcripts else ()
     if pr:
-        from memgit.github.publish import (
-            PublishOptions,
-            publish_dream,  # A local dream need not wait for httpx.
-        )
+        # A local dream need not wait for httpx to be imported.
+        from memgit.github.publish import PublishOptions, publish_dream
 
-        wishes = PublishOptions(
+        options = PublishOptions(
             limit, statements, dry_run=dry_run, dreamer=dreamer, sign_commits=sign_commits
         )
-        _print_published(publish_dream(repository, wishes), dry_run, as_json)
+        _print_published(publish_dream(repository, options), dry_run, as_json)
         return
     plan = plan_dream(
         repository,
@@ -182,6 +150,58 @@ def command(
         print_json(dream.as_json())
     else:
         _print_dream(dream)
+
+
+@click.command("chat")
+@click.option(
+    "--page", type=click.IntRange(1), metavar="N", help="Print page N of the prompt, or of the review."
+)
+@click.option(
+    "--answer", "prompt", metavar="PROMPT", help="Read the answer to the prompt of this name from stdin."
+)
+@click.option("--stop", is_flag=True, help="Finish the dream with the answers so far.")
+@click.option("--review", is_flag=True, help="Print the changes that wait for review, instead of a prompt.")
+@click.pass_obj
+def chat_command(directory: Path, page: int | None, prompt: str | None, stop: bool, review: bool) -> None:
+    """Dream inside an agent's chat, with that agent as the model.
+
+    This command is for the agent to run. It prints a prompt, page by page, and says what to run next.
+    Run it with no options to begin or resume.
+    """
+    if review and (prompt or stop):
+        raise click.UsageError("--review goes only with --page. `memgit review` records the owner's answers.")
+    chat = Chat(Repository.open(directory), SHELL)
+    if review:
+        say(chat.review(page or 1))
+    else:
+        answer = _read_answer(sys.stdin.buffer) if prompt else ""
+        say(chat.dream(page=page or 0, prompt=prompt or "", answer=answer, stop=stop))
+
+
+def _read_answer(file: IO[bytes]) -> str:
+    """Read a model's answer, in whatever encoding the shell wrote it. Return "" if it is not text."""
+    try:
+        return TextFile(file.read(LONGEST_ANSWER)).text
+    except UnreadableError:
+        return ""
+
+
+def _print_brief(repository: Repository, dreamer: Dreamer, *, shared: bool, as_json: bool) -> None:
+    """Print the brief. If `shared`, it leaves out what the pull request's dreams have read already."""
+    if shared:
+        from memgit.github.client import connect  # A local dream need not wait for httpx.
+
+        with connect(repository) as (remote, _):
+            take_journal(remote)
+    brief = write_brief(repository, dreamer)
+    if as_json:
+        print_json({"brief": brief.text, "unread": brief.unread, "has_more": brief.has_more})
+        return
+    say(brief.text.rstrip("\n"))
+    if not brief.unread:
+        note("A model has read all of this before. --reread starts again.")
+    elif brief.has_more:
+        note("More is waiting for the next brief; --brief-size takes more at once.")
 
 
 def _with_progress(inputs: DreamInput, proposers: Sequence[Proposer]) -> Iterable[Proposer]:

@@ -18,18 +18,20 @@ from memgit.sources.ingest import Ingested, ingest
 @click.option("--dry-run", is_flag=True, help="Show exactly what would be written, and stop.")
 @json_option
 @click.pass_obj
-def command(directory: Path, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
-    """Keep the citations and lasting statements in agents' transcripts.
+def ingest_command(directory: Path, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+    """Collect citations and lasting statements from transcripts.
 
-    A PATH is a transcript or a folder of them. Without one, it finds this repository's.
-    Reading a transcript again adds only what is new.
+    A statement is a rule, decision or correction that you told the agent. A dream may add it to memory.
+
+    A PATH is a transcript or a folder of them. Without one, it finds the agents' conversations in this
+    repository. Reading a transcript again adds only what is new.
     """
     named = [directory / path for path in paths]
     ingested = ingest(Repository.open(directory), named, dry_run=dry_run, meter=byte_progress)
     if as_json:
         print_json(_as_json(ingested))
     else:
-        _show(ingested, dry_run)
+        _print_ingested(ingested, dry_run)
     if not ingested.conversations and not paths:
         note("Found no conversation that was held in this repository. To read others, give their paths.")
     if ingested.unread:
@@ -45,14 +47,14 @@ def _as_json(ingested: Ingested) -> dict[str, object]:
     }
 
 
-def _show(ingested: Ingested, dry_run: bool) -> None:
-    _show_events(ingested.citations, INBOX, dry_run)
-    _show_events(ingested.statements, INBOX if ingested.shared else ".git/memgit/statements", dry_run)
+def _print_ingested(ingested: Ingested, dry_run: bool) -> None:
+    _print_events(ingested.citations, INBOX, dry_run)
+    _print_events(ingested.statements, INBOX if ingested.shared else ".git/memgit/statements", dry_run)
     counts = f"new citations: {len(ingested.citations)}, new statements: {len(ingested.statements)}"
     say(f"Conversations: {ingested.conversations}, {counts}.{' Nothing was written.' if dry_run else ''}")
 
 
-def _show_events(events: Sequence[Event], folder: str, dry_run: bool) -> None:
+def _print_events(events: Sequence[Event], folder: str, dry_run: bool) -> None:
     if dry_run:
         for event in events:
             say(f"{folder}/{event.key}.json", bold=True)

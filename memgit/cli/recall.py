@@ -20,23 +20,29 @@ _SECONDS_BETWEEN_LOOKS = 1
 @click.command("recall")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option(
-    "-k", type=click.IntRange(1), metavar="N", default=DEFAULT_HITS, show_default=True, help="Most hits."
+    "-k",
+    type=click.IntRange(1),
+    metavar="N",
+    default=DEFAULT_HITS,
+    show_default=True,
+    help="Show up to N hits.",
 )
 @click.option(
     "--also",
     metavar="WORDS",
     multiple=True,
-    help="The same question in the words and language that a note would use. Give two or three.",
+    help="Another wording of the query, in the words and language that a note would use. Give two or three.",
 )
-@click.option("--all", "show_all", is_flag=True, help="Also show what was withheld, and why.")
+@click.option("--all", "show_all", is_flag=True, help="Also show the matches that were withheld, and why.")
 @json_option
 @click.pass_obj
-def command(
+def recall_command(
     directory: Path, words: tuple[str, ...], also: tuple[str, ...], k: int, show_all: bool, as_json: bool
 ) -> None:
-    """Answer from memory, withholding what is doubtful.
+    """Search memory for the entries that answer a question.
 
-    With - as the QUERY, answer each line of standard input.
+    Each hit has an id, which `cite` and `why` take. Matches that are weak, stale, superseded or duplicates
+    are withheld. With - as the QUERY, each line of stdin is a query.
     """
     if not "".join(words).strip():
         raise click.UsageError("The query is empty. Ask a question, or give a few words.")

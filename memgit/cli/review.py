@@ -1,4 +1,4 @@
-"""`memgit review`, with its questions about each change."""
+"""`memgit review`, with the questions that it asks about each change."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,26 +20,39 @@ from memgit.dream.review import (
 from memgit.errors import InputError
 from memgit.repo.repository import Repository
 
+_COLOURS = {"before": "red", "after": "green"}
+
 
 @click.command("review")
 @click.option("--list", "only_list", is_flag=True, help="Show the waiting changes, and decide nothing.")
 @click.option("--accept", multiple=True, metavar="ID", help="Accept this change without asking.")
 @click.option("--refuse", multiple=True, metavar="ID", help="Refuse this change without asking.")
-@click.option("--reword", multiple=True, nargs=2, metavar="ID TEXT", help="Accept this change in your words.")
+@click.option(
+    "--reword",
+    multiple=True,
+    nargs=2,
+    metavar="ID TEXT",
+    help="Accept this change, with TEXT as its new text.",
+)
 @click.option(
     "--move",
     multiple=True,
     nargs=2,
     metavar="ID PLACE",
-    help="Accept this promotion at FILE or FILE#HEADING.",
+    help="Accept this promotion, but put it in PLACE: FILE or FILE#HEADING.",
 )
 @click.option(
     "--never", multiple=True, metavar="FILE", help="Let no dream edit this file or promote from it."
 )
-@click.option("--all", "accept_rest", is_flag=True, help="Accept all other changes, but no suggestion.")
+@click.option(
+    "--all",
+    "accept_rest",
+    is_flag=True,
+    help="Accept every change that you do not refuse. Suggestions still need --accept.",
+)
 @json_option
 @click.pass_obj
-def command(
+def review_command(
     directory: Path,
     only_list: bool,
     accept: tuple[str, ...],
@@ -50,15 +63,16 @@ def command(
     accept_rest: bool,
     as_json: bool,
 ) -> None:
-    """Accept, reword, move or refuse a dream's changes and suggestions, one by one.
+    """Accept or refuse a dream's changes, one by one.
 
-    Accepted changes are committed on your branch. Refused ones are not proposed again without newer evidence.
+    With no options, it asks about each change and suggestion, and lets you reword or move it. Accepted
+    changes are committed on your branch. Refused ones are not proposed again without newer evidence.
     """
     plan = open_review(Repository.open(directory))
     answers = Answers(accept, refuse, dict(reword), dict(move), never)
     is_decided = bool(answers) or accept_rest
     if only_list or (not is_decided and (as_json or not plan.reviewable)):
-        _list(plan, as_json=as_json)
+        _print_waiting(plan, as_json=as_json)
         return
     if accept_rest:
         rest = [c.id for c in plan.changes if c.id not in refuse and not c.files & answers.barred_files]
@@ -69,7 +83,14 @@ def command(
     _print_reviewed(apply_answers(plan, answers), as_json=as_json)
 
 
-def _list(plan: Plan, *, as_json: bool) -> None:
+def print_change(change: Change, *, whole: bool = False) -> None:
+    """Print a change as a coloured before and after. Unless `whole`, long text is shortened."""
+    for role, line in described(change, whole=whole):
+        say(line, _COLOURS.get(role), bold=role == "title", dim=role == "grounds")
+    say()
+
+
+def _print_waiting(plan: Plan, *, as_json: bool) -> None:
     if as_json:
         waiting = {"changes": plan.changes, "suggestions": plan.all_suggestions}
         print_json({name: [change.as_json() for change in found] for name, found in waiting.items()})
@@ -90,7 +111,7 @@ def _print_reviewed(reviewed: Reviewed, *, as_json: bool) -> None:
 
 def _ask(plan: Plan) -> Answers:
     try:
-        return _Interview(plan).run()
+        return _Questions(plan).run()
     except click.Abort:
         raise InputError(
             "The review was broken off, and nothing was applied. Answer q to keep the answers so far; "
@@ -98,7 +119,9 @@ def _ask(plan: Plan) -> Answers:
         ) from None
 
 
-class _Interview:
+class _Questions:
+    """Asks about one change after another, and collects the answers."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan, self._answers = plan, Answers()
 
@@ -113,7 +136,10 @@ class _Interview:
         return self._answers
 
     def _decide(self, change: Change, position: str) -> bool:
-        """Whether to go on. A new wording or place is shown first, and counts only after a yes."""
+        """Ask about one change, and return False if the user stops here.
+
+        A new wording or place is shown first, and counts only after a yes.
+        """
         draft = replace(self._answers, accept=[*self._answers.accept, change.id])
         shown = change
         while True:
@@ -122,9 +148,9 @@ class _Interview:
             try:
                 if answer in "em":
                     revised = _reword(draft, change, shown) if answer == "e" else _move(draft, change, shown)
-                    shown, draft = self._as_made(change, revised), revised
+                    shown, draft = self._revised(change, revised), revised
                     continue
-                answers = draft if answer == "y" else self._without(change, shown, answer)
+                answers = draft if answer == "y" else self._declined(change, shown, answer)
                 accepted_changes(self._plan, answers)
             except InputError as error:
                 note(str(error), fg="red")
@@ -132,12 +158,13 @@ class _Interview:
             self._answers = answers
             return answer != "q"
 
-    def _as_made(self, change: Change, answers: Answers) -> Change:
+    def _revised(self, change: Change, answers: Answers) -> Change:
+        """Return `change` as `answers` reword or move it."""
         taken = [other for other in self._plan.reviewable if other.id in answers.taken]
         return accepted_changes(self._plan, answers)[taken.index(change)]
 
-    def _without(self, change: Change, shown: Change, answer: str) -> Answers:
-        """The answers so far, with a no to the change or to its file."""
+    def _declined(self, change: Change, shown: Change, answer: str) -> Answers:
+        """Return the answers so far, with the change or its file refused if `answer` says so."""
         if answer == "n":
             return replace(self._answers, refuse=[*self._answers.refuse, change.id])
         if answer == "f":
@@ -147,6 +174,7 @@ class _Interview:
 
 
 def _choose(change: Change, position: str) -> str:
+    """Ask what to do with a change, and return the letter that was typed."""
     choices = {"y": "yes", "n": "never"}
     if can_reword(change):
         choices["e"] = "reword"
@@ -172,12 +200,3 @@ def _move(answers: Answers, change: Change, shown: Change) -> Answers:
 
 def _prompt(question: str, default: str) -> str:
     return str(click.prompt(f"{question} [{styled(default)}]", default=default, show_default=False))
-
-
-_COLOURS = {"before": "red", "after": "green"}
-
-
-def print_change(change: Change, *, whole: bool = False) -> None:
-    for role, line in described(change, whole=whole):
-        say(line, _COLOURS.get(role), bold=role == "title", dim=role == "grounds")
-    say()

@@ -17,10 +17,10 @@ _MOST_NAMED = 4
 @click.option(
     "--keep-both", is_flag=True, help="If both sides rewrote one entry, keep both instead of stopping."
 )
-@click.option("--allow-wipe", is_flag=True, help="Go on even if a file has lost most of its entries.")
+@click.option("--allow-wipe", is_flag=True, help="Sync even if a file has lost most of its entries.")
 @json_option
 @click.pass_obj
-def command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -> None:
+def sync_command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -> None:
     """Commit memory, merge what the remote has, and push.
 
     It commits and pushes memory and memgit's own files, and nothing else. Where both sides changed a
@@ -31,9 +31,9 @@ def command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -
         print_json(synced.as_json())
         return
     if synced.committed:
-        say(f"Committed {_listing(synced.committed)}.")
+        say(f"Committed {_describe_paths(synced.committed)}.")
     if synced.pulled:
-        say(f"Pulled {_listing(synced.pulled)}.")
+        say(f"Pulled {_describe_paths(synced.pulled)}.")
     if synced.pushed:
         say(f"Pushed to {synced.upstream}.")
     if not (synced.committed or synced.pulled or synced.pushed):
@@ -42,7 +42,8 @@ def command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -
         say("Commits that change more than memory wait for your own `git push`.", dim=True)
 
 
-def _listing(paths: Sequence[str]) -> str:
+def _describe_paths(paths: Sequence[str]) -> str:
+    """Name the first few memory files, and count the rest."""
     named = [path for path in paths if not path.startswith(".memgit/")][:_MOST_NAMED]
     rest = len(paths) - len(named)
     if not named:

@@ -83,14 +83,14 @@ def test_a_lost_race_to_push_is_run_again(clones, agent, monkeypatch):
 def test_the_agent_may_commit_meanwhile(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
     append(agent, "MEMORY.md", OURS)
-    meanwhile(monkeypatch, run, "plan_exchange", lambda: agent.commit("2026-02-02"))
+    meanwhile(monkeypatch, run, "plan_targets", lambda: agent.commit("2026-02-02"))
     agent.run("sync")
     assert agent.read("MEMORY.md") == DREAMT + OURS
     clones.assert_in_step()
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(run, "plan_exchange"), (landing, "update_live"), (live, "replace_if_unchanged")]
+    ("owner", "name"), [(run, "plan_targets"), (landing, "update_live"), (live, "replace_if_unchanged")]
 )
 def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
     clones.push({"MEMORY.md": DREAMT})
@@ -124,7 +124,7 @@ def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
 def test_a_write_to_the_replaced_file_is_carried_over(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
     with (agent.root / "MEMORY.md").open("ab", buffering=0) as stream:
-        meanwhile(monkeypatch, live, "_last_words", lambda: stream.write(LATE.encode()))
+        meanwhile(monkeypatch, live, "_with_late_writes", lambda: stream.write(LATE.encode()))
         agent.run("sync")
     assert agent.read("MEMORY.md") == DREAMT + LATE
 

@@ -1,9 +1,11 @@
-"""`memgit init`."""
+"""The commands that connect agents to memgit: `init`, and `doctor`, which checks the connection."""
 
 import sys
 import textwrap
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -20,15 +22,18 @@ from memgit.agents.setup.plan import (
 )
 from memgit.agents.setup.undo import apply_undo, plan_undo
 from memgit.agents.sync.files import GIT_SETTINGS
-from memgit.cli.terminal import note, say
+from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.judge.models.agent import CLIENTS, Agent
 from memgit.judge.models.settings import NO_AGENT, save_agent, saved_agent
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
-from memgit.messages import warn
+from memgit.messages import counted, warn
 from memgit.repo.repository import Repository
+
+if TYPE_CHECKING:
+    from memgit.agents.doctor import Diagnosis
 
 _SHARING = """\
 memgit keeps short statements from your conversations, such as "Never deploy on Fridays."
@@ -53,42 +58,57 @@ Rules alone find few outdated facts. With your agent as its judge, `memgit dream
 from memory, logs and instruction files to the agent's model provider, on your plan or key.
 The answer is kept in this clone's git config, as memgit.agent."""
 
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
 
 @click.command("init")
 @click.option(
     "--phase",
     type=click.IntRange(0, 1),
     default=1,
-    show_default=True,
-    help="0 adds only a reasoning discipline; 1 also citations, hooks, MCP, pre-commit and workflows.",
+    metavar="0|1",
+    help="0 adds only instructions on how far to trust memory. 1, the default, also adds citations, hooks, "
+    "the MCP server, a pre-commit check and GitHub workflows.",
 )
 @click.option(
-    "--agent", "agents", type=click.Choice(list(AGENTS)), multiple=True, help="Skip detection. Repeatable."
+    "--agent",
+    "agents",
+    type=click.Choice(list(AGENTS)),
+    multiple=True,
+    metavar="NAME",
+    help=f"Connect this agent instead of the detected ones: {', '.join(AGENTS)}. Repeatable.",
 )
 @click.option(
     "--dream-agent",
     type=click.Choice([*CLIENTS, NO_AGENT]),
     metavar="NAME",
-    help=f"Let dreams in this clone send memory to {', '.join(CLIENTS)}, or {NO_AGENT}.",
+    help=f"Use this agent as the model for dreams in this clone, which sends memory to its provider: "
+    f"{', '.join(CLIENTS)}, or {NO_AGENT} for no model.",
 )
-@click.option("--share-statements", is_flag=True, help="Commit statements from transcripts, for the Action.")
+@click.option(
+    "--share-statements",
+    is_flag=True,
+    help="Commit the statements that `ingest` finds in transcripts, so that dreams on GitHub see them.",
+)
 @click.option(
     "--allow-tools/--no-allow-tools",
     default=None,
-    help="Let the agent use memgit's own tools without asking. Unless refused, it may.",
+    help="Let the agent use memgit's own tools without asking you each time. On by default.",
 )
 @click.option(
     "--own-memory/--no-own-memory",
     "brings_memory",
     default=None,
-    help="Bring the notes that Claude Code or Gemini CLI keeps by itself into the repository.",
+    help="Move the notes that Claude Code or Gemini CLI keeps outside the repository into it.",
 )
 @click.option("--merge-driver", is_flag=True, help="Have git merge memory entry by entry in this clone.")
-@click.option("--undo", is_flag=True, help="Remove what init added, for all agents or those named.")
-@click.option("--yes", "-y", is_flag=True, help="Ask nothing, as when there is no terminal.")
+@click.option(
+    "--undo", is_flag=True, help="Remove what init added, for all agents or those given by --agent."
+)
+@click.option("--yes", "-y", is_flag=True, help="Ask no questions, and take the defaults.")
 @click.option("--dry-run", is_flag=True, help="Show what would be written, and stop.")
 @click.pass_obj
-def command(
+def init_command(
     directory: Path,
     phase: int,
     agents: tuple[str, ...],
@@ -103,7 +123,8 @@ def command(
 ) -> None:
     """Connect this repository's agent to memgit.
 
-    It only adds to your files, so it is safe to run again.
+    It shows what it would add to the agent's settings and instructions, and in a terminal it asks before it
+    writes. It only adds to your files, so it is safe to run again.
     """
     memory = Memory(WorkingTree(Repository.open(directory)))
     asks = sys.stdin.isatty() and not (yes or dry_run)
@@ -134,6 +155,34 @@ def command(
         _bring_own_memory(memory, names, is_wanted=bool(brings_memory), asks=asks)
     _choose_judge(memory.repository, names, dream_agent if writes else None, asks and writes, bool(phase))
     _show_steps([*next_steps(memory, chosen)] if phase else [])
+
+
+@click.command("doctor")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice([*AGENTS]),
+    metavar="NAME",
+    help="Check this agent instead of the detected ones. Repeatable.",
+)
+@click.option("--offline", is_flag=True, help="Do not contact the model or GitHub.")
+@json_option
+@click.pass_context
+def doctor_command(ctx: click.Context, agents: tuple[str, ...], offline: bool, as_json: bool) -> None:
+    """Check that your agent, model and nightly workflow all work.
+
+    It checks that hooks fire, memory is loaded, the model answers and the GitHub workflow can run. It changes
+    nothing, and exits 1 if it finds a problem. The model gets a test prompt with no memory in it.
+    """
+    from memgit.agents.doctor import diagnose  # It imports httpx, which `init` need not wait for.
+
+    diagnosis = diagnose(Repository.open(ctx.obj), agents, offline=offline)
+    if as_json:
+        print_json(diagnosis.as_json())
+    else:
+        _print_diagnosis(diagnosis)
+    ctx.exit(1 if diagnosis.problems else 0)
 
 
 def _offer(memory: Memory, setup: Setup, asks: bool, dry_run: bool) -> bool:
@@ -254,3 +303,15 @@ def _show_steps(steps: Sequence[str]) -> None:
         say(f"{number}. {sentence}")
         for line in commands:
             say(f"     {line}", "cyan")
+
+
+def _print_diagnosis(diagnosis: "Diagnosis") -> None:
+    for agent, checks in groupby(diagnosis.checks, lambda check: check.agent):
+        say(agent or "repository", bold=True)
+        for check in checks:
+            say(f"  {check.state:8}{check.name:9}{check.message}", _COLOURS.get(check.state))
+            if check.remedy:
+                say(f"{'':19}{check.remedy}", dim=True)
+        say()
+    problems = len(diagnosis.problems)
+    say(f"{counted(problems, 'problem')}." if problems else "No problem found.", bold=True)
