@@ -215,8 +215,8 @@ def test_a_read_only_index_is_not_built_again(repo):
         process = start(repo, "recall", "kilns", prefix=[*prefix, "env", "PYTHONPROFILEIMPORTTIME=1"])
         output, imports = process.communicate()
     assert "overnight" in output
-    assert "memgit.recall.index" in imports
-    assert "memgit.recall.indexing" not in imports
+    assert "memgit.index.database" in imports
+    assert "memgit.index.update" not in imports
 
 
 @needs_permissions

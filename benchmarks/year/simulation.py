@@ -13,10 +13,10 @@ from benchmarks.year.workspace import INDEX, Workspace, sealed, set_clock
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.dream.run import write_dream
+from memgit.index.database import Index
 from memgit.judge.models.model import Model
 from memgit.memory.memory import Memory
 from memgit.recall.citing import mark
-from memgit.recall.index import Index
 from memgit.recall.search import DEFAULT_HITS, open_listing, search
 
 ARMS = {

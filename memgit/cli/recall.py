@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from memgit.cli.terminal import json_option, print_json, progress, say
+from memgit.index.database import Index
 from memgit.recall.answer import Answer, describe_hit, describe_silence, describe_withheld
-from memgit.recall.index import Index
 from memgit.recall.search import DEFAULT_HITS, open_listing, search
 from memgit.repo.repository import Repository
 

@@ -22,9 +22,9 @@ Questions = dict[str, str]
 """The questions for each key: an id, with or without the mark. They are empty if nobody would ask."""
 
 
-def read_questions(snapshot: Snapshot) -> dict[str, Questions]:
-    """What each file holds. A line in any other form is skipped."""
-    files = snapshot.read_scope(QUESTIONS)
+def read_questions(snapshot: Snapshot, paths: Iterable[str] | None = None) -> dict[str, Questions]:
+    """The questions of each file, or only of `paths`. A line in any other form is skipped."""
+    files = snapshot.read_scope(QUESTIONS) if paths is None else snapshot.read(sorted(paths))
     return {path: dict(_ROW.findall(data.decode("utf-8-sig", "replace"))) for path, data in files.items()}
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from memgit.index.database import Index
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.messages import one_line
 from memgit.recall.answer import Hit, Withheld, describe_age
 from memgit.recall.citing import find_entries
-from memgit.recall.index import Index
 from memgit.recall.search import open_listing, search, shown_context
 from memgit.repo.repository import Repository
 
@@ -95,7 +95,7 @@ def why(repository: Repository, entry_id: str, query: str | None = None) -> Expl
 
 def _explain(index: Index, entry_id: str, query: str | None) -> Explanation:
     places, memory = find_entries(index, entry_id), index.memory
-    entry, standing = places[0], index.standing(places[0].id)
+    entry, standing = places[0], index.stats(places[0].id)
     query = query or " ".join([*entry.subject[-1:], entry.text])
     answer = search(index, query, _DEPTH)
     hit: Hit | None = next((h for h in (*answer.hits, *answer.withheld) if h.id == entry.id), None)

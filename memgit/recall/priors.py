@@ -1,18 +1,8 @@
 """How likely an entry is to be the answer, whatever the question. docs/benchmarks.md has the method."""
 
+from memgit.index.schema import LABEL
 from memgit.language import lexicon
-from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
-
-LABEL = regex(r"[*_]*([^:：*.]{1,40})[*_]*[:：](?:\W|$)")
-
-LOADED = 1.3
-DOCUMENT = 0.75
-"""A file that is neither a log nor a list of facts."""
-WRITING = 0.8
-"""A file that is named as a draft, plan or report."""
-LONG_FILE = 100
-LONG_FILE_POWER = -0.06
 
 _SHAPES = {Shape.PARAGRAPH: 0.8, Shape.CODE: 0.85}
 _SHORT_TERMS, _SHORT = 3, 0.85

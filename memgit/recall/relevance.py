@@ -6,13 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit.index.database import Index
+from memgit.index.schema import FULL_WEIGHT, POSITION_BITS, POSITION_MASK
 from memgit.language import lexicon
 from memgit.memory.identity import is_cjk, word_count
-from memgit.recall.dialogue import PLAIN
-from memgit.recall.index import Index
 from memgit.recall.priors import crowding
 from memgit.recall.question import LIGHT_TERMS, Question, synonyms
-from memgit.recall.schema import POSITION_BITS, POSITION_MASK
 
 SATURATION = 1.2
 # A short note is to the point, while a short turn is mostly a greeting.
@@ -134,7 +133,7 @@ class _Search:
 
     def __init__(self, index: Index, question: Question, looked_up: dict[str, _Term]) -> None:
         self._index, self._question = index, question
-        terms = (*question.needed, *(term for term in question.helpful if index.uses(term) <= MANY))
+        terms = (*question.needed, *(term for term in question.helpful if index.frequency(term) <= MANY))
         looked_up |= {term: _look_up(index, term) for term in terms if term not in looked_up}
         self._found = {term: looked_up[term] for term in terms}
         self._weights = {
@@ -205,7 +204,7 @@ class _Search:
             scores[row] *= 1 + (SPEAKER_BONUS if index.files[row >> POSITION_BITS].turns else LABEL_BONUS)
         for row in scores if index.has_dialogue else ():
             if turns := index.files[row >> POSITION_BITS].turns:
-                scores[row] *= turns[row & POSITION_MASK] / PLAIN
+                scores[row] *= turns[row & POSITION_MASK] / FULL_WEIGHT
         return scores
 
     def _weigh_files(self) -> dict[int, float]:
@@ -281,11 +280,11 @@ def _in_period(question: Question, day: int) -> bool:
 
 
 def _look_up(index: Index, term: str) -> _Term:
-    postings, (asked, sections_asked) = index.postings(term), index.asked(term)
+    postings, (asked, sections_asked) = index.postings(term), index.question_rows(term)
     own: dict[int, float] = dict(Counter(postings.text))
     _add(
         own,
-        (row for relative in index.relatives(term) for row in index.postings(relative).text),
+        (row for relative in index.related_terms(term) for row in index.postings(relative).text),
         RELATIVE_WEIGHT,
     )
     in_text = set(own)
@@ -293,7 +292,7 @@ def _look_up(index: Index, term: str) -> _Term:
     _add(own, asked, ASKED_WEIGHT)
     _add(
         own,
-        (row for anchor in sections_asked for row in index.sharing_questions(anchor)),
+        (row for anchor in sections_asked for row in index.rows_sharing_questions(anchor)),
         SECTION_ASKED_WEIGHT,
     )
     # A heading's word counts as one use in its file, however many entries stand under it.

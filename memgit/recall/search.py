@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from memgit.errors import InputError
+from memgit.index.database import EntryStats, Index
+from memgit.index.schema import POSITION_BITS, POSITION_MASK
 from memgit.judge.verdicts import StandingVerdicts, Verdict
 from memgit.language import lexicon
 from memgit.language.old_values import OldValue, all_terms
@@ -17,10 +19,8 @@ from memgit.memory.listing import Listing
 from memgit.memory.snapshot import WorkingTree
 from memgit.recall import priors
 from memgit.recall.answer import Answer, Hit, Reason, Withheld
-from memgit.recall.index import EntryStats, Index
 from memgit.recall.question import read_question
 from memgit.recall.relevance import Match, best_matches
-from memgit.recall.schema import POSITION_BITS, POSITION_MASK
 from memgit.repo.repository import Repository
 
 if TYPE_CHECKING:
@@ -122,13 +122,13 @@ def shown_context(entry: Entry) -> tuple[str, ...]:
 class _Ranking:
     def __init__(self, index: Index, matches: Sequence[Match], k: int) -> None:
         self._index, self._k, self._config = index, k, index.listing.config
-        self._standing = cache(index.standing)
+        self._standing = cache(index.stats)
         entries = dict(index.entries([match.row for match in matches]))
         self._matches = {entries[match.row]: match for match in matches}
         self._rows = {entry: row for row, entry in entries.items()}
         self._hits = {entry: self._hit(entry, relevance) for entry, relevance in self._weighed().items()}
         self._updates: dict[Entry, list[Entry]] = {}
-        self._retired = index.retired_rows()
+        self._retired = index.superseded_rows()
         self._best_confidence = max((m.confidence for m in matches if m.row not in self._retired), default=0)
 
     def _weighed(self) -> dict[Entry, float]:
