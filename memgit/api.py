@@ -97,8 +97,8 @@ class Workspace:
         sign_commits: bool = False,
     ) -> Published:
         """Dream, and keep one pull request on GitHub up to date."""
-        wishes = PublishOptions(limit, dreamer=Dreamer(_model(model, agent)), sign_commits=sign_commits)
-        return publish_dream(self._repository, wishes)
+        options = PublishOptions(limit, dreamer=Dreamer(_model(model, agent)), sign_commits=sign_commits)
+        return publish_dream(self._repository, options)
 
     def review(
         self,

@@ -2,30 +2,29 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from memgit import markup
-from memgit.check.command import check_repository
-from memgit.check.finding import annotations
+from memgit.check.finding import Finding, annotations
 from memgit.cli.terminal import say
-from memgit.diff.formats import as_markdown
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.errors import MemgitError
-from memgit.github import action as runner
-from memgit.github.action import review_pull
-from memgit.github.client import connect
-from memgit.github.publish import PublishOptions, publish_dream
-from memgit.github.summaries import check_summary, dream_summary
-from memgit.judge.models.agent import CLIENTS, Agent
+from memgit.github.action import (
+    add_summary,
+    run_check,
+    run_dream,
+    run_review,
+)
+from memgit.github.publish import PublishOptions
+from memgit.judge.models.agent import CLIENTS
 from memgit.judge.models.command import Command
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.messages import warnings_shown_by
-from memgit.repo.remote import stored_headers_removed
 from memgit.repo.repository import Repository
 
 
@@ -64,53 +63,22 @@ def action_command(
             if isinstance(model, Command):
                 model = replace(model, is_confined=True)
             dreamer = Dreamer(model, brief_size=choose_brief_size(brief_size), budget=choose_budget(budget))
-            _dream(repository, PublishOptions(limit, dreamer=dreamer, sign_commits=sign_commits))
+            options = PublishOptions(limit, dreamer=dreamer, sign_commits=sign_commits)
+            published = run_dream(repository, options)
+            for line in (*published.dream.notes, published.news):
+                say(markup.annotation("notice", line, title="memgit"))
         elif mode == "review":
-            _review(repository)
+            _print_findings(run_review(repository).findings)
         else:
-            _check(repository, strict)
+            report = run_check(repository, strict=strict)
+            _print_findings(report.findings)
+            if report.failures:
+                click.get_current_context().exit(1)
 
 
-def _dream(repository: Repository, wishes: PublishOptions) -> None:
-    runs_a_program = isinstance(wishes.dreamer.model, Agent | Command)
-    with stored_headers_removed(repository) if runs_a_program else nullcontext():
-        published = publish_dream(repository, wishes)
-    for line in published.dream.notes:
-        say(markup.annotation("notice", line, title="memgit"))
-    pull = published.pull
-    runner.set_outputs(
-        {
-            "status": published.status,
-            "changes": len(published.dream.changes),
-            "pull-request-number": pull.number if pull else "",
-            "pull-request-url": pull.url if pull else "",
-        }
-    )
-    runner.add_summary(dream_summary(published))
-    say(markup.annotation("notice", published.news, title="memgit"))
-
-
-def _review(repository: Repository) -> None:
-    pull = runner.pull_event()
-    with connect(repository, for_event=True) as (remote, github):
-        diff = review_pull(remote, github, pull)
-    runner.set_outputs({"changes": len(diff.changes), "findings": len(diff.findings)})
-    runner.add_summary(as_markdown(diff, runner.SUMMARY_LIMIT))
-    for line in annotations(diff.findings):
+def _print_findings(findings: Sequence[Finding]) -> None:
+    for line in annotations(findings):
         say(line)
-
-
-def _check(repository: Repository, strict: bool) -> None:
-    if repository.is_shallow:
-        with connect(repository) as (remote, _):
-            repository = remote.deepen()
-    report = check_repository(repository, strict=strict, public=True)
-    runner.set_outputs({"findings": len(report.findings)})
-    runner.add_summary(check_summary(report))
-    for line in annotations(report.findings):
-        say(line)
-    if report.failures:
-        click.get_current_context().exit(1)
 
 
 def _annotate(message: str) -> None:
@@ -125,5 +93,5 @@ def _annotated() -> Iterator[None]:
             yield
     except MemgitError as error:
         say(markup.annotation("error", str(error), title="memgit"))
-        runner.add_summary(f"**memgit failed.** {markup.prose(str(error))}")
+        add_summary(f"**memgit failed.** {markup.prose(str(error))}")
         click.get_current_context().exit(error.exit_code)

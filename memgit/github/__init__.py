@@ -1,1 +1,1 @@
-"""The dream as a pull request, and the Action's other modes."""
+"""The dream as a pull request, which starts at publish.py, and the Action's other modes."""

@@ -22,8 +22,8 @@ from memgit.repo.changes import literal_pathspec
 
 TITLE_PREFIX = "memgit: "
 
-# Each op as an order, and as a result.
-_WORDS = {
+# Each op's verb in a box, and its participle in the title.
+_OP_WORDS = {
     "undo": ("Undo", "undone"),
     "supersede": ("Replace", "superseded"),
     "expire": ("Archive", "expired"),
@@ -51,12 +51,10 @@ _SUGGESTIONS_GUIDE = (
 _REFUSED_GUIDE = "Not on the branch. Tick one again and the next nightly dream takes the refusal back."
 
 
-def title(offer: Offer) -> str:
-    return TITLE_PREFIX + _tally(offer)
-
-
 @dataclass(frozen=True)
 class Body:
+    """memgit's part of the pull request's body, for an offer that turns the memory `before` into `after`."""
+
     settings: Settings
     offer: Offer
     before: Memory
@@ -65,14 +63,14 @@ class Body:
     """The boxes that were unticked in this pull request."""
 
     def text(self, room: int) -> str:
-        """With quotes as long as `room` allows. If even the shortest do not fit, it is too long."""
+        """The markdown, with quotes as long as `room` bytes allow. It exceeds `room` if the shortest do."""
         for length in _QUOTE_LENGTHS:
             if markup.size(text := "\n\n".join(self._blocks(length))) <= room:
                 break
         return text
 
     def _blocks(self, length: int) -> Iterator[str]:
-        yield f"**This dream: {_tally(self.offer)}.** {self._total_size()}"
+        yield f"**This dream: {_summary(self.offer)}.** {self._total_size()}"
         yield from self._file_sizes()
         if self.offer.changes:
             yield _GUIDE
@@ -119,15 +117,15 @@ class Body:
         return Checkbox(is_made, self._describe(change, length), self._refusal(change), role)
 
     def _describe(self, change: Change, length: int) -> str:
-        places = [self._place(change, place, length) for place in change.evidence[:_MOST_LINKS]]
+        places = [self._evidence_link(change, place, length) for place in change.evidence[:_MOST_LINKS]]
         if len(change.evidence) > _MOST_LINKS:
             places.append("and more")
         where = f" in {markup.prose(change.path, 200)}" if change.suggested else ""
         author = " _Proposed by a model._" if change.by_model else ""
         why = f"{markup.prose_with_code(change.reason, 2 * length)}{author}"
-        return f"{_what(change, length)}{where}<br>{why}<br>Evidence: {'; '.join(places)}"
+        return f"{_headline(change, length)}{where}<br>{why}<br>Evidence: {'; '.join(places)}"
 
-    def _place(self, change: Change, place: Evidence, length: int) -> str:
+    def _evidence_link(self, change: Change, place: Evidence, length: int) -> str:
         label = markup.prose(f"{place.path}:{place.line}", 200)
         link = self.settings.permalink(self.offer.base, place.path, place.line)
         source = f"[{label}]({link})" if place.path in self._committed else f"{label} (not committed)"
@@ -149,39 +147,46 @@ class Body:
         return {refusal.id: refusal.withdrawn for refusal in read_refusals(self.before.snapshot)}
 
     def _refusal(self, change: Change) -> Refusal:
+        """The refusal that unticking the box of `change` would make."""
         # A new refusal has to be later than a withdrawal, even one made on the same day.
         withdrawn = self._withdrawals.get(change.id)
         day = max(self.offer.day, withdrawn + timedelta(days=1)) if withdrawn else self.offer.day
         return (replace(change, subjects=()) if change.op == "count" else change).refusal(day)
 
 
-def _what(change: Change, length: int) -> str:
+def title(offer: Offer) -> str:
+    return TITLE_PREFIX + _summary(offer)
+
+
+def _headline(change: Change, length: int) -> str:
+    """What `change` does, as a bold verb and the text that it concerns."""
     if change.op == "count":
         parts = ["the citation counts"] * (change.path == INBOX)
         parts += ["the questions by which recall finds entries"] * bool(change.writes)
         return f"**Update** {' and '.join(parts)}"
     old, new = (_quote(text or "", length) for text in (change.before, change.after))
-    order = _WORDS[change.op][0]
+    verb = _OP_WORDS[change.op][0]
     if old and new:
-        return f"**{order}** {old} → {new}"
+        return f"**{verb}** {old} → {new}"
     if change.op == "undo":
-        order = "Undo, and take out" if old else "Undo, and put back"
+        verb = "Undo, and take out" if old else "Undo, and put back"
     elif old and change.op in ("supersede", "merge"):
-        order = "Archive the outdated" if change.op == "supersede" else "Archive the duplicate"
-    return f"**{order}** {old or new}"
+        verb = "Archive the outdated" if change.op == "supersede" else "Archive the duplicate"
+    return f"**{verb}** {old or new}"
 
 
 def _quote(markdown: str, length: int) -> str:
-    """A quote that is cut short says how much it stands for."""
+    """`markdown` as a code span of at most `length`. If that cuts lines off, it says how many there are."""
     text = _BULLET.sub("", markdown)
     lines = len(text.strip().splitlines())
     quote, is_cut = markup.code(text, length), lines > 1 and len(one_line(text)) > length
     return f"{quote} ({lines:,} lines in all)" if is_cut else quote
 
 
-def _tally(offer: Offer) -> str:
+def _summary(offer: Offer) -> str:
+    """The offer's changes counted by op, such as "2 promoted, 1 suggestion"."""
     counts = Counter(change.op for change in offer.changes)
-    parts = [f"{counts[op]:,} {result}" for op, (_, result) in _WORDS.items() if counts[op]]
+    parts = [f"{counts[op]:,} {result}" for op, (_, result) in _OP_WORDS.items() if counts[op]]
     for change in (change for change in offer.changes if change.op == "count"):
         parts += ["citations counted"] * (change.path == INBOX) + ["recall taught"] * bool(change.writes)
     if offer.suggestions:
@@ -190,7 +195,7 @@ def _tally(offer: Offer) -> str:
 
 
 def _sizes(before: Sequence[Document], after: Sequence[Document]) -> tuple[str, str]:
-    """Entries, and characters outside frontmatter, each as "before → after"."""
+    """The numbers of entries, and of characters outside frontmatter, each as "before → after"."""
     entries = (sum(len(document.entries) for document in side) for side in (before, after))
     characters = (
         sum(len(line) + 1 for d in side for line in d.lines[len(d.frontmatter.lines) :])

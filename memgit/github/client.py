@@ -41,7 +41,7 @@ class Comment:
 
 
 @dataclass(frozen=True)
-class Event:
+class TimelineEvent:
     """Something that happened to a pull request."""
 
     name: str
@@ -53,12 +53,12 @@ class Workflow:
     state: str
     """`active`, or why it is disabled."""
     last_outcome: str
-    """Of the last run that was neither skipped nor cancelled; "" if there is none."""
+    """How the last run ended that was neither skipped nor cancelled; "" if there is none."""
     last_url: str
 
 
 class GitHub:
-    """Use as a context manager, which closes the connection."""
+    """The API of one repository. Use it as a context manager, which closes the connection."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -72,12 +72,12 @@ class GitHub:
 
     def pulls_from(self, branch: str, state: str = "all") -> list[PullRequest]:
         """The pull requests from `branch` of this repository, never a fork's, oldest first."""
-        found = self._api.pages("pulls", {"state": state, "head": self._label(branch)})
+        found = self._api.pages("pulls", {"state": state, "head": self._head_label(branch)})
         pulls = {item["number"]: _pull(item) for item in found if self._comes_from(item["head"], branch)}
         return [pulls[number] for number in sorted(pulls)]
 
     def open_pull(self, *, title: str, body: str, head: str, base: str) -> PullRequest:
-        """Raises DuplicateError if one is open already, which also makes a repeated request harmless."""
+        """Open a pull request. Raises DuplicateError if one is open, so a repeated request is harmless."""
         fields = {"title": title, "body": body, "head": head, "base": base}
         return _pull(self._api.request("POST", "pulls", fields))
 
@@ -85,26 +85,25 @@ class GitHub:
         self._api.request("PATCH", f"pulls/{number}", fields)
 
     def closer(self, number: int) -> Account | None:
-        """Who closed it, if GitHub says. In a private repository, that takes `issues: read`."""
-        try:
-            user = self._api.request("GET", f"issues/{number}").get("closed_by")
-        except (NotFoundError, ForbiddenError):
-            return None
-        return _account(user) if user else None
+        """Who closed the pull request, if GitHub says. In a private repository, that takes `issues: read`."""
+        issue = self._get_if_visible(f"issues/{number}") or {}
+        return _account(issue["closed_by"]) if issue.get("closed_by") else None
 
-    def events(self, number: int) -> list[Event]:
-        """Empty if GitHub does not say."""
+    def events(self, number: int) -> list[TimelineEvent]:
+        """What happened to the pull request, or nothing if GitHub does not say."""
         try:
             found = [*self._api.pages(f"issues/{number}/events", {})]
         except (NotFoundError, ForbiddenError):
             return []
-        return [Event(item["event"], datetime.fromisoformat(item["created_at"])) for item in found]
+        return [TimelineEvent(item["event"], datetime.fromisoformat(item["created_at"])) for item in found]
 
     def create_commit(self, tree: str, parent: str, message: str) -> tuple[str, bool]:
-        """Its id, and whether GitHub signed it. GitHub signs only a commit that names no author."""
-        made = self._api.request(
-            "POST", "git/commits", {"tree": tree, "parents": [parent], "message": message}
-        )
+        """Make a commit, and return its id and whether GitHub signed it.
+
+        The request names no author, since GitHub signs only such a commit.
+        """
+        fields = {"tree": tree, "parents": [parent], "message": message}
+        made = self._api.request("POST", "git/commits", fields)
         return made["sha"], bool(made.get("verification", {}).get("verified"))
 
     def move_ref(self, ref: str, commit: str) -> None:
@@ -113,35 +112,28 @@ class GitHub:
     def workflow(self, file_name: str) -> Workflow:
         path = f"actions/workflows/{quote(file_name)}"
         runs = self._api.request("GET", f"{path}/runs?status=completed")["workflow_runs"]
-        last: dict[str, str] = next(
-            (run for run in runs if run["conclusion"] not in ("skipped", "cancelled")), {}
-        )
-        return Workflow(
-            self._api.request("GET", path)["state"], last.get("conclusion", ""), last.get("html_url", "")
-        )
+        counted_runs = (run for run in runs if run["conclusion"] not in ("skipped", "cancelled"))
+        last: dict[str, str] = next(counted_runs, {})
+        state = self._api.request("GET", path)["state"]
+        return Workflow(state, last.get("conclusion", ""), last.get("html_url", ""))
 
     def actions_setting(self, path: str, name: str) -> bool | None:
-        """None unless the token is an administrator's."""
-        try:
-            return bool(self._api.request("GET", f"actions/{path}")[name])
-        except (NotFoundError, ForbiddenError):
-            return None
+        """Whether a setting of Actions is on, or None unless the token is an administrator's."""
+        found = self._get_if_visible(f"actions/{path}")
+        return None if found is None else bool(found[name])
 
     def current_name(self) -> str:
         """The repository's name, which differs from the one in the settings after a rename."""
-        settings = self.settings
-        try:
-            return str(
-                self._api.request("GET", f"{settings.api_url}/repos/{settings.repository}")["full_name"]
-            )
-        except (NotFoundError, ForbiddenError):
-            return settings.repository
+        found = self._get_if_visible(f"{self.settings.api_url}/repos/{self.settings.repository}")
+        return self.settings.repository if found is None else str(found["full_name"])
 
     def own_comment(self, number: int, marker: str) -> Comment | None:
         """The comment that begins with `marker`, unless someone else planted it."""
         for item in self._api.pages(f"issues/{number}/comments", {}):
             comment = Comment(item["id"], item.get("body") or "", _account(item.get("user")))
-            if comment.body.startswith(marker) and (comment.author.is_bot or self._is_me(comment.author)):
+            if comment.body.startswith(marker) and (
+                comment.author.is_bot or self._owns_token(comment.author)
+            ):
                 return comment
         return None
 
@@ -162,13 +154,19 @@ class GitHub:
                 if not retries.after_fault():
                     raise
 
-    def _is_me(self, account: Account) -> bool:
+    def _get_if_visible(self, path: str) -> Any:
+        """The JSON at `path`, or None if it does not exist or the token may not see it."""
         try:
-            return _account(self._api.request("GET", f"{self.settings.api_url}/user")) == account
-        except (NotFoundError, ForbiddenError):  # the token of a workflow or an app has no user
-            return False
+            return self._api.request("GET", path)
+        except (NotFoundError, ForbiddenError):
+            return None
 
-    def _label(self, branch: str) -> str:
+    def _owns_token(self, account: Account) -> bool:
+        """Whether the token is that account's. A workflow's or an app's token has no user."""
+        user = self._get_if_visible(f"{self.settings.api_url}/user")
+        return user is not None and _account(user) == account
+
+    def _head_label(self, branch: str) -> str:
         return f"{self.settings.repository.partition('/')[0]}:{branch}"
 
     def _comes_from(self, head: dict[str, Any], branch: str) -> bool:
@@ -176,9 +174,24 @@ class GitHub:
         if head.get("ref") != branch:
             return False
         if "repo" not in head:
-            return bool(head.get("label", self._label(branch)) == self._label(branch))
+            return bool(head.get("label", self._head_label(branch)) == self._head_label(branch))
         name: str = (head["repo"] or {}).get("full_name", "")
         return name.lower() == self.settings.repository.lower()
+
+
+@contextmanager
+def connect(repository: Repository, *, for_event: bool = False) -> Iterator[tuple[Remote, GitHub]]:
+    """Give the remote `origin` and a client, both with the environment's token.
+
+    The client talks to `origin`'s repository or, with `for_event`, to the one whose event started the run.
+    """
+    remote = Remote.of(repository)
+    settings = Settings.from_environment("" if for_event and workflow_repository() else remote.url)
+    if workflow_repository().lower() not in ("", settings.repository.lower()):
+        with GitHub(settings) as github:  # Perhaps `origin` only has the name from before a rename.
+            settings = replace(settings, repository=github.current_name())
+    with GitHub(settings) as github:
+        yield remote.with_token(settings.server_url, settings.token), github
 
 
 def _account(user: dict[str, Any] | None) -> Account:
@@ -198,15 +211,3 @@ def _pull(item: dict[str, Any]) -> PullRequest:
         is_open=item.get("state", "open") == "open",
         is_merged=bool(item.get("merged_at")),
     )
-
-
-@contextmanager
-def connect(repository: Repository, *, for_event: bool = False) -> Iterator[tuple[Remote, GitHub]]:
-    """The client talks to `origin`'s repository or, `for_event`, to the one whose event started the run."""
-    remote = Remote.of(repository)
-    settings = Settings.from_environment("" if for_event and workflow_repository() else remote.url)
-    if workflow_repository().lower() not in ("", settings.repository.lower()):
-        with GitHub(settings) as github:  # Perhaps `origin` only has the name from before a rename.
-            settings = replace(settings, repository=github.current_name())
-    with GitHub(settings) as github:
-        yield remote.with_token(settings.server_url, settings.token), github

@@ -1,4 +1,4 @@
-"""Which repository to talk to, and as whom."""
+"""What the environment says about GitHub: the server, the repository, the token and the workflow's event."""
 
 import os
 import re
@@ -23,9 +23,9 @@ class Settings:
 
     @classmethod
     def from_environment(cls, remote_url: str) -> Self:
-        """From the variables that Actions sets. A remote on that server names the repository.
+        """Read the variables that Actions sets. `remote_url` names the repository if it is on that server.
 
-        GITHUB_REPOSITORY only stands in for that, since a workflow may check out another repository.
+        GITHUB_REPOSITORY is only the fallback, since a workflow may check out another repository.
         """
         api_url = _api_url()
         server_url = os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)
@@ -38,7 +38,13 @@ class Settings:
 
 
 def workflow_repository() -> str:
+    """The repository whose workflow is running, or "" outside a workflow."""
     return os.environ.get("GITHUB_REPOSITORY", "")
+
+
+def is_pull_event() -> bool:
+    """Whether this is a workflow run that a pull request started."""
+    return os.environ.get("GITHUB_EVENT_NAME", "").startswith("pull_request")
 
 
 def _token() -> str:

@@ -31,7 +31,7 @@ class ForbiddenError(GitHubError):
 
 
 class NotFoundError(GitHubError):
-    """It does not exist, or the token may not see it."""
+    """What was asked for does not exist, or the token may not see it."""
 
 
 class DuplicateError(GitHubError):
@@ -59,7 +59,7 @@ class Transport:
         self._http.close()
 
     def request(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Any:
-        """The answer's JSON. A request that is not `repeatable` is sent again only if GitHub refused it."""
+        """Send a request and return its JSON. One not `repeatable` is retried only if GitHub refused it."""
         return _json(self._send(method, httpx.URL(path), body, repeatable))
 
     def pages(self, path: str, query: Mapping[str, str]) -> Iterator[Any]:
