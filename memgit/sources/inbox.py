@@ -12,25 +12,26 @@ from memgit.repo.repository import Repository
 
 
 def new_event(kind: EventType, entry_id: str) -> Event:
-    """An event that counts every time it is made."""
+    """Return an event with a random key, so that it counts every time it is made."""
     now = clock.now()
     return Event(f"{now:%Y%m%dT%H%M%S}-{os.urandom(6).hex()}", kind, now, entry_id)
 
 
-def add_events(repository: Repository, events: Iterable[Event]) -> list[Event]:
-    """Returns those that were not there yet."""
-    return [event for event in events if _write_once(path_inside(repository.root, event.path), event)]
+def add_events(repository: Repository, events: Iterable[Event]) -> None:
+    """Write those of the events that are not in the inbox yet."""
+    for event in events:
+        _write_once(path_inside(repository.root, event.path), event)
 
 
 def is_inbox_ignored(repository: Repository) -> bool:
-    """If git ignores it, no citation reaches a dream."""
+    """Whether git ignores the inbox, in which case no citation reaches a dream."""
     return bool(repository.ignored([f"{INBOX}/event.json"]))
 
 
-def keep_private(repository: Repository, statements: Iterable[Event]) -> list[Event]:
-    """Store statements under .git/, where only a local dream reads them. Returns those that are new."""
-    folder = private_folder(repository)
-    return [event for event in statements if _write_once(folder / f"{event.key}.json", event)]
+def keep_private(repository: Repository, statements: Iterable[Event]) -> None:
+    """Store statements under .git/, where only a local dream reads them."""
+    for event in statements:
+        _write_once(private_folder(repository) / f"{event.key}.json", event)
 
 
 def private_statements(repository: Repository) -> list[Event]:
@@ -41,8 +42,6 @@ def private_folder(repository: Repository) -> Path:
     return repository.private_dir / "statements"
 
 
-def _write_once(file: Path, event: Event) -> bool:
-    if file.exists():
-        return False
-    write_atomically(file, event.as_bytes())
-    return True
+def _write_once(file: Path, event: Event) -> None:
+    if not file.exists():
+        write_atomically(file, event.as_bytes())

@@ -23,6 +23,8 @@ _LONGEST = 2000
 
 @dataclass(frozen=True)
 class Remembered:
+    """The entry that `remember` wrote."""
+
     id: str
     path: str
     line: int
@@ -35,6 +37,7 @@ class Remembered:
 
 
 def remember(repository: Repository, text: str) -> Remembered:
+    """Add `text` to today's log. Text that is empty, too long or holds a secret is refused."""
     note = one_line(text).removeprefix("- ")
     if not any(character.isalnum() for character in note) or len(note) > _LONGEST:
         raise InputError(f"Give one fact to remember, in at most {_LONGEST:,} characters.")
@@ -59,6 +62,7 @@ def remember(repository: Repository, text: str) -> Remembered:
 
 
 def _addition(log: Document, note: str, title: str) -> bytes:
+    """Return the bytes to append to `log`: the note, and any heading that it needs."""
     lines = [] if log.file.ends_with_newline or not log.text else [""]
     if not log.text.strip():
         lines += [f"# {title}", ""]
@@ -69,7 +73,7 @@ def _addition(log: Document, note: str, title: str) -> bytes:
 
 
 def _todays_log(memory: Memory) -> str:
-    """In the top memory folder that exists, so that the agent's own tools find it too."""
+    """Return the path of today's log: in the top memory folder in use, where the agent looks too."""
     folders = [memory.layout.real(posixpath.join(memory.layout.home, folder)) for folder in MEMORY_FOLDERS]
     logs = [
         path for path in memory.versions if memory.layout.kind_of(path) == Kind.LOG and date_in_name(path)

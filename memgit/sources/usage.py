@@ -41,6 +41,12 @@ _WRITE_TOOLS = ("edit", "multiedit", "write", "write_file", "replace")
 _PAGERS = ("cat", "head", "nl", "sed", "bat")
 
 
+_WIDEST_PASSAGE = 10
+"""A passage with more entries than this points at none of them."""
+_LATER_COMMITS = 20
+_ELABORATION = regex(r"[*_]*(?:why|how to apply)\b", re.IGNORECASE)
+
+
 @dataclass(frozen=True)
 class IdMention:
     """The assistant wrote an entry's id."""
@@ -82,6 +88,7 @@ Use = IdMention | Passage | FileRead | FileWrite | CiteRun
 
 
 def uses_in_reply(text: str) -> Iterator[Use]:
+    """Yield the ids and the passages that a reply cites, outside code and listings of hits."""
     prose = _FENCED.sub("", text)
     if "[" in prose:
         for brackets in _BRACKETED_IDS.findall(_LISTED.sub("", prose)):
@@ -93,10 +100,11 @@ def uses_in_reply(text: str) -> Iterator[Use]:
 
 
 def uses_in_call(call: Call) -> Iterator[Use]:
+    """Yield what a call of a tool cites, reads or writes."""
     tool = call.tool.lower()
     path = next(filter(None, (text_at(call.arguments, key) for key in _PATH_ARGUMENTS)), "")
     if _CITE_TOOL.fullmatch(tool):
-        yield from _counted(str(call.arguments))
+        yield from _cite_runs(str(call.arguments))
     elif path.endswith(".md") and tool in (*_READ_TOOLS, *_WRITE_TOOLS):
         yield FileRead(path) if tool in _READ_TOOLS else FileWrite(path)
     elif tool == "apply_patch":
@@ -113,7 +121,7 @@ def _uses_in_command(command: object) -> Iterator[Use]:
         return
     if "memgit" in command:
         for arguments in (*_CITE_COMMAND.findall(command), *_CITE_IN_SCRIPT.findall(command)):
-            yield from _counted(arguments)
+            yield from _cite_runs(arguments)
     if command.startswith(_PAGERS) and not re.search(r"[>*;&\n]| -i", command):
         words = [word.strip("'\"") for word in command.split()]
         files = [word for word in words if word.endswith(".md")]
@@ -121,18 +129,15 @@ def _uses_in_command(command: object) -> Iterator[Use]:
             yield FileRead(files[0])
 
 
-def _counted(arguments: str) -> Iterator[CiteRun]:
+def _cite_runs(arguments: str) -> Iterator[CiteRun]:
     return map(CiteRun, dict.fromkeys(re.findall(_ID, arguments)))
 
 
-_WIDEST_PASSAGE = 10
-"""A passage with more entries than this points at none of them."""
-_LATER_COMMITS = 20
-_ELABORATION = regex(r"[*_]*(?:why|how to apply)\b", re.IGNORECASE)
-
-
 class Attribution:
-    """Remembers its answers: an uncommitted file that changes later would give another one."""
+    """Finds the entries that stood in a file when the assistant read or named it.
+
+    It stores its answers, since an uncommitted file that changes later would give other ones.
+    """
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -141,7 +146,7 @@ class Attribution:
         self._is_saved = True
 
     def memory_path(self, written: str, directory: str) -> str | None:
-        """The memory file that a path in a transcript means. `directory` is where its session began."""
+        """Return the memory file that a transcript's path means. `directory` is where its session began."""
         root, versions = self._memory.repository.root, self._memory.versions
         if not written.isprintable():
             return None
@@ -159,7 +164,7 @@ class Attribution:
         return next((p for tail in tails for p in (tail, f".claude/{tail}") if p in versions), None)
 
     def entries(self, use: Passage | FileRead, path: str, time: datetime) -> list[str]:
-        """The ids that `use` of the file at `path` meant at `time`."""
+        """Return the ids that `use` of the file at `path` meant at `time`."""
         lines = f"{use.first}-{use.last}" if isinstance(use, Passage) else ""
         key = f"{time.timestamp():.0f} {path} {lines}"
         if not isinstance(self._known.get(key), list):
@@ -180,26 +185,25 @@ class Attribution:
         return []
 
     def _only_fact(self, document: Document) -> list[str]:
+        """Return the id of a topic file's one fact. Reading any other file points at no entry."""
         is_topic = document.kind.is_curated and not is_index(document.path)
         if not is_topic or self._memory.layout.is_always_loaded(document.path):
             return []
         facts = [
-            e.id for e in document.entries if not _ELABORATION.match(e.parent.text if e.parent else e.text)
+            entry.id for entry in document.entries if not _ELABORATION.match((entry.parent or entry).text)
         ]
         return facts if len(facts) == 1 else []
 
     def _versions_from(self, path: str, time: datetime) -> Iterator[Document]:
-        """The file as it was at `time`, then as it was afterwards."""
+        """Yield the file as it was at `time`, then as it was afterwards."""
         memory, seconds = self._memory, time.timestamp()
         if (memory.repository.root / path).stat().st_mtime > seconds:
-            start = max(
-                (n for n, checkout in enumerate(self._checkouts) if checkout.since <= seconds), default=0
-            )
+            earlier = (n for n, checkout in enumerate(self._checkouts) if checkout.since <= seconds)
+            start = max(earlier, default=0)
             for checkout in self._checkouts[start : start + _LATER_COMMITS]:
                 revision = Revision(memory.repository, checkout.commit, public=False)
-                yield from read_documents(
-                    revision, memory.layout, revision.list(Scope(files=(path,)))
-                ).values()
+                files = revision.list(Scope(files=(path,)))
+                yield from read_documents(revision, memory.layout, files).values()
         yield from read_documents(memory.snapshot, memory.layout, [path]).values()
 
     @cached_property

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memgit.sources.statements.extraction import statements_in
+from memgit.sources.statements import statements_in
 from tests.scratch import FAKE_TOKEN
 
 CASES = yaml.safe_load(Path(__file__).with_name("statements.yaml").read_text("utf-8"))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memgit.errors import InputError
 from memgit.sources.ingest import conversations
-from memgit.sources.transcripts import streaming
+from memgit.sources.transcripts import reading
 from memgit.sources.transcripts.reading import sessions
 from memgit.sources.usage import CiteRun, FileRead, FileWrite, IdMention, Passage
 from tests.transcripts import (
@@ -35,18 +35,16 @@ RULE, OTHER_RULE, PLANTED = (
 ID, OTHER_ID = "m3f9a1c2e07b4", "m0123456789ab"
 
 
-def takeaways(path):
-    return [
-        f for events in sessions(path) for found in conversations(events) for f in found.takeaways.values()
-    ]
+def summaries(path):
+    return [f for events in sessions(path) for found in conversations(events) for f in found.steps.values()]
 
 
 def statements(path):
-    return [text for takeaway in takeaways(path) for text in takeaway.statements]
+    return [text for summary in summaries(path) for text in summary.statements]
 
 
 def uses(path):
-    return [use for takeaway in takeaways(path) for use in takeaway.uses]
+    return [use for summary in summaries(path) for use in summary.uses]
 
 
 @pytest.fixture
@@ -173,7 +171,7 @@ def test_the_users_own_words_are_read(file, record):
 
 @pytest.mark.parametrize("record", NOT_TYPED)
 def test_what_the_user_did_not_type_and_the_assistant_did_not_say_is_ignored(file, record):
-    assert takeaways(save(file, [record])) == []
+    assert summaries(save(file, [record])) == []
 
 
 @pytest.mark.parametrize(
@@ -193,7 +191,7 @@ def test_what_the_user_did_not_type_and_the_assistant_did_not_say_is_ignored(fil
     ],
 )
 def test_sessions_and_records_without_a_person_are_ignored(file, transcript):
-    assert takeaways(save(file, transcript)) == []
+    assert summaries(save(file, transcript)) == []
 
 
 @pytest.mark.parametrize(
@@ -343,7 +341,7 @@ def test_rows_that_a_running_openclaw_has_not_checkpointed_are_read(file):
         live.execute("INSERT INTO transcript_events VALUES ('s', 1, ?, 1772355600000, NULL)", (row,))
         live.execute("INSERT INTO transcript_events VALUES ('s', 2, NULL, 0, x'00ff')")
         live.commit()
-        assert [(f.statements, f.time.isoformat()) for f in takeaways(file)] == [
+        assert [(f.statements, f.time.isoformat()) for f in summaries(file)] == [
             ((RULE,), "2026-03-01T09:00:00+00:00")
         ]
 
@@ -375,7 +373,7 @@ def test_damage_is_reported_unless_it_is_the_line_being_written(file, caplog):
 
 
 def test_an_oversized_record_is_passed_over(file, monkeypatch):
-    monkeypatch.setattr(streaming, "LONGEST_RECORD", 500)
+    monkeypatch.setattr(reading, "_LONGEST_RECORD", 500)
     assert statements(save(file, [claude("user", PLANTED + " " * 2000), claude("user", RULE)])) == [RULE]
 
 
@@ -385,12 +383,12 @@ def test_an_oversized_record_is_passed_over(file, monkeypatch):
 def test_an_unknown_format_is_named(file, content):
     file.write_bytes(content)
     with pytest.raises(InputError, match=r"transcript\.txt is in no known transcript format"):
-        takeaways(file)
+        summaries(file)
 
 
 def test_an_empty_file_holds_nothing(file):
     file.touch()
-    assert takeaways(file) == []
+    assert summaries(file) == []
 
 
 def places(value, path=()):

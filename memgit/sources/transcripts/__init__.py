@@ -1,1 +1,1 @@
-"""Agents' transcripts: one module for each agent turns its records into the same few events."""
+"""Agents' transcripts. Each agent's module `recognises` its records, and turns them into `events`."""

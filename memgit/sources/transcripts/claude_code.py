@@ -1,4 +1,4 @@
-"""Claude Code: one line for each block of a message, with tool results on `user` lines."""
+"""Claude Code's transcripts: one line for each block of a message, with tool results on `user` lines."""
 
 from collections.abc import Iterable, Iterator
 
@@ -49,9 +49,8 @@ def _events_of(record: Record, session: Session, step: str) -> Iterator[Transcri
         case {"type": "user", "message": {"content": content}}:
             results = [block for block in blocks(content) if block.get("type") == "tool_result"]
             if results:
-                yield Retraction(
-                    session, tuple(text_at(r, "tool_use_id") for r in results if r.get("is_error"))
-                )
+                failed = (text_at(result, "tool_use_id") for result in results if result.get("is_error"))
+                yield Retraction(session, tuple(failed))
             elif _is_human(record):
                 yield Prompt(session, step, time, _typed(content))
         case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": content} as queued}:
@@ -65,5 +64,6 @@ def _is_human(record: Record) -> bool:
 
 
 def _typed(content: object) -> str:
+    """Return the user's own words, without what Claude Code added."""
     typed = map(without_tagged, texts(content))
     return "\n\n".join(text for text in typed if not text.startswith(_GENERATED))

@@ -1,4 +1,4 @@
-"""Codex CLI: most text stands twice, as the model saw it and as the screen showed it.
+"""Codex CLI's transcripts: most text stands twice, as the model saw it and as the screen showed it.
 
 Either copy may be missing, so both are read. What is kept of a conversation is a set.
 """
@@ -47,10 +47,12 @@ def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
 
 
 class _Rollout:
+    """The state that reading one session needs. Codex calls its transcript a rollout."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._replies: deque[Reply] = deque(maxlen=2)
-        """Both copies of the latest."""
+        """Both copies of the latest reply."""
         self._calls: set[str] = set()
         self._wrapper = ""
         """The latest call that may run others, as a script in `exec` does."""
@@ -84,6 +86,7 @@ class _Rollout:
                 yield from self._requested(payload, text_at(payload, "call_id") or step, time)
 
     def _requested(self, payload: Record, call: str, time: datetime | None) -> Iterator[TranscriptEvent]:
+        """Yield the call that the model asked for, or retract one whose output shows that it failed."""
         tool = text_at(payload, "name")
         match payload:
             case {"type": "function_call", "arguments": str(text)}:
@@ -104,7 +107,7 @@ class _Rollout:
         yield Call(self._session, call, time, tool, arguments)
 
     def _finished(self, item: Record, call: str, time: datetime | None) -> Iterator[TranscriptEvent]:
-        """What really ran takes the place of what was asked for."""
+        """Yield the calls that really ran, in place of the one that was asked for."""
         match item:
             case {"type": "McpToolCall"}:
                 ran = [(f"{text_at(item, 'server')}__{text_at(item, 'tool')}", object_at(item, "arguments"))]
@@ -121,6 +124,7 @@ class _Rollout:
 
 
 def _typed(text: str) -> str:
+    """Return the user's own words, without what Codex added."""
     if text.lstrip().startswith(_INSTRUCTIONS):
         return ""
     request = without_tagged(text).rpartition(_REQUEST)[2].strip()

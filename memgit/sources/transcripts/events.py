@@ -17,7 +17,7 @@ class Session:
 
 @dataclass(frozen=True)
 class Step:
-    """An event. A later step with the same id replaces it."""
+    """A prompt, a reply or a call. A later step with the same id replaces it."""
 
     session: Session
     id: str

@@ -1,53 +1,30 @@
-"""Gemini CLI: a journal whose later lines replace and rewind messages, or in older releases one object."""
+"""Gemini CLI's transcripts: a journal whose later lines may replace and rewind earlier messages."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-import ijson
-
-from memgit.messages import warn
 from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
     Record,
     blocks,
-    json_object,
     object_at,
     parse_time,
     text_at,
     texts,
     without_tagged,
 )
-from memgit.sources.transcripts.streaming import LONGEST_RECORD, Advance, opened
 
 AGENT = "gemini"
 
 _GENERATED = ("/", "?", "<session_context>", "This is the Gemini CLI.", "System: ")
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _SUMMARY = "<state_snapshot>"
-_BOM = b"\xef\xbb\xbf"
+_HEADER_KEYS = ("projectHash", "startTime", "kind", "messages")
 
 
 def recognises(record: Record) -> bool:
     if "type" not in record:
-        return "sessionId" in record and bool(
-            record.keys() & {"projectHash", "startTime", "kind", "messages"}
-        )
+        return "sessionId" in record and any(key in record for key in _HEADER_KEYS)
     return record["type"] in ("user", "gemini") and record.keys() >= {"id", "content"}
-
-
-def is_document(path: Path) -> bool:
-    """Whether the file is one session object, too long or too spread out to be read as a line."""
-    with opened(path) as stream:
-        if b'"messages"' not in stream.peek() or json_object(stream.readline(LONGEST_RECORD)):
-            return False
-    return isinstance(next(_items(path, "sessionId"), None), str)
-
-
-def document_records(path: Path, advance: Advance | None) -> Iterator[Record]:
-    """The one-object form, as the records that a journal would hold."""
-    header = {key: next(_items(path, key), None) for key in ("sessionId", "kind")}
-    yield header
-    yield from (message for message in _items(path, "messages.item", advance) if isinstance(message, dict))
 
 
 def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
@@ -68,7 +45,7 @@ def events(records: Iterable[Record], name: str) -> Iterator[TranscriptEvent]:
 
 
 class _History:
-    """The ids of the steps that each standing message gave, oldest message first."""
+    """The messages that still stand, oldest first, each with the ids of the steps that it gave."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -83,12 +60,14 @@ class _History:
         yield from steps
 
     def rewind(self, message_id: str) -> Retraction:
+        """Drop that message and all later ones."""
         dropped: list[str] = []
         while message_id in self.steps:
             dropped += self.steps.popitem()[1]
         return Retraction(self.session, tuple(dropped))
 
     def replace(self, messages: object) -> Iterator[TranscriptEvent]:
+        """Put `messages` in place of all that stand, unless they are only a summary of those."""
         if self.steps and any(_text_of(message).startswith(_SUMMARY) for message in blocks(messages)):
             return  # What a summary takes the place of has still happened.
         yield self.rewind(next(iter(self.steps), ""))
@@ -102,9 +81,8 @@ def _steps_of(message: Record, session: Session, step: str) -> Iterator[Prompt |
         yield Reply(session, step, time, "" if _SUMMARY in text else text)
         for number, call in enumerate(blocks(message.get("toolCalls"))):
             if call.get("status") not in ("error", "cancelled"):
-                yield Call(
-                    session, f"{step} call {number}", time, text_at(call, "name"), object_at(call, "args")
-                )
+                tool, arguments = text_at(call, "name"), object_at(call, "args")
+                yield Call(session, f"{step} call {number}", time, tool, arguments)
     elif message.get("type") == "user" and not text.startswith(_GENERATED):
         is_tool_result = any("functionResponse" in part for part in blocks(message.get("content")))
         if not is_tool_result:
@@ -113,14 +91,3 @@ def _steps_of(message: Record, session: Session, step: str) -> Iterator[Prompt |
 
 def _text_of(message: Record) -> str:
     return "\n".join(texts(message.get("displayContent") or message.get("content"))).strip()
-
-
-def _items(path: Path, prefix: str, advance: Advance | None = None) -> Iterator[object]:
-    with opened(path, advance) as stream:
-        if stream.peek().startswith(_BOM):
-            stream.read(len(_BOM))
-        try:
-            yield from ijson.items(stream, prefix, use_float=True)
-        except (ijson.JSONError, UnicodeError):
-            if prefix.startswith("messages"):
-                warn("%s is cut short or damaged. The messages before that were read.", path)

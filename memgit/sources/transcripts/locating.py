@@ -22,46 +22,46 @@ _HOMES = {
 
 
 @dataclass(frozen=True)
-class Candidate:
+class TranscriptFile:
     """A file that may hold this repository's conversations."""
 
     path: Path
     presumed: bool = False
-    """Its place says that they are ours, unless a session names another directory."""
+    """Whether its place says that they are this repository's, unless a session names another directory."""
     certain: bool = False
-    """They are ours wherever they were held."""
+    """Whether they are this repository's wherever they were held."""
 
     @property
     def size(self) -> int:
         return self.path.stat().st_size if os.path.isfile(self.path) else 0
 
-    def holds(self, session: Session, root: Path) -> bool:
+    def is_session_of(self, session: Session, root: Path) -> bool:
+        """Whether `session`, which was read from this file, belongs to the repository at `root`."""
         return self.certain or (_is_within(session.directory, root) if session.directory else self.presumed)
 
 
-def find_candidates(root: Path) -> list[Candidate]:
-    """Every agent's files that are worth opening for the repository at `root`."""
+def find_transcripts(root: Path) -> list[TranscriptFile]:
+    """Return every agent's files that are worth opening for the repository at `root`."""
     found = (*_claude_code(root), *_openclaw(root), *_codex(), *_gemini(root))
-    sessions = [candidate for candidate in found if _may_be_a_session(candidate.path)]
-    return sorted(sessions, key=lambda candidate: candidate.path)
+    return sorted((file for file in found if _may_be_a_session(file.path)), key=lambda file: file.path)
 
 
-def named_candidates(paths: Sequence[Path]) -> list[Candidate]:
-    """The files that a user named, and what looks like a transcript in the folders."""
+def transcripts_at(paths: Sequence[Path]) -> list[TranscriptFile]:
+    """Return the files among `paths`, and what looks like a transcript in the folders."""
     files = []
     for path in paths:
         found = (file for name in _TRANSCRIPT_NAMES for file in path.rglob(name) if _may_be_a_session(file))
         files += sorted(found) if path.is_dir() else [path]
-    return [Candidate(file, certain=True) for file in dict.fromkeys(files)]
+    return [TranscriptFile(file, certain=True) for file in dict.fromkeys(files)]
 
 
 def claude_code_project(root: Path) -> Path:
-    """The folder where Claude Code keeps the sessions and the memory of `root`."""
+    """Return the folder where Claude Code keeps the sessions and the memory of `root`."""
     return agent_home("claude-code") / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root))
 
 
 def agent_home(agent: str) -> Path:
-    """The folder where the agent keeps its own state."""
+    """Return the folder where the agent keeps its own state."""
     variable, default = _HOMES[agent]
     moved = os.environ.get(variable)
     if moved and agent == "gemini":  # Its variable stands for the home folder.
@@ -88,31 +88,31 @@ def _is_within(directory: str, root: Path) -> bool:
     return False
 
 
-def _claude_code(root: Path) -> Iterator[Candidate]:
+def _claude_code(root: Path) -> Iterator[TranscriptFile]:
     own = claude_code_project(root)
     for project in own.parent.glob("*/"):
         keeps_memory_here = (project / "memory").is_dir() and _is_within(str(project / "memory"), root)
         # Names are lossy: `app-old` may be a subfolder of `app` or its neighbour. The sessions tell.
         if keeps_memory_here or project.name.startswith(own.name[:_LONGEST_PROJECT_NAME]):
             for path in project.glob("*.jsonl"):
-                yield Candidate(path, presumed=project == own, certain=keeps_memory_here)
+                yield TranscriptFile(path, presumed=project == own, certain=keeps_memory_here)
 
 
-def _openclaw(root: Path) -> Iterator[Candidate]:
+def _openclaw(root: Path) -> Iterator[TranscriptFile]:
     home = agent_home("openclaw")
     for agent in home.glob("agents/*/"):
         workspace = home / ("workspace" if agent.name == "main" else f"workspace-{agent.name}")
         for path in (agent / "agent" / "openclaw-agent.sqlite", *agent.glob("sessions/*.jsonl*")):
-            yield Candidate(path, presumed=_is_within(str(workspace), root))
+            yield TranscriptFile(path, presumed=_is_within(str(workspace), root))
 
 
-def _codex() -> Iterator[Candidate]:
+def _codex() -> Iterator[TranscriptFile]:
     home = agent_home("codex")
     for folder in ("sessions", "archived_sessions"):
-        yield from map(Candidate, home.glob(f"{folder}/**/rollout-*.jsonl*"))
+        yield from map(TranscriptFile, home.glob(f"{folder}/**/rollout-*.jsonl*"))
 
 
-def _gemini(root: Path) -> Iterator[Candidate]:
+def _gemini(root: Path) -> Iterator[TranscriptFile]:
     home = agent_home("gemini")
     index = home / "projects.json"
     listed = json_object(index.read_bytes()) if index.is_file() else {}
@@ -121,4 +121,4 @@ def _gemini(root: Path) -> Iterator[Candidate]:
     ids.add(hashlib.sha256(os.fsencode(root)).hexdigest())  # what older releases named the folder
     for project in ids:
         for path in (home / "tmp" / project / "chats").glob("session-*.json*"):
-            yield Candidate(path, presumed=True)
+            yield TranscriptFile(path, presumed=True)

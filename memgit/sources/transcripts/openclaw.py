@@ -1,4 +1,4 @@
-"""OpenClaw: chat messages wrapped in context, among prompts that schedulers and other people wrote."""
+"""OpenClaw's transcripts: the owner's messages, among prompts that schedulers and other people wrote."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -62,7 +62,7 @@ def recognises(record: Record) -> bool:
 
 
 def events(records: Iterable[Record], name: str, key: str = "") -> Iterator[TranscriptEvent]:
-    """`key` is the session's key, which tells a group chat or a scheduled run from a private chat."""
+    """Yield a session's events. Its `key` tells a group chat or a scheduled run from a private chat."""
     if _UNATTENDED_SESSION.search(f"{key}:{name}"):
         return
     chat = _Chat(Session(AGENT, name), in_group=bool(_GROUP_SESSION.search(key)))
@@ -78,13 +78,15 @@ def events(records: Iterable[Record], name: str, key: str = "") -> Iterator[Tran
 
 
 def private_words(prompt: str, key: str) -> str:
-    """What was typed in the session with this `key`, if it is a private chat: only there may memory show."""
+    """Return what was typed, or "" unless `key` is that of a private chat: only there may memory show."""
     if not key or _UNATTENDED_SESSION.search(key):
         return ""
     return _Chat(Session(AGENT, key), bool(_GROUP_SESSION.search(key))).owners_words({"content": prompt})
 
 
 class _Chat:
+    """The state that reading one session needs: who is in it, and whether a person has written yet."""
+
     def __init__(self, session: Session, in_group: bool) -> None:
         self.session = session
         self.in_group = in_group
@@ -105,16 +107,15 @@ class _Chat:
                 yield Reply(self.session, step, time, "\n".join(texts(message.get("content"))))
                 for block in blocks(message.get("content")):
                     if block.get("type") == "toolCall":
-                        yield Call(
-                            self.session, text_at(block, "id") or f"{step} call", time, *_called(block)
-                        )
+                        call = text_at(block, "id") or f"{step} call"
+                        yield Call(self.session, call, time, *_called(block))
             case "custom" if self._attended or not self._scheduled:
                 yield from self._nested_call(object_at(message, "details"), step, time)
             case "toolResult" if message.get("isError"):
                 yield Retraction(self.session, (text_at(message, "toolCallId"),))
 
     def _nested_call(self, details: Record, step: str, time: datetime | None) -> Iterator[TranscriptEvent]:
-        """A call that another one made takes that one's place."""
+        """Yield a call that another one made, in place of that one."""
         if wrapper := text_at(details, "parentToolCallId"):
             yield Retraction(self.session, (wrapper,))
             if not details.get("isError"):
@@ -122,6 +123,7 @@ class _Chat:
                 yield Call(self.session, call, time, tool, object_at(details, "input"))
 
     def owners_words(self, message: Record) -> str:
+        """Return what the owner typed in `message`, or "" if a program or someone else wrote it."""
         wrapped = "\n\n".join(texts(message.get("content"))).replace("\r\n", "\n")
         unstamped = _STAMP.sub("", wrapped).strip()
         text = _STAMP.sub("", without_tagged(_CONTEXT.sub("\n", unstamped)))
@@ -139,8 +141,8 @@ class _Chat:
 
 
 def _called(block: Record) -> tuple[str, Record]:
-    """The tool and its arguments. MCP tools stand behind `tool_call`."""
+    """Return the tool and its arguments. MCP tools stand behind `tool_call`."""
     tool, arguments = text_at(block, "name"), object_at(block, "arguments")
-    return (
-        (text_at(arguments, "id"), object_at(arguments, "args")) if tool == "tool_call" else (tool, arguments)
-    )
+    if tool == "tool_call":
+        return text_at(arguments, "id"), object_at(arguments, "args")
+    return tool, arguments

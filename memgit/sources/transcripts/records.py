@@ -15,8 +15,13 @@ Record = dict[str, Any]
 _STRING_OR_COMMENT = regex(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/')
 
 
+# A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
+_OPENING_TAG = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
+_MOST_TAGS = 200
+
+
 def json_object(text: str | bytes) -> Record:
-    """The JSON object in `text`, or an empty one."""
+    """Return the JSON object in `text`, or an empty one."""
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
@@ -25,11 +30,12 @@ def json_object(text: str | bytes) -> Record:
 
 
 def without_comments(text: str) -> str:
+    """Return JSON text without its `//` and `/* */` comments."""
     return _STRING_OR_COMMENT.sub(r"\1", text)
 
 
 def settings_in(file: Path) -> Record:
-    """An agent's settings, which may have comments. Empty if there are none to read."""
+    """Return an agent's settings, which may have comments. They are empty if the file cannot be read."""
     try:
         return json_object(without_comments(file.read_text("utf-8-sig")))
     except (OSError, ValueError):
@@ -37,13 +43,13 @@ def settings_in(file: Path) -> Record:
 
 
 def text_at(record: Record, *keys: str) -> str:
-    """The string under these nested keys, or an empty one."""
+    """Return the string under these nested keys, or an empty one."""
     value = object_at(record, *keys[:-1]).get(keys[-1])
     return value if isinstance(value, str) else ""
 
 
 def object_at(record: Record, *keys: str) -> Record:
-    """The object under these nested keys, or an empty one."""
+    """Return the object under these nested keys, or an empty one."""
     for key in keys:
         value = record.get(key)
         record = value if isinstance(value, dict) else {}
@@ -51,7 +57,7 @@ def object_at(record: Record, *keys: str) -> Record:
 
 
 def parse_time(value: object) -> datetime | None:
-    """The time that ISO 8601 text or epoch milliseconds give."""
+    """Return the time that ISO 8601 text or epoch milliseconds give, or None."""
     try:
         if isinstance(value, int | float):
             return datetime.fromtimestamp(value / 1000, UTC)
@@ -62,7 +68,7 @@ def parse_time(value: object) -> datetime | None:
 
 
 def blocks(content: object) -> list[Record]:
-    """A message's content as blocks, whether it is a string, one block or a list of either."""
+    """Return a message's content as blocks, whether it is a string, one block or a list of either."""
     items = content if isinstance(content, list) else [content]
     return [
         {"text": item} if isinstance(item, str) else item for item in items if isinstance(item, str | dict)
@@ -70,7 +76,7 @@ def blocks(content: object) -> list[Record]:
 
 
 def texts(content: object) -> list[str]:
-    """The visible text of each block: no thoughts, tool calls or results."""
+    """Return the visible text of each block: no thoughts, tool calls or results."""
     return [
         text
         for block in blocks(content)
@@ -80,17 +86,16 @@ def texts(content: object) -> list[str]:
     ]
 
 
-# A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
-_OPENING = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
-_MOST_TAGS = 200
-
-
 def without_tagged(text: str) -> str:
-    """`text` without its tagged spans. A tag that opens a line and never closes takes the rest."""
+    """Return `text` without the spans in tags, which an agent adds to a user's message.
+
+    Agents coin new tags with each release, so any name counts. A tag that opens a line and never closes takes
+    the rest.
+    """
     kept: list[str] = []
     position = 0
     for _ in range(_MOST_TAGS):
-        tag = _OPENING.search(text, position)
+        tag = _OPENING_TAG.search(text, position)
         if not tag:
             return "".join([*kept, text[position:]]).strip()
         closing = f"</{tag[1] or tag[2]}>"
