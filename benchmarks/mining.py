@@ -47,7 +47,7 @@ def report(title: str, logs: Sequence[LabelledLog], picks: Sequence[Pick]) -> No
 @click.argument(
     "labels", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-@click.option("--write", is_flag=True, help="Replace the shipped model with the one trained here.")
+@click.option("--write", is_flag=True, help="Replace the shipped classifier with the one trained here.")
 def main(clones: Path, labels: tuple[Path, ...], write: bool) -> None:
     """Train on the logs that the LABELS files name, read from CLONES/owner+name, and measure the result."""
     by_file = {file.name: list(read_labelled(file, clones)) for file in labels}
@@ -58,19 +58,19 @@ def main(clones: Path, labels: tuple[Path, ...], write: bool) -> None:
     groups = (
         {name: [log for log in logs if log.repository == name] for name in names} | by_file | {"all": logs}
     )
-    model = training.train(logs)
-    click.echo(f"Threshold {model.threshold}")
-    held_out = training.passing(training.held_out_picks(logs), model.threshold)
+    classifier = training.train(logs)
+    click.echo(f"Threshold {classifier.threshold}")
+    held_out = training.passing(training.held_out_picks(logs), classifier.threshold)
     for title, picks in {
         "Each repository left out of training": held_out,
         "Those of them that a dream takes unasked": [pick for pick in held_out if pick.find.is_sure],
-        "In sample": training.picks(logs, model),
+        "In sample": training.picks(logs, classifier),
     }.items():
         click.echo(title)
         for name, group in groups.items():
             report(name, group, picks)
     if write:
-        SHIPPED.write_text(model.as_json(), encoding="utf-8")
+        SHIPPED.write_text(classifier.as_json(), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -68,5 +68,5 @@ def _message(op: str, changes: Sequence[Change]) -> str:
 
 
 def _inert(text: str) -> str:
-    """On GitHub, a message can mention people, close issues and skip CI."""
+    """The text on one line, made unable to mention people, close issues or skip CI on GitHub."""
     return defused(one_line(text))

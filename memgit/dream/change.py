@@ -16,6 +16,10 @@ from memgit.messages import one_line
 # In the order of their commits.
 OPS = ("undo", "supersede", "expire", "merge", "repair", "rewrite", "promote", "prune", "demote", "count")
 
+Role = Literal["title", "before", "after", "grounds"]
+
+_MOST_LINES = 8
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -64,7 +68,7 @@ class Change:
 
     @cached_property
     def id(self) -> str:
-        """The same from night to night, wherever its lines have moved."""
+        """A digest of what it does, which stays the same from night to night wherever its lines move."""
         outcome = "" if self.op in ("promote", "count") else f"{self.path} {normalise(self.after or '')}"
         recipe = " ".join([self.op, *sorted(self.subjects), outcome])
         return "c" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
@@ -76,13 +80,16 @@ class Change:
 
     @property
     def files(self) -> set[str]:
-        """Those that it edits and, for a promotion, the one that it copies from."""
+        """The files that it edits and, for a promotion, the one that it copies from."""
         source = self.evidence[:1] if self.op == "promote" else ()
         return {splice.path for splice in self.splices} | {place.path for place in source}
 
     @property
     def newest_evidence(self) -> date | None:
-        """The date that can lift a refusal. The entry's own is no news: restoring it makes that today."""
+        """The date of its newest evidence, which lifts an older refusal.
+
+        The edited entry's own date does not count, since restoring the entry makes that today.
+        """
         if self.op in ("repair", "rewrite") or not self.evidence_day:
             return None
         return self.news_day or self.evidence_day
@@ -98,7 +105,7 @@ class Change:
         return "" if is_repeated else place.quote
 
     def refusal(self, day: date) -> Refusal:
-        """What is remembered if someone says no to it on `day`."""
+        """The refusal to store if someone says no to it on `day`."""
         summary = one_line(self.before or self.after or "", SUMMARY_LENGTH)
         # Evidence from a log that is dated ahead must not count as newer than the refusal.
         day = max(day, self.newest_evidence or day)
@@ -135,13 +142,8 @@ class Dropped:
         return f"Dropped a proposal to {self.op} {place}: {self.reason}."
 
 
-Role = Literal["title", "before", "after", "grounds"]
-
-_MOST_LINES = 8
-
-
 def described(change: Change, *, whole: bool = False) -> Iterator[tuple[Role, str]]:
-    """The lines that show it to the owner, each with its role."""
+    """The lines that show a change to the owner, each with its role."""
     labels = [change.id, *["suggestion"] * change.suggested, *["by a model"] * change.by_model]
     yield "title", f"{change.op} {change.path} ({', '.join(labels)})"
     yield from (("before", f"  - {line}") for line in _shown(change.before, whole))
@@ -167,7 +169,7 @@ def write_change(change: Change) -> dict[str, Any]:
         "before": change.before,
         "after": change.after,
         "reason": change.reason,
-        "evidence": [_write_evidence(place) for place in change.evidence],
+        "evidence": [place.as_json() for place in change.evidence],
         "subjects": list(change.subjects),
         "splices": [_write_splice(splice) for splice in change.splices],
         "confidence": change.confidence,
@@ -183,7 +185,7 @@ def write_change(change: Change) -> dict[str, Any]:
 
 
 def read_change(data: dict[str, Any]) -> Change:
-    """Raises ValueError, LookupError or TypeError for other data."""
+    """The change that `write_change` stored. Raises ValueError, LookupError or TypeError for other data."""
     return Change(
         op=data["op"],
         path=data["path"],
@@ -207,10 +209,6 @@ def read_change(data: dict[str, Any]) -> Change:
 
 def _read_day(text: str | None) -> date | None:
     return date.fromisoformat(text) if text else None
-
-
-def _write_evidence(place: Evidence) -> dict[str, Any]:
-    return {"path": place.path, "line": place.line, "quote": place.quote, "context": list(place.context)}
 
 
 def _read_evidence(data: dict[str, Any]) -> Evidence:

@@ -24,10 +24,10 @@ from memgit.memory.layout import is_index
 
 _CONFIDENCE = 0.94
 # Below the limit, so that the next few notes do not bring the file straight back over it.
-_TARGET = 0.95
+_TARGET_SHARE = 0.95
 _LEAST_ENTRIES = 3
 _RECENT_DAYS = 30
-_RUN = 25
+_LONGEST_RUN = 25
 _STRESS = regex(r"[!！](?:\W|$)|[⚠🚨❗⛔🚫]")
 _RELATIVE_LINK = regex(r"\]\((?![a-z]+:|[#/])")
 
@@ -43,10 +43,11 @@ class _Part(NamedTuple):
 def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     for document in inputs.memory.documents.values():
         if is_index(document.path) and document.kind == Kind.STABLE:
-            yield from _shed(inputs, draft, document)
+            yield from _demotions(inputs, draft, document)
 
 
-def _shed(inputs: DreamInput, draft: DraftPlan, index: Document) -> Iterator[Change]:
+def _demotions(inputs: DreamInput, draft: DraftPlan, index: Document) -> Iterator[Change]:
+    """Changes that move parts out of `index`, the least used first, until it fits its budget."""
     splices = [s for change in draft.changes for s in change.splices if s.path == index.path]
     usage = first_usage = _usage_after(inputs, index, splices)
     if not (first_usage and first_usage.is_over and first_usage.is_sure):
@@ -56,7 +57,7 @@ def _shed(inputs: DreamInput, draft: DraftPlan, index: Document) -> Iterator[Cha
     parts = [part for part in _parts(index) if _may_move(inputs, draft, index, part)]
     changes = []
     for part in sorted(parts, key=lambda part: _worth(inputs, part)):
-        if not usage or usage.used <= _TARGET * usage.allowed:
+        if not usage or usage.used <= _TARGET_SHARE * usage.allowed:
             break
         change = _moving(inputs, index, part, _topic_path(inputs, index, part.title, taken), first_usage)
         if len(change.after or "") < len(change.before or ""):
@@ -74,7 +75,7 @@ def _usage_after(inputs: DreamInput, index: Document, splices: list[Splice]) -> 
 
 
 def _parts(index: Document) -> Iterator[_Part]:
-    """Each section under the title. One that is most of the file, or has no heading, comes in runs."""
+    """The parts that could move: each top section, or runs of entries where one is too large or untitled."""
     levels = [heading.level for heading in index.headings]
     top = min((level for level in levels if level > 1 or levels.count(1) > 1), default=0)
     whole: set[Entry] = set()
@@ -91,7 +92,11 @@ def _parts(index: Document) -> Iterator[_Part]:
     for (trail, is_rule), neighbours in groupby(loose, lambda e: (e.headings, _is_guidance(e))):
         members = list(neighbours)
         named = [heading for heading in trail if heading.level > 1]
-        for run in (members[start : start + _RUN] for start in range(0, len(members), _RUN) if not is_rule):
+        for run in (
+            members[start : start + _LONGEST_RUN]
+            for start in range(0, len(members), _LONGEST_RUN)
+            if not is_rule
+        ):
             headings = tuple(f"{'#' * heading.level} {heading.title}" for heading in named)
             entries = index.between(run[0].line, run[-1].block_end)
             span = (extent(index.lines, run[0])[0], extent(index.lines, run[-1])[1])
@@ -99,7 +104,7 @@ def _parts(index: Document) -> Iterator[_Part]:
 
 
 def _is_guidance(entry: Entry) -> bool:
-    """Whether it works only while it is loaded, since nobody would search for it."""
+    """Whether the entry is a rule or warning, which works only while loaded: nobody searches for it."""
     is_stressed = _STRESS.search(entry.text) or any(map(lexicon.VITAL.occurs_in, entry.subject))
     return bool(is_stressed) or is_standing_rule(entry) or "(feedback" in entry.text
 
@@ -125,7 +130,7 @@ def _may_move(inputs: DreamInput, draft: DraftPlan, index: Document, part: _Part
 
 
 def _worth(inputs: DreamInput, part: _Part) -> tuple[object, ...]:
-    """The uncited go first: accounts of some day, then the oldest and the lowest in the file."""
+    """A sort key, least worth loading first: uncited, then dated, then old, then low in the file."""
     citations = sum(inputs.memory.record(entry.id).citations for entry in part.entries)
     is_dated = bool(find_dates(part.title, inputs.today))
     return citations / len(part.entries), not is_dated, max(map(inputs.day, part.entries)), -part.line
@@ -146,6 +151,7 @@ def _topic_path(inputs: DreamInput, index: Document, title: str, taken: set[str]
 
 
 def _moving(inputs: DreamInput, index: Document, part: _Part, path: str, usage: Usage) -> Change:
+    """The change that moves `part` to the new file `path` and leaves a link."""
     markdown = index.markdown(part.line, part.end_line)
     label = re.sub(r"[\[\]]", "", part.title)
     titles = [found[1] for entry in part.entries if (found := re.match(r"\[([^\]]{2,})\]\(", entry.text))]

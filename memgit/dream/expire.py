@@ -26,25 +26,25 @@ _FINISHED, _REPORTED, _UNTOUCHED = 0.88, 0.9, 0.7
 
 
 def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
-    finished, untouched, spoken_for = [], [], set[Entry]()
+    finished, untouched, taken = [], [], set[Entry]()
     for entry in inputs.current_facts():
-        if entry.parent in spoken_for:
-            spoken_for.add(entry)
-        elif entry.kind == Kind.OPERATIONAL and (block := _free_block(inputs, draft, entry)):
+        if entry.parent in taken:
+            taken.add(entry)
+        elif entry.kind == Kind.OPERATIONAL and (block := _removable_block(inputs, draft, entry)):
             if _is_long_finished(inputs, block):
                 finished.append(entry)
-            elif report := _report_of(inputs, block):
+            elif report := _if_reported_done(inputs, block):
                 yield report
             elif _is_abandoned(inputs, block):
                 untouched.append(entry)
             else:
                 continue
-            spoken_for.add(entry)
+            taken.add(entry)
     yield from _grouped(inputs, finished, "Finished by", _FINISHED)
     yield from _grouped(inputs, untouched, "Not touched or confirmed since", _UNTOUCHED)
 
 
-def _free_block(inputs: DreamInput, draft: DraftPlan, entry: Entry) -> list[Entry]:
+def _removable_block(inputs: DreamInput, draft: DraftPlan, entry: Entry) -> list[Entry]:
     """The entry and all that is nested in it, or nothing if any of that must stay."""
     block = (
         inputs.memory.documents[entry.path].between(entry.line, entry.block_end)
@@ -70,7 +70,7 @@ def _is_long_finished(inputs: DreamInput, block: list[Entry]) -> bool:
 
 
 def _is_a_record(entry: Entry) -> bool:
-    """Outside a task file, it may be the only line to say that something was done or switched on."""
+    """Whether a ticked task outside a task file may be the only note that something was done or enabled."""
     if entry.file_kind == Kind.OPERATIONAL:
         return False
     is_on_record = is_under_done_heading(entry) or any(map(lexicon.ACHIEVEMENTS.occurs_in, entry.context))
@@ -78,12 +78,13 @@ def _is_a_record(entry: Entry) -> bool:
 
 
 def _is_in_a_task_list(inputs: DreamInput, entry: Entry) -> bool:
-    """As against a plan or a write-up, whose ticks show how far it has come."""
+    """Whether it is in a list of tasks, and not in a plan or a report whose ticks show its progress."""
     is_kept_up = entry.file_kind == Kind.OPERATIONAL or inputs.memory.layout.is_always_loaded(entry.path)
     return is_kept_up or any(is_to_do_heading(title) or is_status_heading(title) for title in entry.context)
 
 
-def _report_of(inputs: DreamInput, block: list[Entry]) -> Change | None:
+def _if_reported_done(inputs: DreamInput, block: list[Entry]) -> Change | None:
+    """The change that expires the task if a later entry reports it done, or else None."""
     found = inputs.relations.replacement(block[0])
     if not found or found.value or any(is_task(part.text) for part in block[1:]):
         return None
@@ -93,6 +94,7 @@ def _report_of(inputs: DreamInput, block: list[Entry]) -> Change | None:
 
 
 def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
+    """Whether it is unfinished work or a status that nobody has touched or cited for too long."""
     entry, days = block[0], inputs.config.days.expire_untouched
     last_cited = inputs.memory.record(entry.id).last
     if min(map(inputs.age, block)) < days or (last_cited and (inputs.today - last_cited).days < days):
@@ -104,7 +106,7 @@ def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
 
 
 def _was_a_task(entry: Entry) -> bool:
-    """A tick in a status says that something works, and one among goals shows how far they have come."""
+    """Whether a finished entry was a task. In a status or among goals, a tick means something else."""
     about = re.sub(r"[-_/.]", " ", " ".join((posixpath.basename(entry.path), *entry.context)))
     if Reading(entry).is_history or lexicon.GOALS.occurs_in(about):
         return False
@@ -116,6 +118,7 @@ def _was_a_task(entry: Entry) -> bool:
 
 
 def _grouped(inputs: DreamInput, entries: list[Entry], state: str, confidence: float) -> Iterator[Change]:
+    """Changes that expire `entries`. Many in one section make one change."""
     sections = defaultdict(list)
     for entry in entries:
         # One with a secret goes alone, so that the verifier stops only that one.

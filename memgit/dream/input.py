@@ -116,7 +116,7 @@ class DreamInput:
         return Relations(entries, self.day, cached_for=self.memory.cached_for)
 
     def day(self, entry: Entry) -> date:
-        """The date that an entry or a statement speaks from."""
+        """The date on which an entry was last written or confirmed, or a statement was made."""
         return self.statements[entry].day if entry in self.statements else self.memory.fresh(entry)
 
     def age(self, entry: Entry) -> int:
@@ -130,7 +130,7 @@ class DreamInput:
         return [entry for document in lists for entry in document.entries if entry.file_kind.is_curated]
 
     def current_facts(self) -> list[Entry]:
-        """Those of the facts that are no records, and that a rule may therefore change."""
+        """The facts that a rule may change: all but records of some day."""
         return [entry for entry in self.facts() if not self.memory.cached_for(entry, is_record)]
 
     def evidence_id(self, change: Change) -> str:

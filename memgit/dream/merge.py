@@ -43,7 +43,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
 
 
 def keeping_order(inputs: DreamInput, entry: Entry) -> tuple[object, ...]:
-    """First comes the copy most worth keeping: pinned, always loaded, annotated, and the earliest."""
+    """A sort key for copies, the one to keep first: pinned, always loaded, annotated, then the earliest."""
     is_loaded = inputs.memory.layout.is_always_loaded(entry.path)
     is_pinned = inputs.memory.record(entry.id).pinned
     place = (is_index(entry.path), entry.path, not entry.has_children, entry.line)

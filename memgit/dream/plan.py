@@ -6,7 +6,7 @@ from functools import partial
 
 from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
 from memgit.dream.change import OPS, Change, Dropped
-from memgit.dream.counting import propose_count
+from memgit.dream.count import propose_count
 from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer, HandedBrief
 from memgit.dream.dreamer.report import Sent, Unexamined
@@ -70,7 +70,7 @@ class Plan:
         return [*self.changes, *self.all_suggestions]
 
     def offering(self, due: Iterable[Change]) -> "Plan":
-        """With the first of `due` as its suggestions, as many as the limit allows, and the rest held back."""
+        """The plan with the first of `due` as its suggestions, up to the limit, and the rest held back."""
         chosen, waiting = [*due][: self.inputs.limit], self.all_suggestions
         return replace(
             self,
@@ -97,7 +97,10 @@ def plan_dream(
     watch: Callable[[DreamInput, Sequence[Proposer]], Iterable[Proposer]] = lambda _, proposers: proposers,
     watch_reading: ReadingProgress = iter,
 ) -> Plan:
-    """`refusals` and `statements` add to the stored ones, and `first` and `extra` proposers to the rules."""
+    """Read `revision` and plan a dream on it.
+
+    `refusals` and `statements` add to the stored ones, and the `first` and `extra` proposers to the rules.
+    """
     inputs = read_input(repository, revision, refusals, statements, limit)
     draft = DraftPlan.start(inputs)
     dreamer = replace(dreamer or Dreamer(), only_teaches=limit == 0)
@@ -164,7 +167,7 @@ def plan_with(inputs: DreamInput, draft: DraftPlan, proposers: Iterable[Proposer
 
 
 def _admit(inputs: DreamInput, draft: DraftPlan, changes: Iterable[Change], room: int) -> list[Dropped]:
-    """Add at most `room` changes that pass the verifier to the draft. Returns a model's that failed."""
+    """Add at most `room` changes that pass the verifier to the draft. Returns a model's failed ones."""
     dropped = []
     for change in _surest_first(_fused(changes)):
         if change in draft:
@@ -179,21 +182,18 @@ def _admit(inputs: DreamInput, draft: DraftPlan, changes: Iterable[Change], room
 
 
 def _fused(changes: Iterable[Change]) -> list[Change]:
-    """Copies of an entry in one file share their id, so changing them alike is one change."""
+    """The changes, with those of one id joined. Copies of an entry in one file share their id."""
     by_id: dict[str, Change] = {}
     for change in changes:
         first = by_id.setdefault(change.id, change)
-        if (
-            first.before
-            and change.before
-            and not any(a.overlaps(b) for a in first.splices for b in change.splices)
-        ):
-            splices, evidence = (
-                first.splices + change.splices,
-                dict.fromkeys(first.evidence + change.evidence),
+        overlaps = any(a.overlaps(b) for a in first.splices for b in change.splices)
+        if first.before and change.before and not overlaps:
+            by_id[change.id] = replace(
+                first,
+                before=f"{first.before}\n{change.before}",
+                splices=first.splices + change.splices,
+                evidence=tuple(dict.fromkeys(first.evidence + change.evidence)),
             )
-            before = f"{first.before}\n{change.before}"
-            by_id[change.id] = replace(first, before=before, splices=splices, evidence=tuple(evidence))
     return list(by_id.values())
 
 

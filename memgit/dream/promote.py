@@ -21,10 +21,12 @@ from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 
 MOST_A_NIGHT = 5
-"""By the rules, unless the dream was given a limit."""
+"""The most promotions that the rules make, unless the dream was given a limit."""
 
 # The verifier may drop a few, and the plan must learn whether there is more than its limit.
 _SPARE = 20
+
+_RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
 
 
 def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
@@ -41,7 +43,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
 
 
 def worth_promoting(inputs: DreamInput, planned: Sequence[Change] = ()) -> Iterator[Candidate]:
-    """The surest wording of each thing that still holds, and that memory lacks."""
+    """The candidates that still hold and that memory lacks, each fact once, the surest first."""
     if "promote" in inputs.config.dream.skip or not (found := candidates(inputs)):
         return
     found = _with_live_paths(inputs.memory, found)
@@ -51,7 +53,7 @@ def worth_promoting(inputs: DreamInput, planned: Sequence[Change] = ()) -> Itera
     later_logs = LaterLogs(inputs, since=min(candidate.day for candidate in found))
     for candidate in found:
         # Asked again, since tonight's earlier picks have joined it.
-        if known.covers(candidate) or (not candidate.is_the_owners and known.rivals(candidate)):
+        if known.covers(candidate) or (not candidate.is_the_owners and known.has_rival(candidate)):
             continue
         if inputs.relations.replacement(candidate.entry) or later_logs.overtakes(candidate):
             continue
@@ -92,11 +94,8 @@ def _with_annotations(inputs: DreamInput, source: Entry, splice: Splice) -> Spli
     return replace(splice, lines=tuple(lines))
 
 
-_RELATIVE_LINK = regex(r"(?<=\]\()(?![a-z]+:|[#/<])[^)\s]+")
-
-
 def _with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candidate]:
-    """Follows files that have moved since, and drops the lines about ones that were deleted."""
+    """The candidates with moved paths updated, and without those that name a deleted file."""
     # Each is checked as the fact that it would become: in a log, a dead path is only history.
     by_entry = {replace(c.entry, file_kind=Kind.STABLE, headings=(), parent=None): c for c in candidates}
     inspection = Inspection(Tree(memory))

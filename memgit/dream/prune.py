@@ -36,6 +36,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
 
 
 def has_enough_citations(memory: Memory) -> bool:
+    """Whether citations have been counted for long enough that having none means something."""
     first = memory.tally.first_cited
     if not first or (memory.today - first).days < _TRACKED_DAYS:
         return False

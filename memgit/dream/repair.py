@@ -59,7 +59,10 @@ def _repair(inputs: DreamInput, repair: Repair) -> Change:
 
 
 def _suggestion(inputs: DreamInput, repair: Repair) -> Change:
-    """One that does more than respell a name is a `supersede`, so that the old text goes to the archive."""
+    """An unsure repair as a suggestion.
+
+    If the code proves the entry wrong it is a `supersede`, so that the old text goes to the archive.
+    """
     change = replace(_repair(inputs, repair), confidence=_LIKELY, suggested=True)
     days = [fault.proof.day for fault in repair.faults if fault.proof]
     if not days:
@@ -70,6 +73,7 @@ def _suggestion(inputs: DreamInput, repair: Repair) -> Change:
 
 
 def _removals(inputs: DreamInput, draft: DraftPlan, faults: Sequence[Fault]) -> Iterator[Change]:
+    """Suggestions to archive the entries that only point at something which is gone."""
     by_entry: dict[Entry, list[Fault]] = defaultdict(list)
     for fault in faults:
         if fault.entry and fault.gone:
@@ -94,14 +98,17 @@ def _says_nothing_else(entry: Entry, gone: set[str]) -> bool:
 
 
 def _is_part_of_more(inputs: DreamInput, entry: Entry, gone: set[str]) -> bool:
-    """Cutting one detail of an item, or one mention of several, hides the clue that the rest is stale too."""
+    """Whether it is a detail of an item, or one of several mentions of what is gone.
+
+    Removing it alone would hide the clue that the rest is stale too.
+    """
     others = (other for other in inputs.memory.documents[entry.path].entries if other is not entry)
     is_a_detail = entry.parent is not None and entry.parent.shape == Shape.ITEM
     return is_a_detail or any(name in other.text for other in others for name in gone)
 
 
 def _evidence(faults: Sequence[Fault]) -> tuple[Evidence, ...]:
-    """The entry's lines, then the manifests'. A deleted file has no line to show."""
+    """The lines of the faults, then those of the code that prove them."""
     proofs = (fault.proof for fault in faults if fault.proof and fault.proof.is_there)
     shown = (Evidence(proof.path, proof.line, proof.text) for proof in proofs)
     return tuple(dict.fromkeys([*(Evidence(fault.path, fault.line) for fault in faults), *shown]))
@@ -113,7 +120,7 @@ def _has_room(inputs: DreamInput, index: Document) -> bool:
 
 
 def _listing(index: Document, topic: Document) -> Change:
-    """A line for the topic file, after the last that the index has."""
+    """A suggestion to list the topic file in the index, after its last link."""
     name = posixpath.basename(topic.path)
     title = topic.frontmatter.field("name") or next((h.title for h in topic.headings), name)
     hook = one_line(topic.frontmatter.field("description").lstrip(">|-+"), _LONGEST_HOOK)

@@ -1,19 +1,16 @@
 """`restore`: putting archived text back where it stood, judged by its section and its neighbours."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from memgit import clock
-from memgit.dream.render import entry_above, entry_below, headings_above, lines_over
+from memgit.dream.archive import RestorePlace
 from memgit.errors import InputError, ServiceError
 from memgit.files import path_inside, read_if_present, replace_if_unchanged
 from memgit.memory.archive import Archived, read_archive
 from memgit.memory.document import Document
-from memgit.memory.edits import EditError, Splice, apply_splices
-from memgit.memory.entry import Entry, Heading, Shape, extent
+from memgit.memory.edits import EditError, apply_splices
 from memgit.memory.listing import Listing
 from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.memory.snapshot import WorkingTree
@@ -30,7 +27,7 @@ def list_archive(repository: Repository) -> list[Archived]:
 
 
 def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
-    """Each id may be an entry's or a change's. Edits the working tree, and refuses the removal for good."""
+    """Put back what was archived under these entry or change ids, and refuse its removal for good."""
     with write_lock(repository):
         archive = list_archive(repository)
         wanted = {item.file: item for name in ids for item in _named(archive, name.strip("[]"))}
@@ -54,7 +51,7 @@ def _named(archive: Sequence[Archived], name: str) -> list[Archived]:
 
 
 def _put_back(repository: Repository, item: Archived, archive: Sequence[Archived]) -> None:
-    """The archive's file goes last, so that a run that is killed loses nothing and can be repeated."""
+    """Restore one item. Its archive file is deleted last, so that a killed run can be repeated."""
     if not (item.path.lower().endswith(".md") or Listing(WorkingTree(repository)).layout.kind_of(item.path)):
         raise InputError(f"{item.file} names {item.path}, which is not markdown. Correct its `path`.")
     file = path_inside(repository.root, item.path)
@@ -100,204 +97,3 @@ def _saved_lines(file: TextFile, item: Archived) -> dict[str, str]:
             misread = [line.encode("cp1252") for line in lines]
             saved = misread if b"".join(misread).decode(file.code_page) else []
     return dict(zip(lines, map(verbatim, saved), strict=True)) if len(saved) == len(lines) else {}
-
-
-class RestorePlace:
-    """`archive` tells what became of neighbours and headings that a dream took as well."""
-
-    def __init__(self, document: Document, item: Archived, archive: Sequence[Archived]) -> None:
-        self._document, self._item = document, item
-        self._others = [other for other in archive if other.path == item.path and other != item]
-
-    @property
-    def is_filled(self) -> bool:
-        """Whether someone has put it back already. What a merge removed always has its like in the file."""
-        item = self._item
-        if item.is_part or not item.ids:
-            return not self._replacement and any(map(self._is_at_home, self._lines_of(item.markdown)))
-        at_home = {entry.id for entry in self._document.entries if self._is_at_home(entry.line)}
-        is_reworded = bool(self._replacement)  # A change of markup or of a comment keeps the id.
-        return item.op != "merge" and not is_reworded and at_home.issuperset(item.ids)
-
-    def splice(self) -> Splice | None:
-        """In place of what replaced it, or else near its old spot.
-
-        None if it is only a part of something and its replacement has changed, since it cannot stand alone.
-        """
-        item = self._item
-        if item.replaced_by and (line := self._replacement):
-            end_line = line + item.replaced_by.count("\n")
-            return Splice(item.path, line, end_line, tuple(item.markdown.split("\n")))
-        return None if item.is_part and item.replaced_by else self._insertion()
-
-    @cached_property
-    def _replacement(self) -> int | None:
-        """The line of the text that took its place. An equal line elsewhere is another fact."""
-        found = self._lines_of(self._item.replaced_by or "")
-        if at_home := [line for line in found if self._is_at_home(line)]:
-            return max(at_home, key=lambda line: (self._neighbours_at(line), -self._distance(line)))
-        return found[0] if len(found) == 1 and self._has_moved_to(found[0]) else None
-
-    def _lines_of(self, markdown: str) -> list[int]:
-        wanted, lines = markdown.split("\n"), self._document.lines
-        starts = range(1, len(lines) + 1) if self._item.is_part else [e.line for e in self._document.entries]
-        return [line for line in starts if markdown and lines[line - 1 : line - 1 + len(wanted)] == wanted]
-
-    def _is_at_home(self, line: int) -> bool:
-        """Whether `line` is in the item's section, and under its parent or beside its neighbour."""
-        document, item = self._document, self._item
-        if not item.ids:  # A heading or a line of frontmatter.
-            return self._are_its_headings(headings_above(document, line))
-        if not (self._section and line in self._section):
-            return False
-        entries = document.between(line, line)
-        return bool(entries) and (lines_over(document, entries[0]) == item.under or self._is_flanked(line))
-
-    def _is_flanked(self, line: int) -> bool:
-        """Whether the neighbour above is there or, for text that was not nested, either neighbour."""
-        above = entry_above(self._document, line)
-        if above and above.id == self._item.follows:
-            return True
-        return not self._item.markdown[:1].isspace() and bool(self._neighbours_at(line))
-
-    def _has_moved_to(self, line: int) -> bool:
-        """Whether the one line that reads like the replacement is it, moved or in a renamed section."""
-        item, entries = self._item, self._document.between(line, line)
-        if not item.is_unique or any(other.replaced_by == item.replaced_by for other in self._others):
-            return False
-        if not entries or (entries[0].stands_alone and not item.is_part):
-            return True
-        return not self._section and self._neighbours_at(line) == bool(item.follows) + bool(item.precedes)
-
-    def _neighbours_at(self, line: int) -> int:
-        """How many of its two neighbours are around the replacement, if that stands at `line`."""
-        document, item = self._document, self._item
-        end_line = line + (item.replaced_by or "").count("\n")
-        around = {item.follows: entry_above(document, line), item.precedes: entry_below(document, end_line)}
-        return sum(wanted in self._ids_of(entry) for wanted, entry in around.items() if entry)
-
-    def _ids_of(self, entry: Entry) -> set[str]:
-        """Its id, and the one that it would have under the item's headings."""
-        titles = (heading.partition(" ") for heading in self._item.headings)
-        headings = tuple(Heading(len(marks), title) for marks, _, title in titles)
-        return {entry.id, replace(entry, headings=headings).id}
-
-    def _distance(self, line: int) -> int:
-        return abs(line - len(self._document.frontmatter.lines) - self._item.line)
-
-    @cached_property
-    def _section(self) -> range | None:
-        """The lines from its heading to the next one. Of several such, those that hold its neighbours."""
-        document, neighbours = self._document, {self._item.follows, self._item.precedes}
-        tops = [0, *(heading.line for heading in document.headings), len(document.lines) + 1]
-        spans = map(range, tops, tops[1:])
-
-        def likeness(span: range) -> tuple[int, bool, int]:
-            held = {entry.id for entry in document.between(span.start, span.stop - 1)} & neighbours
-            is_exact = self._headings_of(span.start) == self._item.headings
-            return len(held), is_exact, -min(map(self._distance, span))
-
-        fitting = [span for span in spans if self._are_its_headings(self._headings_of(span.start))]
-        return max(fitting, key=likeness, default=None)
-
-    def _headings_of(self, top: int) -> tuple[str, ...]:
-        """The heading at line `top`, after those that it is under."""
-        own = (f"{'#' * h.level} {h.title}" for h in self._document.headings if h.line == top)
-        return (*headings_above(self._document, top), *own)
-
-    def _are_its_headings(self, headings: tuple[str, ...], depth: int | None = None) -> bool:
-        """Whether they are the item's, down to `depth`. A dream may have reworded any of them since."""
-        reworded = {other.replaced_by: other.markdown for other in self._others if other.is_part}
-        former = tuple(reworded.get(heading, heading) for heading in headings)
-        wanted = self._item.headings[:depth]
-        return self._untitled(wanted) in (self._untitled(headings), self._untitled(former))
-
-    def _untitled(self, headings: tuple[str, ...]) -> tuple[str, ...]:
-        """Without the file's one title, which agents add and change freely."""
-        titles = sum(heading.level == 1 for heading in self._document.headings)
-        return tuple(heading for heading in headings if titles > 1 or not heading.startswith("# "))
-
-    def _insertion(self) -> Splice:
-        document, item = self._document, self._item
-        line, headings, over = self._spot()
-        if item.delimiter:
-            return Splice.parted(document, line, item.markdown.strip("\n"), item.delimiter)
-        text = "\n".join([*over, item.markdown])
-        gap = "\n" if line and document.lines[line - 1].strip() else ""
-        if headings:
-            return Splice.after(item.path, line, text, (gap + "\n\n".join(headings) + "\n",))
-        bullet = r"\s*(?:[-*+•]|\d+[.)])" if over else r"\s*(?:[-*+•|]|\d+[.)])"
-        if not re.match(rf"(?:<!--.*-->\n)*{bullet}", text):
-            text = gap + text.strip("\n")
-        own = [] if text.lstrip().startswith("|") else Document("", text.encode()).entries[-1:]
-        following = document.between(line + 1, line + 1)
-        would_fuse = following and any(entry.shape == Shape.PARAGRAPH for entry in (*following, *own))
-        return Splice.after(item.path, line, text + "\n" if would_fuse and not text.endswith("\n") else text)
-
-    def _spot(self) -> tuple[int, tuple[str, ...], tuple[str, ...]]:
-        """The line to insert after, and the headings and the parents that must be written again."""
-        document, item = self._document, self._item
-        if not self._section or (item.headings and not document.text.strip()):
-            return *self._place_for_section(), item.under
-        entries = document.between(self._section.start, self._section.stop - 1)
-        for line in self._spots_by_neighbours(entries):
-            return line, (), ()
-        for kept in range(len(item.under), 0, -1):
-            if found := [n for n in self._section if n and document.lines[n - 1] == item.under[kept - 1]]:
-                line = min(found, key=self._distance)
-                return max([line, *(e.end_line for e in document.between(line, line))]), (), item.under[kept:]
-        top = self._section.start or len(document.frontmatter.lines)
-        is_bare_row = item.markdown.startswith("|") and not item.under
-        return _first_place_under(document, top, past_header=is_bare_row), (), item.under
-
-    def _spots_by_neighbours(self, entries: list[Entry]) -> Iterator[int]:
-        """Below the entry that it followed, above the one that it preceded, or where the former stood."""
-        document, item = self._document, self._item
-        entries = sorted(entries, key=lambda entry: self._distance(entry.line))
-        yield from self._below([entry for entry in entries if entry.id == item.follows])
-        for entry in entries:
-            if entry.id == item.precedes and lines_over(document, entry) == item.under:
-                yield extent(document.lines, entry)[0] - 1
-        taken = {entry_id: other for other in self._others for entry_id in other.ids}
-        follows = item.follows
-        while follows and (other := taken.pop(follows, None)):
-            follows = other.follows
-            yield from self._below(
-                [e for e in entries if document.markdown(e.line, e.end_line) == other.replaced_by]
-            )
-            yield from self._below([entry for entry in entries if entry.id == follows])
-
-    def _below(self, entries: list[Entry]) -> Iterator[int]:
-        """The end of each that is the item's parent or sibling, or else of the sibling that it is in."""
-        document, item = self._document, self._item
-        indent = _indent(item.markdown)
-        for entry in entries:
-            while entry.parent and _indent(document.lines[entry.line - 1]) > indent:
-                entry = entry.parent
-            first_line = document.lines[entry.line - 1]
-            if item.under[-1:] == (first_line,) or (not item.under and _indent(first_line) < indent):
-                yield entry.end_line
-            elif not item.under or lines_over(document, entry) == item.under:
-                yield extent(document.lines, entry)[1]
-
-    def _place_for_section(self) -> tuple[int, tuple[str, ...]]:
-        """The end of the deepest section that is left of those around it, and the headings that are gone."""
-        document, headings = self._document, self._item.headings
-        for depth in range(len(headings) - 1, 0, -1):
-            for heading, end_line in document.sections:
-                if self._are_its_headings(self._headings_of(heading.line), depth):
-                    return end_line, headings[depth:]
-        return len(document.lines), headings
-
-
-def _indent(markdown: str) -> int:
-    line = markdown.lstrip("\n").expandtabs(4)
-    return len(line) - len(line.lstrip(" "))
-
-
-def _first_place_under(document: Document, line: int, *, past_header: bool) -> int:
-    """Past a setext underline, one blank line and, if asked, a table's header."""
-    for skipped in (r"[=-]+\s*", r"\s*"):
-        line += line < len(document.lines) and bool(re.fullmatch(skipped, document.lines[line]))
-    has_header = re.fullmatch(r"[\s|:]*-[-\s|:]*", "".join(document.lines[line + 1 : line + 2]))
-    return line + 2 if past_header and has_header and "|" in document.lines[line] else line

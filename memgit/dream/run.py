@@ -21,6 +21,9 @@ from memgit.repo.branches import clear_stale_lock, has_foreign_commits, move_bra
 from memgit.repo.commits import signed_if_wanted
 from memgit.repo.repository import Repository
 
+_SHOWN_FILE = "suggested.json"
+_SHOWN_FORMAT = 1
+
 
 @dataclass(frozen=True)
 class Dream:
@@ -111,10 +114,6 @@ def dream_branch(repository: Repository) -> Iterator[str | None]:
         yield repository.find(f"refs/heads/{BRANCH}")
 
 
-_SHOWN_FILE = "suggested.json"
-_SHOWN_FORMAT = 1
-
-
 @dataclass(frozen=True)
 class _Showing:
     dream: str
@@ -123,7 +122,7 @@ class _Showing:
 
 
 def _with_only_new_suggestions(plan: Plan) -> Plan:
-    """Holds back those that an earlier dream showed, unless they have newer evidence."""
+    """The plan without the suggestions that an earlier dream showed, unless they have newer evidence."""
     shown = _read_shown(plan)
 
     def is_new(change: Change) -> bool:
@@ -144,7 +143,7 @@ def _note_shown(plan: Plan) -> None:
 
 
 def _suggestion_key(change: Change) -> str:
-    """The same however a model words the new text."""
+    """What identifies a suggestion, however a model words its new text."""
     return " ".join([change.path, *sorted(change.subjects or [change.id])])
 
 
@@ -153,7 +152,7 @@ def _showing(plan: Plan, change: Change) -> _Showing:
 
 
 def _read_shown(plan: Plan) -> dict[str, _Showing]:
-    """If the file is lost or damaged, each suggestion is shown once more."""
+    """The suggestions shown so far. If the file is lost or damaged, each is shown once more."""
     try:
         stored = json.loads(_shown_path(plan).read_bytes())
         rows = stored["shown"] if stored["format"] == _SHOWN_FORMAT else {}

@@ -37,7 +37,7 @@ def load_changes(repository: Repository, tip: str) -> tuple[str, list[Change]] |
 
 
 def replan(repository: Repository, revision: str, base: str, changes: Sequence[Change]) -> Plan:
-    """Changes planned on `base`, verified again on `revision`. Those that no longer fit drop out."""
+    """A plan of `changes`, made on `base` and verified again on `revision`. Those that misfit drop out."""
     inputs = read_input(repository, revision, limit=len(changes))
     draft = DraftPlan.start(inputs)
     draft.syllabus.learn(Journal.load(repository).questions)
@@ -64,12 +64,13 @@ def moved_onto(memory: Memory, base: str, changes: Iterable[Change]) -> Iterator
 
 
 def _is_written(memory: Memory, change: Change) -> bool:
-    """An insertion still applies after it was merged by hand, so look for its text."""
+    """Whether the text of an insertion is in its file already, as after a merge by hand."""
     document = memory.documents.get(change.path)
     return bool(document and not change.before and change.after and change.after in "\n".join(document.lines))
 
 
 def _line_map(before: list[str], after: list[str]) -> dict[int, int]:
+    """The new number of each line that is unchanged. Line 0, the top of the file, stays."""
     blocks = (
         SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
         if before != after

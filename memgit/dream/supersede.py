@@ -48,7 +48,10 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
 
 
 def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
-    """None also where an aside may be about the old name, as in `Alder (from Birch, 8 GB)`."""
+    """The entry with the new value.
+
+    None if it cannot be edited, or an aside may be about the old name, as in `Alder (from Birch, 8 GB)`.
+    """
     aside = old.remark.strip().partition(". ")[0]
     if is_naming(old.value) and aside.startswith(("(", "-", "–", "—")) and re.search(r"[A-Z\d]", aside):
         return None
@@ -93,7 +96,7 @@ def _archiving(inputs: DreamInput, entry: Entry, found: Replacement) -> Change:
 
 
 def _rewriting(inputs: DreamInput, entry: Entry, old: Assignment, found: Replacement) -> Change | None:
-    """Only the value changes. None if it cannot be told from the rest of the line."""
+    """The change that edits only the value. None if that cannot be told from the rest of the line."""
     markdown = inputs.memory.markdown(entry)
     bullet = bullet_of(markdown)
     statement, annotations = split_annotations(markdown[len(bullet) :])
@@ -105,6 +108,7 @@ def _rewriting(inputs: DreamInput, entry: Entry, old: Assignment, found: Replace
 
 
 def _with_description(change: Change, document: Document, old: Assignment, new: str) -> Change:
+    """`change`, also updating the `description:` in the file's frontmatter if that repeats the old value."""
     for number, line in enumerate(document.frontmatter.lines, 1):
         updated = (
             line.startswith("description:")
@@ -122,7 +126,7 @@ def _with_description(change: Change, document: Document, old: Assignment, new: 
 
 
 def _index_lines(inputs: DreamInput, draft: DraftPlan, entry: Entry, old: Assignment) -> Iterator[Entry]:
-    """Those that link to the entry's file and repeat its value."""
+    """The lines of indexes that link to the entry's file and repeat its value."""
     document, name = inputs.memory.documents[entry.path], posixpath.basename(entry.path)
     for index in (d for path, d in inputs.memory.documents.items() if is_index(path) and name in d.text):
         link = posixpath.relpath(entry.path, posixpath.dirname(index.path) or ".")

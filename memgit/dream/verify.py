@@ -1,4 +1,4 @@
-"""The verifier. Every change passes it, whether a rule or a model proposed it."""
+"""The checks that every change must pass, whoever proposed it. Each returns its objection, or None."""
 
 from collections import Counter
 from dataclasses import replace
@@ -55,7 +55,7 @@ def _is_refused(inputs: DreamInput, change: Change) -> str | None:
 
 
 def _is_overruled(inputs: DreamInput, draft: DraftPlan, change: Change) -> str | None:
-    """A model's verdict stops the rules, and the owner's `confirm` stops a model."""
+    """Objects to a rule's change that a model vetoed, and to a model's of an entry confirmed since."""
     if change.by_model and change.op not in OUTDATING:
         return None
     for subject in change.subjects:
@@ -75,14 +75,14 @@ def _edits_what_it_must_not(inputs: DreamInput, change: Change) -> str | None:
         document = memory.documents.get(splice.path)
         kind = document.kind if document else _kind_of_new_file(inputs, change, splice.path)
         may_edit_instructions = (
-            change.suggested or change.op in ("repair", "undo") or _is_of_saved(document, splice)
+            change.suggested or change.op in ("repair", "undo") or _edits_only_saved(document, splice)
         )
         if not kind or not (kind.is_curated or (kind == Kind.INSTRUCTION and may_edit_instructions)):
             return f"{splice.path} is not curated memory"
         if (
             document
             and splice.line <= len(document.frontmatter.lines)
-            and not _is_of_description(document, splice)
+            and not _edits_only_description(document, splice)
         ):
             return "it edits frontmatter"
         removed = document.between(splice.line, splice.end_line) if document and splice.removes else []
@@ -91,13 +91,13 @@ def _edits_what_it_must_not(inputs: DreamInput, change: Change) -> str | None:
     return None
 
 
-def _is_of_saved(document: Document | None, splice: Splice) -> bool:
+def _edits_only_saved(document: Document | None, splice: Splice) -> bool:
     """Whether it edits only memories that an agent saved."""
     entries = document.between(splice.line, splice.end_line) if document and splice.removes else []
     return bool(entries) and all(entry.is_saved for entry in entries)
 
 
-def _is_of_description(document: Document, splice: Splice) -> bool:
+def _edits_only_description(document: Document, splice: Splice) -> bool:
     """Whether it puts one `description:` line in place of another."""
     lines = (*document.lines[splice.line - 1 : splice.end_line], *splice.lines)
     return (
@@ -106,7 +106,7 @@ def _is_of_description(document: Document, splice: Splice) -> bool:
 
 
 def _kind_of_new_file(inputs: DreamInput, change: Change, path: str) -> Kind | None:
-    """None if the path is not free. A file beside an index becomes memory through the link to it."""
+    """The kind that a new file would have, with any link to it that `change` adds. None if it is taken."""
     if path not in inputs.free_paths:
         return None
     is_linked = any(is_index(s.path) and path.rpartition("/")[2] in "".join(s.lines) for s in change.splices)
@@ -152,7 +152,7 @@ def _takes_a_neighbour(inputs: DreamInput, change: Change) -> str | None:
 
 
 def _harms_the_file(inputs: DreamInput, change: Change) -> str | None:
-    """Every entry outside the edit must read as it did, and what moves must arrive."""
+    """Objects if an entry outside the edit would read differently, or a moved one would not arrive."""
     if change.op == "demote" and any(UNDECODED in line for s in change.splices for line in s.lines):
         return "it would move bytes that it cannot read"
     lost: Counter[str] = Counter()

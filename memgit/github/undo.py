@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Self
 
+from memgit.dream.archive import RestorePlace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.render import render
-from memgit.dream.restore import RestorePlace
 from memgit.dream.saved import moved_onto
 from memgit.github.checklist import Checklist, PullRefusal
 from memgit.github.client import PullRequest

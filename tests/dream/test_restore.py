@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from memgit.dream import restore
+from memgit.dream.archive import archive_of
 from memgit.dream.change import Change
-from memgit.dream.render import archive_of
 from memgit.memory.edits import Splice, apply_splices
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree

@@ -17,28 +17,6 @@ from memgit.memory.entry import Shape
 
 SHIPPED = Path(__file__).with_name("weights.json")
 
-
-@dataclass(frozen=True)
-class Classifier:
-    threshold: float
-    """The least score at which an unmarked line is promoted."""
-    intercept: float
-    weights: Mapping[str, float]
-
-    def score(self, features: Iterable[str]) -> float:
-        """From 0 to 1."""
-        logit = self.intercept + math.fsum(self.weights.get(name, 0) for name in features)
-        return 1 / (1 + math.exp(-logit))
-
-    def as_json(self) -> str:
-        return json.dumps(asdict(self), indent=1) + "\n"
-
-
-@cache
-def shipped_classifier() -> Classifier:
-    return Classifier(**json.loads(SHIPPED.read_text(encoding="utf-8")))
-
-
 _SIGNS = {
     "clock": r"\b\d\d?:\d\d\b",
     "date": r"\d{4}-\d\d-\d\d|\d月\d",
@@ -67,8 +45,29 @@ _LENGTHS = (3, 5, 8, 12, 20, 40)
 _LONG_LIST = 8
 
 
+@dataclass(frozen=True)
+class Classifier:
+    threshold: float
+    """The least score at which an unmarked line is promoted."""
+    intercept: float
+    weights: Mapping[str, float]
+
+    def score(self, features: Iterable[str]) -> float:
+        """How likely a line with these features is to be worth keeping, from 0 to 1."""
+        logit = self.intercept + math.fsum(self.weights.get(name, 0) for name in features)
+        return 1 / (1 + math.exp(-logit))
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=1) + "\n"
+
+
+@cache
+def shipped_classifier() -> Classifier:
+    return Classifier(**json.loads(SHIPPED.read_text(encoding="utf-8")))
+
+
 def features(reading: Reading, neighbours: int) -> set[str]:
-    """`neighbours` is how many entries stand under the same heading or parent, itself included."""
+    """The names of the line's features. `neighbours` is the length of the list that it is in."""
     entry, lead = reading.entry, reading.lead
     traits = {
         "paragraph": entry.shape == Shape.PARAGRAPH,

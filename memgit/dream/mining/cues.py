@@ -52,9 +52,13 @@ _PAUSE = regex(r"[.,;:!?](?:\s|$)|[(。、，；：！？—–→|]|\s-+>?\s")
 _DESCRIBES = regex(r"(?i)(?:always|never) (?:\W?\d|[a-z]+[^sau\W]s$)")
 _PASSIVE = regex(r"\b(?:is|are|be) (?:(?:not|always|never|now|\w+ly) )?\w+")
 
+_LONGEST_LIST = 10
+_NOT_KEPT = {"activity", "report", "outside", "problem", "reason"}
+
 
 @lru_cache(maxsize=64)  # Several rules ask of one line in turn.
 def wording_cues(reading: Reading) -> frozenset[str]:
+    """The names of the kinds of wording that the line uses, such as `order` or `reason`."""
     found = {name for name, words in ANYWHERE.items() if words.occurs_in(reading.own_words)}
     for clause in _PAUSE.split(reading.own_words):
         opened = {name for name, words in OPENING_A_CLAUSE.items() if words.opens(clause)}
@@ -64,13 +68,14 @@ def wording_cues(reading: Reading) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 12)
 def title_cues(title: str) -> frozenset[str]:
+    """The names of the kinds of section that a title or label announces, such as `lesson` or `plan`."""
     if marker := marker_of(title):
         return frozenset({marker})
     return frozenset(name for name, words in IN_A_TITLE.items() if words.occurs_in(title))
 
 
 def is_an_order(clause: str) -> bool:
-    """`Never check` is one. `Never checked`, `Always fails` and `Don't know` are not."""
+    """Whether the clause is an order, as `Never check` is and `Never checked` or `Always fails` is not."""
     if not lexicon.ORDERS.opens(clause) or lexicon.FALSE_ORDERS.opens(clause):
         return False
     start = " ".join(clause.split()[:2])
@@ -78,7 +83,7 @@ def is_an_order(clause: str) -> bool:
 
 
 def has_a_value(reading: Reading) -> bool:
-    """A number, path, address or piece of code."""
+    """Whether it holds a number, path, address or piece of code."""
     return any(character.isdigit() or character in "`=/@" for character in reading.lead.whole)
 
 
@@ -94,17 +99,13 @@ def tells_a_story(reading: Reading) -> bool:
     return is_past_tense(_PASSIVE.sub("", " ".join(first_clause(reading).split()[:4])))
 
 
-_LONGEST_LIST = 10
-_NOT_KEPT = {"activity", "report", "outside", "problem", "reason"}
-
-
 def is_remembered(reading: Reading) -> bool:
     """Whether it has the label that `memgit remember` writes."""
     return reading.entry.text.startswith(MARKER)
 
 
 def marker(reading: Reading, neighbours: int = 1) -> str | None:
-    """By its label or hashtag, its opening words, or the title above a list of at most ten."""
+    """What its writer called it, such as `lesson`: by its label, its first words, or its list's title."""
     if named := marker_of(reading.lead.label):
         return named
     if title_cues(reading.lead.label) & _NOT_KEPT or lexicon.ADDRESSING.opens(first_clause(reading)):
@@ -129,7 +130,7 @@ def _by_opening(reading: Reading) -> str | None:
 
 
 def _is_a_deed(reading: Reading) -> bool:
-    """Even under `Decisions`, agents list what they did that day, and what they will do next."""
+    """Whether it only tells what was done or will be, as agents list even under `Decisions`."""
     cues = wording_cues(reading)
     is_a_switch = lexicon.CHANGING.opens(first_clause(reading)) and (
         cues & {"reason", "refusal"} or " for all " in reading.own_words

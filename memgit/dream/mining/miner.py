@@ -37,105 +37,6 @@ _TELLING = (
     lexicon.ORDERS | lexicon.INNER_ORDERS | lexicon.ANNOUNCEMENTS | lexicon.LIKINGS | lexicon.OBLIGATIONS
 )
 
-
-@dataclass(frozen=True)
-class MinedLine:
-    reading: Reading
-    score: float
-    marker: str | None
-    """What its writer called it, such as `lesson`."""
-    is_sure: bool
-    """Whether a dream may take it without being asked for more."""
-
-
-def mine(log: Document, model: Classifier, *, only_sure: bool = False) -> Iterator[MinedLine]:
-    is_short, is_a_diary = len(log.entries) <= _SHORT_LOG, _is_a_diary(log)
-    for reading, neighbours in own_lines(log) if is_a_diary or not only_sure else ():
-        if (only_sure and not _may_be_sure(reading)) or is_unfit(reading):
-            continue
-        marked, score = marker(reading, neighbours), model.score(features(reading, neighbours))
-        is_deliberate = bool(marked) and is_short and not _reports_a_state(reading)
-        least = _LEAST_MARKED_SCORE if marked else model.threshold
-        if not is_deliberate and (score < least or _is_a_slogan(reading)):
-            continue
-        is_sure = is_a_diary and _is_the_owners(reading) and (is_deliberate or _is_lasting(reading, marked))
-        if is_sure or not only_sure:
-            yield MinedLine(reading, score, marked, is_sure)
-
-
-def sure_lines(log: Document) -> Iterator[MinedLine]:
-    """What the shipped model is sure of. Each night asks this of the same recent logs, so it is cached."""
-    for line, score, marked in log.cached(_sure_line_numbers):
-        yield MinedLine(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
-
-
-def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
-    finds = mine(log, shipped_classifier(), only_sure=True)
-    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
-
-
-def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:
-    """What the log's writer wrote, as against pasted, each with the length of the list that it is in."""
-    pasted = pasted_lines(log)
-    sizes = Counter((entry.headings, entry.parent) for entry in log.entries)
-    return ((Reading(e), sizes[e.headings, e.parent]) for e in log.entries if e.line not in pasted)
-
-
-def _reports_a_state(reading: Reading) -> bool:
-    """A nightly summary files how things are running under `Lessons`, for want of any."""
-    is_labelled = is_bare_marker(reading.lead.label)
-    told = first_clause(reading) if is_labelled else reading.own_words
-    has_a_state = any(len(state) > _PARTICLE for state in lexicon.ACTIVE.pattern.findall(told))
-    is_an_account = not is_labelled and (len(reading.sentences) > 2 or bool(_FIGURE.search(told)))
-    return (has_a_state or is_an_account) and not wording_cues(reading) & _LASTING
-
-
-def _is_a_slogan(reading: Reading) -> bool:
-    """A few words with no label, number, path or code, as on a slide."""
-    return reading.length < _FEWEST_WORDS and not (reading.lead.label or has_a_value(reading))
-
-
-def _may_be_sure(reading: Reading) -> bool:
-    """A quick test that spares most lines the rest."""
-    return any(map(marker_of, (reading.lead.label, *reading.titles[:1]))) or _TELLING.occurs_in(
-        reading.entry.text
-    )
-
-
-def _is_a_diary(log: Document) -> bool:
-    """As against a draft, a report or a plan that has a date in its name."""
-    names = re.sub(r"(?i)[-_/]|archive[ds]?", " ", log.path.rpartition("memory/")[2].removesuffix(".md"))
-    return not (title_cues(names) & {"outside", "report", "plan"} or is_dated_by_folder(log.path))
-
-
-def _is_the_owners(reading: Reading) -> bool:
-    """Whether it stands under nothing that was read elsewhere or that a scheduler wrote."""
-    for title in reading.titles:
-        is_scheduled = "report" in title_cues(title) and lexicon.MACHINE_VOICES.occurs_in(title)
-        if is_scheduled or "outside" in title_cues(title) or "@" in title:
-            return False
-    return bool(marker_of(reading.lead.label)) or "report" not in title_cues("".join(reading.titles[:1]))
-
-
-def _is_lasting(reading: Reading, marked: str | None) -> bool:
-    """A long log calls many things lessons and decisions, so the line must also be worded as one."""
-    cues, label = wording_cues(reading), reading.lead.label
-    is_a_story = tells_a_story(reading) and not lexicon.ANNOUNCEMENTS.opens(first_clause(reading))
-    is_unfinished = any("plan" in title_cues(title) for title in reading.titles)
-    is_a_diagnosis = title_cues(label) & {"problem", "reason"}
-    if reading.length < _FEWEST_WORDS or is_a_story or is_unfinished or is_a_diagnosis:
-        return False
-    if reading.lead.rest.startswith(('"', "“")) or _reports_a_state(reading):
-        return False
-    if not marked:
-        is_binding = "order" in cues or ("obligation" in cues and bool(cues & {"reason", "condition"}))
-        return is_binding and "addressing" not in cues
-    if marked == "preference" or cues & _LASTING:
-        return True
-    is_labelled = is_bare_marker(label) and bool(cues & _GENERAL)
-    return marked != "decision" and (is_labelled or {"instruction", "contrast"} <= cues)
-
-
 _FEWEST_IN_A_STATEMENT = 3
 _MOST_CHARACTERS = 400
 _QUESTION = regex(r"[?？]|¿")
@@ -160,7 +61,107 @@ _A_CONDITION = lexicon.CONDITIONS | lexicon.QUALIFYING
 _UNSETTLED = lexicon.HEDGES | lexicon.PLANS | lexicon.INTENTIONS
 
 
+@dataclass(frozen=True)
+class MinedLine:
+    reading: Reading
+    score: float
+    marker: str | None
+    """What its writer called it, such as `lesson`."""
+    is_sure: bool
+    """Whether a dream may take it without being asked for more."""
+
+
+def mine(log: Document, classifier: Classifier, *, only_sure: bool = False) -> Iterator[MinedLine]:
+    """The lines of `log` that are worth keeping: those marked so, and those that score well."""
+    is_short, is_a_diary = len(log.entries) <= _SHORT_LOG, _is_a_diary(log)
+    for reading, neighbours in own_lines(log) if is_a_diary or not only_sure else ():
+        if (only_sure and not _may_be_sure(reading)) or is_unfit(reading):
+            continue
+        marked, score = marker(reading, neighbours), classifier.score(features(reading, neighbours))
+        is_deliberate = bool(marked) and is_short and not _reports_a_state(reading)
+        least = _LEAST_MARKED_SCORE if marked else classifier.threshold
+        if not is_deliberate and (score < least or _is_a_slogan(reading)):
+            continue
+        is_sure = is_a_diary and _is_the_owners(reading) and (is_deliberate or _is_lasting(reading, marked))
+        if is_sure or not only_sure:
+            yield MinedLine(reading, score, marked, is_sure)
+
+
+def sure_lines(log: Document) -> Iterator[MinedLine]:
+    """The lines that a dream may take unasked. Cached, since each night reads the same recent logs."""
+    for line, score, marked in log.cached(_sure_line_numbers):
+        yield MinedLine(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
+
+
+def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
+    finds = mine(log, shipped_classifier(), only_sure=True)
+    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
+
+
+def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:
+    """The entries that the log's writer wrote and did not paste, each with the length of its list."""
+    pasted = pasted_lines(log)
+    sizes = Counter((entry.headings, entry.parent) for entry in log.entries)
+    return ((Reading(e), sizes[e.headings, e.parent]) for e in log.entries if e.line not in pasted)
+
+
+def _reports_a_state(reading: Reading) -> bool:
+    """Whether it only tells how things are running. Nightly summaries file that under `Lessons`."""
+    is_labelled = is_bare_marker(reading.lead.label)
+    told = first_clause(reading) if is_labelled else reading.own_words
+    has_a_state = any(len(state) > _PARTICLE for state in lexicon.ACTIVE.pattern.findall(told))
+    is_an_account = not is_labelled and (len(reading.sentences) > 2 or bool(_FIGURE.search(told)))
+    return (has_a_state or is_an_account) and not wording_cues(reading) & _LASTING
+
+
+def _is_a_slogan(reading: Reading) -> bool:
+    """Whether it is a few words with no label, number, path or code, as on a slide."""
+    return reading.length < _FEWEST_WORDS and not (reading.lead.label or has_a_value(reading))
+
+
+def _may_be_sure(reading: Reading) -> bool:
+    """Whether it has a marker or a telling word. This quick test spares most lines the slow ones."""
+    return any(map(marker_of, (reading.lead.label, *reading.titles[:1]))) or _TELLING.occurs_in(
+        reading.entry.text
+    )
+
+
+def _is_a_diary(log: Document) -> bool:
+    """Whether the log is a day's notes, and not a draft, report or plan with a date in its name."""
+    names = re.sub(r"(?i)[-_/]|archive[ds]?", " ", log.path.rpartition("memory/")[2].removesuffix(".md"))
+    return not (title_cues(names) & {"outside", "report", "plan"} or is_dated_by_folder(log.path))
+
+
+def _is_the_owners(reading: Reading) -> bool:
+    """Whether it stands under nothing that was read elsewhere or that a scheduler wrote."""
+    for title in reading.titles:
+        is_scheduled = "report" in title_cues(title) and lexicon.MACHINE_VOICES.occurs_in(title)
+        if is_scheduled or "outside" in title_cues(title) or "@" in title:
+            return False
+    return bool(marker_of(reading.lead.label)) or "report" not in title_cues("".join(reading.titles[:1]))
+
+
+def _is_lasting(reading: Reading, marked: str | None) -> bool:
+    """Whether it is worded as a lasting fact. Long logs call many passing things lessons."""
+    cues, label = wording_cues(reading), reading.lead.label
+    is_a_story = tells_a_story(reading) and not lexicon.ANNOUNCEMENTS.opens(first_clause(reading))
+    is_unfinished = any("plan" in title_cues(title) for title in reading.titles)
+    is_a_diagnosis = title_cues(label) & {"problem", "reason"}
+    if reading.length < _FEWEST_WORDS or is_a_story or is_unfinished or is_a_diagnosis:
+        return False
+    if reading.lead.rest.startswith(('"', "“")) or _reports_a_state(reading):
+        return False
+    if not marked:
+        is_binding = "order" in cues or ("obligation" in cues and bool(cues & {"reason", "condition"}))
+        return is_binding and "addressing" not in cues
+    if marked == "preference" or cues & _LASTING:
+        return True
+    is_labelled = is_bare_marker(label) and bool(cues & _GENERAL)
+    return marked != "decision" and (is_labelled or {"instruction", "contrast"} <= cues)
+
+
 def is_unfit(reading: Reading) -> bool:
+    """Whether the line is never kept, whatever its writer called it."""
     tests = (_is_no_statement, _is_an_empty_day, is_temporary, _is_tentative, _is_backstory)
     return any(test(reading) for test in tests)
 
@@ -198,6 +199,7 @@ def is_temporary(reading: Reading) -> bool:
 
 
 def _is_an_empty_day(reading: Reading) -> bool:
+    """Whether it says that nothing happened."""
     first = first_clause(reading)
     if first.lower().startswith("no ") and (is_past_tense(first) or marker_of(first)):
         return True
@@ -233,6 +235,6 @@ def _is_planned(reading: Reading) -> bool:
 
 
 def _is_backstory(reading: Reading) -> bool:
-    """What a write-up says under `Why` is how things stood before its change."""
+    """Whether it stands under `Why` in a report, and so tells how things were before a change."""
     is_under_why = "".join(reading.titles[:1]).lower() in lexicon.REASON_HEADINGS
     return is_under_why and not (marker_of(reading.lead.label) or is_an_order(first_clause(reading)))

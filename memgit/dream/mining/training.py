@@ -14,7 +14,7 @@ from memgit.dream.mining.miner import MinedLine, is_unfit, mine, own_lines
 from memgit.memory.document import Document
 
 WANTED_PRECISION = 0.84
-"""Of the unmarked lines that pass. The marked ones are more precise."""
+"""The precision wanted of unmarked lines. Marked ones are more precise."""
 
 _PRIOR = "prior"
 # Scaling the prior's column up spares its weight most of the penalty that keeps the corrections small.
@@ -53,12 +53,12 @@ class Pick(NamedTuple):
 
 
 def train(logs: Sequence[LabelledLog]) -> Classifier:
-    """The model to ship: fitted to all logs, with the threshold that held-out repositories bear out."""
+    """The classifier to ship: fitted to all logs, with the threshold that held-out repositories bear out."""
     return replace(fit(logs), threshold=choose_threshold(held_out_picks(logs)))
 
 
 def fit(logs: Sequence[LabelledLog]) -> Classifier:
-    """A model that passes every line: its threshold is 0."""
+    """A classifier fitted to the logs. Its threshold is 0, so it passes every line."""
     priors = _priors()
     rows, accepted, weights = [], [], []
     for log in logs:
@@ -70,10 +70,8 @@ def fit(logs: Sequence[LabelledLog]) -> Classifier:
                 # The items of one list are labelled alike, so a long list says little more than a short one.
                 weight = (_USUAL_LIST / max(neighbours, _USUAL_LIST)) ** 0.5
                 weights.append(weight * (_KEEP_WEIGHT if reading.entry.line in log.keep else 1))
-    vectorizer, regression = (
-        DictVectorizer(sparse=False),
-        LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000),
-    )
+    vectorizer = DictVectorizer(sparse=False)
+    regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
     regression.fit(vectorizer.fit_transform(rows), accepted, sample_weight=weights)
     fitted = dict(zip(vectorizer.feature_names_, map(float, regression.coef_[0]), strict=True))
     trust = fitted.pop(_PRIOR) * _PRIOR_SCALE
@@ -83,13 +81,13 @@ def fit(logs: Sequence[LabelledLog]) -> Classifier:
     return Classifier(0, round(float(regression.intercept_[0]), 2), totals)
 
 
-def picks(logs: Sequence[LabelledLog], model: Classifier) -> list[Pick]:
-    found = (Pick(log, find) for log in logs for find in mine(log.document, model))
+def picks(logs: Sequence[LabelledLog], classifier: Classifier) -> list[Pick]:
+    found = (Pick(log, find) for log in logs for find in mine(log.document, classifier))
     return [pick for pick in found if pick.find.reading.entry.line not in pick.log.unread]
 
 
 def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
-    """Every eligible line, scored by a model that saw nothing of its repository."""
+    """Every eligible line, scored by a classifier that saw nothing of its repository."""
     return [
         pick
         for name in sorted({log.repository for log in logs})
@@ -101,7 +99,7 @@ def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
 
 
 def choose_threshold(scored: Sequence[Pick]) -> float:
-    """The lowest at which the unmarked lines that pass are as precise as wanted."""
+    """The lowest threshold at which the unmarked lines that pass are as precise as wanted."""
     for threshold in (step / 100 for step in range(50, 100)):
         passed = [pick for pick in passing(scored, threshold) if not pick.find.marker]
         if sum(pick.is_acceptable for pick in passed) >= WANTED_PRECISION * len(passed):
@@ -116,6 +114,6 @@ def passing(scored: Sequence[Pick], threshold: float) -> list[Pick]:
 def _priors() -> dict[str, float]:
     groups = tomllib.loads((files(__package__) / "priors.toml").read_text(encoding="utf-8"))
     titles = groups.pop("title")
-    for place, share in groups.pop("reach").items():
+    for place, share in groups.pop("distance").items():
         groups[place] = {cue: share * leaning for cue, leaning in titles.items()}
     return {f"{group}:{name}": leaning for group, table in groups.items() for name, leaning in table.items()}

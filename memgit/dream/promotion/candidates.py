@@ -29,7 +29,7 @@ from memgit.memory.kinds import Kind
 from memgit.sources.remember import MARKER
 
 _RECENT = timedelta(days=30)
-"""Counted back from the newest log, so that a memory that has lain idle still has recent ones."""
+"""How old a recent log may be. It counts from the newest log, so that an idle memory has some too."""
 _MOST_RECENT_LOGS = 100
 
 # A promotion ranks below the surest corrections, since a wrong fact does more harm than a missing one.
@@ -39,6 +39,18 @@ _SURE = (0.7, 0.88)
 _UNSURE = (0.4, 0.7)
 _BOILERPLATE_LOGS = 3
 _CITED_OFTEN = 3
+
+_COMMAND_OR_PATH = regex(r"`[^`]+`|(?<!\S)(?:--?|~?/)[a-z]|[A-Za-z]{2}[._][A-Za-z]{2}|\w/\w+/")
+# A lone digit before a word only counts things, as in "2 mistakes".
+_FIGURE = regex(r"\d[\d.:,]*\d|\d(?![\d ])\w|\d ?[%°]|[A-Za-z$€£]\d")
+_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|[a-z][A-Z]|(?<=[a-z] )[A-Z]{2,5}s?\b|^[A-Z]{2,5} [a-z]")
+_NAME_IN_UNSPACED_TEXT = regex(
+    r"[\u3040-\u9fff] ?[A-Za-z]{2}|[A-Za-z]{2} ?[\u3040-\u9fff]|[\u30a1-\u30fc]{3}"
+)
+_STRESS = regex(r"\b[A-Z]{2,}\b")
+_STRESSED_WORDS = lexicon.STOP_WORDS | lexicon.ABSOLUTES | lexicon.ORDERS
+_OPENING_WORDS = 4
+"""Enough to reach the subject of a statement, or the object of an order."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +68,12 @@ class Candidate:
 
     @cached_property
     def reading(self) -> Reading:
-        """Of what would be written."""
+        """The reading of the text that would be written."""
         return Reading(f"{self.phrase.subject} {self.phrase.bare}".strip())
 
 
 def candidates(inputs: DreamInput) -> list[Candidate]:
-    """Surest first, and of equals the newest."""
+    """All that might be promoted, the surest first, and of equals the newest."""
     logs = [document for document in inputs.memory.documents.values() if document.kind == Kind.LOG]
     found = [*_statements(inputs), *_remembered(inputs, logs), *_cited(inputs), *_mined(inputs, logs)]
     found = [candidate for candidate in found if candidate.entry.path not in inputs.refusals.files]
@@ -71,7 +83,7 @@ def candidates(inputs: DreamInput) -> list[Candidate]:
 
 
 def kind_of(reading: Reading) -> str | None:
-    """Which heading it belongs under. What its writer called it comes before how it is worded."""
+    """The kind of heading that it belongs under: by what its writer called it, or else by its wording."""
     called, cues = marker(reading), wording_cues(reading)
     if called not in (None, "remember"):
         return called
@@ -115,7 +127,7 @@ def _cited(inputs: DreamInput) -> Iterator[Candidate]:
 
 
 def _mined(inputs: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
-    """Given a limit, a dream goes on to older logs and less sure lines."""
+    """The sure lines of recent logs. Given a limit, also older logs and less sure lines."""
     days = {log.path: inputs.memory.log_day(log.path) for log in logs}
     newest = max(days.values(), default=inputs.today)
     by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
@@ -141,7 +153,7 @@ def _mined(inputs: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
 def _stands_alone(candidate: Candidate) -> bool:
     """Whether its own words say what it is about. A preference is about the user."""
     is_specific = candidate.marker == "preference" or _is_concrete(candidate.phrase.bare)
-    return is_specific and not candidate.phrase.is_adrift
+    return is_specific and not candidate.phrase.lost_its_subject
 
 
 def _reason(find: MinedLine) -> str:
@@ -160,7 +172,7 @@ def _candidate(inputs: DreamInput, reading: Reading, reason: str, confidence: fl
 
 
 def _is_worth_its_citations(reading: Reading, citations: int) -> bool:
-    """An agent also cites a reading or an errand, on the day that it is asked about one."""
+    """Whether a cited line will matter again. Agents also cite the day's measurements and errands."""
     entry = reading.entry
     is_a_chore = (is_finished(entry) or is_under_done_heading(entry)) and not has_a_value(reading)
     if is_unfit(reading) or reading.is_pending or is_a_chore:
@@ -179,19 +191,6 @@ def _in_prose(entry: Entry) -> Entry:
     return replace(entry, text=text, shape=Shape.ITEM, header=(), cells=())
 
 
-_COMMAND_OR_PATH = regex(r"`[^`]+`|(?<!\S)(?:--?|~?/)[a-z]|[A-Za-z]{2}[._][A-Za-z]{2}|\w/\w+/")
-# A lone digit before a word only counts things, as in "2 mistakes".
-_FIGURE = regex(r"\d[\d.:,]*\d|\d(?![\d ])\w|\d ?[%°]|[A-Za-z$€£]\d")
-_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|[a-z][A-Z]|(?<=[a-z] )[A-Z]{2,5}s?\b|^[A-Z]{2,5} [a-z]")
-_NAME_IN_UNSPACED_TEXT = regex(
-    r"[\u3040-\u9fff] ?[A-Za-z]{2}|[A-Za-z]{2} ?[\u3040-\u9fff]|[\u30a1-\u30fc]{3}"
-)
-_STRESS = regex(r"\b[A-Z]{2,}\b")
-_STRESSED_WORDS = lexicon.STOP_WORDS | lexicon.ABSOLUTES | lexicon.ORDERS
-_OPENING_WORDS = 4
-"""Enough to reach the subject of a statement, or the object of an order."""
-
-
 def _is_concrete(text: str) -> bool:
     """Whether it has a name, path, command or figure, or opens on a particular thing: "oil the belt"."""
     reading = Reading(text)
@@ -204,6 +203,6 @@ def _is_concrete(text: str) -> bool:
 
 
 def _unstressed(capitals: re.Match[str]) -> str:
-    """`NOT` is no name, as `DNS` is."""
+    """The word in lower case if its capitals are only stress: `NOT` is no name, as `DNS` is."""
     word = capitals[0].lower()
     return word if word in _STRESSED_WORDS else capitals[0]

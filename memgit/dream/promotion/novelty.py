@@ -35,12 +35,21 @@ from memgit.memory.kinds import Kind, is_task
 from memgit.memory.text import TextFile
 from memgit.repo.objects import blob_reader
 
-_MUCH = 0.4
+# How much of a candidate's terms another line must share in order to count against it.
+_SHARE_OF_A_LATER_LINE = 0.2
+_SHARE_OF_A_REJECTED_LINE = 0.4
+_SHARE_OF_A_RIVAL = 0.6
+_SHARE_OF_A_DENIAL = 0.6
+
 _DELETION_HOLDS = timedelta(days=365)
-_CLOSELY = 0.6
+_CHOICES = ("decision", "rule", "preference", "remember")
+_UNDOING = lexicon.ENDING | lexicon.REVERSALS
+_MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
 
 
 class KnownFacts:
+    """What must not be promoted, because memory says it already or a person deleted or refused it."""
+
     def __init__(
         self, inputs: DreamInput, planned: Sequence[Change], candidates: Sequence[Candidate]
     ) -> None:
@@ -62,6 +71,7 @@ class KnownFacts:
                 self.add(candidate)
 
     def covers(self, candidate: Candidate) -> bool:
+        """Whether memory has the candidate, in any words, or a person rejected it."""
         entry, reading = candidate.entry, candidate.reading
         return (
             self._is_in_memory(entry)
@@ -70,8 +80,8 @@ class KnownFacts:
             or any(other.file_kind != Kind.LOG for other in self._inputs.relations.agreeing(entry))
         )
 
-    def rivals(self, candidate: Candidate) -> bool:
-        """Whether memory treats of the same matter. Rules cannot tell if the two would agree."""
+    def has_rival(self, candidate: Candidate) -> bool:
+        """Whether memory treats the same matter. Rules cannot tell whether the two would agree."""
         reading, is_a_decision = candidate.reading, candidate.marker == "decision"
         for known in map(Reading, self._said.near(reading)):
             is_decided = "decision" in map(marker_of, (known.lead.label, *known.titles[:1]))
@@ -83,7 +93,7 @@ class KnownFacts:
                 return True
             common = len(set(reading.gist).intersection(known.gist))
             is_another = swaps_one_term(reading, known) and not is_a_decision
-            if common >= max(3, _CLOSELY * len(reading.gist)) and not (
+            if common >= max(3, _SHARE_OF_A_RIVAL * len(reading.gist)) and not (
                 is_another or names_others(reading, known)
             ):
                 return True
@@ -97,7 +107,7 @@ class KnownFacts:
         return entry in self._updates or memory.tally.heir(entry.id) in memory.history.origins
 
     def _is_rejected(self, candidate: Candidate) -> bool:
-        """Newer evidence is the owner saying it again, or a later log with the very line; no paraphrase."""
+        """Whether a person deleted or refused it, and neither the owner nor a later log has repeated it."""
         history, entry_id = self._inputs.memory.history, candidate.entry.id
         ids = (entry_id, history.successors.get(entry_id, ""))
         days = [removal.day for i in ids if (removal := history.removals.get(i))]
@@ -111,16 +121,18 @@ class KnownFacts:
 
 
 def _says_the_same(new: Reading, rejected: Reading) -> bool:
-    """Looser than `repeats`, since offering it again costs the owner's patience."""
+    """Whether it is much like a rejected line. This is looser than `repeats`, to spare the owner."""
     is_another = opposes(new, rejected) or (new.specifics - rejected.terms and rejected.specifics - new.terms)
     # Agents delete hundreds of short lines, and one of them has two words of almost any fact.
     shared = len(set(new.gist).intersection(rejected.gist))
-    is_alike = overlaps(new, rejected) and shared >= _MUCH * max(len(new.gist), len(rejected.gist))
+    is_alike = overlaps(new, rejected) and shared >= _SHARE_OF_A_REJECTED_LINE * max(
+        len(new.gist), len(rejected.gist)
+    )
     return repeats(new, rejected) or (is_alike and not is_another)
 
 
 def _speaks_for_memory(document: Document) -> bool:
-    """A draft or a report does not. A file of lessons does, in whatever form."""
+    """Whether the file holds instructions, facts or lessons, as a draft or a report does not."""
     if not document.kind.is_curated:
         return document.kind == Kind.INSTRUCTION
     name = document.path.rpartition("/")[2].removesuffix(".md").replace("-", " ").replace("_", " ")
@@ -166,14 +178,9 @@ def _logged(inputs: DreamInput, ids: Sequence[str]) -> Iterator[str]:
     return (entry.text for entry_id in ids for entry in inputs.memory.by_id.get(entry_id, ())[:1])
 
 
-_CHOICES = ("decision", "rule", "preference", "remember")
-_TOUCHES = 0.2
-_CLOSE_SHARE = 0.6
-_UNDOING = lexicon.ENDING | lexicon.REVERSALS
-_MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
-
-
 class LaterLogs:
+    """Finds the later log lines that may have overtaken a candidate. In doubt, they have."""
+
     def __init__(self, inputs: DreamInput, since: date) -> None:
         memory = inputs.memory
         self._mentions = TermIndex[tuple[Entry, date]]()
@@ -191,17 +198,18 @@ class LaterLogs:
         if candidate.marker == "decision" and self._last_decided[_subject(source)] > day:
             return True
         return any(
-            _unsettles(Reading(entry), candidate, is_same_day=written == day)
+            _overtakes(Reading(entry), candidate, is_same_day=written == day)
             for entry, written in self._mentions.near(candidate.reading)
             if (written, entry.path, entry.line) > (day, source.path, source.block_end)
         )
 
 
-def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bool:
+def _overtakes(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bool:
+    """Whether a later line denies, undoes or moves on from the candidate."""
     earlier = candidate.reading
     if opposes(earlier, later):
         return True
-    if not overlaps(earlier, later) or share(earlier, later) < _TOUCHES:
+    if not overlaps(earlier, later) or share(earlier, later) < _SHARE_OF_A_LATER_LINE:
         return False
     called = marker(later)
     if called and repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body):
@@ -217,7 +225,7 @@ def _unsettles(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bo
     is_listed_beside = is_same_day and later.entry.headings == candidate.entry.headings
     if called in _CHOICES and candidate.marker in _CHOICES:
         return not is_listed_beside or called == "decision"
-    is_turned = is_denial(later) != is_denial(earlier) and share(earlier, later) >= _CLOSE_SHARE
+    is_turned = is_denial(later) != is_denial(earlier) and share(earlier, later) >= _SHARE_OF_A_DENIAL
     return not is_listed_beside and (is_turned or (not called and swaps_one_term(earlier, later)))
 
 

@@ -47,7 +47,7 @@ def index_of(path: str, indexes: Sequence[str]) -> str:
 
 
 class Placer:
-    """Remembers what it has placed, so that a night's entries fit together as well as one by one."""
+    """Chooses where promoted entries go, so that all of one dream's fit together as well as one by one."""
 
     def __init__(self, inputs: DreamInput, draft: DraftPlan) -> None:
         self._inputs, self._draft = inputs, draft
@@ -72,7 +72,7 @@ class Placer:
         return None
 
     def _has_room_for_more(self, path: str) -> bool:
-        """Promotions take only a small share of an always-loaded file, however many nights pass."""
+        """Whether promotions, past ones included, still take only a small share of an always-loaded file."""
         memory = self._inputs.memory
         document = memory.document_or_new(path)
         if not memory.usage(document):
@@ -114,7 +114,7 @@ class _Home:
         self._is_thin = self._is_claudes or topic_files.is_thin(self._index)
 
     def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
-        """Best first."""
+        """The places that could take the candidate, best first."""
         marker = candidate.marker
         if self._index.delimiter:
             profile = self._inputs.memory.documents.get(posixpath.join(self._folder, "USER.md"))
@@ -134,13 +134,13 @@ class _Home:
 
     @cached_property
     def _was_cleared_out(self) -> bool:
-        """An index that its owner deleted or emptied is not brought back."""
+        """Whether the owner deleted or emptied the index, which is then not brought back."""
         removals = self._inputs.memory.history.removals.values()
         return any(removal.path == self._index.path for removal in removals)
 
     @cached_property
     def _documents(self) -> list[Document]:
-        """Lists of facts, and a memory bank's core files; no draft, report, catalogue or dated file."""
+        """The files that take promotions: lists of facts and a memory bank's core files, if undated."""
         documents = self._inputs.memory.documents.values()
         own = [
             d
@@ -162,14 +162,14 @@ class _Home:
         return Sections(section for document in self._documents for section in open_sections(document))
 
     def _main_file(self, candidate: Candidate) -> Document:
-        """A memory bank has no index: its patterns file takes what was learnt, and its tech file the rest."""
+        """The index or, in a memory bank, the patterns file for lessons and the tech file for the rest."""
         bank = {posixpath.basename(d.path).lower(): d for d in self._documents}
         names = _BANK_FILES if candidate.marker else _BANK_FILES[::-1]
         found = [bank[name] for name in names if name in bank and not self._index.text]
         return found[0] if found else self._index
 
     def _takes_plain_facts(self, candidate: Candidate) -> bool:
-        """A fact that fits no section of an organised index is not worth loading in every conversation."""
+        """Whether an unmarked fact may end the main file. Not if that is organised and always loaded."""
         main = self._main_file(candidate)
         return len(main.headings) <= 1 or not self._inputs.memory.usage(main)
 
@@ -181,7 +181,7 @@ class _Home:
     def _at_the_end(
         self, document: Document, candidate: Candidate, title: str
     ) -> tuple[Placement, Section | None]:
-        """In the file's only list if it has no sections, else under a heading for that kind of entry."""
+        """The place in the file's only list, or else under a heading for that kind of entry."""
         heading = style.title_for(candidate.marker, document.text)
         is_flat = not any(h.level > 1 for h in document.headings) and len(document.headings) <= 1
         for section in self._sections.of(document):
@@ -209,7 +209,7 @@ class _Home:
             )
 
     def _overflow(self, candidate: Candidate) -> tuple[Placement, Section | None]:
-        """One file that agents load on demand, linked from the index while there is room for that."""
+        """The place of last resort: one file that is loaded on demand, linked from the index if that fits."""
         is_at_top = self._folder in self._inputs.memory.layout.roots and not self._is_claudes
         document = self._inputs.memory.document_or_new(
             self._inputs.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, OVERFLOW))

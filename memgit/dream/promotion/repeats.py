@@ -23,6 +23,7 @@ _MOST_COMPARED = 30
 
 
 def repeats(new: Reading, known: Reading) -> bool:
+    """Whether `known` says most of what `new` does."""
     if not (new.gist and known.gist) or opposes(new, known) or swaps_one_term(new, known):
         return False
     covered, covers = share(new, known), share(known, new)
@@ -64,7 +65,7 @@ def is_denial(reading: Reading) -> bool:
 
 
 def swaps_one_term(one: Reading, other: Reading) -> bool:
-    """The same sentence about staging and about production."""
+    """Whether they differ in just one term, like one sentence about staging and about production."""
     own, others = terms(one.body), terms(other.body)
     if len(own) != len(others):
         own, others = list(one.gist), list(other.gist)
@@ -78,7 +79,7 @@ def names_others(one: Reading, other: Reading) -> bool:
 
 
 def _names(reading: Reading) -> frozenset[str]:
-    """Its first word may be one too."""
+    """The names and numbers in it, counting its first word as a possible name."""
     return (reading.specifics | topic_terms(reading.body.partition(" ")[0])).intersection(reading.gist)
 
 
@@ -100,7 +101,7 @@ class TermIndex(Generic[T]):
         self._items.append(item)
 
     def near(self, reading: Reading) -> list[T]:
-        """Those with the most terms in common first. Of a common term, only the last added count."""
+        """The items that share most terms with `reading`. Of a common term, only the last added count."""
         shared = Counter(n for term in reading.gist for n in self._holders.get(term, ())[-_MOST_PER_TERM:])
         least = min(2, len(reading.gist))
         return [self._items[n] for n, count in shared.most_common(_MOST_COMPARED) if count >= least]

@@ -31,13 +31,13 @@ class Section:
 
     @cached_property
     def title(self) -> str:
-        """A file's first part goes by the file's name if it has no heading."""
+        """Its heading or, where it has none, the file's name."""
         name = self.document.frontmatter.field("name") or posixpath.basename(self.document.path)[:-3]
         return self.heading.title if self.heading else re.sub("[-_]", " ", name)
 
     @cached_property
     def items(self) -> list[Entry]:
-        """Those of its own list, as against one that some line introduces."""
+        """Its list items, without those that are nested or that a line introduces."""
         return [entry for entry in self.entries if entry.shape == Shape.ITEM and not entry.parent]
 
     @cached_property
@@ -51,7 +51,7 @@ class Section:
         return self.topic.union(*map(self._named_by, above))
 
     def _named_by(self, heading: Heading) -> frozenset[str]:
-        """Whatever its title says, an index is about everything."""
+        """The terms of the heading's subject. An index's own title has none: it is about everything."""
         is_about_everything = posixpath.basename(self.document.path).lower() in (*STABLE_NAMES, OVERFLOW)
         is_its_title = heading.level <= 1 and heading.line <= self._first_line
         return (
@@ -63,7 +63,7 @@ class Section:
         return self.document.headings[0].line if self.document.headings else 0
 
     def collects(self, marker: str | None) -> bool:
-        """`Lessons` collects any lesson and `Noor's preferences` any preference. `Deploy rules` does not."""
+        """Whether it takes any entry of that kind, as `Lessons` does and `Deploy rules` does not."""
         if posixpath.basename(self.document.path).lower() == "user.md" and marker != "preference":
             return False  # That file is about the user, and has little room.
         is_general = not self.trail or (marker == "preference" and self._names_the_user)
@@ -76,7 +76,7 @@ class Section:
         return len(self.trail) == 1 and bool(introduced or re.search("['’]s ", self.title))
 
     def admits(self, marker: str | None) -> bool:
-        """Not if it is a list of steps, or collects preferences and this is none."""
+        """Whether it may take that kind of entry: it is no list of steps, and preferences stay apart."""
         collected = marker_of(self.title)
         if collected:
             return collected == marker or "preference" not in (collected, marker)
@@ -84,7 +84,7 @@ class Section:
 
 
 def open_sections(document: Document) -> Iterator[Section]:
-    """Those that hold lasting facts, as against tasks, status or history."""
+    """The sections that hold lasting facts, and not tasks, status or history."""
     under: dict[Heading | None, list[Entry]] = defaultdict(list)
     for entry in document.entries:
         under[entry.headings[-1] if entry.headings and entry.headings[-1].line else None].append(entry)
@@ -116,12 +116,12 @@ class Sections:
         return [section for section in self._all if section.document.path == document.path]
 
     def collecting(self, marker: str | None) -> list[Section]:
-        """Rules and lessons share a section in a memory that has one for only either."""
+        """The sections that collect that kind. Rules and lessons share one where there is only one."""
         akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "")
         return [s for s in self._all if s.collects(marker)] or [s for s in self._all if s.collects(akin)]
 
     def about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
-        """Those whose headings name nothing but these terms, the most specific first."""
+        """The sections whose headings name nothing but these terms, the most specific first."""
         named = [s for s in self._all if s.trail and s.trail <= terms and s.admits(marker)]
         fitting = [section for section in named if section.topic or marker_of(section.title)]
         return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))

@@ -36,6 +36,16 @@ _TELLING = {
 }
 KINDS = ("lesson", "decision", "rule", "preference")
 
+_TITLE_WORDS = 5
+_LONGEST_TITLE = 40
+_LONGEST_HOOK = 120
+_INDEX_LINE = regex(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
+_POINTER = regex(r"(?<![\w/:.])(?!\w+://)[\w./-]+\.md\b|\[\[[^\]]+\]\]|`[\w./-]+/`")
+_KEPT_SHORT = regex(
+    r"(?i)\b(?:index|índice|lean|thin|pointers|compact)\b|keep (?:this|it) (?:file )?(?:short|small)|索引"
+)
+_POINTING_SHARE = 0.3
+
 
 def title_for(marker: str | None, sample: str) -> str:
     """The heading for entries of that kind, in the language of `sample`."""
@@ -44,7 +54,7 @@ def title_for(marker: str | None, sample: str) -> str:
 
 
 def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: int) -> Splice:
-    """After the section's list, or as a paragraph if it has only prose. `earlier` additions precede it."""
+    """The edit that adds the phrase after the section's list or prose, and after `earlier` additions."""
     document = section.document
     if topic_terms(phrase.subject) <= section.trail:
         phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
@@ -64,13 +74,13 @@ def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: in
 
 
 def as_own_entry(document: Document, phrase: Phrase) -> Splice:
-    """At the end of a file whose entries a delimiter parts. Its agent writes them without markup."""
+    """The edit that adds the phrase, without markup, to a file whose entries a delimiter parts."""
     text = f"{phrase.subject}: {phrase.bare}" if phrase.subject else worded(phrase, (), is_announced=True)
     return Splice.parted(document, last_line(document), "\n".join((text, *phrase.nested)))
 
 
 def in_new_section(document: Document, phrase: Phrase, marker: str | None, title: str) -> Splice:
-    """At the end of the file. `title` is for the file itself, should it be empty."""
+    """The edit that adds the phrase under a new last heading. `title` opens the file if it is empty."""
     heading = title_for(marker, document.text if document.entries else phrase.text)
     levels = [heading.level for heading in document.headings]
     level = 1 if len(levels) > 1 and max(levels) == 1 else 2
@@ -84,7 +94,7 @@ def in_new_section(document: Document, phrase: Phrase, marker: str | None, title
 
 
 def worded(phrase: Phrase, neighbours: Sequence[Entry], *, is_announced: bool) -> str:
-    """`Lesson:` goes where the heading says so, or where a subject takes its place."""
+    """The phrase's text, after its subject if it has one. `Lesson:` is cut if a heading announces it."""
     if not phrase.subject:
         return phrase.bare if is_announced and not phrase.bare[0].islower() else phrase.text
     is_bold = not neighbours or any(entry.text.startswith("**") for entry in neighbours)
@@ -102,7 +112,7 @@ def usual_bullet(document: Document) -> str:
 
 
 def last_line(document: Document) -> int:
-    """The last that is not blank."""
+    """The number of the last line that is not blank."""
     return next((n for n in range(len(document.lines), 0, -1) if document.lines[n - 1].strip()), 0)
 
 
@@ -115,17 +125,6 @@ def _next_bullet(previous: str, earlier: int) -> str:
 def _item(bullet: str, text: str, nested: Sequence[str]) -> str:
     indent = " " * (len(bullet) + 1)
     return "\n".join((f"{bullet} {text}", *(indent + line for line in nested if line)))
-
-
-_TITLE_WORDS = 5
-_LONGEST_TITLE = 40
-_LONGEST_HOOK = 120
-_INDEX_LINE = regex(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
-_POINTER = regex(r"(?<![\w/:.])(?!\w+://)[\w./-]+\.md\b|\[\[[^\]]+\]\]|`[\w./-]+/`")
-_KEPT_SHORT = regex(
-    r"(?i)\b(?:index|índice|lean|thin|pointers|compact)\b|keep (?:this|it) (?:file )?(?:short|small)|索引"
-)
-_POINTING_SHARE = 0.3
 
 
 def is_thin(index: Document) -> bool:
@@ -149,19 +148,20 @@ def topic_title(phrase: Phrase) -> str:
 
 
 def topic_paths(folder: str, kind: str, title: str) -> Iterator[str]:
-    """Digits are left out, since a date in its name would make the file a log."""
+    """Paths to try for a new topic file. They hold no digits, since a date would make it a log."""
     words = [word for word in re.findall(r"[^\W\d_]+", title.lower()) if word not in STOP_WORDS]
     stem = posixpath.join(folder, "_".join([kind, *(words or ["note"])]))
     return (f"{stem}{f'_{n}' * (n > 1)}.md" for n in count(1))
 
 
 def hook(phrase: Phrase) -> str:
+    """A short description of the phrase, for an index line."""
     text = without_markup(phrase.bare).rstrip(".。:：")
     return text if len(text) <= _LONGEST_HOOK else text[:_LONGEST_HOOK].rsplit(" ", 1)[0] + "…"
 
 
 def frontmatter(title: str, description: str, kind: str, others: Sequence[Document]) -> str:
-    """With `type` where the other topic files have it."""
+    """A topic file's frontmatter, with `type` nested as most of the `others` have it."""
     is_nested = 2 * sum("metadata:" in other.frontmatter.lines for other in others) > len(others)
     name, description = (json.dumps(text, ensure_ascii=False) for text in (title, description))
     typed = f"metadata:\n  type: {kind}" if is_nested else f"type: {kind}"
@@ -169,7 +169,7 @@ def frontmatter(title: str, description: str, kind: str, others: Sequence[Docume
 
 
 def index_line(index: Document, title: str, path: str, description: str) -> Splice:
-    """After the index's last link, in a section that lists files, or else at its end."""
+    """The edit that links to a file: after the index's last link, in a list of files, or at its end."""
     target = posixpath.relpath(path, posixpath.dirname(index.path) or ".")
     if index.delimiter:
         return Splice.parted(index, last_line(index), f"[{title}]({target}) - {description}")

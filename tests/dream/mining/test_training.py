@@ -45,9 +45,9 @@ def test_unread_lines_are_not_counted():
 
 def test_the_threshold_shuts_out_what_held_out_labels_reject():
     logs = [labelled("a", {1, 3}), labelled("b", {1, 3})]
-    model = training.train(logs)
-    assert sorted(scores(training.picks(logs, model), "a")) == [1, 3]
-    assert Classifier(**json.loads(model.as_json())) == model
+    classifier = training.train(logs)
+    assert sorted(scores(training.picks(logs, classifier), "a")) == [1, 3]
+    assert Classifier(**json.loads(classifier.as_json())) == classifier
 
 
 def test_the_shipped_model_weighs_every_word_list_and_holds_no_text():

@@ -14,6 +14,7 @@ _MOST_EVIDENCE = 10
 
 
 def propose_count(memory: Memory, uncommitted: Collection[str], syllabus: Syllabus) -> Change | None:
+    """The one change that folds the inbox and stores new questions, or None if there are neither."""
     events = [event for event in memory.inbox if event.path not in uncommitted and _is_due(memory, event)]
     written, absorbed = syllabus.files()
     if not (events or written):
@@ -46,6 +47,6 @@ def ledger_after(memory: Memory, deleted: Collection[str]) -> dict[str, bytes]:
 
 
 def _is_due(memory: Memory, event: Event) -> bool:
-    """A statement waits for a dream to promote it, but not for ever."""
+    """Whether to fold the event now. A statement waits up to 60 days for a dream to promote it."""
     is_waiting = event.type == "statement" and event.key not in memory.folded
     return not is_waiting or (memory.today - event.day).days > _STATEMENT_DAYS
