@@ -1,4 +1,4 @@
-"""The time, which MEMGIT_NOW overrides."""
+"""The current time, which MEMGIT_NOW overrides."""
 
 import os
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 
 from memgit.errors import InputError
 
-_stopped: list[datetime] = []
+_frozen: list[datetime] = []
 
 
 def now() -> datetime:
-    """The current time, in the local zone unless MEMGIT_NOW gives another."""
-    if _stopped:
-        return _stopped[-1]
+    """Return the current time, in the local zone unless MEMGIT_NOW gives another."""
+    if _frozen:
+        return _frozen[-1]
     setting = os.environ.get("MEMGIT_NOW")
     if not setting:
         return datetime.now().astimezone()
@@ -28,8 +28,9 @@ def now() -> datetime:
 
 @contextmanager
 def frozen_at(moment: datetime) -> Iterator[None]:
-    _stopped.append(moment)
+    """Make `now` return `moment` within the block."""
+    _frozen.append(moment)
     try:
         yield
     finally:
-        _stopped.pop()
+        _frozen.pop()

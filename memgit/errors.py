@@ -2,6 +2,8 @@
 
 import errno
 
+_DISK_REMEDY = "Check the permissions and the free space, then try again."
+
 
 class MemgitError(Exception):
     """Base of every expected failure."""
@@ -25,11 +27,11 @@ class GitError(ServiceError):
     def __str__(self) -> str:
         message = super().__str__()
         is_disk = any(sign in message for sign in ("No space left", "unable to write", "Read-only file"))
-        return f"{message}\nCheck the permissions and the free space, then try again." if is_disk else message
+        return f"{message}\n{_DISK_REMEDY}" if is_disk else message
 
 
 def disk_remedy(error: OSError) -> str:
-    sandbox = " In an agent's sandbox, use memgit's MCP tools, which run outside it."
-    return (
-        f"Check the permissions and the free space, then try again.{sandbox * (error.errno == errno.EROFS)}"
-    )
+    """Return the advice that ends a message about a failed write."""
+    if error.errno == errno.EROFS:
+        return f"{_DISK_REMEDY} In an agent's sandbox, use memgit's MCP tools, which run outside it."
+    return _DISK_REMEDY

@@ -11,22 +11,22 @@ from memgit.errors import InputError, ServiceError, disk_remedy
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Create or replace `path`, keeping its permissions."""
-    with _drafted(path, data) as draft:
-        draft.replace(path)
+    with _temporary_file(path, data) as temporary:
+        temporary.replace(path)
 
 
 def replace_if_unchanged(path: Path, expected: bytes | None, data: bytes | None) -> bool:
-    """Write `data`, unless someone has changed `path` from `expected`. None is no file.
+    """Write `data` if `path` still holds `expected`, and return whether it did. None stands for no file.
 
-    It looks after the slow part, so that only a rename lies between the look and the change.
+    The comparison follows the slow write, so that only a rename lies between it and the change.
     """
-    with _drafted(path, data or b"") as draft:
+    with _temporary_file(path, data or b"") as temporary:
         if read_if_present(path) != expected:
             return False
         if data is None:
             path.unlink(missing_ok=True)
         else:
-            draft.replace(path)
+            temporary.replace(path)
         return True
 
 
@@ -38,7 +38,7 @@ def read_if_present(path: Path) -> bytes | None:
 
 
 def append_whole(path: Path, data: bytes) -> None:
-    """Add to a file that an agent may be appending to as well, which replacing it would lose."""
+    """Append all of `data` or none of it. Replacing the file would lose what an agent appends meanwhile."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab", buffering=0) as stream:
@@ -50,11 +50,11 @@ def append_whole(path: Path, data: bytes) -> None:
         with suppress(OSError):
             if not path.stat().st_size:
                 path.unlink()
-        raise _unwritten(path, error) from error
+        raise _write_error(path, error) from error
 
 
 def path_inside(root: Path, path: str) -> Path:
-    """The file at `path` under `root`, refusing one that a link or `..` takes elsewhere."""
+    """Return the real path of `path` under `root`. Raise InputError if a link or `..` leads elsewhere."""
     target = Path(os.path.realpath(root / path))
     if not target.is_relative_to(root) or ".git" in target.relative_to(root).parts:
         raise InputError(f"{path} leads outside the repository's files. Replace the link with a real file.")
@@ -62,24 +62,24 @@ def path_inside(root: Path, path: str) -> Path:
 
 
 @contextmanager
-def _drafted(path: Path, data: bytes) -> Iterator[Path]:
-    """A file beside `path` that holds `data` safely on disk, with the permissions of `path`."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.memgit-tmp")
+def _temporary_file(path: Path, data: bytes) -> Iterator[Path]:
+    """Yield a file beside `path` that holds `data` safely on disk, with the permissions of `path`."""
+    temporary = path.with_name(f".{os.urandom(6).hex()}.memgit-tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as stream:
+            with temporary.open("wb") as stream:
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
             with suppress(FileNotFoundError):
-                draft.chmod(path.stat().st_mode)
-            yield draft
+                temporary.chmod(path.stat().st_mode)
+            yield temporary
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
-        raise _unwritten(path, error) from error
+        raise _write_error(path, error) from error
 
 
-def _unwritten(path: Path, error: OSError) -> ServiceError:
+def _write_error(path: Path, error: OSError) -> ServiceError:
     return ServiceError(f"Could not write {path}: {error.strerror}. It is unchanged. {disk_remedy(error)}")

@@ -10,7 +10,7 @@ if TYPE_CHECKING or sys.version_info >= (3, 12):
 else:
 
     class cached_property(functools.cached_property):  # noqa: N801
-        """As in Python 3.12, without the lock that triples the cost of a first use."""
+        """Python 3.12's `cached_property`, which has no lock. The lock triples the cost of a first use."""
 
         def __get__(self, instance, owner=None):
             if instance is None:
@@ -19,7 +19,7 @@ else:
             return value
 
 
-class _Lazy:
+class _LazyPattern:
     def __init__(self, source: str, flags: int) -> None:
         self.pattern, self._flags = source, flags
 
@@ -30,5 +30,5 @@ class _Lazy:
 
 
 def regex(source: str, flags: int = 0) -> re.Pattern[str]:
-    """Like `re.compile`. Call the result's methods: the functions of `re` do not take it."""
-    return cast("re.Pattern[str]", _Lazy(source, flags))
+    """Return a pattern that is compiled on first use. Call its methods: `re`'s functions do not take it."""
+    return cast("re.Pattern[str]", _LazyPattern(source, flags))

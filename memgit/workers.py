@@ -1,10 +1,11 @@
-"""Sharing the reading of a large memory among the machine's cores."""
+"""Reading a large memory in parallel, in forked processes."""
 
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from typing import Any, TypeVar
 
 from memgit.messages import warnings_shown_by
@@ -12,18 +13,21 @@ from memgit.messages import warnings_shown_by
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORTH_SHARING = 300_000
-"""Fewer characters are read in about a second."""
-_MOST_WORKERS = 4
+_MIN_CHARACTERS = 300_000
+"""Fewer characters are read in about a second, which is not worth forking for."""
+_MAX_WORKERS = 4
 _ITEMS_PER_TASK = 16
 
 _jobs: list[Callable[[int], object]] = []
-"""Filled only in a worker."""
+"""In a worker, the one function that reads an item by its number. Empty in the parent."""
 
 
 def is_worth_forking(characters: int) -> bool:
-    """Outside Linux, or beside another thread, a forked process may hang."""
-    if characters < _WORTH_SHARING or sys.platform != "linux":
+    """Return whether workers would read this much text faster, and can be forked safely.
+
+    Outside Linux, or beside another thread, a forked process may hang.
+    """
+    if characters < _MIN_CHARACTERS or sys.platform != "linux":
         return False
     from multiprocessing import current_process  # A warm run never comes this far.
 
@@ -34,9 +38,9 @@ def is_worth_forking(characters: int) -> bool:
 
 @contextmanager
 def parallel_map(read: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Iterator[Result | None]]:
-    """What `read` gives for each item, from forked workers that start at once and give no warnings.
+    """Start workers, and yield an iterator over what `read` returns for each item. They give no warnings.
 
-    If the workers fail, the rest is None, and the caller reads those items itself.
+    If the workers fail, the remaining results are None, and the caller reads those items itself.
     """
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor  # A warm run needs neither.
     from multiprocessing import get_context
@@ -44,14 +48,13 @@ def parallel_map(read: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     def results(found: Iterator[Result]) -> Iterator[Result | None]:
         with suppress(BrokenExecutor):
             yield from found
-        while True:
-            yield None
+        yield from repeat(None)
 
     pool = None
     found: Iterator[Result] = iter(())
     try:
         with suppress(OSError, NotImplementedError, BrokenExecutor):
-            workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0)))
+            workers = min(_MAX_WORKERS, len(os.sched_getaffinity(0)))
             pool = ProcessPoolExecutor(workers, get_context("fork"), _start, (lambda n: read(items[n]),))
             found = pool.map(_work, range(len(items)), chunksize=_ITEMS_PER_TASK)
         yield results(found)
@@ -61,7 +64,7 @@ def parallel_map(read: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 
 
 def _start(job: Callable[[int], object]) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when that does."""
+    """Set up a worker, so that it leaves Ctrl-C to its parent and ends when the parent does."""
     import signal
     from multiprocessing import connection, parent_process
 

@@ -12,7 +12,7 @@ from memgit.repo.log import contains
 from memgit.repo.objects import TreeFiles, index_rows
 from memgit.repo.repository import HEADS, Repository, run_with_gitpython, write_lock
 
-_LOCKED_PAUSES = (0.1, 0.4, 1.5)
+_LOCK_RETRY_SECONDS = (0.1, 0.4, 1.5)
 
 
 class Upstream(NamedTuple):
@@ -24,12 +24,12 @@ class Upstream(NamedTuple):
 
 
 def current_branch(repository: Repository) -> str | None:
-    """None if HEAD is detached."""
+    """Return the name of the checked-out branch, or None if HEAD is detached."""
     return repository.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)).removeprefix(HEADS) or None
 
 
 def upstream_of(repository: Repository, branch: str) -> Upstream | None:
-    """What `branch` follows, or else its namesake on `origin` or on the only remote."""
+    """Return the remote branch that `branch` follows, or else its namesake on `origin` or the only remote."""
     remotes = repository.text("remote").split()
     remote = repository.text("config", f"branch.{branch}.remote", ok=(0, 1))
     followed = repository.text("config", f"branch.{branch}.merge", ok=(0, 1))
@@ -41,13 +41,23 @@ def upstream_of(repository: Repository, branch: str) -> Upstream | None:
 
 
 def holds_withdrawn_commits(repository: Repository, tip: str, upstream: Upstream) -> bool:
-    """Whether `tip` has commits that were once upstream, and that a forced push has taken off it."""
+    """Return whether `tip` has commits that were once upstream, and that a forced push has taken off it."""
     tracking = f"refs/remotes/{upstream}"
     fork = repository.text("merge-base", "--fork-point", tracking, tip, ok=(0, 1))
     return bool(fork) and not contains(repository, tracking, fork)
 
 
+def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
+    """Return whether someone else made or amended `tip`, and `base` lacks it.
+
+    memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
+    under its own would look like such work. So only the tip counts.
+    """
+    return not (contains(repository, base, tip) or is_made_by_memgit(repository, tip))
+
+
 def commits_being_merged(repository: Repository) -> list[str]:
+    """Return the commits that a merge in progress is bringing in."""
     try:
         return (repository.git_dir / "MERGE_HEAD").read_text().split()
     except FileNotFoundError:
@@ -58,7 +68,7 @@ def commits_being_merged(repository: Repository) -> list[str]:
 
 
 def is_committing(repository: Repository) -> bool:
-    """Whether `git commit` is running us as a hook: it names its index to them."""
+    """Return whether `git commit` is running memgit as a hook. It names its index to its hooks."""
     return "GIT_INDEX_FILE" in repository.environment
 
 
@@ -67,58 +77,29 @@ def unmerged_paths(repository: Repository) -> list[str]:
 
 
 def sparse_paths(repository: Repository) -> set[str]:
-    """The tracked files that git was told not to keep on disk."""
+    """Return the tracked files that git was told not to keep on disk."""
     return {row[2:] for row in repository.fields("ls-files", "-t", "-z") if row.startswith("S")}
 
 
 def stage(repository: Repository, files: TreeFiles, like: str) -> None:
-    """Set these files in the index, and no others."""
+    """Set these files in the index, and no others. `like` is any object id of this repository."""
     _run_detached(repository, "update-index", "-z", "--index-info", stdin=index_rows(files, like))
-    _refresh(repository)
+    _refresh_index(repository)
 
 
 def switch_trees(repository: Repository, old: str, new: str) -> None:
     """Check out what differs between two trees. Git refuses to overwrite uncommitted work."""
-    _refresh(repository)
+    _refresh_index(repository)
     _run_detached(repository, "read-tree", "-m", "-u", "--no-recurse-submodules", old, new)
 
 
 def move_head(repository: Repository, branch: str, commit: str, expected: str | None) -> None:
-    """Point `branch` at `commit`, unless someone else has moved it from `expected`."""
+    """Point the checked-out `branch` at `commit`, unless someone else has moved it from `expected`."""
     _run_detached(repository, "update-ref", "-m", "memgit sync", HEADS + branch, commit, expected or "")
 
 
-def _refresh(repository: Repository) -> None:
-    _run_detached(repository, "status", "--porcelain", "-uno", "--ignore-submodules")
-
-
-def _run_detached(repository: Repository, *args: str, stdin: bytes = b"") -> None:
-    """For commands that lock. In a session of its own git outlives a killed memgit, and leaves no lock."""
-    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as complaint:
-        request.write(stdin)
-        for pause in (0, *_LOCKED_PAUSES):
-            time.sleep(pause)
-            request.seek(0)
-            complaint.truncate(complaint.seek(0))
-            status = subprocess.Popen(
-                ["git", *args],
-                cwd=repository.root,
-                env={**repository.environment, "GIT_OPTIONAL_LOCKS": "1"},
-                stdin=request,
-                stdout=subprocess.DEVNULL,
-                stderr=complaint,
-                start_new_session=True,
-            ).wait()
-            if not status:
-                return
-            complaint.seek(0)
-            if ".lock" not in (message := complaint.read().decode(errors="replace").strip()):
-                break
-    raise GitError(f"git {args[0]} failed in {repository.root}: {message}")
-
-
 def move_branch(repository: Repository, branch: str, commit: str | None, expected: str | None) -> None:
-    """Point `branch` at `commit` (None deletes it), unless it has moved from `expected` meanwhile."""
+    """Point a branch that is not checked out at `commit` (None deletes it), if it is still at `expected`."""
     ref = HEADS + branch
     if f"branch {ref}" in run_with_gitpython(repository, "worktree", "list", "--porcelain").splitlines():
         raise InputError(f"Branch {branch} is checked out. Switch to your own branch, then run this again.")
@@ -126,15 +107,6 @@ def move_branch(repository: Repository, branch: str, commit: str | None, expecte
         _require_free_name(repository, branch)
     move = [ref, commit] if commit else ["-d", ref]
     run_with_gitpython(repository, "update-ref", "--create-reflog", "-m", "memgit", *move, expected or "")
-
-
-def has_foreign_commits(repository: Repository, base: str, tip: str) -> bool:
-    """Whether someone else made or amended `tip`, and `base` lacks it.
-
-    memgit never commits on top of a person's work on its branch, and after history is rewritten the commits
-    under its own would look like such work. So only the tip counts.
-    """
-    return not (contains(repository, base, tip) or is_made_by_memgit(repository, tip))
 
 
 def fast_forward(repository: Repository, commit: str) -> None:
@@ -152,8 +124,40 @@ def clear_stale_lock(repository: Repository, branch: str) -> None:
         (repository.common_dir / f"{HEADS}{branch}.lock").unlink()
 
 
+def _refresh_index(repository: Repository) -> None:
+    _run_detached(repository, "status", "--porcelain", "-uno", "--ignore-submodules")
+
+
+def _run_detached(repository: Repository, *args: str, stdin: bytes = b"") -> None:
+    """Run a git command that takes a lock, trying again while another process holds that lock.
+
+    It runs in a session of its own, so that it outlives a killed memgit and leaves no lock behind.
+    """
+    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as stderr:
+        request.write(stdin)
+        for pause in (0, *_LOCK_RETRY_SECONDS):
+            time.sleep(pause)
+            request.seek(0)
+            stderr.truncate(stderr.seek(0))
+            status = subprocess.Popen(
+                ["git", *args],
+                cwd=repository.root,
+                env={**repository.environment, "GIT_OPTIONAL_LOCKS": "1"},
+                stdin=request,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                start_new_session=True,
+            ).wait()
+            if not status:
+                return
+            stderr.seek(0)
+            if ".lock" not in (message := stderr.read().decode(errors="replace").strip()):
+                break
+    raise GitError(f"git {args[0]} failed in {repository.root}: {message}")
+
+
 def _require_free_name(repository: Repository, branch: str) -> None:
-    """Git keeps branches like files, so `a` and `a/b` cannot both exist."""
+    """Raise InputError if another branch's name is in the way: `a` and `a/b` cannot both exist."""
     top = HEADS + branch.partition("/")[0]
     for other in repository.text("for-each-ref", "--format=%(refname:lstrip=2)", top).splitlines():
         if branch.startswith(f"{other}/") or other.startswith(f"{branch}/"):

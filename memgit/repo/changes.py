@@ -9,11 +9,11 @@ from enum import Enum
 from typing import NamedTuple
 
 from memgit.errors import GitError
-from memgit.repo.log import FileChange, parse_day
+from memgit.repo.log import FileChange, commit_range, parse_day
 from memgit.repo.objects import blob_reader, empty_tree
 from memgit.repo.repository import FATAL, Repository
 
-_MOST_COMMITS = 100
+_MAX_COMMITS = 100
 
 
 class Uncommitted(Enum):
@@ -46,9 +46,11 @@ class FileEdit(NamedTuple):
 def changed_files(
     repository: Repository, base: str | None, state: State, *, added: bool = True
 ) -> list[FileChange]:
-    """How `state` differs from the commit `base`, or from nothing."""
+    """Return how `state` differs from the commit `base`, or from nothing. `added` includes new files."""
     wanted = "--diff-filter=ADMT" if added else "--diff-filter=DMT"
-    fields = repository.fields(*_diff(base or empty_tree(repository), state, "--no-renames", wanted), "--")
+    fields = repository.fields(
+        *_diff_command(base or empty_tree(repository), state, "--no-renames", wanted), "--"
+    )
     changes = []
     for row, path in zip(fields[::2], fields[1::2], strict=True):
         _, _, old, new, status = row.split()
@@ -57,16 +59,16 @@ def changed_files(
 
 
 def renamed_files(repository: Repository, base: str, state: State, paths: Iterable[str]) -> dict[str, str]:
-    """The renames that git sees among `paths` by comparing their content."""
-    command = _diff(base, state, "--find-renames", "--diff-filter=R")
+    """Return the new path of each file among `paths` that git sees as renamed, by its content."""
+    command = _diff_command(base, state, "--find-renames", "--diff-filter=R")
     fields = _offline(repository).fields(*command, "--", *map(literal_pathspec, paths), ok=(0, FATAL))
     return dict(zip(fields[1::3], fields[2::3], strict=False))
 
 
 def deletions(repository: Repository, since: str | None, tip: str) -> list[Deletion]:
-    """The commits after `since` that deleted files or renamed them away, oldest first."""
+    """Return the commits after `since` that deleted files or renamed them away, oldest first."""
     flags = ["--no-renames", "--no-show-signature", "--no-color", "--diff-merges=combined", "--diff-filter=D"]
-    span = f"{since}..{tip}" if since else tip
+    span = commit_range(since, tip)
     found: list[Deletion] = []
     for field in repository.fields("log", "-z", "--name-only", "--format=%x01%H %as", *flags, span, "--"):
         if field.lstrip("\n").startswith("\x01"):
@@ -78,11 +80,11 @@ def deletions(repository: Repository, since: str | None, tip: str) -> list[Delet
 
 
 def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list[FileEdit]:
-    """What recent commits after `day` did to these files and folders, newest first."""
+    """Return what recent commits after `day` did to these files and folders, newest first."""
     flags = ["--raw", "--numstat", "--no-renames", "--no-follow", "--no-textconv", "--no-show-signature"]
     span = [
         f"--since={day}T00:00:00Z",
-        f"--max-count={_MOST_COMMITS}",
+        f"--max-count={_MAX_COMMITS}",
         "HEAD",
         "--",
         *map(literal_pathspec, sorted(paths)),
@@ -94,19 +96,22 @@ def edits_since(repository: Repository, day: date, paths: Iterable[str]) -> list
             day, deleted = parse_day(field[1:]), set()
         elif field.startswith(":"):
             path = next(fields, "")
-            deleted |= {path} if field.endswith("D") else set()
+            if field.endswith("D"):
+                deleted.add(path)
         elif field.count("\t") >= 2:
             _, lost, path = field.split("\t", 2)
             edits.append(FileEdit(path, day, int(lost) if lost.isdigit() else 0, path in deleted))
     return edits
 
 
-def readable_blobs(repository: Repository, blobs: Iterable[str], most: int) -> Iterator[tuple[str, bytes]]:
-    """The first `most` bytes of each blob that the clone has."""
+def readable_blobs(
+    repository: Repository, blobs: Iterable[str], max_bytes: int
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the id and the first `max_bytes` of each blob that the clone has."""
     waiting = list(blobs)
     while waiting:
         try:
-            with blob_reader(_offline(repository), most) as read:
+            with blob_reader(_offline(repository), max_bytes) as read:
                 while waiting:
                     if (data := read(blob := waiting.pop())) is not None:
                         yield blob, data
@@ -117,7 +122,7 @@ def readable_blobs(repository: Repository, blobs: Iterable[str], most: int) -> I
 def files_with(
     repository: Repository, state: State, words: Iterable[str], pathspecs: Sequence[str]
 ) -> set[str] | None:
-    """The files in which one of `words` stands. None if git cannot read the files."""
+    """Return the files that hold one of `words` as a whole word, or None if git cannot read them."""
     where = [state] if isinstance(state, str) else ["--cached"]
     flags = ["-I", "-l", "-z", "-w", "-F", "--no-color", "-f", "-"]
     listing = "\n".join(words).encode()
@@ -131,7 +136,7 @@ def files_with(
 
 
 def last_to_change(repository: Repository, text: str, path: str, since: str, tip: str) -> DatedCommit | None:
-    """The last commit after `since` that changed how often `text` stands in `path`."""
+    """Return the last commit after `since` that changed how often `text` occurs in `path`."""
     flags = ["-1", "--format=%H %as", "--no-show-signature", "--no-renames", "--no-follow", "--no-textconv"]
     found = _offline(repository).text(
         "log", *flags, f"-S{text}", f"{since}..{tip}", "--", literal_pathspec(path), ok=(0, FATAL)
@@ -149,7 +154,7 @@ def literal_pathspec(path: str) -> str:
     return f":(literal){path}"
 
 
-def _diff(base: str, state: State, *flags: str) -> list[str]:
+def _diff_command(base: str, state: State, *flags: str) -> list[str]:
     if isinstance(state, str):
         return ["diff-tree", "-r", "-z", *flags, base, state]
     cached = ["--cached", "--ita-invisible-in-index"] if state is Uncommitted.INDEX else []
@@ -157,4 +162,5 @@ def _diff(base: str, state: State, *flags: str) -> list[str]:
 
 
 def _offline(repository: Repository) -> Repository:
+    """Return the repository set not to fetch the blobs that a partial clone lacks."""
     return repository.with_environment(GIT_NO_LAZY_FETCH="1")

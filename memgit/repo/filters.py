@@ -8,46 +8,49 @@ from functools import cached_property
 
 from memgit.errors import GitError, InputError
 from memgit.repo.objects import ReadBlob, blob_reader, scratch_index, store_blobs
-from memgit.repo.repository import Repository
+from memgit.repo.repository import Repository, nul_terminated
 
-_NO_DRIVER = ("unspecified", "unset", "set", "")
+_NO_FILTER = ("unspecified", "unset", "set", "")
 _ATTRIBUTE_FILES = ":(glob)**/.gitattributes"
 
 
 class Filters:
-    """By the attributes of the checkout and of `commit`. A file is filtered if either says so."""
+    """Tells which files are filtered, by the attributes of the checkout or else of `commit`."""
 
     def __init__(self, repository: Repository, commit: str | None = None) -> None:
         self._repository, self._commit = repository, commit
-        self._here: dict[str, str | None] = {}
-        self._there: dict[str, str | None] = {}
+        self._in_checkout: dict[str, str | None] = {}
+        self._in_commit: dict[str, str | None] = {}
 
     def of(self, paths: Iterable[str]) -> dict[str, str]:
-        """Those of `paths` that are filtered, each with the name of its filter."""
+        """Return those of `paths` that are filtered, each with the name of its filter."""
         wanted = [*paths]
-        if unknown := [path for path in wanted if path not in self._here]:
-            self._here |= _drivers(self._repository, unknown)
+        if unknown := [path for path in wanted if path not in self._in_checkout]:
+            self._in_checkout |= _filter_names(self._repository, unknown)
             if self._commit and any(path.startswith(self._folders_that_differ) for path in unknown):
                 with scratch_index(self._repository, self._commit) as (scratch, _):
-                    self._there |= _drivers(scratch, unknown, "--cached")
-        return {path: name for path in wanted if (name := self._here[path] or self._there.get(path))}
+                    self._in_commit |= _filter_names(scratch, unknown, "--cached")
+        names = {path: self._in_checkout[path] or self._in_commit.get(path) for path in wanted}
+        return {path: name for path, name in names.items() if name}
 
     def locked(self, paths: Iterable[str]) -> dict[str, str]:
-        """Those whose filter this checkout cannot run, so that git would store them as plain text."""
+        """Return the filtered paths whose filter is not set up here, which git would store as plain text."""
         filtered = self.of(paths)
-        return {path: name for path, name in filtered.items() if self._here[path] not in self._set_up}
+        return {
+            path: name for path, name in filtered.items() if self._in_checkout[path] not in self._configured
+        }
 
-    def read(self, path: str, blob: str, most: int) -> bytes | None:
-        """The first `most` bytes of a filtered file, or None if its filter fails."""
+    def read(self, path: str, blob: str, max_bytes: int) -> bytes | None:
+        """Return the first `max_bytes` of a filtered file, or None if its filter fails."""
         # A process for each, since `cat-file --batch` gives the size from before the filter.
         unattended = self._repository.with_environment(GIT_TERMINAL_PROMPT="0")
         try:
-            return unattended.run("cat-file", "--filters", f"--path={path}", blob)[:most]
+            return unattended.run("cat-file", "--filters", f"--path={path}", blob)[:max_bytes]
         except GitError:
             return None
 
     def store(self, files: dict[str, bytes]) -> dict[str, str]:
-        """The id of each file's blob, made through its filter if it has one."""
+        """Store each file, through its filter if it has one, and return the ids of the blobs."""
         for path, name in self.locked(files).items():
             raise InputError(f"Cannot write {path}: {locked_filter_message(name)}.")
         filtered = self.of(files)
@@ -59,18 +62,19 @@ class Filters:
         return blobs
 
     def strict_options(self, paths: Iterable[str]) -> list[str]:
-        """Git's options to give up if a filter of `paths` fails, rather than store plain text."""
+        """Return the options that make git fail, rather than store plain text, if a filter fails."""
         names = sorted(set(self.of(paths).values()))
         return [part for name in names for part in ("-c", f"filter.{name}.required=true")]
 
     @cached_property
     def _folders_that_differ(self) -> tuple[str, ...]:
-        """Those whose attributes are not the commit's, each with its last slash."""
+        """The folders whose .gitattributes is not the commit's, each with its last slash."""
         command = ("diff-index", "--name-only", "-z", str(self._commit), "--", _ATTRIBUTE_FILES)
         return tuple(path.removesuffix(".gitattributes") for path in self._repository.fields(*command))
 
     @cached_property
-    def _set_up(self) -> set[str]:
+    def _configured(self) -> set[str]:
+        """The names of the filters that git's config gives a command for."""
         pattern = r"^filter\..*\.(clean|process)$"
         rows = (
             row.partition("\n")
@@ -83,22 +87,25 @@ class FileReader:
     """Reads versions of files as a checkout would give them."""
 
     def __init__(
-        self, filters: Filters, read: ReadBlob, attributes: "subprocess.Popen[bytes]", most: int
+        self, filters: Filters, read: ReadBlob, attributes: "subprocess.Popen[bytes]", max_bytes: int
     ) -> None:
-        self._filters, self._read, self._attributes, self._most = filters, read, attributes, most
+        self._filters, self._read, self._attributes, self._max_bytes = filters, read, attributes, max_bytes
         self._is_filtered: dict[str, bool] = {}
 
     def __call__(self, path: str, blob: str) -> bytes | None:
-        """The first bytes of `path` at `blob`, or None if the clone lacks them or the filter fails."""
+        """Return the content of `path` at `blob`, or None if the clone lacks it or its filter fails."""
         if path not in self._is_filtered:
-            self._is_filtered[path] = self._driver(path) not in _NO_DRIVER
-        return self._filters.read(path, blob, self._most) if self._is_filtered[path] else self._read(blob)
+            self._is_filtered[path] = self._filter_attribute(path) not in _NO_FILTER
+        if self._is_filtered[path]:
+            return self._filters.read(path, blob, self._max_bytes)
+        return self._read(blob)
 
     @property
     def met_locked_files(self) -> bool:
+        """Whether it was asked for a file whose filter is not set up here."""
         return bool(self._filters.locked(path for path, found in self._is_filtered.items() if found))
 
-    def _driver(self, path: str) -> str:
+    def _filter_attribute(self, path: str) -> str:
         process = self._attributes
         assert process.stdin
         assert process.stdout
@@ -112,33 +119,25 @@ class FileReader:
 
 
 @contextmanager
-def file_reader(repository: Repository, most: int) -> Iterator[FileReader]:
-    """Two processes serve all the files that have no filter. It gives the first `most` bytes of each."""
+def file_reader(repository: Repository, max_bytes: int) -> Iterator[FileReader]:
+    """Yield a reader of the first `max_bytes` of files. Two processes serve all that have no filter."""
+    unbuffered = repository.with_environment(GIT_FLUSH="1")
     with (
-        blob_reader(repository, most) as read,
-        subprocess.Popen(
-            ["git", "check-attr", "-z", "--stdin", "filter"],
-            bufsize=0,
-            cwd=repository.root,
-            env={**repository.environment, "GIT_FLUSH": "1"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        ) as attributes,
+        blob_reader(repository, max_bytes) as read,
+        unbuffered.start("check-attr", "-z", "--stdin", "filter", bufsize=0) as attributes,
     ):
-        yield FileReader(Filters(repository), read, attributes, most)
+        yield FileReader(Filters(repository), read, attributes, max_bytes)
 
 
 def locked_filter_message(name: str) -> str:
-    """The cause and the remedy, for a file whose filter this checkout cannot run."""
+    """Return the cause and the remedy, for a file whose filter this checkout cannot run."""
     return (
         f"it belongs under the git filter `{name}`, which is not set up for it here. "
         "Pull the latest .gitattributes, and unlock the repository or install the filter"
     )
 
 
-def _drivers(repository: Repository, paths: list[str], *flags: str) -> dict[str, str | None]:
-    listing = os.fsencode("".join(f"{path}\0" for path in paths))
-    answer = repository.run("check-attr", "-z", "--stdin", *flags, "filter", stdin=listing)
+def _filter_names(repository: Repository, paths: list[str], *flags: str) -> dict[str, str | None]:
+    answer = repository.run("check-attr", "-z", "--stdin", *flags, "filter", stdin=nul_terminated(paths))
     names = os.fsdecode(answer).split("\0")[2::3]
-    return {path: None if name in _NO_DRIVER else name for path, name in zip(paths, names, strict=True)}
+    return {path: None if name in _NO_FILTER else name for path, name in zip(paths, names, strict=True)}

@@ -8,32 +8,32 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memgit.errors import GitError
-from memgit.repo.repository import Repository
-
-ReadBlob = Callable[[str], bytes | None]
+from memgit.repo.repository import Repository, nul_terminated
 
 REGULAR_FILE = "100644"
-
 # This many ids fit in the smallest pipe, so asking never blocks while git waits for us to read.
-_PIPEFUL = 60
+_BATCH_SIZE = 60
 
 
 class Blob(NamedTuple):
+    """A file in a tree or in the index."""
+
     mode: str
     id: str
 
     @property
     def is_file(self) -> bool:
-        """False for symlinks and submodules."""
+        """Whether it is a regular file, rather than a symlink or a submodule."""
         return self.mode.startswith("100")
 
 
 TreeFiles = Mapping[str, Blob | None]
 """Files by path. None stands for a file that is not there."""
+ReadBlob = Callable[[str], bytes | None]
 
 
 def blob_id(data: bytes, like: str) -> str:
-    """The id that git gives `data`, in the hash function that made the id `like`."""
+    """Return the id that git gives `data`, in the hash function that made the id `like`."""
     import hashlib  # Loading OpenSSL would slow a warm recall.
 
     algorithm = "sha256" if len(like) == 64 else "sha1"
@@ -45,7 +45,7 @@ def tree_of(repository: Repository, commit: str) -> str:
 
 
 def empty_tree(repository: Repository) -> str:
-    """Git knows this tree without storing it."""
+    """Return the id of the tree with no files, which git knows without storing it."""
     return repository.text("hash-object", "-t", "tree", "--stdin")
 
 
@@ -67,94 +67,66 @@ def staged_files(repository: Repository, pathspecs: Sequence[str] = ()) -> dict[
 
 
 @contextmanager
-def blob_reader(repository: Repository, most: int) -> Iterator[ReadBlob]:
-    """Gives a function from a blob's id to its first `most` bytes, or None if the clone lacks it."""
-    with _cat_file(repository) as process:
+def blob_reader(repository: Repository, max_bytes: int) -> Iterator[ReadBlob]:
+    """Yield a function from a blob's id to its first `max_bytes`, or to None if the clone lacks it."""
+    with repository.start("cat-file", "--batch") as process:
 
         def read(blob: str) -> bytes | None:
-            _ask(process, [blob])
-            return _answer(process, blob, most)
+            _request_blobs(process, [blob])
+            return _receive_blob(process, blob, max_bytes)
 
         yield read
 
 
-def read_blobs(repository: Repository, blobs: Sequence[str], most: int) -> list[bytes | None]:
-    """As `blob_reader`, but asking for many at once, which spares a wait for each."""
+def read_blobs(repository: Repository, blobs: Sequence[str], max_bytes: int) -> list[bytes | None]:
+    """Return what `blob_reader` would for each blob. Asking for many at once spares a wait for each."""
     contents = []
-    with _cat_file(repository) as process:
-        for start in range(0, len(blobs), _PIPEFUL):
-            batch = blobs[start : start + _PIPEFUL]
-            _ask(process, batch)
-            contents += [_answer(process, blob, most) for blob in batch]
+    with repository.start("cat-file", "--batch") as process:
+        for start in range(0, len(blobs), _BATCH_SIZE):
+            batch = blobs[start : start + _BATCH_SIZE]
+            _request_blobs(process, batch)
+            contents += [_receive_blob(process, blob, max_bytes) for blob in batch]
     return contents
 
 
-def _ask(process: "subprocess.Popen[bytes]", blobs: Sequence[str]) -> None:
-    assert process.stdin
-    process.stdin.write("".join(f"{blob}\n" for blob in blobs).encode())
-    process.stdin.flush()
-
-
-def _cat_file(repository: Repository) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        ["git", "cat-file", "--batch"],
-        cwd=repository.root,
-        env=repository.environment,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-
-
-def _answer(process: "subprocess.Popen[bytes]", blob: str, most: int) -> bytes | None:
-    assert process.stdout
-    header = process.stdout.readline().split()
-    if not header:
-        raise GitError(f"git could not read object {blob}. Run `git fsck`, or fetch again.")
-    if len(header) != 3:
-        return None
-    size = int(header[2])
-    data = process.stdout.read(min(size, most))
-    unread = size - len(data) + 1
-    while unread and (skipped := process.stdout.read(min(unread, most))):
-        unread -= len(skipped)
-    return data
+def as_checked_out(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, bytes]:
+    """Return the bytes that a checkout of `tree` would write at `paths`."""
+    if not paths:
+        return {}
+    with scratch_index(repository, tree) as (scratch, folder):
+        scratch.run(
+            "checkout-index", f"--prefix={folder}/files/", "-z", "--stdin", stdin=nul_terminated(paths)
+        )
+        return {path: (folder / "files" / path).read_bytes() for path in paths}
 
 
 def store_blobs(repository: Repository, *contents: bytes) -> list[str]:
-    """The ids of `contents`, which one process stores however many they are."""
-    with _as_files(contents) as files:
+    """Store `contents` as they are, with one process for all, and return their ids."""
+    with _temporary_files(contents) as files:
         listing = os.fsencode("".join(f"{file}\n" for file in files))
         return repository.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
 
 
 def tree_with(repository: Repository, start: str, files: TreeFiles) -> str:
-    """The tree of `start` with `files` put in or taken out."""
+    """Return the id of the tree of `start` with `files` put in or taken out."""
     with scratch_index(repository, start) as (scratch, _):
         scratch.run("update-index", "-z", "--index-info", stdin=index_rows(files, like=start))
         return scratch.text("write-tree", "--missing-ok")
 
 
 def tree_from_disk(repository: Repository, start: str, paths: Collection[str], options: Sequence[str]) -> str:
-    """The tree of `start` with `paths` as `git add` would take them under git's `options`."""
+    """Return the id of the tree of `start` with `paths` as `git add` would take them under `options`."""
     with scratch_index(repository, start) as (scratch, _):
         flags = ("--add", "--remove", "-z", "--stdin")
-        scratch.run(*options, "-c", "core.safecrlf=false", "update-index", *flags, stdin=_listing(paths))
+        scratch.run(
+            *options, "-c", "core.safecrlf=false", "update-index", *flags, stdin=nul_terminated(paths)
+        )
         return scratch.text("write-tree", "--missing-ok")
 
 
-def as_checked_out(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, bytes]:
-    """The bytes that a checkout of `tree` would write at `paths`."""
-    if not paths:
-        return {}
-    with scratch_index(repository, tree) as (scratch, folder):
-        scratch.run("checkout-index", f"--prefix={folder}/files/", "-z", "--stdin", stdin=_listing(paths))
-        return {path: (folder / "files" / path).read_bytes() for path in paths}
-
-
 def merge_lines(repository: Repository, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """Git's own merge of a text file, or None if it is not clean."""
-    with _as_files((ours, base, theirs)) as files:
+    """Return git's own three-way merge of a text file, or None if it is not clean."""
+    with _temporary_files((ours, base, theirs)) as files:
         try:
             return repository.run("merge-file", "--stdout", *files)
         except GitError:
@@ -162,31 +134,48 @@ def merge_lines(repository: Repository, base: bytes, ours: bytes, theirs: bytes)
 
 
 def index_rows(files: TreeFiles, like: str) -> bytes:
-    """Input for `update-index -z --index-info`, in the hash function that made the id `like`."""
+    """Return the input for `update-index -z --index-info`, in the hash function of the id `like`."""
     gone = Blob("0", "0" * len(like))
-    return _listing([f"{' '.join(blob or gone)}\t{path}" for path, blob in files.items()])
+    return nul_terminated(f"{' '.join(blob or gone)}\t{path}" for path, blob in files.items())
 
 
 @contextmanager
 def scratch_index(repository: Repository, start: str) -> Iterator[tuple[Repository, Path]]:
-    """The repository with an index of its own that holds `start`, and a folder that goes with it."""
+    """Yield the repository with a temporary index that holds `start`, and a temporary folder."""
     with _temporary_folder() as folder:
         scratch = repository.with_environment(GIT_INDEX_FILE=f"{folder}/index")
         scratch.run("read-tree", start)
         yield scratch, Path(folder)
 
 
+def _request_blobs(process: "subprocess.Popen[bytes]", blobs: Sequence[str]) -> None:
+    assert process.stdin
+    process.stdin.write("".join(f"{blob}\n" for blob in blobs).encode())
+    process.stdin.flush()
+
+
+def _receive_blob(process: "subprocess.Popen[bytes]", blob: str, max_bytes: int) -> bytes | None:
+    assert process.stdout
+    header = process.stdout.readline().split()
+    if not header:
+        raise GitError(f"git could not read object {blob}. Run `git fsck`, or fetch again.")
+    if len(header) != 3:
+        return None
+    size = int(header[2])
+    data = process.stdout.read(min(size, max_bytes))
+    unread = size - len(data) + 1
+    while unread and (skipped := process.stdout.read(min(unread, max_bytes))):
+        unread -= len(skipped)
+    return data
+
+
 @contextmanager
-def _as_files(contents: Sequence[bytes]) -> Iterator[list[str]]:
+def _temporary_files(contents: Sequence[bytes]) -> Iterator[list[str]]:
     with _temporary_folder() as folder:
         files = [f"{folder}/{number}" for number in range(len(contents))]
         for file, data in zip(files, contents, strict=True):
             Path(file).write_bytes(data)
         yield files
-
-
-def _listing(rows: Collection[str]) -> bytes:
-    return os.fsencode("".join(f"{row}\0" for row in rows))
 
 
 def _temporary_folder() -> AbstractContextManager[str]:

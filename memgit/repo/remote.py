@@ -14,13 +14,14 @@ from memgit.repo.commits import commit_files
 from memgit.repo.repository import FATAL, HEADS, Repository, run_with_gitpython
 from memgit.retries import Retries
 
-_TIME_LIMIT = 900
-"""Seconds. A stalled connection must not hold a scheduled job for ever."""
+_TIMEOUT_SECONDS = 900
+"""A stalled connection must not hold a scheduled job for ever."""
 # The server answered with a fault of its own, or hung up. Being offline is not worth waiting for.
-_PASSING_FAULT = regex(
+_TRANSIENT_ERROR = regex(
     r"(?:returned error:|HTTP) (?:5\d\d|429)\b|Empty reply from server|Connection reset|early EOF|"
     r"curl (?:18|52|56|92)\b|remote: Internal Server Error"
 )
+_HEADER_SETTINGS = r"^http\.(.*\.)?extraheader$"
 
 
 class BranchMovedError(GitError):
@@ -33,6 +34,8 @@ class RemoteUnavailableError(GitError):
 
 @dataclass(frozen=True)
 class Remote:
+    """One of a repository's remotes. A command is tried again if the server fails."""
+
     repository: Repository
     url: str = field(repr=False)
     name: str = "origin"
@@ -40,6 +43,7 @@ class Remote:
 
     @classmethod
     def of(cls, repository: Repository, name: str = "origin") -> Self:
+        """Return the remote of that name. Raise InputError if there is none."""
         url = repository.text("config", "--get", f"remote.{name}.url", ok=(0, 1))
         if not url:
             raise InputError(
@@ -48,7 +52,7 @@ class Remote:
         return cls(repository, url, name)
 
     def with_token(self, server_url: str, token: str) -> Self:
-        """Has git send `token` to `server_url` and nowhere else, without storing it or showing it to `ps`."""
+        """Return a copy that sends `token` to `server_url` alone, never storing it or showing it to `ps`."""
         basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         settings = {"GIT_CONFIG_COUNT": str(first + 2)}
@@ -64,7 +68,7 @@ class Remote:
         return found[1] if found else None
 
     def fetch(self, branch: str) -> str | None:
-        """Bring `branch` here with its whole history, and give its tip, if the remote has it."""
+        """Fetch `branch` with its whole history and return its tip, or None if the remote lacks it."""
         if not self._tip(HEADS + branch):
             return None
         tracking = f"refs/remotes/{self.name}/{branch}"
@@ -72,13 +76,13 @@ class Remote:
         return self.repository.resolve(tracking)
 
     def fetch_ref(self, ref: str) -> str | None:
-        """Bring the commit of a ref that is no branch here, and give it, if the remote has the ref."""
+        """Fetch a ref that is no branch and return its commit, or None if the remote lacks it."""
         if commit := self._tip(ref):
             self._fetch(ref, whole=False)
         return commit
 
     def deepen(self, *commits: str) -> Repository:
-        """The repository, with `commits` and with the history that a shallow clone lacks."""
+        """Fetch `commits` and the history that a shallow clone lacks, and return the repository anew."""
         missing = [commit for commit in commits if not self.repository.find(commit)]
         if missing or self._is_shallow():
             self._fetch(*missing)
@@ -131,10 +135,10 @@ class Remote:
         while True:
             try:
                 return run_with_gitpython(
-                    self.repository, *args, environment=environment, timeout=_TIME_LIMIT
+                    self.repository, *args, environment=environment, timeout=_TIMEOUT_SECONDS
                 )
             except GitError as error:
-                if not _PASSING_FAULT.search(str(error)):
+                if not _TRANSIENT_ERROR.search(str(error)):
                     raise
                 if not retries.after_fault():
                     raise RemoteUnavailableError(
@@ -142,39 +146,33 @@ class Remote:
                     ) from None
 
 
-def _push_remedy(complaint: str, branch: str) -> str:
-    if "verified signatures" in complaint:
-        return (
-            "Have GitHub sign the commits with --sign-commits (`sign-commits: true`), or set commit.gpgSign."
-        )
-    return f"Check that the token has `contents: write`, and that no rule forbids force-pushing to {branch}."
-
-
 @dataclass(frozen=True)
 class RemoteFile:
+    """A file kept on the remote under a ref that is no branch, so that no clone or pull request shows it."""
+
     remote: Remote
     ref: str
     name: str
 
     def read(self) -> bytes:
-        """Empty if the remote has none."""
+        """Return the file's content, which is empty if the remote has no such file."""
         if not (commit := self.remote.fetch_ref(self.ref)):
             return b""
         return self.remote.repository.run("cat-file", "blob", f"{commit}:{self.name}", ok=(0, FATAL))
 
     def write(self, data: bytes, message: str) -> None:
-        """In a commit with no parent, so that nothing piles up."""
+        """Replace the file, in a commit with no parent so that old versions do not pile up."""
         commit = commit_files(self.remote.repository, None, {self.name: data}, f"{message}\n")
         self.remote.overwrite_ref(self.ref, commit)
 
 
-_HEADERS = r"^http\.(.*\.)?extraheader$"
-
-
 @contextmanager
 def stored_headers_removed(repository: Repository) -> Iterator[None]:
-    """Takes the HTTP headers out of the clone's config and the files it includes, then puts them back."""
-    query = ("config", "--local", "--includes", "--show-origin", "-z", "--get-regexp", _HEADERS)
+    """Take the HTTP headers out of the clone's config and the files it includes, within the block.
+
+    actions/checkout leaves its credentials there.
+    """
+    query = ("config", "--local", "--includes", "--show-origin", "-z", "--get-regexp", _HEADER_SETTINGS)
     fields = repository.fields(*query, ok=(0, 1))
     headers: dict[tuple[str, str], list[str]] = {}
     for origin, setting in zip(fields[::2], fields[1::2], strict=True):
@@ -186,3 +184,11 @@ def stored_headers_removed(repository: Repository) -> Iterator[None]:
             for value in reversed(values):
                 restoring.callback(repository.run, "config", "--file", file, "--add", key, value)
         yield
+
+
+def _push_remedy(error: str, branch: str) -> str:
+    if "verified signatures" in error:
+        return (
+            "Have GitHub sign the commits with --sign-commits (`sign-commits: true`), or set commit.gpgSign."
+        )
+    return f"Check that the token has `contents: write`, and that no rule forbids force-pushing to {branch}."

@@ -13,7 +13,7 @@ from filelock import FileLock
 from memgit.agents.sync import run
 from memgit.agents.sync import updating as landing
 from memgit.agents.sync import updating as live
-from memgit.repo import branches as checkout
+from memgit.repo import branches
 from tests.agents.sync.clones import MEMORY, Clones, append, hook
 
 OURS = "- The west hive swarmed in the pear tree\n"
@@ -171,7 +171,7 @@ def _killed_before(step, agent, monkeypatch):
 
         return call
 
-    writers = [(checkout, name) for name in ("stage", "move_head", "switch_trees")]
+    writers = [(branches, name) for name in ("stage", "move_head", "switch_trees")]
     with monkeypatch.context() as patch:
         for owner, name in (*writers, (landing, "update_live"), (run.Remote, "push")):
             patch.setattr(owner, name, mortal(getattr(owner, name)))
@@ -183,7 +183,7 @@ def _killed_before(step, agent, monkeypatch):
 
 
 def test_a_locked_index_changes_nothing(agent, monkeypatch):
-    monkeypatch.setattr(checkout, "_LOCKED_PAUSES", ())
+    monkeypatch.setattr(branches, "_LOCK_RETRY_SECONDS", ())
     agent.write({".git/index.lock": "", "MEMORY.md": MEMORY + OURS})
     assert "index.lock" in agent.run("sync", exit_code=3).stderr
     agent.write({".git/index.lock": None})
