@@ -207,7 +207,7 @@ class Inspection:
         memory = self.memory
         entries = filter(self._vouches, self.focus.entries if self.focus else memory.entries())
         cached_for = None if self.focus else memory.cached_for
-        return Relations(entries, memory.vouched, memory.is_imported, cached_for)
+        return Relations(entries, memory.last_confirmed, memory.is_imported, cached_for)
 
     @cached_property
     def project(self) -> Project:

@@ -99,7 +99,7 @@ def moved(plan: Plan, change: Change, place: str) -> Change:
     document = plan.memory.document_or_new(path)
     text = _as_items(change.after, style.usual_bullet(document))
     if document.delimiter:
-        splices = [Splice.parted(document, style.last_line(document), text.removeprefix(bullet_of(text)))]
+        splices = [Splice.delimited(document, style.last_line(document), text.removeprefix(bullet_of(text)))]
     elif document.text.strip():
         splices = [_in_file(document, title, text)]
     else:

@@ -228,7 +228,7 @@ class RestorePlace:
         document, item = self._document, self._item
         line, headings, over = self._spot()
         if item.delimiter:
-            return Splice.parted(document, line, item.markdown.strip("\n"), item.delimiter)
+            return Splice.delimited(document, line, item.markdown.strip("\n"), item.delimiter)
         text = "\n".join([*over, item.markdown])
         gap = "\n" if line and document.lines[line - 1].strip() else ""
         if headings:

@@ -117,7 +117,7 @@ class DreamInput:
 
     def day(self, entry: Entry) -> date:
         """The date on which an entry was last written or confirmed, or a statement was made."""
-        return self.statements[entry].day if entry in self.statements else self.memory.fresh(entry)
+        return self.statements[entry].day if entry in self.statements else self.memory.fresh_since(entry)
 
     def age(self, entry: Entry) -> int:
         """The days since the entry, or a restatement of it in other words, was written or confirmed."""

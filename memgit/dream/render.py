@@ -130,7 +130,8 @@ class RecordBook:
         pinned = own.pinned or other.pinned or own.pinned
         joined = replace(own, citations=own.citations + other.citations, last=latest(own.last, other.last))
         days = [
-            max(map(self._memory.fresh, self._memory.by_id.get(i, ())), default=None) for i in (heir, old)
+            max(map(self._memory.fresh_since, self._memory.by_id.get(i, ())), default=None)
+            for i in (heir, old)
         ]
         if restates and days[0] and days[1] and days[1] > days[0]:
             joined = replace(joined, confirmed=days[1])
@@ -152,7 +153,7 @@ class RecordBook:
             return True
         if path != RECORDS_FILE and not self._is_writable(self._documents[path]):
             return False
-        is_outdated = entry_id in self._changed or self._memory.tally.heir(entry_id) in self._changed
+        is_outdated = entry_id in self._changed or self._memory.tally.current_id(entry_id) in self._changed
         return is_outdated or (path in self._edited and path not in self._files_with(entry_id))
 
     def _file_for(self, entry_id: str) -> str:

@@ -70,6 +70,6 @@ class Syllabus:
         living = {}
         for key, words in questions.items():
             entry_id, mark = split_key(key)
-            if entry_id in self._ids or (entry_id := self._memory.tally.heir(entry_id)) in self._ids:
+            if entry_id in self._ids or (entry_id := self._memory.tally.current_id(entry_id)) in self._ids:
                 living[entry_id + mark] = words
         return living

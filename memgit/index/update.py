@@ -262,7 +262,9 @@ def _update_questions(database: sqlite3.Connection, memory: Memory) -> None:
 
     An edited entry keeps the questions of its earlier text.
     """
-    successors = {old: new for old in memory.history.successors if (new := memory.tally.heir(old)) != old}
+    successors = {
+        old: new for old in memory.history.successors if (new := memory.tally.current_id(old)) != old
+    }
     edits = successors.items() ^ set(database.execute("SELECT * FROM successors"))
     if edits:
         database.execute("DELETE FROM successors")
@@ -313,7 +315,7 @@ def _update_old_values(database: sqlite3.Connection, memory: Memory) -> None:
     for item in read_archive(memory.snapshot, files - known):
         heading = "".join(item.headings[-1:])
         value = OldValue.between(item.markdown, item.replaced_by or "", heading) or OldValue("", "", "")
-        successor = next((new for old in item.ids if (new := memory.tally.heir(old)) != old), "")
+        successor = next((new for old in item.ids if (new := memory.tally.current_id(old)) != old), "")
         day = memory.curated_since(successor) if successor else item.day
         term = max(value.old.split(), key=len, default="")
         row = (item.file, successor, day.toordinal(), term, *value)

@@ -135,7 +135,7 @@ def entry_for(memory: Memory, line: Entry) -> Entry:
 
 def day_of(memory: Memory, line: Entry) -> date:
     """When it was written or confirmed."""
-    return line.day if isinstance(line, CodeLine) else memory.vouched(entry_for(memory, line))
+    return line.day if isinstance(line, CodeLine) else memory.last_confirmed(entry_for(memory, line))
 
 
 def _description(document: Document) -> list[Entry]:

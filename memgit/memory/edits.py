@@ -48,7 +48,7 @@ class Splice:
         return cls(path, line + 1, line, tuple(markdown.split("\n")), openings)
 
     @classmethod
-    def parted(cls, document: Document, line: int, markdown: str, delimiter: str = "") -> "Splice":
+    def delimited(cls, document: Document, line: int, markdown: str, delimiter: str = "") -> "Splice":
         """An entry of its own, at the first boundary from `line` on, in a file with a delimiter."""
         mark, lines = delimiter or document.delimiter, ["", *map(str.strip, document.lines)]
         if not line or lines[line] == mark:

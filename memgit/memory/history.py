@@ -122,11 +122,11 @@ class History:
             own = self.cited.get(entry_id, _UNCITED)
             if record.citations > own.citations:
                 totals = self._totals() if totals is None else totals
-                if (unseen := record.citations - totals[latest_id := self.line_of(entry_id)[-1]]) > 0:
+                if (unseen := record.citations - totals[latest_id := self.successor_chain(entry_id)[-1]]) > 0:
                     self.cited[entry_id] = Record(own.citations + unseen, latest(own.last, record.last))
                     totals[latest_id] += unseen
 
-    def line_of(self, entry_id: str) -> list[str]:
+    def successor_chain(self, entry_id: str) -> list[str]:
         """The ids that an entry went on under, from this one to the one that is in memory or left it last."""
         line = [entry_id]
         while line[-1] not in self.origins and self.successors.get(line[-1], entry_id) not in line:
@@ -136,7 +136,7 @@ class History:
     def _totals(self) -> Counter[str]:
         totals: Counter[str] = Counter()
         for entry_id, record in self.cited.items():
-            totals[self.line_of(entry_id)[-1]] += record.citations
+            totals[self.successor_chain(entry_id)[-1]] += record.citations
         return totals
 
     def note_logs(self, paths: Iterable[str], day: date) -> None:

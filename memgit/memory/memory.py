@@ -42,7 +42,7 @@ class Tally:
         """The events not yet folded, by the entry that they now count for."""
         for event in events:
             if event.entry and event.key not in history.folded:
-                self.pending[self.heir(event.entry)].append(event)
+                self.pending[self.current_id(event.entry)].append(event)
 
     @property
     def ids(self) -> set[str]:
@@ -51,7 +51,9 @@ class Tally:
 
     @property
     def citations(self) -> int:
-        return sum(self.total(entry_id).citations for entry_id in self.ids if self.heir(entry_id) == entry_id)
+        return sum(
+            self.total(entry_id).citations for entry_id in self.ids if self.current_id(entry_id) == entry_id
+        )
 
     @property
     def first_cited(self) -> date | None:
@@ -60,9 +62,9 @@ class Tally:
         stored = (record.last for record in self._stored.values())
         return min(filter(None, (self._history.first_cited, *stored, *pending)), default=None)
 
-    def heir(self, entry_id: str) -> str:
+    def current_id(self, entry_id: str) -> str:
         """The id under which the entry lives on, after edits and merges; its own if none."""
-        latest_id = self._history.line_of(entry_id)[-1]
+        latest_id = self._history.successor_chain(entry_id)[-1]
         return latest_id if latest_id in self._history.origins else entry_id
 
     def stored(self, entry_id: str) -> Record:
@@ -76,7 +78,7 @@ class Tally:
         """A merge, or an agent that writes back an old copy of a file, can leave a record behind history."""
         counts: dict[str, Record] = {}
         for entry_id, cited in self._history.cited.items():
-            so_far = counts.get(heir := self.heir(entry_id), _NOTHING)
+            so_far = counts.get(heir := self.current_id(entry_id), _NOTHING)
             counts[heir] = Record(so_far.citations + cited.citations, latest(so_far.last, cited.last))
         for entry_id, counted in counts.items():
             own = self.stored(entry_id)
@@ -91,7 +93,7 @@ class Tally:
     def _inherit(self) -> None:
         """An edited entry takes its forerunner's counts. A dream stores totals, so they are never added."""
         for entry_id, record in list(self._stored.items()):
-            heir = self.heir(entry_id)
+            heir = self.current_id(entry_id)
             own = self.stored(heir)
             if heir != entry_id and record.citations > own.citations:
                 own = self._stored[heir] = replace(own, citations=record.citations, last=record.last)
@@ -236,11 +238,11 @@ class Memory:
             origin and imported_in and origin.commit == imported_in and not self.record(entry_id).confirmed
         )
 
-    def vouched(self, entry: Entry) -> date:
+    def last_confirmed(self, entry: Entry) -> date:
         """When it was last written or confirmed in this place. Reads no log."""
         return min(self.today, max(self.written(entry), self.record(entry.id).confirmed or date.min))
 
-    def fresh(self, entry: Entry) -> date:
+    def fresh_since(self, entry: Entry) -> date:
         """When it was last written, confirmed or restated anywhere. Its age counts from here."""
         if entry.id not in self._fresh:
             days = [
@@ -260,4 +262,4 @@ class Memory:
         return holders
 
     def age(self, entry: Entry) -> int:
-        return (self.today - self.fresh(entry)).days
+        return (self.today - self.fresh_since(entry)).days

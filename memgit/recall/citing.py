@@ -33,7 +33,7 @@ def clean_id(written: str) -> str:
 def find_entries(index: Index, written: str) -> list[Entry]:
     """Every place of the entry, curated ones first. An id from before a light edit still finds it."""
     entry_id = clean_id(written)
-    rows = index.rows_of(entry_id) or index.rows_of(index.memory.tally.heir(entry_id))
+    rows = index.rows_of(entry_id) or index.rows_of(index.memory.tally.current_id(entry_id))
     if not rows:
         raise InputError(
             f"No entry has the id {entry_id}. Its text may have changed: `memgit recall` gives the "

@@ -129,7 +129,7 @@ def _moments(memory: Memory, places: list[Entry]) -> Iterator[Moment]:
     for old, removal in history.removals.items():
         if old == entry_id:
             yield Moment(removal.day, f"removed from {removal.path}", removal.commit)
-        elif memory.tally.heir(old) == entry_id:
+        elif memory.tally.current_id(old) == entry_id:
             yield Moment(removal.day, f"took over from {old} in {removal.path}", removal.commit)
     if origin := history.origins.get(entry_id):
         yield Moment(origin.day, "written" if origin.commit else "written, not yet committed", origin.commit)

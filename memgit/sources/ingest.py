@@ -205,7 +205,7 @@ class _EventBuilder:
         first_uses: dict[str, tuple[str, datetime]] = {}
         cite_runs: Counter[str] = Counter()
         for use, entry_id, time in self._cited_entries():
-            heir = self._memory.tally.heir(entry_id)
+            heir = self._memory.tally.current_id(entry_id)
             first_uses.setdefault(heir, (entry_id, time))
             cite_runs[heir] += isinstance(use, CiteRun)
         for heir, (entry_id, time) in first_uses.items():

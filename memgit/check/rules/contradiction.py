@@ -23,7 +23,11 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         yield Fault.of(entry, message, _REMEDY, rival)
     for entry in inspection.facts:
         rivals = inspection.relations.contradictions(entry)
-        undated = [r for r in rivals if r.file_kind == Kind.LOG and memory.vouched(r) < memory.vouched(entry)]
+        undated = [
+            r
+            for r in rivals
+            if r.file_kind == Kind.LOG and memory.last_confirmed(r) < memory.last_confirmed(entry)
+        ]
         found = [
             r for r in (*filter(inspection.is_fact, rivals), *undated) if not inspection.are_apart(entry, r)
         ]

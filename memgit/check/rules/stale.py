@@ -35,7 +35,7 @@ def find(inspection: Inspection) -> Iterator[Fault]:
     memory, days = inspection.memory, inspection.memory.config.days
     for kind, allowed in ((Kind.OPERATIONAL, days.stale_operational), (Kind.STABLE, days.stale_stable)):
         cutoff = date.fromordinal(max(1, memory.today.toordinal() - allowed))
-        old = [e for e in inspection.statements if e.kind == kind and memory.vouched(e) <= cutoff]
+        old = [e for e in inspection.statements if e.kind == kind and memory.last_confirmed(e) <= cutoff]
         passing = {entry: what for entry in old if (what := _what_passes(entry, inspection))}
         restated = _restated(memory, passing, cutoff) if passing else set()
         sections: dict[tuple[str, tuple[Heading, ...]], list[Entry]] = defaultdict(list)
@@ -73,7 +73,7 @@ def _is_a_plan(document: Document) -> bool:
 
 
 def _fault(entry: Entry, what: str, memory: Memory, others: Collection[Entry] = ()) -> Fault:
-    since = memory.vouched(entry)
+    since = memory.last_confirmed(entry)
     age = counted((memory.today - since).days, "day")
     message = f"{quoted(memory, entry)} is a {what} from {since}, unconfirmed for {age}."
     if not others:

@@ -50,7 +50,7 @@ def _by_the_rules(inspection: Inspection) -> Iterator[Fault]:
             and _is_clear(entry, replacement)
             and not _stands_beside(inspection, entry, replacement)
         ):
-            newer, day = replacement.newer, memory.vouched(replacement.newer)
+            newer, day = replacement.newer, memory.last_confirmed(replacement.newer)
             verb = "is outdated" if replacement.value else "is reported done"
             message = f"{quoted(memory, entry)} {verb} by {cited(memory, newer)}, from {day}."
             remedy = f"Update or remove it. If it is the one that holds: `memgit confirm {entry.id}`."

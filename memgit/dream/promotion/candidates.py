@@ -168,7 +168,7 @@ def _candidate(inputs: DreamInput, reading: Reading, reason: str, confidence: fl
     if not (worded := phrase(reading, written, memory.documents[entry.path])):
         return None
     reason = f"{reason} in the log of {written}."
-    return Candidate(entry, worded, kind_of(reading), reason, confidence, memory.vouched(entry))
+    return Candidate(entry, worded, kind_of(reading), reason, confidence, memory.last_confirmed(entry))
 
 
 def _is_worth_its_citations(reading: Reading, citations: int) -> bool:

@@ -27,12 +27,11 @@ from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_under_done_heading
 from memgit.language.terms import topic_terms
-from memgit.memory import text as limits
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal
 from memgit.memory.kinds import Kind, is_task
-from memgit.memory.text import TextFile
+from memgit.memory.text import READ_BYTES, TextFile
 from memgit.repo.objects import blob_reader
 
 # How much of a candidate's terms another line must share in order to count against it.
@@ -104,7 +103,7 @@ class KnownFacts:
 
     def _is_in_memory(self, entry: Entry) -> bool:
         memory = self._inputs.memory
-        return entry in self._updates or memory.tally.heir(entry.id) in memory.history.origins
+        return entry in self._updates or memory.tally.current_id(entry.id) in memory.history.origins
 
     def _is_rejected(self, candidate: Candidate) -> bool:
         """Whether a person deleted or refused it, and neither the owner nor a later log has repeated it."""
@@ -162,11 +161,11 @@ def _deleted(inputs: DreamInput, since: date) -> Iterator[tuple[str, date]]:
     withheld = memory.snapshot.withheld({removal.path for removal in history.removals.values()})
     for entry_id, removal in history.removals.items():
         document = memory.documents.get(removal.path)
-        is_gone = removal.day >= since and memory.tally.heir(entry_id) not in history.origins
+        is_gone = removal.day >= since and memory.tally.current_id(entry_id) not in history.origins
         if is_gone and removal.path not in withheld and (not document or _speaks_for_memory(document)):
             by_blob[removal.blob].append(removal)
             yield from ((text, removal.day) for text in _logged(inputs, memory.record(entry_id).was))
-    with blob_reader(memory.repository, limits.MAX_FILE_BYTES + 1) as read:
+    with blob_reader(memory.repository, READ_BYTES) as read:
         for blob, removals in by_blob.items():
             lines = TextFile(read(blob) or b"").lines
             texts = ((" ".join(lines[gone.line - 1 : gone.end_line]), gone.day) for gone in removals)

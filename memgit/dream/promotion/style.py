@@ -76,7 +76,7 @@ def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: in
 def as_own_entry(document: Document, phrase: Phrase) -> Splice:
     """The edit that adds the phrase, without markup, to a file whose entries a delimiter parts."""
     text = f"{phrase.subject}: {phrase.bare}" if phrase.subject else worded(phrase, (), is_announced=True)
-    return Splice.parted(document, last_line(document), "\n".join((text, *phrase.nested)))
+    return Splice.delimited(document, last_line(document), "\n".join((text, *phrase.nested)))
 
 
 def in_new_section(document: Document, phrase: Phrase, marker: str | None, title: str) -> Splice:
@@ -172,7 +172,7 @@ def index_line(index: Document, title: str, path: str, description: str) -> Spli
     """The edit that links to a file: after the index's last link, in a list of files, or at its end."""
     target = posixpath.relpath(path, posixpath.dirname(index.path) or ".")
     if index.delimiter:
-        return Splice.parted(index, last_line(index), f"[{title}]({target}) - {description}")
+        return Splice.delimited(index, last_line(index), f"[{title}]({target}) - {description}")
     links = [
         (entry, found)
         for entry in index.entries

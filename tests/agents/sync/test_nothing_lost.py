@@ -156,7 +156,9 @@ def number_of(entry):
 def found_in(clone):
     """The marks of its lines, those that are pinned, and the citations of each."""
     memory = memory_of(clone)
-    marks = {memory.tally.heir(e.id): f"lot{number_of(e)}" for e in memory.entries() if MARK.search(e.text)}
+    marks = {
+        memory.tally.current_id(e.id): f"lot{number_of(e)}" for e in memory.entries() if MARK.search(e.text)
+    }
     cited = Counter()
     for entry_id, mark in marks.items():
         cited[mark] += memory.record(entry_id).citations
