@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memgit.dream.amendments import can_move, can_reword
 from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
-from memgit.dream.review import Answers, apply_answers, open_review, require_committed
+from memgit.dream.review import Answers, apply_answers, can_move, can_reword, open_review, require_committed
 from memgit.dream.run import Dream
 from memgit.dream.sitting import Sitting, go_on
 from memgit.errors import InputError

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from memgit.cli.terminal import json_option, note, print_json, say, styled
-from memgit.dream.amendments import can_move, can_reword
 from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
 from memgit.dream.review import (
@@ -14,6 +13,8 @@ from memgit.dream.review import (
     Reviewed,
     accepted_changes,
     apply_answers,
+    can_move,
+    can_reword,
     open_review,
     require_committed,
 )
