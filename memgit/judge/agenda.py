@@ -9,6 +9,7 @@ from memgit.memory.entry import Entry
 
 LONGEST_LINE = 3_000
 ROW_OPENING = 20
+"""About how many characters a row has before its text."""
 
 # A task's cost is its own row, times this for the evidence and headings that come with it.
 _AUDIT_COST, _MINING_COST = 2.2, 1.6
@@ -44,6 +45,8 @@ Task = TypeVar("Task", Entry, ReviewTask, TeachingTask)
 
 @dataclass(frozen=True)
 class Agenda:
+    """The tasks for a model, each kind in the order in which it should be asked."""
+
     audit: tuple[Entry, ...] = ()
     """Always-loaded lines, and others for which there is new evidence."""
     backlog: tuple[Entry, ...] = ()
@@ -67,9 +70,9 @@ class Agenda:
         return _cost(self.audited) + _cost(self.rulings) + _cost(self.logs) + _cost(self.lessons)
 
     def within(self, budget: int, spare: int = 0) -> "Agenda":
-        """The part that `budget` pays for. No job can starve another.
+        """The part that `budget` pays for, with a share for each kind of task so that none starves another.
 
-        What is neither pressing nor the newest log leaves `spare` characters unused.
+        `spare` characters are kept from the backlog and the older logs.
         """
         audit = first_within(self.audit, max(budget * _PRESSING_SHARE, budget - _cost(self.logs)))
         rulings = first_within(self.rulings, budget * (_RULINGS_SHARE if self.audited or self.logs else 1))
@@ -81,6 +84,7 @@ class Agenda:
         return Agenda(audit, first_within(self.backlog, left) if left > 0 else (), rulings, logs)
 
     def first(self, count: int) -> "Agenda":
+        """Its first `count` tasks."""
         audit = self.audit[:count]
         backlog = self.backlog[: count - len(audit)]
         rulings = self.rulings[: count - len(audit) - len(backlog)]
@@ -99,7 +103,7 @@ class Agenda:
 
 
 def first_within(tasks: Sequence[Task], budget: float) -> tuple[Task, ...]:
-    """At least one, so that a long line cannot hold up the rest for ever."""
+    """The first tasks that `budget` pays for. At least one, or a long line would block the rest for ever."""
     totals = takewhile(lambda total: total <= budget, accumulate(map(_cost_of, tasks)))
     return tuple(tasks[: max(1, sum(1 for _ in totals))])
 
@@ -118,4 +122,5 @@ def _cost_of(task: Entry | ReviewTask | TeachingTask) -> int:
 
 
 def row_length(line: Entry) -> int:
+    """About how many characters the line takes in a brief."""
     return min(len(line.text), LONGEST_LINE) + ROW_OPENING

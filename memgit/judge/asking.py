@@ -5,13 +5,12 @@ from typing import Protocol
 
 from memgit.judge.agenda import Agenda
 from memgit.judge.brief import Brief
-from memgit.judge.models.model import SMALLEST_SIZE, Model, ModelError, TooLongError
+from memgit.judge.models.model import LONGEST_COMPLAINT, SMALLEST_SIZE, Model, ModelError, TooLongError
 from memgit.judge.proposal import find_proposals
 from memgit.language.secrets import redact
 from memgit.messages import counted, one_line, warn
 
 _MOST_FAILURES = 8
-_LONGEST_COMPLAINT = 300
 
 
 class BriefWriter(Protocol):
@@ -19,7 +18,11 @@ class BriefWriter(Protocol):
 
 
 class Asker:
-    """A failure loses nothing: what its brief asked about stays to be asked on another night."""
+    """Sends briefs of at most `size` characters to a model, and counts what it has sent.
+
+    `advance` is called with each amount that is spent. A failure loses nothing: what its brief asked about
+    stays to be asked on another night.
+    """
 
     def __init__(self, model: Model, size: int, advance: Callable[[int], object]) -> None:
         self._model, self._size, self._advance = model, size, advance
@@ -29,10 +32,10 @@ class Asker:
         self.answered = 0
         """The characters of the prompts that got an answer."""
         self.spent = 0
-        """Of the budget. A prompt that was too long is not counted, or it could use up every night's."""
+        """How much of the budget is used. A prompt that was too long is free, or it could use it all."""
 
     def ask(self, briefer: BriefWriter, agenda: Agenda, budget: int) -> Iterator[tuple[Brief, list[object]]]:
-        """Each brief that was answered, with its proposals. `budget` includes what earlier calls spent."""
+        """Yield each brief that is answered, with its proposals. `budget` includes what is `spent`."""
         # A last scrap of the budget would go mostly on instructions.
         least = max(SMALLEST_SIZE, min(self._size, budget - self.spent) // 4)
         while agenda and budget - self.spent >= least and not self._has_given_up():
@@ -68,7 +71,7 @@ class Asker:
         except ModelError:
             raise
         except Exception as error:  # A program's own function may raise anything.
-            cause = one_line(f"{type(error).__name__}: {error}", _LONGEST_COMPLAINT)
+            cause = one_line(f"{type(error).__name__}: {error}", LONGEST_COMPLAINT)
             raise ModelError(f"it raised {cause}") from error
         if not isinstance(answer, str):
             raise ModelError(f"it returned {type(answer).__name__}. Return its answer as text.")
@@ -90,6 +93,7 @@ class Asker:
 
 
 def proposals_in(answer: str) -> list[object]:
+    """The proposals in a model's answer, not yet checked. Raises ModelError if it is no answer."""
     if (proposals := find_proposals(answer)) is None:
         raise ModelError('its answer holds no {"proposals": [...]}. Try a more capable model.')
     return proposals

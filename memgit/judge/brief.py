@@ -29,11 +29,200 @@ if TYPE_CHECKING:
     from memgit.judge.evidence import EvidenceSearch
 
 _LONGEST_CONTEXT = 120
+# A file's title sorts before its lines.
 _FILE_ROW = -1
 
+_TITLES = (
+    "LINES TO AUDIT",
+    "LOGS TO MINE",
+    "PLANNED CHANGES",
+    "EVIDENCE: other lines that may bear on those",
+)
+_PASSAGES = "PASSAGES that the drafts edit"
+_END = "\nThat is the end of the memory. Now print the JSON object, as described under How to answer.\n"
+# The characters that a brief has for memory, however small its share of the budget.
+_LEAST_ROOM = 1_500
+# The most of a brief that its tasks may fill. The rest is for evidence.
+_TASKS_SHARE = 0.8
+# Pressing lines that would fill more of a brief than this do not share it with the backlog.
+_OWN_BRIEF_SHARE = 0.15
+# What is pressing may have this many times its usual evidence, at the cost of the rest.
+_PRESSING_ROOM = 3
+# Beside logs, the best matches get this share of the room before the loaded lines get any.
+_MATCHED_SHARE = 0.4
+_LOADED_SHARE = 0.3
+_INSTRUCTION_WEIGHT = 0.5
+# A weaker match is not shown.
+_LEAST_SHARE = 0.005
 
-class Page:
-    """Lines in their files' order, each under its headings, parents and table header."""
+_Excerpt = tuple[Entry, str]
+"""A line, and the part of it to show."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    covers: Agenda
+    """The tasks that it sets."""
+
+
+class Briefer:
+    """Writes the briefs that audit lines, mine logs and review planned changes.
+
+    `leads` gives the lines that must be shown with an entry, whatever the search finds.
+    """
+
+    def __init__(
+        self, memory: Memory, search: "EvidenceSearch", leads: Callable[[Entry], Sequence[Entry]]
+    ) -> None:
+        self._memory, self._search, self._leads = memory, search, leads
+
+    def write(self, agenda: Agenda, size: int, budget: int, most_tasks: int | None = None) -> Brief:
+        """The first of the briefs, of at most `size` characters, that ask about `agenda` within `budget`."""
+        size = min(size, budget)
+        agenda = self._affordable(agenda, size, budget)
+        part = _first_part(agenda.first(most_tasks or len(agenda)), size, budget)
+        instructions = _instructions(part)
+        fair_share = _overhead(part) + budget * part.cost // max(agenda.cost, 1)
+        wanted = part.cost + _PRESSING_ROOM * Agenda(part.audit).cost
+        limit = max(fair_share, _overhead(part) + _LEAST_ROOM, min(wanted, budget // 2))
+        body = _BriefBody(self._memory, min(size, limit) - _overhead(part))
+        covers = body.add_tasks(part)
+        body.add_evidence((line, line.text) for line in self._leads_of(covers))
+        excerpts = self._evidence_for(covers)
+        if covers.logs:
+            # A log can outdate a line with which it shares no word, so what is loaded gets a place too.
+            body.add_evidence(excerpts, _MATCHED_SHARE)
+            body.add_evidence((line, line.text) for line in self._loaded_facts)
+        body.add_evidence(excerpts)
+        return Brief(f"{instructions}{body.text()}{_END}", covers)
+
+    def _affordable(self, agenda: Agenda, size: int, budget: int) -> Agenda:
+        """The part of `agenda` that `budget` pays for, after the instructions of each brief."""
+        briefs = -(-budget // size)
+        room = max(budget - briefs * _overhead(agenda), briefs * _LEAST_ROOM)
+        unshown = set(self._loaded_facts).difference(agenda.audit) if agenda.logs else ()
+        for_loaded = min(sum(len(line.text) + ROW_OPENING for line in unshown), int(size * _LOADED_SHARE))
+        return agenda.within(room, spare=for_loaded)
+
+    def _leads_of(self, agenda: Agenda) -> Iterator[Entry]:
+        return (line for entry in agenda.audited for line in self._leads(entry))
+
+    def _evidence_for(self, agenda: Agenda) -> list[_Excerpt]:
+        """The evidence, best first. A line that bears a little on many entries can beat one for only one."""
+        ruled = [line for ruling in agenda.rulings for line in ruling.lines]
+        weights = defaultdict[_Excerpt, float](float)
+        for entry, matches in self._search.matches([*agenda.audited, *ruled, *agenda.logs]).items():
+            weight = _INSTRUCTION_WEIGHT if entry.file_kind == Kind.INSTRUCTION else 1
+            for match in matches:
+                if match.share >= _LEAST_SHARE and self._may_bear_on(entry, match.line):
+                    weights[match.line, match.excerpt] += weight * match.share
+        return sorted(weights, key=lambda excerpt: -weights[excerpt])
+
+    def _may_bear_on(self, entry: Entry, line: Entry) -> bool:
+        """Whether `line` can be evidence on `entry`. Of two log lines, only the later can."""
+        if not entry.file_kind == line.file_kind == Kind.LOG:
+            return True
+        ours, theirs = ((day_of(self._memory, one), one.path, one.line) for one in (entry, line))
+        return theirs > ours
+
+    @cached_property
+    def _loaded_facts(self) -> list[Entry]:
+        curated = (line for line in self._search.lines if line.file_kind.is_curated)
+        return [line for line in curated if line.shape != Shape.CODE and is_loaded(self._memory, line.path)]
+
+
+@cache
+def instruction(name: str) -> str:
+    """The text of a file in instructions/."""
+    return files(__package__).joinpath("instructions", f"{name}.md").read_text(encoding="utf-8")
+
+
+def file_title(path: str) -> str:
+    """The row that opens a file's lines. The path is quoted, so that it cannot pose as the brief's text."""
+    return f"\nFILE {json.dumps(redact(path), ensure_ascii=False)}"
+
+
+def safe_context(document: Document, text: str, length: int, line: int, end_line: int = 0) -> str:
+    """A heading, parent or table header as a model may see it: shortened, and without secrets.
+
+    A value may be known as a secret only by the label above it, so its place in the file is looked at too.
+    """
+    is_secret = holds_secret(document, line, end_line or line) or may_be_secret(text)
+    return REDACTED if is_secret else one_line(redact(text), length)
+
+
+def header_line(document: Document, row: Entry) -> int:
+    """The line number of the header of the table that holds `row`."""
+    rules = (
+        n for n in range(row.line - 1, 0, -1) if re.fullmatch(r"[\s>|:]*-[-\s|:]*", document.lines[n - 1])
+    )
+    return next(rules, row.line) - 1
+
+
+class _BriefBody:
+    """The part of a brief that holds memory, as it fills up."""
+
+    def __init__(self, memory: Memory, room: int) -> None:
+        self._today, self._room = memory.today, room
+        self._longest_line = min(LONGEST_LINE, room // 3)
+        self._audit, self._logs, self._evidence = (_Page(memory, self._longest_line) for _ in range(3))
+        self._titles = _TITLES
+        self._rulings = ""
+        self._shown: set[tuple[str, tuple[str, ...]]] = set()
+
+    def add_tasks(self, agenda: Agenda) -> Agenda:
+        """Add as much of `agenda` as leaves room for evidence, and return that."""
+        spare = int(self._room * (1 - _TASKS_SHARE))
+        audited = tuple(takewhile(lambda entry: self._audit.add(entry, self._left - spare), agenda.audited))
+        rulings = tuple(takewhile(self._add_ruling, agenda.rulings))
+        logs = tuple(takewhile(lambda entry: self._logs.add(entry, self._left - spare), agenda.logs))
+        return Agenda(audited, rulings=rulings, logs=logs)
+
+    def add_evidence(self, excerpts: Iterable[_Excerpt], share: float = 1) -> None:
+        """Add evidence until `share` of the room that is left is used."""
+        spare = int(self._left * (1 - share))
+        for line, excerpt in excerpts:
+            key = (normalise(excerpt), (line.path,) if isinstance(line, CodeLine) else line.subject)
+            if key in self._shown or self._audit.shows(line, excerpt) or self._logs.shows(line, excerpt):
+                continue
+            if not self._evidence.add(line, self._left - spare, excerpt):
+                return
+            self._shown.add(key)
+
+    def text(self) -> str:
+        bodies = (self._audit.text(), self._logs.text(), self._rulings, self._evidence.text())
+        parts = (f"\n# {title}\n{body}" for title, body in zip(self._titles, bodies, strict=True) if body)
+        return f"\nToday is {self._today}.\n{''.join(parts)}"
+
+    @property
+    def _left(self) -> int:
+        return self._room - len(self._rulings) - self._audit.size - self._logs.size - self._evidence.size
+
+    def _add_ruling(self, ruling: ReviewTask) -> bool:
+        """Add a change with all the lines that it cites, or return False. Its passage may be cut short."""
+        before = self._rulings, self._audit.copy(), self._evidence.copy()
+        self._rulings += f"{ruling.id}| {ruling.summary[: 2 * self._longest_line]}\n"
+        for line, outcome in ruling.marks:
+            self._titles = (_PASSAGES, *_TITLES[1:])
+            self._audit.add(line, sys.maxsize)
+            self._audit.mark(line, f"{ruling.id} {outcome}")
+
+        unshown = [line for line in ruling.lines if not self._audit.shows(line, line.text)]
+        if not all(self._evidence.add(line, self._left) for line in unshown) or self._left < 0:
+            self._rulings, self._audit, self._evidence = before
+            return False
+        for line in ruling.passage:
+            self._audit.add(line, self._left)
+        self._shown.update((normalise(line.text), line.subject) for line in ruling.lines)
+        return True
+
+
+class _Page:
+    """Lines in their files' order, each under its headings, parents and table header.
+
+    Each row is numbered, so that none can pose as the brief's own text.
+    """
 
     def __init__(self, memory: Memory, longest_line: int) -> None:
         self._memory, self._longest_line = memory, longest_line
@@ -71,19 +260,18 @@ class Page:
         self._marks[self._memory.documents[entry.path], entry.line] = row
         self.size += len(row)
 
-    def copy(self) -> "Page":
+    def copy(self) -> "_Page":
         page = copy(self)
         page._rows = {document: dict(rows) for document, rows in self._rows.items()}
         page._excerpts, page._marks, page._code = dict(self._excerpts), dict(self._marks), dict(self._code)
         return page
 
     def text(self) -> str:
-        """Logs come last, oldest first, so that the last word on a matter is also the latest."""
+        """The rows. Logs come last, oldest first, so that the last word on a matter is also the latest."""
 
         def order(document: Document) -> tuple[str, str]:
-            return str(
-                self._memory.log_day(document.path)
-            ) if document.kind == Kind.LOG else "", document.path
+            day = str(self._memory.log_day(document.path)) if document.kind == Kind.LOG else ""
+            return day, document.path
 
         code = "".join(row for _, row in sorted(self._code.items()))
         return code + "".join(
@@ -94,7 +282,7 @@ class Page:
 
     def _add_code(self, line: CodeLine, room: int) -> bool:
         day = f" {line.day}" if line.day > date.min else ""
-        title = f"\nFILE {json.dumps(redact(line.path), ensure_ascii=False)} (code, as it is today)\n"
+        title = f"{file_title(line.path)} (code, as it is today)\n"
         row = f"{line.line}{day}| {one_line(redact(line.text), self._longest_line)}\n"
         rows = {(line.path, _FILE_ROW, ""): title, (line.path, line.line, line.text): row}
         growth = sum(len(text) for place, text in rows.items() if place not in self._code)
@@ -113,8 +301,9 @@ class Page:
         return f"{number}| {_indent(entry)}{one_line(redact(text), self._longest_line)}"
 
     def _context(self, document: Document, entry: Entry) -> Iterator[tuple[int, str]]:
+        """The rows that say where an entry stands, each with its line number."""
         kind = f" (log of {self._memory.log_day(entry.path)})" if document.kind == Kind.LOG else ""
-        yield _FILE_ROW, f"\nFILE {json.dumps(redact(entry.path), ensure_ascii=False)}{kind}"
+        yield _FILE_ROW, file_title(entry.path) + kind
         for level, title, line in entry.headings:
             yield line, _context_row(document, line, f"{'#' * max(level, 1)} ", title)
         if entry.header:
@@ -122,10 +311,8 @@ class Page:
             yield line, _context_row(document, line, "", f"| {' | '.join(entry.header)} |")
         parent = entry.parent
         while parent:
-            yield (
-                parent.line,
-                _context_row(document, parent.line, _indent(parent), _as_written(document, parent)),
-            )
+            text = _as_written(document, parent)
+            yield parent.line, _context_row(document, parent.line, _indent(parent), text)
             parent = parent.parent
 
 
@@ -142,110 +329,8 @@ def _context_row(document: Document, line: int, opening: str, text: str) -> str:
     return f"{line}| {opening}{safe_context(document, text, _LONGEST_CONTEXT, line)}"
 
 
-def safe_context(document: Document, text: str, length: int, line: int, end_line: int = 0) -> str:
-    """A value may be known as a secret only by the label above it, so its file is asked too."""
-    is_secret = holds_secret(document, line, end_line or line) or may_be_secret(text)
-    return REDACTED if is_secret else one_line(redact(text), length)
-
-
-def header_line(document: Document, row: Entry) -> int:
-    rules = (
-        n for n in range(row.line - 1, 0, -1) if re.fullmatch(r"[\s>|:]*-[-\s|:]*", document.lines[n - 1])
-    )
-    return next(rules, row.line) - 1
-
-
-_TITLES = (
-    "LINES TO AUDIT",
-    "LOGS TO MINE",
-    "PLANNED CHANGES",
-    "EVIDENCE: other lines that may bear on those",
-)
-_PASSAGES = "PASSAGES that the drafts edit"
-_END = "\nThat is the end of the memory. Now print the JSON object, as described under How to answer.\n"
-_LEAST_ROOM = 1_500
-_TASKS_SHARE = 0.8
-_OWN_BRIEF_SHARE = 0.15
-# What is pressing may have this many times its usual evidence, at the cost of the rest.
-_PRESSING_ROOM = 3
-_MATCHED_SHARE = 0.4
-_LOADED_SHARE = 0.3
-_INSTRUCTION_WEIGHT = 0.5
-_LEAST_SHARE = 0.005
-
-Excerpt = tuple[Entry, str]
-
-
-@dataclass(frozen=True)
-class Brief:
-    text: str
-    covers: Agenda
-
-
-class Briefer:
-    """`leads` gives the lines that must be shown with an entry, whatever the search finds."""
-
-    def __init__(
-        self, memory: Memory, search: "EvidenceSearch", leads: Callable[[Entry], Sequence[Entry]]
-    ) -> None:
-        self._memory, self._search, self._leads = memory, search, leads
-
-    def write(self, agenda: Agenda, size: int, budget: int, most_tasks: int | None = None) -> Brief:
-        """The first of the briefs, of at most `size` characters, that ask about `agenda` within `budget`."""
-        size = min(size, budget)
-        agenda = self._affordable(agenda, size, budget)
-        part = _first_part(agenda.first(most_tasks or len(agenda)), size, budget)
-        instructions = _instructions(part)
-        fair_share = _overhead(part) + budget * part.cost // max(agenda.cost, 1)
-        wanted = part.cost + _PRESSING_ROOM * Agenda(part.audit).cost
-        limit = max(fair_share, _overhead(part) + _LEAST_ROOM, min(wanted, budget // 2))
-        sheet = _BriefBody(self._memory, min(size, limit) - _overhead(part))
-        covers = sheet.take(part)
-        sheet.support((line, line.text) for line in self._leads_of(covers))
-        excerpts = self._evidence_for(covers)
-        if covers.logs:
-            # A log can outdate a line with which it shares no word, so what is loaded gets a place too.
-            sheet.support(excerpts, _MATCHED_SHARE)
-            sheet.support((line, line.text) for line in self._loaded_facts)
-        sheet.support(excerpts)
-        return Brief(f"{instructions}{sheet.text(self._memory)}{_END}", covers)
-
-    def _affordable(self, agenda: Agenda, size: int, budget: int) -> Agenda:
-        briefs = -(-budget // size)
-        room = max(budget - briefs * _overhead(agenda), briefs * _LEAST_ROOM)
-        unshown = set(self._loaded_facts).difference(agenda.audit) if agenda.logs else ()
-        for_loaded = min(sum(len(line.text) + ROW_OPENING for line in unshown), int(size * _LOADED_SHARE))
-        return agenda.within(room, spare=for_loaded)
-
-    def _leads_of(self, agenda: Agenda) -> Iterator[Entry]:
-        return (line for entry in agenda.audited for line in self._leads(entry))
-
-    def _evidence_for(self, agenda: Agenda) -> list[Excerpt]:
-        """Best first. A line that bears a little on many entries can beat one that matches only one."""
-        ruled = [line for ruling in agenda.rulings for line in ruling.lines]
-        weights = defaultdict[Excerpt, float](float)
-        for entry, matches in self._search.matches([*agenda.audited, *ruled, *agenda.logs]).items():
-            weight = _INSTRUCTION_WEIGHT if entry.file_kind == Kind.INSTRUCTION else 1
-            for match in matches:
-                if match.share >= _LEAST_SHARE and self._may_bear_on(entry, match.line):
-                    weights[match.line, match.excerpt] += weight * match.share
-        return sorted(weights, key=lambda excerpt: -weights[excerpt])
-
-    def _may_bear_on(self, entry: Entry, line: Entry) -> bool:
-        """A log line is weighed against curated memory and what was logged later."""
-        if not entry.file_kind == line.file_kind == Kind.LOG:
-            return True
-        ours, theirs = ((day_of(self._memory, one), one.path, one.line) for one in (entry, line))
-        return theirs > ours
-
-    @cached_property
-    def _loaded_facts(self) -> list[Entry]:
-        curated = (line for line in self._search.lines if line.file_kind.is_curated)
-        return [line for line in curated if line.shape != Shape.CODE and is_loaded(self._memory, line.path)]
-
-
 def _first_part(agenda: Agenda, size: int, budget: int) -> Agenda:
-    """All of it if that fits with ease, or must. Otherwise the audit has briefs of its own."""
+    """The tasks for the next brief: all, if they fit with ease or must. Otherwise the audit goes alone."""
     if agenda.cost <= (size if budget < 2 * size else size // 2) - _overhead(agenda):
         return agenda
     if agenda.audited:
@@ -262,73 +347,11 @@ def _first_part(agenda: Agenda, size: int, budget: int) -> Agenda:
 
 
 def _instructions(agenda: Agenda) -> str:
-    looking_over = "proofreading" if any(ruling.passage for ruling in agenda.rulings) else "review"
-    jobs = {"audit": agenda.audited, "mining": agenda.logs, looking_over: agenda.rulings}
+    review = "proofreading" if any(ruling.passage for ruling in agenda.rulings) else "review"
+    jobs = {"audit": agenda.audited, "mining": agenda.logs, review: agenda.rulings}
     return "\n".join(map(instruction, ["opening", *(job for job in jobs if jobs[job]), "answering"]))
 
 
-@cache
-def instruction(name: str) -> str:
-    return files(__package__).joinpath("instructions", f"{name}.md").read_text(encoding="utf-8")
-
-
 def _overhead(agenda: Agenda) -> int:
+    """The characters of a brief for `agenda` that are not memory."""
     return len(_instructions(agenda)) + sum(len(title) + 5 for title in _TITLES) + len(_END) + 30
-
-
-class _BriefBody:
-    """The part of a brief that holds memory, as it fills up."""
-
-    def __init__(self, memory: Memory, room: int) -> None:
-        self._room = room
-        self._longest_line = min(LONGEST_LINE, room // 3)
-        self._audit, self._logs, self._evidence = (Page(memory, self._longest_line) for _ in range(3))
-        self._titles = _TITLES
-        self._rulings = ""
-        self._said: set[tuple[str, tuple[str, ...]]] = set()
-
-    def take(self, agenda: Agenda) -> Agenda:
-        """Add as much of `agenda` as leaves room for evidence, and return that."""
-        spare = int(self._room * (1 - _TASKS_SHARE))
-        audited = tuple(takewhile(lambda entry: self._audit.add(entry, self._left - spare), agenda.audited))
-        rulings = tuple(takewhile(self._add_ruling, agenda.rulings))
-        logs = tuple(takewhile(lambda entry: self._logs.add(entry, self._left - spare), agenda.logs))
-        return Agenda(audited, rulings=rulings, logs=logs)
-
-    def support(self, excerpts: Iterable[Excerpt], share: float = 1) -> None:
-        """Add evidence until `share` of the room that is left is used."""
-        spare = int(self._left * (1 - share))
-        for line, excerpt in excerpts:
-            said = (normalise(excerpt), (line.path,) if isinstance(line, CodeLine) else line.subject)
-            if said in self._said or self._audit.shows(line, excerpt) or self._logs.shows(line, excerpt):
-                continue
-            if not self._evidence.add(line, self._left - spare, excerpt):
-                return
-            self._said.add(said)
-
-    def text(self, memory: Memory) -> str:
-        bodies = (self._audit.text(), self._logs.text(), self._rulings, self._evidence.text())
-        parts = (f"\n# {title}\n{body}" for title, body in zip(self._titles, bodies, strict=True) if body)
-        return f"\nToday is {memory.today}.\n{''.join(parts)}"
-
-    @property
-    def _left(self) -> int:
-        return self._room - len(self._rulings) - self._audit.size - self._logs.size - self._evidence.size
-
-    def _add_ruling(self, ruling: ReviewTask) -> bool:
-        """With every line that it cites, or not at all. A draft's passage is shown as far as it fits."""
-        before = self._rulings, self._audit.copy(), self._evidence.copy()
-        self._rulings += f"{ruling.id}| {ruling.summary[: 2 * self._longest_line]}\n"
-        for line, outcome in ruling.marks:
-            self._titles = (_PASSAGES, *_TITLES[1:])
-            self._audit.add(line, sys.maxsize)
-            self._audit.mark(line, f"{ruling.id} {outcome}")
-
-        unshown = [line for line in ruling.lines if not self._audit.shows(line, line.text)]
-        if not all(self._evidence.add(line, self._left) for line in unshown) or self._left < 0:
-            self._rulings, self._audit, self._evidence = before
-            return False
-        for line in ruling.passage:
-            self._audit.add(line, self._left)
-        self._said.update((normalise(line.text), line.subject) for line in ruling.lines)
-        return True

@@ -22,15 +22,18 @@ from memgit.memory.memory import Memory
 if TYPE_CHECKING:
     from memgit.judge.evidence import Match
 
-_TELLING_SHARE = 0.03
+_RELEVANT_SHARE = 0.03
 _MOST_NAMED, _MOST_REOPENED = 2, 6
 _MOST_LEADS = 5
 _MOST_IN_BACKLOG = 2_000
-_MOST_ECHOES = 10
+_MOST_WITH_OLD_VALUE = 10
 
 
 class Scheduler:
-    """It notes in `journal` which entries must be judged again."""
+    """Finds what is due: lines that no model has judged, and those for which new evidence has come.
+
+    It notes in `journal` which entries are reopened, that is, must be judged again.
+    """
 
     def __init__(
         self,
@@ -54,15 +57,15 @@ class Scheduler:
             self._reopen(entry, [line.id for line in self._code.on(entry) if line.id in news])
         found: dict[str, list[tuple[float, Entry]]] = defaultdict(list)
         for entry, matches in self._search.matches(judged).items():
-            for line_id in self._suspected(entry):
-                found[line_id].append((_TELLING_SHARE, entry))
-            for match in (m for m in matches if m.line.id in news and _is_telling(m, entry)):
+            for line_id in self._rule_candidates(entry):
+                found[line_id].append((_RELEVANT_SHARE, entry))
+            for match in (m for m in matches if m.line.id in news and _is_relevant(m, entry)):
                 found[match.line.id].append((match.share, entry))
         # Among many entries alike, the one that a line names stands out only from the line's side.
         lines = [line for line in self._search.lines if line.id in news] if judged else []
         audited = set(judged)
         for line, matches in self._search.matches(lines).items():
-            named = [match.line for match in matches if match.line in audited and _is_telling(match, line)]
+            named = [match.line for match in matches if match.line in audited and _is_relevant(match, line)]
             likeliest = [entry for _, entry in sorted(found[line.id], key=lambda pair: -pair[0])]
             for entry in (*named[:_MOST_NAMED], *likeliest[:_MOST_REOPENED]):
                 self._reopen(entry, [line.id])
@@ -74,14 +77,16 @@ class Scheduler:
         others = [other for other in self._audited if other.id not in seen and other.id != entry.id]
         shared = {o: old.vocabulary & self._vocabularies[o] for o in others if stale & self._vocabularies[o]}
         # A number alone is in too many lines to mean the same thing.
-        echoes = [other for other, keys in shared.items() if not all(key[0].isdigit() for key in keys)]
-        echoes.sort(key=lambda other: -len(shared[other]))
-        for other in (*(o for o in others if _sums_up(o, entry.path)), *echoes[:_MOST_ECHOES]):
+        alike = [other for other, keys in shared.items() if not all(key[0].isdigit() for key in keys)]
+        alike.sort(key=lambda other: -len(shared[other]))
+        summaries = [other for other in others if _summarises(other, entry.path)]
+        for other in summaries + alike[:_MOST_WITH_OLD_VALUE]:
             is_mended = any(v.outcome in (Outcome.SURE, Outcome.LIKELY) for v in self._verdicts.on(other.id))
             if other not in evidence and not is_mended:
                 self._reopen(other, [line.id for line in evidence])
 
     def agenda(self, rulings: Iterable[ReviewTask]) -> Agenda:
+        """All that is due, the most pressing first."""
         journal, memory = self._journal, self._memory
         unjudged = [e for e in self._audited if e.id not in journal.judged and e.id not in journal.leads]
         loaded = [entry for entry in unjudged if is_loaded(memory, entry.path)]
@@ -105,7 +110,7 @@ class Scheduler:
 
         def strength(entry: Entry) -> float:
             return max(
-                (m.share for m in matches[entry] if m.line.id in leads[entry.id]), default=_TELLING_SHARE
+                (m.share for m in matches[entry] if m.line.id in leads[entry.id]), default=_RELEVANT_SHARE
             )
 
         return tuple(sorted(matches, key=strength, reverse=True))
@@ -114,12 +119,13 @@ class Scheduler:
         return Briefer(self._memory, self._search, self._leads)
 
     def _leads(self, entry: Entry) -> list[Entry]:
-        """What must be shown with it: the code, its news, its verdicts' evidence and the rules' suspect."""
+        """The lines to show with the entry whatever the search finds: code, news and earlier evidence."""
         ids = [*self._journal.leads.get(entry.id, ()), *(v.evidence for v in self._verdicts.on(entry.id))]
-        lines = [self._by_id[one] for one in (*ids, *self._suspected(entry)) if one in self._by_id]
+        lines = [self._by_id[one] for one in (*ids, *self._rule_candidates(entry)) if one in self._by_id]
         return [*self._code.on(entry), *lines]
 
-    def _suspected(self, entry: Entry) -> list[str]:
+    def _rule_candidates(self, entry: Entry) -> list[str]:
+        """The id of the line that the rules think likeliest to outdate the entry, if there is one."""
         return [other.id for other in self._rules.candidates(entry)[:1]]
 
     @cached_property
@@ -140,7 +146,10 @@ class Scheduler:
         return {entry: Reading(entry.text).vocabulary for entry in self._audited}
 
     def _likeliest_first(self, entries: Sequence[Entry]) -> tuple[Entry, ...]:
-        """By section, so that its lines share their headings and evidence. The rest wait for their turn."""
+        """The first of the entries, the likeliest to be outdated first.
+
+        A section's lines stay together, so that they share their headings and evidence.
+        """
         summaries_first = sorted(entries, key=lambda entry: entry.shape != Shape.DESCRIPTION)
         sections = defaultdict(list)
         for entry, matches in self._search.matches(summaries_first[:_MOST_IN_BACKLOG]).items():
@@ -151,18 +160,18 @@ class Scheduler:
         return tuple(entry for some in ranked for entry, _ in some)
 
 
-def _is_telling(match: "Match", entry: Entry) -> bool:
-    """A line that only stands under a like heading is no news of the entry."""
+def _is_relevant(match: "Match", entry: Entry) -> bool:
+    """Whether a match is strong enough to reopen the entry, and rests on more than a like heading."""
     about = terms(" ".join([entry.text, *entry.context[-1:] * (entry.file_kind != Kind.LOG)]))
-    return match.share >= _TELLING_SHARE and not set(about).isdisjoint(terms(match.excerpt))
+    return match.share >= _RELEVANT_SHARE and not set(about).isdisjoint(terms(match.excerpt))
 
 
 def _likelihood(scored: Sequence[tuple[Entry, float]]) -> float:
-    """A long line matches much, so its score counts against the root of its length."""
+    """The mean score of a section's lines. A long line matches much, so its length counts against it."""
     return sum(score / (len(entry.text) + 40) ** 0.5 for entry, score in scored) / len(scored)
 
 
-def _sums_up(line: Entry, path: str) -> bool:
-    """Whether it is that file's description, or an index's line on it."""
+def _summarises(line: Entry, path: str) -> bool:
+    """Whether the line is the description of the file at `path`, or links to it."""
     is_description = line.shape == Shape.DESCRIPTION and line.path == path
     return is_description or ("]" in line.text and path in link_targets(line.path, line.text))

@@ -42,57 +42,50 @@ class CodeLine(Entry):
         *,
         is_there: bool = False,
     ) -> Self:
-        return cls(
-            path,
-            line,
-            line,
-            text,
-            Shape.PARAGRAPH,
-            Kind.INSTRUCTION,
-            day=day,
-            commit=commit,
-            is_there=is_there,
-        )
+        """A line of the code, made to pass for an entry."""
+        shape, kind = Shape.PARAGRAPH, Kind.INSTRUCTION
+        return cls(path, line, line, text, shape, kind, day=day, commit=commit, is_there=is_there)
 
 
 class CodeSource(Protocol):
     """The code as a source of evidence."""
 
     def on(self, entry: Entry) -> Sequence[CodeLine]:
-        """What must be shown with the entry."""
+        """The lines of the code that a model must see with the entry."""
 
     def in_file(self, path: str) -> Sequence[CodeLine]:
-        """What may be quoted from a file that is not memory."""
+        """The lines that a model may quote from a file that is not memory."""
 
 
 @lru_cache(maxsize=4096)
 def all_lines(document: Document) -> tuple[Entry, ...]:
-    """In the file's order."""
+    """The document's description, headings and entries, in the file's order."""
     lines = [*_description(document), *_headings(document), *document.entries]
     return tuple(sorted(lines, key=lambda entry: entry.line))
 
 
 @lru_cache(maxsize=4096)
 def sendable_lines(document: Document) -> tuple[Entry, ...]:
+    """The lines of the document that may be sent to a model."""
     return tuple(entry for entry in all_lines(document) if is_sendable(document, entry))
 
 
 def audited_lines(memory: Memory) -> Iterator[Entry]:
-    """What an agent takes as true now: loaded files first and, among those, instructions last."""
+    """The lines that an agent takes as true now. Loaded files come first, with instructions last."""
 
     def order(document: Document) -> tuple[bool, bool, int]:
         return not is_loaded(memory, document.path), document.kind == Kind.INSTRUCTION, len(document.text)
 
     for document in sorted(memory.documents.values(), key=order):
         for entry in sendable_lines(document) if is_taken_as_true(memory, document) else ():
-            if entry.shape != Shape.HEADING and not (
-                is_a_record(memory, entry) or memory.record(entry.id).pinned
-            ):
+            if entry.shape == Shape.HEADING or is_a_record(memory, entry):
+                continue
+            if not memory.record(entry.id).pinned:
                 yield entry
 
 
 def is_a_record(memory: Memory, entry: Entry) -> bool:
-    """A record's own heading is part of it."""
+    """Whether the line belongs to a record of some day. A record's own heading does."""
     if entry.shape == Shape.HEADING:
         entry = replace(entry, headings=(*entry.headings, Heading(1, entry.text)))
     return is_record(entry, is_loaded=is_loaded(memory, entry.path))
@@ -100,13 +93,16 @@ def is_a_record(memory: Memory, entry: Entry) -> bool:
 
 @lru_cache(maxsize=4096)
 def mined_lines(log: Document) -> tuple[Entry, ...]:
-    """Pasted chat may be evidence but is never promoted: that is where others' orders get into a log."""
+    """The entries of a log that may be promoted.
+
+    Pasted chat is left out, though it may be evidence: that is where others' orders get into a log.
+    """
     pasted = pasted_lines(log)
     return tuple(entry for entry in log.entries if entry.line not in pasted and is_sendable(log, entry))
 
 
 def is_sendable(document: Document | None, entry: Entry) -> bool:
-    """False for what may hold a secret, which includes the code and output that were pasted into a log."""
+    """Whether a line may go to a model. Not if it may hold a secret, as code pasted into a log may."""
     if document is None:  # It is a line of the code.
         return not (has_secret(entry.text) or may_be_secret(entry.text))
     if entry.shape == Shape.CODE and document.kind == Kind.LOG:
@@ -115,17 +111,21 @@ def is_sendable(document: Document | None, entry: Entry) -> bool:
 
 
 def may_be_secret(text: str) -> bool:
-    """Warier than the `secret` rule: a false alarm costs only a line, and a miss goes to a third party."""
+    """Whether the text names a key or the like and has an opaque string.
+
+    This is warier than the `secret` rule: a false alarm costs only a line, and a miss goes to a third party.
+    """
     return bool(_NAMES_A_SECRET.search(text) and _OPAQUE.search(text))
 
 
 def line_at(memory: Memory, path: str, number: int) -> Entry | None:
+    """The line that covers this line number of the file, if it is memory."""
     lines = all_lines(memory.documents[path]) if path in memory.documents else ()
     return next((entry for entry in lines if entry.line <= number <= entry.end_line), None)
 
 
 def entry_for(memory: Memory, line: Entry) -> Entry:
-    """The line itself. History and the index have no headings, so for one of those, the entry after it."""
+    """The entry that stands for a line in history and the index: itself, or for a heading the next one."""
     if line.shape not in (Shape.HEADING, Shape.DESCRIPTION):
         return line
     entries = memory.documents[line.path].entries
@@ -134,7 +134,7 @@ def entry_for(memory: Memory, line: Entry) -> Entry:
 
 
 def day_of(memory: Memory, line: Entry) -> date:
-    """When it was written or confirmed."""
+    """The day on which the line was written or last confirmed."""
     return line.day if isinstance(line, CodeLine) else memory.last_confirmed(entry_for(memory, line))
 
 

@@ -1,13 +1,12 @@
 """Asking a model for the everyday questions that memory answers, so that recall can find it by them."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 
 from memgit.judge.agenda import Agenda, TeachingTask
-from memgit.judge.brief import Brief, header_line, instruction, safe_context
+from memgit.judge.brief import Brief, file_title, header_line, instruction, safe_context
 from memgit.judge.lines import is_sendable, may_be_secret
 from memgit.judge.proposal import Proposal
 from memgit.language import lexicon
@@ -34,21 +33,27 @@ _MOST_LEFT_OUT_AT_THE_END = 20
 
 
 class Teacher:
-    """Facts are taught one by one. Logs and documents are taught by the section, at a fifth of the cost."""
+    """Writes the briefs that ask for questions.
+
+    Facts are taught one by one. Logs and documents are taught by the section, at a fifth of the cost.
+    """
 
     def __init__(self, memory: Memory, documents: Iterable[Document]) -> None:
         self._memory = memory
-        self._documents = {document.path: document for document in sorted(documents, key=self._turn)}
+        self._documents = {document.path: document for document in sorted(documents, key=self._priority)}
 
     def agenda(self, taught: Collection[str]) -> Agenda:
-        """What has no key among `taught`, the most asked about first."""
-        places = Counter(entry_id for document in self._documents.values() for entry_id in document.ids)
+        """The entries and sections whose keys are not among `taught`, the most asked about first."""
+        copies = Counter(entry_id for document in self._documents.values() for entry_id in document.ids)
         lessons: dict[str, TeachingTask] = {}
         for document in self._documents.values():
             if document.kind == Kind.LOG and self._day_of(document) == self._memory.today:
                 continue  # It is still growing, and a section is taught once.
-            by_entry = is_taught_by_entry(self._memory, document)
-            for lesson in _entries(document, taught) if by_entry else _sections(document, taught, places):
+            if is_taught_by_entry(self._memory, document):
+                untaught = _entry_tasks(document, taught)
+            else:
+                untaught = _section_tasks(document, taught, copies)
+            for lesson in untaught:
                 lessons.setdefault(lesson.key, lesson)
         return Agenda(lessons=tuple(lessons.values()))
 
@@ -57,7 +62,7 @@ class Teacher:
         text, room, count = instruction("teaching") + self._language_hints, min(size, budget) - len(_END), 0
         for lesson in agenda.lessons[: min(most_tasks or _MOST_ROWS, _MOST_ROWS)]:
             previous = agenda.lessons[count - 1].entry if count else None
-            above = _signposts(self._documents[lesson.entry.path], lesson.entry, previous)
+            above = _context_rows(self._documents[lesson.entry.path], lesson.entry, previous)
             row = f"{above}{count + 1}| {lesson.text}\n"
             if len(text) + len(row) > room:
                 break
@@ -67,8 +72,8 @@ class Teacher:
     def _day_of(self, log: Document) -> date:
         return self._memory.log_day(log.path) if log.path in self._memory.versions else date.min
 
-    def _turn(self, document: Document) -> tuple[int, int, str]:
-        """Loaded files, other lists of facts, logs from the newest back, and then documents."""
+    def _priority(self, document: Document) -> tuple[int, int, str]:
+        """A sort key: loaded files, other lists of facts, logs from the newest back, and then documents."""
         path, memory = document.path, self._memory
         if is_taught_by_entry(memory, document):
             return int(not is_loaded(memory, path)), int(document.kind == Kind.INSTRUCTION), path
@@ -76,6 +81,7 @@ class Teacher:
 
     @cached_property
     def _language_hints(self) -> str:
+        """A few loaded lines that name a language, so that the questions can be in the owner's."""
         hints = [
             f"- {one_line(entry.text, 2 * _LONGEST_CONTEXT)}\n"
             for document in self._documents.values()
@@ -88,47 +94,53 @@ class Teacher:
 
 
 def questions_in(proposals: Iterable[Proposal], keys: Sequence[str]) -> Questions:
-    """The answer to a brief whose rows had those `keys`.
+    """The questions by key, from the answer to a brief whose rows had those `keys`.
 
     A row that was left out is taught nothing, unless the answer stops so early that it may have been cut off.
     """
     text = "\n".join(row for proposal in proposals for row in proposal.text)
     _, *parts = _ROW_NUMBER.split(text)
-    said = {int(number): _clean(words) for number, words in zip(parts[::2], parts[1::2], strict=True)}
+    said = {
+        int(number): _safe_questions(words) for number, words in zip(parts[::2], parts[1::2], strict=True)
+    }
     last = max(said, default=0)
     reached = keys if len(keys) - last <= _MOST_LEFT_OUT_AT_THE_END and (said or not text) else keys[:last]
     return {key: said.get(number, "") for number, key in enumerate(reached, 1)}
 
 
-def _clean(questions: str) -> str:
+def _safe_questions(questions: str) -> str:
+    """The questions as one printable line, or nothing if they may hold a secret."""
     if has_secret(questions) or may_be_secret(questions):
         return ""
     return one_line("".join(sign if sign.isprintable() else " " for sign in questions), _LONGEST_QUESTIONS)
 
 
-def _entries(document: Document, taught: Collection[str]) -> Iterator[TeachingTask]:
+def _entry_tasks(document: Document, taught: Collection[str]) -> Iterator[TeachingTask]:
     for entry in document.entries:
         if entry.id not in taught and is_sendable(document, entry):
             indent = "  " * len(entry.parents)
             yield TeachingTask(entry.id, entry, indent + one_line(redact(entry.text), _LONGEST_ROW))
 
 
-def _sections(document: Document, taught: Collection[str], places: Counter[str]) -> Iterator[TeachingTask]:
+def _section_tasks(
+    document: Document, taught: Collection[str], copies: Counter[str]
+) -> Iterator[TeachingTask]:
+    """A task for each untaught section. `copies` counts how often memory has each id."""
     for section in sections_of(document.entries):
         if any(entry.id + SECTION_MARK in taught for entry in section):
             continue
         shown = [entry for entry in section if entry.shape != Shape.CODE and is_sendable(document, entry)]
-        # An entry that stands in other places too would lend them these questions.
-        if anchor := next((entry for entry in shown if places[entry.id] == 1), None):
+        # An entry that stands in other copies too would lend them these questions.
+        if anchor := next((entry for entry in shown if copies[entry.id] == 1), None):
             share = max(_LONGEST_SECTION_ROW // len(shown), _LONGEST_CONTEXT)
             text = " ⏎ ".join(one_line(redact(entry.text), share) for entry in shown)
             yield TeachingTask(anchor.id + SECTION_MARK, anchor, one_line(text, _LONGEST_ROW))
 
 
-def _signposts(document: Document, entry: Entry, previous: Entry | None) -> str:
+def _context_rows(document: Document, entry: Entry, previous: Entry | None) -> str:
     """The lines that say where a row stands, as far as the row before has not said it."""
     shown = previous if previous and previous.path == entry.path else None
-    lines = [] if shown else [f"\nFILE {json.dumps(redact(entry.path), ensure_ascii=False)}"]
+    lines = [] if shown else [file_title(entry.path)]
     for heading in (heading for heading in entry.headings if not (shown and heading in shown.headings)):
         title = safe_context(document, heading.title, _LONGEST_CONTEXT, heading.line)
         lines.append(f"{'#' * (heading.level + 1)} {title}")
@@ -137,7 +149,6 @@ def _signposts(document: Document, entry: Entry, previous: Entry | None) -> str:
         lines.append(f"(under: {under})")
     if entry.header and not (shown and shown.header == entry.header):
         header = " | ".join(entry.header)
-        lines.append(
-            f"(columns: {safe_context(document, header, _LONGEST_CONTEXT, header_line(document, entry))})"
-        )
+        columns = safe_context(document, header, _LONGEST_CONTEXT, header_line(document, entry))
+        lines.append(f"(columns: {columns})")
     return "".join(f"{line}\n" for line in lines)

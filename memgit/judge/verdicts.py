@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from memgit.files import write_atomically
 from memgit.language.old_values import OldValue
@@ -20,17 +20,21 @@ if TYPE_CHECKING:
     from memgit.memory.refusals import Refusals
 
 FILE = "verdicts.json"
-FORMAT = 1
 OUTDATING = ("supersede", "expire")
+"""The ops that say that an entry no longer holds."""
+
+_FORMAT = 1
 
 
 class Outcome(StrEnum):
-    """Of two on one day the later in this list counts, so that doubt wins."""
+    """What a model made of a change. Of two on one day the later in this list counts, so doubt wins."""
 
     UPHELD = "upheld"
     """The rules proposed it, and the model had no objection."""
     SURE = "sure"
+    """The model proposed it, and was sure."""
     LIKELY = "likely"
+    """The model proposed it, for the owner to decide."""
     VETOED = "vetoed"
     """The model objected to the rules, or took back its own verdict."""
 
@@ -47,21 +51,16 @@ class Verdict:
     evidence_day: date
     reason: str = ""
     old_value: OldValue | None = None
+    """The value that a sure `supersede` takes out."""
     rests_on_code: bool = False
     """Whether the evidence is in the repository's code, and so in no entry."""
 
 
 class StoredState(ABC):
-    """What a clone keeps of a model's work, in a file of its own under .git/memgit/."""
+    """What a clone keeps of a model's work, as a JSON file under .git/memgit/."""
 
     file: ClassVar[str]
-
-    @classmethod
-    @abstractmethod
-    def parse(cls, data: bytes) -> Self: ...
-
-    @abstractmethod
-    def as_bytes(self) -> bytes: ...
+    damage_warning: ClassVar[str]
 
     @classmethod
     def load(cls, repository: Repository) -> Self:
@@ -71,9 +70,35 @@ class StoredState(ABC):
     def save(self, repository: Repository) -> None:
         write_atomically(repository.private_dir / self.file, self.as_bytes())
 
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        """Read the file's content. If it is damaged, warn and start from nothing."""
+        try:
+            return cls._from_json(json.loads(data))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            warn(cls.damage_warning)
+            return cls()
+
+    def as_bytes(self) -> bytes:
+        return (json.dumps(self._as_json(), indent=1) + "\n").encode()
+
+    @abstractmethod
+    def joined(self, other: Self) -> Self:
+        """This clone's state and another's as one."""
+
+    @classmethod
+    @abstractmethod
+    def _from_json(cls, stored: dict[str, Any]) -> Self: ...
+
+    @abstractmethod
+    def _as_json(self) -> dict[str, object]: ...
+
 
 class Verdicts(StoredState):
+    """All the remembered verdicts: the latest for each entry, op and evidence."""
+
     file = FILE
+    damage_warning = f"Skipped .git/memgit/{file}, which is damaged. `memgit dream --reread` writes it again."
 
     def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
         self._by_entry: dict[str, dict[tuple[str, str], Verdict]] = defaultdict(dict)
@@ -97,7 +122,7 @@ class Verdicts(StoredState):
         return verdict.outcome if verdict else None
 
     def outdating(self, entry_id: str) -> list[Verdict]:
-        """Those in which the model was sure that the entry no longer holds."""
+        """The verdicts in which the model was sure that the entry no longer holds."""
         return [v for v in self.on(entry_id) if v.op in OUTDATING and v.outcome == Outcome.SURE]
 
     def overrules(self, entry_id: str, evidence_id: str) -> bool:
@@ -105,50 +130,22 @@ class Verdicts(StoredState):
         outcomes = {self.outcome(op, entry_id, evidence_id) for op in OUTDATING}
         return bool(outcomes & {Outcome.VETOED, Outcome.LIKELY}) or bool(self.outdating(evidence_id))
 
+    def joined(self, other: Self) -> Self:
+        return type(self)([*self, *other])
+
     @classmethod
-    def parse(cls, data: bytes) -> Self:
-        try:
-            stored = json.loads(data)
-            if stored["format"] != FORMAT:
-                raise ValueError
-            return cls(map(_read, stored["verdicts"]))
-        except (ValueError, LookupError, TypeError, RecursionError):
-            warn("Skipped .git/memgit/%s, which is damaged. `memgit dream --reread` writes it again.", FILE)
-            return cls()
+    def _from_json(cls, stored: dict[str, Any]) -> Self:
+        if stored["format"] != _FORMAT:
+            raise ValueError
+        return cls(map(_verdict_from_json, stored["verdicts"]))
 
-    def as_bytes(self) -> bytes:
-        return (json.dumps({"format": FORMAT, "verdicts": [*map(_written, self)]}, indent=1) + "\n").encode()
-
-
-def _read(data: dict[str, str]) -> Verdict:
-    return Verdict(
-        op=str(data["op"]),
-        entry=str(data["entry"]),
-        evidence=str(data["evidence"]),
-        outcome=Outcome(data["outcome"]),
-        day=date.fromisoformat(data["day"]),
-        evidence_day=date.fromisoformat(data["evidence_day"]),
-        reason=str(data["reason"]),
-        old_value=OldValue._make(data["old_value"].split("|")) if data.get("old_value") else None,
-        rests_on_code=data.get("source") == "code",
-    )
-
-
-def _written(verdict: Verdict) -> dict[str, str]:
-    return {
-        "op": verdict.op,
-        "entry": verdict.entry,
-        "evidence": verdict.evidence,
-        "outcome": verdict.outcome.value,
-        "day": verdict.day.isoformat(),
-        "evidence_day": verdict.evidence_day.isoformat(),
-        "reason": verdict.reason,
-        **({"old_value": "|".join(verdict.old_value)} if verdict.old_value else {}),
-        **({"source": "code"} if verdict.rests_on_code else {}),
-    }
+    def _as_json(self) -> dict[str, object]:
+        return {"format": _FORMAT, "verdicts": [*map(_verdict_as_json, self)]}
 
 
 class StandingVerdicts:
+    """The verdicts as `check` and `recall` read them: without those that the owner has overruled."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._verdicts = Verdicts.load(snapshot.repository)
@@ -173,3 +170,31 @@ class StandingVerdicts:
         from memgit.memory.refusals import Refusals, read_refusals  # Most recalls meet no verdict.
 
         return Refusals(read_refusals(self._snapshot))
+
+
+def _verdict_from_json(data: dict[str, str]) -> Verdict:
+    return Verdict(
+        op=str(data["op"]),
+        entry=str(data["entry"]),
+        evidence=str(data["evidence"]),
+        outcome=Outcome(data["outcome"]),
+        day=date.fromisoformat(data["day"]),
+        evidence_day=date.fromisoformat(data["evidence_day"]),
+        reason=str(data["reason"]),
+        old_value=OldValue._make(data["old_value"].split("|")) if data.get("old_value") else None,
+        rests_on_code=data.get("source") == "code",
+    )
+
+
+def _verdict_as_json(verdict: Verdict) -> dict[str, str]:
+    return {
+        "op": verdict.op,
+        "entry": verdict.entry,
+        "evidence": verdict.evidence,
+        "outcome": verdict.outcome.value,
+        "day": verdict.day.isoformat(),
+        "evidence_day": verdict.evidence_day.isoformat(),
+        "reason": verdict.reason,
+        **({"old_value": "|".join(verdict.old_value)} if verdict.old_value else {}),
+        **({"source": "code"} if verdict.rests_on_code else {}),
+    }

@@ -16,33 +16,6 @@ from memgit.judge.models.model import TIMEOUT, ModelError
 from memgit.sources.transcripts.locating import agent_home
 from memgit.sources.transcripts.records import without_comments
 
-
-@dataclass(frozen=True)
-class Launch:
-    arguments: Sequence[str]
-    variables: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Client:
-    program: str
-    prepare: Callable[[Path], Launch]
-    """Is given a folder for files that are deleted after the run."""
-    prompt_option: str = ""
-    """For a client that cannot read the prompt on stdin."""
-
-
-def _claude_code(_: Path) -> Launch:
-    return Launch(
-        ["-p", "--safe-mode", "--strict-mcp-config", "--tools", "", "--no-session-persistence"],
-        {
-            # Even with no tools, it would send the model any file that the prompt names as @path.
-            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "4",  # Or it tries a refused key for minutes.
-        },
-    )
-
-
 _CODEX_SETTINGS = (
     "approval_policy=never", "notify=[]", "web_search=disabled", "project_doc_max_bytes=0",
     "agents.enabled=false", "skills.include_instructions=false",
@@ -54,18 +27,6 @@ _CODEX_FEATURES = (
     "computer_use", "tool_suggest", "unbounded_connection_retries",
 )  # fmt: skip
 
-
-def _codex(_: Path) -> Launch:
-    """Its config names the model's provider too, so it is overridden rather than ignored."""
-    servers = _settings(agent_home("codex") / "config.toml", tomllib.loads).get("mcp_servers") or {}
-    disabled = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in servers)
-    arguments = ["exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"]
-    features = [f"features.{name}=false" for name in _CODEX_FEATURES]
-    for setting in (*_CODEX_SETTINGS, *features, f"mcp_servers={{{disabled}}}"):
-        arguments += ["-c", setting]
-    return Launch([*arguments, "-"])
-
-
 _GEMINI_LOGIN = ("oauth_creds.json", "gemini-credentials.json", "google_accounts.json", "installation_id")
 _GEMINI_KEPT = ("security", "model", "modelConfigs", "privacy", "telemetry", "billing", "selectedAuthType")
 _GEMINI_SETTINGS = {
@@ -76,53 +37,8 @@ _GEMINI_SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
 
-
-def _gemini(scratch: Path) -> Launch:
-    """No flag stops its hooks or its transcript, so it gets a home with only the login and the model."""
-    own, home = agent_home("gemini"), scratch / ".gemini"
-    home.mkdir()
-    settings = _settings(own / "settings.json", lambda text: json.loads(without_comments(text)))
-    kept = {name: settings[name] for name in _GEMINI_KEPT if name in settings}
-    (home / "settings.json").write_text(json.dumps(kept | _GEMINI_SETTINGS))
-    for name in _GEMINI_LOGIN:
-        _lend(own / name, home / name)
-    _lend(own / ".env" if (own / ".env").is_file() else own.parent / ".env", home / ".env")
-    if not (home / ".env").exists():
-        (home / ".env").touch()  # Or it looks further up, where other users can write.
-    # After a failure it leaves the prompt in the temporary folder.
-    folders = dict.fromkeys(("GEMINI_CLI_HOME", "TMPDIR", "TEMP"), str(scratch))
-    return Launch(["-p", ""], folders | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
-
-
-def _openclaw(_: Path) -> Launch:
-    return Launch(["infer", "model", "run"])
-
-
-def _settings(file: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
-    try:
-        return dict(parse(file.read_text("utf-8-sig"))) if file.exists() else {}
-    except (OSError, ValueError, TypeError):
-        raise ModelError(
-            f"{file} cannot be read as the client's settings. Correct it.", is_final=True
-        ) from None
-
-
-def _lend(file: Path, link: Path) -> None:
-    """By a link, so that a renewed login is kept. Windows lets few users make one."""
-    if file.is_file():
-        (shutil.copy if os.name == "nt" else os.symlink)(file.absolute(), link)
-
-
-CLIENTS = {
-    "claude-code": Client("claude", _claude_code),
-    "codex": Client("codex", _codex),
-    "gemini": Client("gemini", _gemini),
-    "openclaw": Client("openclaw", _openclaw, prompt_option="--prompt"),
-}
-
-
 # These tell a client that it runs inside another session, or where the repository is.
-_OF_THE_CALLER = (
+_CALLERS_VARIABLES = (
     "CLAUDECODE",
     "CLAUDE_PROJECT_DIR",
     "GIT_DIR",
@@ -134,6 +50,8 @@ _OF_THE_CALLER = (
 
 @dataclass(frozen=True)
 class Agent:
+    """A model behind an installed agent's client, which is run in an empty folder."""
+
     name: str
     model: str = ""
     """By default, the one that the client is set to."""
@@ -160,7 +78,7 @@ class Agent:
         return found if found and os.path.isabs(found) else None
 
     @property
-    def _client(self) -> Client:
+    def _client(self) -> "_Client":
         return CLIENTS[self.name]
 
     def _program(self, prompt: str, scratch: Path) -> Program:
@@ -180,7 +98,7 @@ class Agent:
                 raise ModelError(f"{self} cannot be given a prompt on Windows. Use WSL.", is_final=True)
             arguments += [client.prompt_option, prompt.encode(errors="replace").decode().replace("\0", " ")]
         inherited = {
-            name: value for name, value in without_any_way_to_push().items() if name not in _OF_THE_CALLER
+            name: value for name, value in without_any_way_to_push().items() if name not in _CALLERS_VARIABLES
         }
         return Program(
             self.name,
@@ -190,3 +108,86 @@ class Agent:
             folder=folder,
             reads_stdin=not client.prompt_option,
         )
+
+
+@dataclass(frozen=True)
+class _Launch:
+    """The arguments and environment variables that make a client answer one prompt and do nothing else."""
+
+    arguments: Sequence[str]
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Client:
+    program: str
+    prepare: Callable[[Path], _Launch]
+    """Gives its arguments, and may write files to a folder that is deleted after the run."""
+    prompt_option: str = ""
+    """The option that takes the prompt, for a client that cannot read it on stdin."""
+
+
+def _claude_code(_: Path) -> _Launch:
+    return _Launch(
+        ["-p", "--safe-mode", "--strict-mcp-config", "--tools", "", "--no-session-persistence"],
+        {
+            # Even with no tools, it would send the model any file that the prompt names as @path.
+            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "4",  # Or it tries a refused key for minutes.
+        },
+    )
+
+
+def _codex(_: Path) -> _Launch:
+    """Switch off Codex's tools one by one. Its config cannot be ignored, as it names the provider too."""
+    servers = _read_settings(agent_home("codex") / "config.toml", tomllib.loads).get("mcp_servers") or {}
+    disabled = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in servers)
+    arguments = ["exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"]
+    features = [f"features.{name}=false" for name in _CODEX_FEATURES]
+    for setting in (*_CODEX_SETTINGS, *features, f"mcp_servers={{{disabled}}}"):
+        arguments += ["-c", setting]
+    return _Launch([*arguments, "-"])
+
+
+def _gemini(scratch: Path) -> _Launch:
+    """Give Gemini CLI a home with only the login and the model, since no flag stops hooks or transcripts."""
+    own, home = agent_home("gemini"), scratch / ".gemini"
+    home.mkdir()
+    settings = _read_settings(own / "settings.json", lambda text: json.loads(without_comments(text)))
+    kept = {name: settings[name] for name in _GEMINI_KEPT if name in settings}
+    (home / "settings.json").write_text(json.dumps(kept | _GEMINI_SETTINGS))
+    for name in _GEMINI_LOGIN:
+        _link_if_present(own / name, home / name)
+    _link_if_present(own / ".env" if (own / ".env").is_file() else own.parent / ".env", home / ".env")
+    if not (home / ".env").exists():
+        (home / ".env").touch()  # Or it looks further up, where other users can write.
+    # After a failure it leaves the prompt in the temporary folder.
+    folders = dict.fromkeys(("GEMINI_CLI_HOME", "TMPDIR", "TEMP"), str(scratch))
+    return _Launch(["-p", ""], folders | {"GEMINI_CLI_TRUST_WORKSPACE": "true"})
+
+
+def _openclaw(_: Path) -> _Launch:
+    return _Launch(["infer", "model", "run"])
+
+
+def _read_settings(file: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
+    try:
+        return dict(parse(file.read_text("utf-8-sig"))) if file.exists() else {}
+    except (OSError, ValueError, TypeError):
+        raise ModelError(
+            f"{file} cannot be read as the client's settings. Correct it.", is_final=True
+        ) from None
+
+
+def _link_if_present(file: Path, link: Path) -> None:
+    """Link to the file, so that a renewed login is kept. Windows lets few users link, so it gets a copy."""
+    if file.is_file():
+        (shutil.copy if os.name == "nt" else os.symlink)(file.absolute(), link)
+
+
+CLIENTS = {
+    "claude-code": _Client("claude", _claude_code),
+    "codex": _Client("codex", _codex),
+    "gemini": _Client("gemini", _gemini),
+    "openclaw": _Client("openclaw", _openclaw, prompt_option="--prompt"),
+}

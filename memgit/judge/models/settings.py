@@ -1,4 +1,4 @@
-"""Choosing the model. No tracked file can, since a pull request could edit it."""
+"""Choosing the model and its limits. No tracked file can choose them, since a pull request could edit it."""
 
 import os
 
@@ -35,9 +35,18 @@ def choose_model(
     if not (url or agent) and repository and (saved := saved_agent(repository)) != NO_AGENT:
         agent = saved
     if agent:
-        is_the_endpoints = bool(_variable("MEMGIT_MODEL_URL"))
-        return Agent(agent, name or ("" if is_the_endpoints else _variable("MEMGIT_MODEL")))
+        # With an address set, MEMGIT_MODEL names that server's model, which the agent would not know.
+        has_endpoint = bool(_variable("MEMGIT_MODEL_URL"))
+        return Agent(agent, name or ("" if has_endpoint else _variable("MEMGIT_MODEL")))
     return _endpoint(url, name or _variable("MEMGIT_MODEL"))
+
+
+def choose_brief_size(size: int | None = None) -> int | None:
+    return _characters(size, "MEMGIT_BRIEF_SIZE", "The brief's size")
+
+
+def choose_budget(budget: int | None = None) -> int | None:
+    return _characters(budget, "MEMGIT_BUDGET", "The budget")
 
 
 def saved_agent(repository: Repository) -> str:
@@ -50,6 +59,7 @@ def save_agent(repository: Repository, agent: str) -> None:
 
 
 def _endpoint(url: str | None, name: str) -> Model | None:
+    """The model at `url`, or None if neither an address nor a name is given."""
     if bool(url) != bool(name):
         raise InputError(
             "A model needs an address (--model-url, MEMGIT_MODEL_URL) and a name (--model, MEMGIT_MODEL). "
@@ -62,16 +72,8 @@ def _endpoint(url: str | None, name: str) -> Model | None:
     return Endpoint(url, name, _variable("MEMGIT_MODEL_KEY"))
 
 
-def choose_brief_size(size: int | None = None) -> int | None:
-    return _characters(size, "MEMGIT_BRIEF_SIZE", "The brief's size")
-
-
-def choose_budget(budget: int | None = None) -> int | None:
-    return _characters(budget, "MEMGIT_BUDGET", "The budget")
-
-
 def _characters(number: int | None, variable: str, what: str) -> int | None:
-    """The argument, or else the environment's. None if neither is given."""
+    """A number of characters: `number`, or else the environment's `variable`, or else None."""
     if not (chosen := _variable(variable) if number is None else str(number)):
         return None
     if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
