@@ -1,5 +1,7 @@
 """The audit: what a model's mends write, which of them are only suggested, and who reads its verdicts."""
 
+import json
+
 import pytest
 
 from memgit import Workspace
@@ -237,6 +239,15 @@ def test_silence_is_no_veto_and_a_change_is_reviewed_once(ruled):
     assert ([change.after for change in first.changes], first.sent.reviewed) == (["- Port: 587"], 1)
     ruled.commit("2026-02-12", {"memory/2026-02-12.md": "- Lunch was late.\n"})
     assert dream(ruled).sent.reviewed == 0
+
+
+def test_a_verdict_with_a_field_of_the_wrong_type_costs_a_warning(jobs):
+    dream(jobs, DIGEST)
+    file = jobs.root / ".git/memgit/verdicts.json"
+    stored = json.loads(file.read_text())
+    stored["verdicts"][0]["old_value"] = 7
+    file.write_text(json.dumps(stored))
+    assert "verdicts.json" in jobs.run("recall", "who writes the digest").stderr
 
 
 def test_a_damaged_record_of_verdicts_costs_a_warning(jobs):
