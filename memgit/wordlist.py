@@ -1,4 +1,4 @@
-"""The lists of `lexicon.txt`. `language/lexicon.py` names all but those that `memory/` needs.
+"""The word lists of `lexicon.txt`. `language/lexicon.py` names all but those that `memory/` needs.
 
 The file is not TOML because a parser would slow every recall. A list is split on first use.
 """
@@ -21,7 +21,7 @@ _SHORTEST_UNACCENTED = 5
 
 
 class WordList:
-    """Words and phrases in lower case, of all the lexicon's languages."""
+    """The lower-case words and phrases of the named sections, in all their languages. `|` joins two lists."""
 
     def __init__(self, *names: str) -> None:
         self._names = names
@@ -37,7 +37,7 @@ class WordList:
 
     @cached_property
     def groups(self) -> list[tuple[str, ...]]:
-        """In the file's order. A group holds the forms or translations of one word, which comes first."""
+        """The forms or translations of each word, in the file's order. The main form comes first."""
         return [group for name in self._names for group in _groups(name)]
 
     @cached_property
@@ -46,16 +46,16 @@ class WordList:
 
     @cached_property
     def first_forms(self) -> dict[str, str]:
-        """Each phrase with the first of its group."""
+        """Maps each phrase to the first of its group."""
         return {phrase: group[0] for group in self.groups for phrase in group}
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        """Each phrase with the place of its group, from 1."""
+        """Maps each phrase to the position of its group, from 1, as `march` to 3."""
         return {phrase: number for number, group in enumerate(self.groups, 1) for phrase in group}
 
     def occurs_in(self, text: str) -> bool:
-        """Whether `text` has one of them, as whole words. It compiles no pattern."""
+        """Whether `text` has one of the phrases, as whole words. It compiles no pattern."""
         words, starts, line = _words_of(text)
         if not self.phrases.isdisjoint(words):
             return True
@@ -63,25 +63,24 @@ class WordList:
         return bool(starts) and any(part in line for start in starts for part in self._parts_by_start[start])
 
     def opens(self, text: str) -> bool:
-        """Whether `text` starts with one of them."""
-        line = _words_of(text)[-1]
-        return line.startswith(self._openings)
+        """Whether `text` starts with one of the phrases."""
+        return _words_of(text)[-1].startswith(self._openings)
 
     @cached_property
     def choice(self) -> str:
-        """A pattern for any of them, longest first, without word boundaries."""
+        """The source of a pattern for any of the phrases, longest first, without word boundaries."""
         return _choice(list(self))
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Finds them as whole words, in any case."""
+        """A pattern that finds the phrases as whole words, in any case."""
         spaced = _choice([phrase for phrase in self if not _is_unspaced(phrase)])
         unspaced = _choice([phrase for phrase in self if _is_unspaced(phrase)])
         return re.compile(rf"(?<![\w-]){spaced}(?![\w-]|'\w)|{unspaced}", re.IGNORECASE)
 
     @cached_property
     def _parts_by_start(self) -> dict[str, list[str]]:
-        """What is not one word, as it would stand in a line, by its first word or character."""
+        """The phrases that are not one word, spaced as `_words_of` would, by first word or character."""
         parts: dict[str, list[str]] = {}
         for phrase in self.phrases:
             if _is_unspaced(phrase):
@@ -107,6 +106,7 @@ def _groups(name: str) -> list[tuple[str, ...]]:
 
 
 def _forms(item: str) -> list[str]:
+    """Split an item at its slashes, unless a backslash escapes them."""
     return [item.replace("\\", "")] if "\\" in item else item.split("/")
 
 
@@ -119,7 +119,11 @@ def _sections() -> dict[str, str]:
 
 @lru_cache(maxsize=1 << 10)
 def _words_of(text: str) -> tuple[set[str], set[str], str]:
-    """Its words; those and its unspaced characters; a line of the words between spaces, then the signs."""
+    """Split `text` for matching.
+
+    Return its words; its words and unspaced characters; and one line of the words between spaces, followed by
+    its signs.
+    """
     text = text.lower().replace("’", "'")
     words = _WORD.findall(text)
     distinct, line = set(words), f" {' '.join(words)} "
@@ -135,10 +139,10 @@ def _is_unspaced(phrase: str) -> bool:
 
 
 def _with_unaccented(phrases: list[str]) -> tuple[str, ...]:
-    accented = (
-        p for p in phrases if not p.isascii() and len(p) >= _SHORTEST_UNACCENTED and not _is_unspaced(p)
-    )
-    bare = [unicodedata.normalize("NFD", p).encode("ascii", "ignore").decode() for p in accented]
+    """Return the phrases, followed by the longer ones without their accents."""
+    long = (phrase for phrase in phrases if len(phrase) >= _SHORTEST_UNACCENTED)
+    accented = (phrase for phrase in long if not (phrase.isascii() or _is_unspaced(phrase)))
+    bare = [unicodedata.normalize("NFD", phrase).encode("ascii", "ignore").decode() for phrase in accented]
     return (*phrases, *bare)
 
 

@@ -19,7 +19,7 @@ import Stemmer
 
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
-from memgit.judge.rules.entry_index import read_usual_keys
+from memgit.judge.rules.entry_index import read_cached_keys
 from memgit.language.genre import is_fact_list
 from memgit.language.redaction import secret_lines
 from memgit.memory.document import Document
@@ -106,7 +106,7 @@ def _fill_cache(document: Document) -> None:
     """Reads what every dream and check asks of the document."""
     secret_lines(document)
     if document.ids and (not document.kind.is_curated or is_fact_list(document)):
-        document.cached_for(document.entries[0], read_usual_keys)
+        document.cached_for(document.entries[0], read_cached_keys)
 
 
 def _load(file: Path) -> dict[str, dict[str, str]]:

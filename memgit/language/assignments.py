@@ -44,12 +44,14 @@ _MOST_CLAUSES = 3
 
 
 class Assignment(NamedTuple):
+    """One value that an entry gives to one thing."""
+
     name: frozenset[str]
-    """The terms of what has the value."""
+    """The terms of the thing that has the value."""
     head: str
-    """The main one of those: `port` in `Admin port`."""
+    """The main term of the name: `port` in `Admin port`."""
     value: str
-    """As written, without markup."""
+    """The value as written, without markup."""
     remark: str
     """All else that the entry says."""
     old: str = ""
@@ -63,7 +65,10 @@ class Assignment(NamedTuple):
 
 
 def read_assignment(body: str, field: Field | None) -> Assignment | None:
-    """`body` is an entry's plain text. A field's value may be any short text; others must have a shape."""
+    """Return the assignment that `body`, an entry's plain text, makes, if it makes one.
+
+    A field's value may be any short text. Any other must have a shape.
+    """
     if len(body) > _LONGEST_ENTRY:
         return None
     if lexicon.NEWS.occurs_in(body) and (event := _read_event(body)):
@@ -74,7 +79,10 @@ def read_assignment(body: str, field: Field | None) -> Assignment | None:
 
 
 def read_liking(body: str) -> Assignment | None:
-    """ "Noor hates long calls" gives Noor and long calls the value `hates`. Its head is the stance."""
+    """Read a like or dislike as an assignment, whose head is `likes` or `dislikes`.
+
+    "Noor hates long calls" gives the name "Noor, about long calls" the value `hates`.
+    """
     if not (_FEELINGS.occurs_in(body) and (found := _liking_pattern().fullmatch(body))):
         return None
     # All the words of what is liked count: "calls before noon" are not "calls after noon".
@@ -97,11 +105,11 @@ def _liking_pattern() -> re.Pattern[str]:
 
 def _read_field(field: Field) -> Assignment | None:
     said, is_change = _without_now(field.value)
-    value, remark = _split(said)
+    value, remark = _split_remark(said)
     old, remark = _take_old_value(remark)
     if arrow := _ARROW.fullmatch(value):
         old, value = arrow.groups()
-    value = _bare(value)
+    value = _unquoted(value)
     if not value or len(value.split()) > _LONGEST_THING:
         return None
     is_loose = is_change and shape_of(value) == ("word",)
@@ -109,16 +117,16 @@ def _read_field(field: Field) -> Assignment | None:
 
 
 def _read_statement(body: str) -> Assignment | None:
-    """A clause in the present tense that ends in a value."""
+    """Read a clause in the present tense that ends in a value."""
     opener, comma, rest = body.partition(", ")
     said, is_change = _without_now(rest if comma and opener.lower() in lexicon.LINKING else body)
-    clause, remark = _split(said)
+    clause, remark = _split_remark(said)
     words = clause.split()
     starts = range(max(2, len(words) - _LONGEST_VALUE), len(words))
-    start = next((n for n in starts if shape_of(_bare(" ".join(words[n:])))), None)
+    start = next((n for n in starts if shape_of(_unquoted(" ".join(words[n:])))), None)
     if start is None or start > _LONGEST_THING + _LONGEST_VALUE:
         return None
-    frame, value = " ".join(words[:start]), _bare(" ".join(words[start:]))
+    frame, value = " ".join(words[:start]), _unquoted(" ".join(words[start:]))
     copula = _COPULA.fullmatch(frame)
     shape = shape_of(value)
     if shape == ("word",) and not copula:  # Most sentences end here.
@@ -135,7 +143,10 @@ def _read_statement(body: str) -> Assignment | None:
 
 
 def _has_one_value(frame: str, value: str) -> bool:
-    """A measure has one. So has "lives in", but "runs on Android" and "opens on Sunday" may add to others."""
+    """Whether `frame` takes one value at a time, as a measure or "lives in" does.
+
+    "Runs on Android" and "opens on Sunday" may add to other values.
+    """
     if not re.search(r"\d", value):
         is_a_day = shape_of(value) == ("weekday",) and lexicon.COPULAS.occurs_in(frame)
         return is_a_day or lexicon.SOLE_RELATIONS.occurs_in(" ".join(frame.split()[-2:]))
@@ -143,9 +154,9 @@ def _has_one_value(frame: str, value: str) -> bool:
 
 
 def _read_event(body: str) -> Assignment | None:
-    """The news may follow its cause, or a prefix that names its subject."""
+    """Read the report of a change. It may follow its cause, or a prefix that names its subject."""
     for start in [0, *(found.end() for found in _OPENING_CLAUSE.finditer(body))][:_MOST_CLAUSES]:
-        clause, remark = _split(body[start:])
+        clause, remark = _split_remark(body[start:])
         if not (parts := _parts_of_event(clause)):
             continue
         verb, thing, old, new = parts
@@ -157,13 +168,13 @@ def _read_event(body: str) -> Assignment | None:
         is_a_step = clause.lower().startswith("set ") and not is_past_tense(remark)  # Perhaps yet to take.
         is_loose = is_a_step or (verb in lexicon.MOVING and not re.search(r"\d|day\b", new))
         name, head = topic_terms(thing), head_of(re.split(" (?:of|for) ", thing)[0])
-        said = Assignment(name, head, new, prefix + remark, _bare(old), is_loose=is_loose)
+        said = Assignment(name, head, new, prefix + remark, _unquoted(old), is_loose=is_loose)
         return said._replace(is_change=True, is_event=True)
     return None
 
 
 def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
-    """The verb, the thing, the old value if there is one, and the new."""
+    """Return the verb, the thing, the old value if there is one, and the new value."""
     if found := _AS_THING.fullmatch(clause):
         clause = f"{found['doer']}changed {found['thing']} from {found['old']} to {found['new']}"
     words = _without_now(clause)[0].split()
@@ -174,7 +185,7 @@ def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
     found = re.fullmatch(f"(?P<thing>.*?){_TO}", after) or re.fullmatch(
         r"(?P<thing>.*?)(?: from|:)? (?P<old>\S+) ?(?:→|->) ?(?P<new>.+)(?P<was>)", after
     )
-    if not found or lexicon.DENYING.occurs_in(clause) or not shape_of(new := _bare(found["new"])):
+    if not found or lexicon.DENYING.occurs_in(clause) or not shape_of(new := _unquoted(found["new"])):
         return None
     if words[at].lower() == "set" and not lexicon.COPULAS.phrases.isdisjoint(words[:at]):
         return None  # "The port is set to 587" tells how things stand.
@@ -187,19 +198,20 @@ def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
 def _parts_of_unspaced_event(clause: str) -> tuple[str, str, str, str] | None:
     verb = next((verb for verb in lexicon.REPLACING if not verb.isascii() and verb in clause), None)
     found = verb and re.fullmatch(rf"(?:已?[把将])?(.+?)已?(?:[从由](.+))?{verb}(.+?)了?", clause)
-    if not (verb and found) or lexicon.DENYING.occurs_in(clause) or not shape_of(_bare(found[3])):
+    if not (verb and found) or lexicon.DENYING.occurs_in(clause) or not shape_of(_unquoted(found[3])):
         return None
-    return verb, found[1], found[2] or "", _bare(found[3])
+    return verb, found[1], found[2] or "", _unquoted(found[3])
 
 
-def _split(text: str) -> tuple[str, str]:
-    """At the end of its first clause. A value may open with `#`, as a channel does."""
+def _split_remark(text: str) -> tuple[str, str]:
+    """Split `text` at the end of its first clause."""
     ends = (found.start() for found in _REMARK.finditer(text) if not _opens_a_value(text, found))
     end = next(ends, len(text))
     return text[:end], text[end:]
 
 
 def _opens_a_value(text: str, remark: re.Match[str]) -> bool:
+    """Whether what looks like a `#` comment is the start of a value, as in "posts to #ops"."""
     if remark[0] != " #":
         return False
     previous = "".join(text[: remark.start()].split()[-1:])
@@ -207,18 +219,19 @@ def _opens_a_value(text: str, remark: re.Match[str]) -> bool:
 
 
 def _take_old_value(remark: str) -> tuple[str, str]:
-    """The value after an opening ", not" or "(was", and the remark without it."""
+    """Return the value after an opening ", not" or "(was", and the remark without it."""
     found = _OLD_VALUE.match(remark) if remark.strip(".") else None
     words = found[1].split() if found else []
-    old = _bare(" ".join(words[1:] if words[:1] and words[0] in _PREPOSITIONS else words))
+    old = _unquoted(" ".join(words[1:] if words[:1] and words[0] in _PREPOSITIONS else words))
     return (old, remark[found.end() :]) if found and shape_of(old) else ("", remark)
 
 
 def _without_now(text: str) -> tuple[str, bool]:
+    """Return `text` without words such as "now", and whether it had any."""
     if not lexicon.NOW.occurs_in(text):
         return text, False
     return " ".join(lexicon.NOW.pattern.sub("", text).replace(" .", ".").lstrip(", ").split()), True
 
 
-def _bare(value: str) -> str:
+def _unquoted(value: str) -> str:
     return value.strip().removeprefix("[[").removesuffix("]]").strip("\"'")

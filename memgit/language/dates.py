@@ -2,9 +2,8 @@
 
 import calendar
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
@@ -45,112 +44,11 @@ _STAMP = regex(r"""(?ix)
         | confirmed | verified | checked | decided | week\ of
         | desde | a\ partir\ de ) (?:\ on)? [\s:*(]* $""")
 _ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
-_MOST_WEIGHED = 20
+_MOST_DEADLINES = 20
 _RECENTLY_DUE = timedelta(days=60)
 
 
-@dataclass(frozen=True)
-class DateMention:
-    """A date, and where it stands in a text. A range of days counts as its last."""
-
-    start: int
-    end: int
-    date: date
-
-
-def find_dates(text: str, written: date) -> list[DateMention]:
-    """The dates in `text`, in order. One with no year takes the year that puts it nearest to `written`."""
-    return _mentions(text, _DAY_FORMS, written)
-
-
-def find_times(text: str, written: date) -> list[DateMention]:
-    """The days, months and quarters in `text`. One with no year lies ahead, unless it has just gone by."""
-    return _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
-
-
-def find_deadline(text: str, written: date) -> DateMention | None:
-    """The last date that `text` was waiting for: a deadline, or an event still ahead when it was written."""
-    if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
-        return None
-    text = blanked(_ADDRESS, text)
-    mentions = find_times(text, written)
-    latest = sorted(mentions, key=lambda mention: mention.date, reverse=True)[:_MOST_WEIGHED]
-    return next((mention for mention in latest if _is_awaited(text, mention, written)), None)
-
-
-def is_settled(text: str) -> bool:
-    """Whether `text` says that its matter is over."""
-    for found in lexicon.SETTLED.pattern.finditer(text):
-        before, word = text[: found.start()], found[0].lower()
-        is_an_order = word in ("complete", "完成") and not re.search(r"(?:\bis|[:：已])\W*$", before)
-        is_a_quality = word.isalpha() and _DESCRIBES.match(text, found.end())
-        if not (is_an_order or is_a_quality or _STILL_TO_DO.search(before)):
-            return True
-    return "[x]" in text.lower()
-
-
-def says_due(text: str) -> bool:
-    """Whether `text` names a deadline as such."""
-    return bool(_DUE.search(text))
-
-
-def is_still_ahead(text: str, written: date, today: date) -> bool:
-    """Whether `text` waits for a date that has not passed. Until then it cannot be stale."""
-    deadline = find_deadline(text, written)
-    return deadline is not None and deadline.date >= today
-
-
-def _is_awaited(text: str, mention: DateMention, written: date) -> bool:
-    before, after = clause_around(text, mention.start, mention.end)
-    if _RECURS.search(before + after) or _STAMP.search(before):
-        return False
-    if _DUE.search(before[-40:]) or _DUE.match(after.lstrip(" *")):
-        return not re.search(r"(?i)\b(?:was|were|had)\s(?:\w+\s)?(?:due|scheduled|planned|$)", before)
-    if not find_dates(text[mention.start : mention.end], written):
-        return mention.date > written and bool(_DUE_IN_PERIOD.search(before[-30:]))
-    postponed = re.search(r"(?i)\b(?:to|for|until|by)\W*$", before)
-    # One day's lead may be no more than the writer's time zone.
-    return (mention.date - written).days > 1 and bool(postponed or not is_past_tense(before + after))
-
-
-def _mentions(text: str, forms: tuple[str, ...], near: date) -> list[DateMention]:
-    if not re.search(r"\d", text):
-        return []
-    mentions: list[DateMention] = []
-    for mention in sorted(_candidates(text, forms, near), key=lambda found: (found.start, -found.end)):
-        if not mentions or mention.start >= mentions[-1].end:
-            mentions.append(mention)
-    return mentions
-
-
-def _candidates(text: str, forms: tuple[str, ...], near: date) -> Iterator[DateMention]:
-    for form in forms:
-        for match in re.finditer(_START + form, text, re.IGNORECASE | re.VERBOSE):
-            if day := _date_of(match.groupdict(), near):
-                yield DateMention(*match.span(), day)
-
-
-def _date_of(parts: dict[str, str], near: date) -> date | None:
-    if "day" not in parts:
-        year = int(parts["year"])
-        month = 3 * int(parts["quarter"]) if "quarter" in parts else _MONTHS.get(parts["month"].lower(), 12)
-        return date(year, month, calendar.monthrange(year, month)[1])
-    if parts["month"] in ("may", "march") and not parts["year"]:
-        return None  # The verbs.
-    day = max(int(parts["day"]), int(parts.get("last") or 0))
-    month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"].lower(), 0)
-    orders = {(month, day)}
-    if next(iter(parts)) == "day" and parts.get("mark") in ("/", "-"):
-        orders.add((day, month))  # 03/05/2026 is read both ways in the world.
-    years = [int(parts["year"])] if parts["year"] else range(near.year - 1, near.year + 2)
-    readings = [date(year, *order) for year in years for order in orders if _exists(year, *order)]
-    return min(readings, key=lambda reading: (abs(reading - near), reading), default=None)
-
-
-def _exists(year: int, month: int, day: int) -> bool:
-    return 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
-
-
+# Relative dates.
 _WEEKDAYS = [names[0] for names in lexicon.WEEKDAYS.groups]
 _NUMBERS = ["a", *list(lexicon.NUMBERS)[1:]]
 # Days from the day of writing, and how the word's language says "on that date".
@@ -202,18 +100,72 @@ _PREPOSITION = regex(
 )
 
 
-@dataclass(frozen=True)
-class RelativeDate:
-    """`wording` can stand in place of the span. It is None where only the writer could be exact."""
+class DateMention(NamedTuple):
+    """A date, and where it stands in a text. A range of days counts as its last."""
+
+    start: int
+    end: int
+    date: date
+
+
+class RelativeDate(NamedTuple):
+    """Words such as "yesterday", where they stand in a text, and the day that they meant."""
 
     start: int
     end: int
     date: date
     wording: str | None
+    """Words with the date that can replace the span. None where only the writer could be exact."""
+
+
+def find_dates(text: str, written: date) -> list[DateMention]:
+    """Return the dates in `text`, in order. One with no year takes the year nearest to `written`."""
+    return _mentions(text, _DAY_FORMS, written)
+
+
+def find_times(text: str, written: date) -> list[DateMention]:
+    """Return the days, months and quarters in `text`. One with no year lies ahead, unless just gone by."""
+    return _mentions(text, _DAY_FORMS + _PERIOD_FORMS, written - _RECENTLY_DUE + timedelta(days=183))
+
+
+def find_deadline(text: str, written: date) -> DateMention | None:
+    """Return the last date that `text` waited for: a deadline, or an event ahead when it was written."""
+    if not re.search(r"\d", text) or is_settled(text := without_asides(text)):
+        return None
+    text = blanked(_ADDRESS, text)
+    mentions = find_times(text, written)
+    latest = sorted(mentions, key=lambda mention: mention.date, reverse=True)[:_MOST_DEADLINES]
+    return next((mention for mention in latest if _is_awaited(text, mention, written)), None)
+
+
+def is_settled(text: str) -> bool:
+    """Whether `text` says that its matter is over."""
+    for found in lexicon.SETTLED.pattern.finditer(text):
+        before, word = text[: found.start()], found[0].lower()
+        is_an_order = word in ("complete", "完成") and not re.search(r"(?:\bis|[:：已])\W*$", before)
+        is_a_quality = word.isalpha() and _DESCRIBES.match(text, found.end())
+        if not (is_an_order or is_a_quality or _STILL_TO_DO.search(before)):
+            return True
+    return "[x]" in text.lower()
+
+
+def says_due(text: str) -> bool:
+    """Whether `text` has a word such as "due" or "deadline"."""
+    return bool(_DUE.search(text))
+
+
+def is_still_ahead(text: str, written: date, today: date) -> bool:
+    """Whether `text` waits for a date that has not passed. Until then it cannot be stale."""
+    deadline = find_deadline(text, written)
+    return deadline is not None and deadline.date >= today
+
+
+def end_of_month(year: int, month: int) -> date:
+    return date(year, month, calendar.monthrange(year, month)[1])
 
 
 def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
-    """The words in `text` that name a particular day by counting from `written`."""
+    """Return the words in `text` that name a particular day by counting from `written`."""
     lowered = text.lower()
     if not any(cue in lowered for cue in _CUES):
         return []
@@ -224,17 +176,65 @@ def find_relative_dates(text: str, written: date) -> list[RelativeDate]:
     for match in _RELATIVE.finditer(prose):
         before, after = clause_around(prose, *match.span())
         day, wording = _meaning(match, written)
-        if _is_real(f"{before} {after}", match, (day - written).days):
+        if _means_one_day(f"{before} {after}", match, (day - written).days):
             exact = wording and not match["owns"] and not re.search(r"(?i)\b(?:than|as)\s$", before)
             found.append(RelativeDate(*match.span(), day, _fitted(wording, match, before) if exact else None))
     return found
 
 
-def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
+def _is_awaited(text: str, mention: DateMention, written: date) -> bool:
+    """Whether the mention is of something to come, rather than a stamp, a past event or a yearly one."""
+    before, after = clause_around(text, mention.start, mention.end)
+    if _RECURS.search(before + after) or _STAMP.search(before):
+        return False
+    if _DUE.search(before[-40:]) or _DUE.match(after.lstrip(" *")):
+        return not re.search(r"(?i)\b(?:was|were|had)\s(?:\w+\s)?(?:due|scheduled|planned|$)", before)
+    if not find_dates(text[mention.start : mention.end], written):
+        return mention.date > written and bool(_DUE_IN_PERIOD.search(before[-30:]))
+    postponed = re.search(r"(?i)\b(?:to|for|until|by)\W*$", before)
+    # One day's lead may be no more than the writer's time zone.
+    return (mention.date - written).days > 1 and bool(postponed or not is_past_tense(before + after))
+
+
+def _mentions(text: str, forms: tuple[str, ...], near: date) -> list[DateMention]:
+    """Return the dates that `text` has in one of `forms`, in order. Of two that overlap, the first wins."""
+    if not re.search(r"\d", text):
+        return []
+    matches = (m for form in forms for m in re.finditer(_START + form, text, re.IGNORECASE | re.VERBOSE))
+    mentions: list[DateMention] = []
+    for match in sorted(matches, key=lambda match: (match.start(), -match.end())):
+        if (not mentions or match.start() >= mentions[-1].end) and (day := _date_of(match.groupdict(), near)):
+            mentions.append(DateMention(*match.span(), day))
+    return mentions
+
+
+def _date_of(parts: dict[str, str], near: date) -> date | None:
+    """Return the real date nearest to `near` that a match's groups can mean, if there is one."""
+    if "day" not in parts:
+        year = int(parts["year"])
+        month = 3 * int(parts["quarter"]) if "quarter" in parts else _MONTHS.get(parts["month"].lower(), 12)
+        return end_of_month(year, month)
+    if parts["month"] in ("may", "march") and not parts["year"]:
+        return None  # The verbs.
+    day = max(int(parts["day"]), int(parts.get("last") or 0))
+    month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"].lower(), 0)
+    orders = {(month, day)}
+    if next(iter(parts)) == "day" and parts.get("mark") in ("/", "-"):
+        orders.add((day, month))  # 03/05/2026 is read both ways in the world.
+    years = [int(parts["year"])] if parts["year"] else range(near.year - 1, near.year + 2)
+    readings = [date(year, *order) for year in years for order in orders if _exists(year, *order)]
+    return min(readings, key=lambda reading: (abs(reading - near), reading), default=None)
+
+
+def _exists(year: int, month: int, day: int) -> bool:
+    return 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
+
+
+def _means_one_day(clause: str, match: re.Match[str], days_ahead: int) -> bool:
+    """Whether the match names a particular day, unlike "today" in a rule that holds on every day."""
     # "Sell today what is wanted tomorrow" sets the two against each other, and means no day.
-    if _STANDING.search(clause) or (
-        days_ahead >= 0 and _RELATIVE.search(clause) and not is_past_tense(clause)
-    ):
+    is_a_contrast = days_ahead >= 0 and _RELATIVE.search(clause) and not is_past_tense(clause)
+    if is_a_contrast or _STANDING.search(clause):
         return False
     if lexicon.COMMANDS.opens(clause) or re.match(r"\W*is\b", clause):  # "Tomorrow is another day."
         return False
@@ -250,7 +250,7 @@ def _is_real(clause: str, match: re.Match[str], days_ahead: int) -> bool:
 
 
 def _meaning(match: re.Match[str], written: date) -> tuple[date, str]:
-    """The day meant, and words for it unless it is only roughly known."""
+    """Return the day meant, and words for it unless it is only roughly known."""
     if match["side"]:
         sign, span = (1 if match["side"].lower() == "next" else -1), match["span"].lower()
         if span in _WEEKDAYS:
@@ -258,10 +258,8 @@ def _meaning(match: re.Match[str], written: date) -> tuple[date, str]:
         else:
             days = 7 if span == "week" else 30
         return written + timedelta(sign * days), ""
-    if match["count"]:
-        count = (
-            int(match["count"]) if match["count"].isdigit() else _NUMBERS.index(match["count"].lower()) + 1
-        )
+    if number := match["count"]:
+        count = int(number) if number.isdigit() else _NUMBERS.index(number.lower()) + 1
         length = {"day": 1, "week": 7, "month": 30}[match["unit"].lower()]
         day = written - timedelta(count * length)
         return day, f"on {day}" if length == 1 else ""
@@ -273,6 +271,7 @@ def _meaning(match: re.Match[str], written: date) -> tuple[date, str]:
 
 
 def _fitted(wording: str, match: re.Match[str], before: str) -> str:
+    """Adapt `wording` to the match's place: after a preposition, or at the start of a sentence."""
     if _PREPOSITION.search(before):
         wording = re.sub(r"^(?:on|em) ", "", wording)
     return wording[0].upper() + wording[1:] if match[0][0].isupper() else wording

@@ -40,44 +40,38 @@ _LISTED_SHARE = 0.7
 _OPENING_ENTRIES = 3
 
 
-def is_record(entry: Entry, *, is_loaded: bool = False) -> bool:
-    """Whether it says what held at one time or for one item. Nothing outdates, merges or repairs a record.
+_PLACEHOLDER = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[无無]|なし)\b.{0,30})?
+    | \*[^*]+\*(?:\ \*[^*]+\*)* | _[^_]+_     # a remark in italics, on how the list is kept
+    | (?:</?[\w.:-]+(?:\ [\w-]+=[^<>]*)?\ ?/?>\s*)+   # tags alone
+    | .{0,40}: [*\s]* (?:[_*]\(.*\)[_*]|tbd)   # a template's blank""")
+_FILE_DESCRIPTION = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")
 
-    `is_loaded` says that an agent always reads its file, where the file's name does not show that.
+
+def is_record(entry: Entry, *, is_loaded: bool = False) -> bool:
+    """Whether the entry says what held at one time or for one item, as a log or a dated section does.
+
+    Nothing outdates, merges or repairs a record. `is_loaded` says that an agent always reads its file, where
+    the file's name does not show that.
     """
     if entry.file_kind == Kind.LOG or is_sample(entry):
         return True
-    return any(_is_dated(title, is_loaded or _is_loaded(entry)) for title in _titles(entry))
+    return any(_is_dated(title, is_loaded or _is_loaded_by_name(entry)) for title in _titles(entry))
 
 
 def is_sample(entry: Entry) -> bool:
-    """Whether it is a quotation, a sample or part of a draft. Such a record is no evidence either."""
+    """Whether the entry is a quotation, a sample or part of a draft. Such a record is no evidence either."""
     if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_sample_title, _titles(entry))):
         return True
     if any(_label(text) in lexicon.SPECIMEN_LABELS for text in (entry.text, *_titles(entry)[-1:])):
         return True
     is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
-    return not (_is_loaded(entry) or is_topic_file) and is_draft_or_report(entry.path)
+    return not (_is_loaded_by_name(entry) or is_topic_file) and is_draft_or_report(entry.path)
 
 
 @lru_cache(maxsize=4096)
 def is_fact_list(document: "Document") -> bool:
-    """Whether it is plainly a list of current facts, so that changing one entry leaves the rest whole."""
+    """Whether the file has the form of a list of facts, so that changing one leaves the rest whole."""
     return document.cached(_is_fact_list)
-
-
-def _is_fact_list(document: "Document") -> bool:
-    name = posixpath.basename(document.path).lower()
-    if name in STABLE_NAMES or document.is_topic_file:
-        return True
-    if not document.kind.is_curated or is_draft_or_report(document.path) or not document.entries:
-        return False
-    title = next((heading.title for heading in document.headings if heading.level == 1), "")
-    if _names_a_draft_or_report(title) or _is_dated(title, False) or _has(lexicon.MANUALS, f"{name} {title}"):
-        return False
-    if _is_the_task_list(document):
-        return True
-    return not (_reports_finished_work(title) or _has_a_byline(document) or _reads_as_a_document(document))
 
 
 def is_loaded(memory: "Memory", path: str) -> bool:
@@ -103,7 +97,7 @@ def is_taught_by_entry(memory: "Memory", document: "Document") -> bool:
 
 
 def marked_superseded(document: "Document") -> list[int]:
-    """The positions of the entries that frontmatter, or a comment on or just above them, calls superseded."""
+    """Return the positions of the entries that frontmatter, or a comment beside them, calls superseded."""
     field = document.frontmatter.field
     if lexicon.RETIRED.opens(field("status")) or field("superseded_by").lower() not in _NO_VALUE:
         return list(range(len(document.entries)))
@@ -113,29 +107,67 @@ def marked_superseded(document: "Document") -> list[int]:
     for entry in document.entries:
         markdown = document.markdown(extent(document.lines, entry)[0], entry.end_line)
         comment = _STATUS_COMMENT.search(re.sub(r"`[^`\n]*`", "", markdown))
-        if entry.parent in marked or (
-            comment and entry.shape != Shape.CODE and comment[1].lower() in lexicon.RETIRED
-        ):
+        is_retired = comment and entry.shape != Shape.CODE and comment[1].lower() in lexicon.RETIRED
+        if is_retired or entry.parent in marked:
             marked.add(entry)
     return [position for position, entry in enumerate(document.entries) if entry in marked]
 
 
 def is_standing_rule(entry: Entry) -> bool:
-    """A rule or preference works by being there, so nobody searches for it or cites it."""
+    """Whether the entry is a rule or a preference. Those work by being there, and are seldom cited."""
     body = plain(entry.text)
     is_a_command = lexicon.COMMANDS.opens(body) and "".join(body.split()[1:2]) not in lexicon.COPULAS
     about = (posixpath.basename(entry.path), *entry.context)
-    is_listed_as_one = any(_has(lexicon.RULE_HEADINGS, title) for title in about)
+    is_listed_as_one = any(_has_word(lexicon.RULE_HEADINGS, title) for title in about)
     return is_a_command or is_listed_as_one or lexicon.OBLIGING.occurs_in(entry.text)
 
 
-def _is_loaded(entry: Entry) -> bool:
+@lru_cache(maxsize=1 << 12)
+def is_draft_or_report(path: str) -> bool:
+    """Whether the file, or a folder that it is in, is named as a draft, a plan or a report.
+
+    Only the folders inside a memory folder count: the rest are the project's or the agent's names.
+    """
+    inner = re.split(r"(?:^|/)(?:memory|memory-bank|agent-memory/[^/]+)/", path)[-1]
+    return _names_a_draft_or_report(inner[: -len(".md")])
+
+
+def states_nothing(entry: Entry) -> bool:
+    """Whether the entry is struck through, stands in for an empty list, or only introduces a list."""
+    introduces = entry.has_children and entry.text.rstrip("*").endswith((":", "："))
+    return introduces or bool(_PLACEHOLDER.fullmatch(without_asides(entry.text).strip()))
+
+
+def describes_a_file(entry: Entry) -> bool:
+    """Whether the entry names a file and describes it, as many places may, each in its own words."""
+    return bool(_FILE_DESCRIPTION.match(entry.text))
+
+
+def _is_fact_list(document: "Document") -> bool:
+    name = posixpath.basename(document.path).lower()
+    if name in STABLE_NAMES or document.is_topic_file:
+        return True
+    if not document.kind.is_curated or is_draft_or_report(document.path) or not document.entries:
+        return False
+    title = next((heading.title for heading in document.headings if heading.level == 1), "")
+    if (
+        _names_a_draft_or_report(title)
+        or _is_dated(title, False)
+        or _has_word(lexicon.MANUALS, f"{name} {title}")
+    ):
+        return False
+    if _is_the_task_list(document):
+        return True
+    return not (_reports_finished_work(title) or _has_a_byline(document) or _reads_as_a_document(document))
+
+
+def _is_loaded_by_name(entry: Entry) -> bool:
     is_instructions = entry.file_kind == Kind.INSTRUCTION or entry.is_saved
     return is_instructions or posixpath.basename(entry.path).lower() in STABLE_NAMES
 
 
 def _titles(entry: Entry) -> list[str]:
-    """Its headings and its short parents. The `name` in a topic file's frontmatter is none."""
+    """Return the entry's headings and short parents, but not the `name` in a topic file's frontmatter."""
     headings = [heading.title for heading in entry.headings if heading.level]
     return headings + [parent for parent in entry.parents if len(parent) < _LONGEST_TITLE]
 
@@ -166,41 +198,35 @@ def _is_dated(title: str, is_loaded: bool) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _is_sample_title(title: str) -> bool:
-    """`Sample reply` and `Release history` are, while `Notes on the history service` is not."""
+    """Whether a title brings samples, as `Sample reply` does and `Notes on the sample rate` does not."""
     words = re.findall(r"\w+", re.split(r"[(（:：]| [-–—] ", without_markup(title))[0])
-    return any(_has(lexicon.SPECIMEN_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
-
-
-@lru_cache(maxsize=1 << 12)
-def is_draft_or_report(path: str) -> bool:
-    """Only the folders inside a memory folder count: the rest are the project's or the agent's names."""
-    inner = re.split(r"(?:^|/)(?:memory|memory-bank|agent-memory/[^/]+)/", path)[-1]
-    return _names_a_draft_or_report(inner[: -len(".md")])
+    return any(_has_word(lexicon.SPECIMEN_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
 
 
 def _names_a_draft_or_report(name: str) -> bool:
-    """`Build log` is one, while `Log rotation` is not."""
-    return _has(lexicon.WRITINGS, name) or name.lower().endswith((" log", "-log", "_log"))
+    """Whether a name is that of a draft or report, as `Build log` is and `Log rotation` is not."""
+    return _has_word(lexicon.WRITINGS, name) or name.lower().endswith((" log", "-log", "_log"))
 
 
-def _has(words: WordList, name: str) -> bool:
+def _has_word(words: WordList, name: str) -> bool:
     """Whether a name or title has one of `words`, or its plural."""
     spaced = re.sub(r"[-_/.]", " ", name)
     return words.occurs_in(spaced) or words.occurs_in(re.sub(r"s\b", "", spaced))
 
 
 def _is_the_task_list(document: "Document") -> bool:
-    """As against the brief for one task, in a folder of those."""
+    """Whether the file lists tasks, rather than being the brief for one task in a folder of those."""
     folder = posixpath.basename(posixpath.dirname(document.path))
     return document.kind == Kind.OPERATIONAL and not is_status_heading(folder)
 
 
 def _reports_finished_work(title: str) -> bool:
-    """`Kiln move complete` does, while `Complete list of glazes` does not."""
+    """Whether a title ends as `Kiln move complete` does, unlike `Complete list of glazes`."""
     return "".join(re.findall(r"\w+", title.lower())[1:][-1:]) in lexicon.DONE
 
 
 def _has_a_byline(document: "Document") -> bool:
+    """Whether the file opens with a label such as `Author:`, as notes on a text or an event do."""
     opening = (e for e in document.entries[:_OPENING_ENTRIES] if e.shape == Shape.PARAGRAPH)
     return any(_label(entry.text) in lexicon.BYLINES for entry in opening)
 
@@ -211,26 +237,9 @@ def _label(text: str) -> str:
 
 
 def _reads_as_a_document(document: "Document") -> bool:
+    """Whether the file is a deep or numbered outline, or has too much prose to be a list."""
     outlined = [h for h in document.headings if h.level >= _DEEP_HEADING or _NUMBERED_TITLE.match(h.title)]
     lengths = [len(entry.text) for entry in document.entries]
     blocks = (len(e.text) for e in document.entries if e.shape in (Shape.PARAGRAPH, Shape.CODE))
     prose = sum(length for length in blocks if length > _LONG_PARAGRAPH)
     return len(outlined) > _MOST_OUTLINED or prose > (1 - _LISTED_SHARE) * sum(lengths)
-
-
-_EMPTY = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[无無]|なし)\b.{0,30})?
-    | \*[^*]+\*(?:\ \*[^*]+\*)* | _[^_]+_     # a remark in italics, on how the list is kept
-    | (?:</?[\w.:-]+(?:\ [\w-]+=[^<>]*)?\ ?/?>\s*)+   # tags alone
-    | .{0,40}: [*\s]* (?:[_*]\(.*\)[_*]|tbd)   # a template's blank""")
-_FILE_DESCRIPTION = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")
-
-
-def states_nothing(entry: Entry) -> bool:
-    """Whether it is struck through, stands in for an empty list, or only introduces one."""
-    introduces = entry.has_children and entry.text.rstrip("*").endswith((":", "："))
-    return introduces or bool(_EMPTY.fullmatch(without_asides(entry.text).strip()))
-
-
-def describes_a_file(entry: Entry) -> bool:
-    """Whether it names a file and describes it. Many places may do so, each in its own words."""
-    return bool(_FILE_DESCRIPTION.match(entry.text))

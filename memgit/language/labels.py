@@ -20,76 +20,9 @@ _TITLE_PROPER = regex(r"\W*(?:(?:open|future|possible|proposed|other) )?([\w ]+?
 _PASTED_CHAT = regex(r"Session: \d{4}-\d\d-\d\d \d\d:")  # OpenClaw's heading for one.
 
 
-def without_stamp(title: str) -> str:
-    """Without the date, time or number that it carries beside its subject."""
-    return _TITLE_STAMP.sub(" ", title)
-
-
-@lru_cache(maxsize=1 << 12)
-def subject_terms(title: str) -> frozenset[str]:
-    """What it names. Empty for a title such as `Notes` or `Next steps`."""
-    if not names_a_subject(title) or is_status_heading(title) or _TITLE_OF_ALL.search(title):
-        return frozenset()
-    words = re.findall(r"[\w'’-]+", re.sub(r"(?i)long term", "", without_stamp(title)))
-    named = topic_terms(" ".join(word for word in words if word.lower() not in lexicon.GENERAL_WORDS))
-    return named - stems(lexicon.KINDS_OF_SUBJECT) or named
-
-
-@lru_cache(maxsize=1 << 12)
-def is_aside(title: str) -> bool:
-    """Whether nothing under it is claimed to be so now, as under `Ideas`."""
-    proper = _TITLE_PROPER.match(without_markup(title[:80]).lower())
-    return bool(proper and proper[1] in lexicon.ASIDE_HEADINGS) or bool(_PASTED_CHAT.match(title))
-
-
 _FIELD = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
 _DASHED_FIELD = regex(r"((?:[\w:']+ ){0,2}\w+) [-–—] (\S.*)")
 _LONGEST_LABEL = 5
-
-
-class Field(NamedTuple):
-    """A `label: value` line, or a row of a two-column table."""
-
-    label: frozenset[str]
-    head: str
-    """The label's last term: `port` in `Admin port`."""
-    name: str
-    """The label as written."""
-    value: str
-
-
-def read_field(entry: Entry, body: str) -> Field | None:
-    """`body` is the entry's plain text."""
-    if entry.shape == Shape.ROW and len(entry.cells) == 2:
-        label, value = plain(entry.cells[0]), without_markup(entry.cells[1])
-        label += "" if subject_terms(entry.header[1]) <= {"valu"} else f" {entry.header[1]}"
-    elif entry.shape in (Shape.ROW, Shape.CODE):
-        return None
-    elif found := _FIELD.fullmatch(body):
-        label, value = found.groups()
-    elif (found := _DASHED_FIELD.fullmatch(body)) and is_single_valued(head_of(found[1])):
-        label, value = found.groups()  # After any other label, a dash brings a description.
-    else:
-        return None
-    named = terms(label)
-    if not named or not normalise(value) or len(label.split()) > _LONGEST_LABEL:
-        return None
-    # `New port` is the port, while `New client rate` may be the rate for new clients.
-    is_renewed = len(named) == 2 and named[0] == "new"
-    head = head_of(label)
-    return Field(
-        frozenset([head]) if is_renewed else topic_terms(label), head, label, value.strip().rstrip(".。")
-    )
-
-
-def head_of(label: str) -> str:
-    """Its last term, or its last two characters in a script without spaces."""
-    named = terms(label) or [""]
-    return "".join(named[-2:]) if is_cjk(named[-1][:1]) else topic_term(named[-1])
-
-
-def is_single_valued(head: str) -> bool:
-    return head in stems(lexicon.SINGLE_VALUED)
 
 
 _TIME = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
@@ -107,17 +40,86 @@ _NOT_KEPT = lexicon.PLAN_HEADINGS | lexicon.OUTSIDE_HEADINGS | lexicon.REPORT_HE
 _FILLER = lexicon.GENERAL_WORDS | lexicon.DIARY_HEADINGS | lexicon.MARKERS | lexicon.STOP_WORDS
 
 
+class Field(NamedTuple):
+    """A `label: value` line, or a row of a two-column table."""
+
+    label: frozenset[str]
+    """The topic terms of the label."""
+    head: str
+    """The label's last term: `port` in `Admin port`."""
+    name: str
+    """The label as written."""
+    value: str
+
+
 class Lead(NamedTuple):
     """An entry's markdown, split after its label."""
 
     whole: str
-    """Without the tick or time of day that opens it, or a hashtag that is a marker."""
+    """The markdown without an opening tick or time of day, or a hashtag that is a marker."""
     label: str
     """`Lesson` for `**Lesson:** the rest`, and for `the rest #lesson`. Empty if there is none."""
     rest: str
 
 
+def without_stamp(title: str) -> str:
+    """Return a title without the date, time or number that it carries beside its subject."""
+    return _TITLE_STAMP.sub(" ", title)
+
+
+@lru_cache(maxsize=1 << 12)
+def subject_terms(title: str) -> frozenset[str]:
+    """Return the terms of what a title names. A general title such as `Notes` or `Next steps` has none."""
+    if not names_a_subject(title) or is_status_heading(title) or _TITLE_OF_ALL.search(title):
+        return frozenset()
+    words = re.findall(r"[\w'’-]+", re.sub(r"(?i)long term", "", without_stamp(title)))
+    named = topic_terms(" ".join(word for word in words if word.lower() not in lexicon.GENERAL_WORDS))
+    return named - stems(lexicon.KINDS_OF_SUBJECT) or named
+
+
+@lru_cache(maxsize=1 << 12)
+def is_aside(title: str) -> bool:
+    """Whether what stands under `title` is not claimed to be so now, as under `Ideas`."""
+    proper = _TITLE_PROPER.match(without_markup(title[:80]).lower())
+    return bool(proper and proper[1] in lexicon.ASIDE_HEADINGS) or bool(_PASTED_CHAT.match(title))
+
+
+def read_field(entry: Entry, body: str) -> Field | None:
+    """Return the entry's label and value, if it has that form. `body` is its plain text."""
+    if entry.shape == Shape.ROW and len(entry.cells) == 2:
+        label, value = plain(entry.cells[0]), without_markup(entry.cells[1])
+        label += "" if subject_terms(entry.header[1]) <= {"valu"} else f" {entry.header[1]}"
+    elif entry.shape in (Shape.ROW, Shape.CODE):
+        return None
+    elif found := _FIELD.fullmatch(body):
+        label, value = found.groups()
+    elif (found := _DASHED_FIELD.fullmatch(body)) and is_single_valued(head_of(found[1])):
+        label, value = found.groups()  # After any other label, a dash brings a description.
+    else:
+        return None
+    named = terms(label)
+    if not named or not normalise(value) or len(label.split()) > _LONGEST_LABEL:
+        return None
+    # `New port` is the port, while `New client rate` may be the rate for new clients.
+    is_renewed = len(named) == 2 and named[0] == "new"
+    head = head_of(label)
+    label_terms = frozenset([head]) if is_renewed else topic_terms(label)
+    return Field(label_terms, head, label, value.strip().rstrip(".。"))
+
+
+def head_of(label: str) -> str:
+    """Return a label's last term, or its last two characters in a script without spaces."""
+    named = terms(label) or [""]
+    return "".join(named[-2:]) if is_cjk(named[-1][:1]) else topic_term(named[-1])
+
+
+def is_single_valued(head: str) -> bool:
+    """Whether a label with this head has one value at a time, as `Port` does."""
+    return head in stems(lexicon.SINGLE_VALUED)
+
+
 def read_lead(markdown: str) -> Lead:
+    """Split an entry's markdown after its label."""
     text = _OPENING.sub("", markdown, count=1)
     if "#" in text and (tag := _HASHTAG.search(text)) and marker_of(tag[1] or tag[2]):
         text = text.replace(tag[0], "")
@@ -131,7 +133,10 @@ def read_lead(markdown: str) -> Lead:
 
 @lru_cache(maxsize=1 << 12)
 def marker_of(title: str) -> str | None:
-    """`decision` for `Key decisions`, but nothing for `Open decisions` or `Decision tree`."""
+    """Return the sort of lasting entry that a title or label announces, if any.
+
+    It is `decision` for `Key decisions`, but None for `Open decisions` or `Decision tree`.
+    """
     proper = without_stamp(re.split("[(（]", without_markup(title))[0]).lower()
     words = normalise(proper).split()
     if word_count([word for word in words if word[0].isalpha()]) > _LONGEST_MARKER:
@@ -146,12 +151,12 @@ def marker_of(title: str) -> str | None:
 
 
 def is_bare_marker(label: str) -> bool:
-    """Whether it says only what sort the entry is, as `Key lesson` does and `Deploy rule` does not."""
+    """Whether a label says only what sort its entry is, as `Key lesson` does and `Deploy rule` does not."""
     return bool(marker_of(label)) and not without_filler(label)
 
 
 def without_filler(title: str) -> list[str]:
-    """Its words, less markers, stop words, weekdays, numbers and those for how notes were taken."""
+    """Return a title's words, less markers, stop words, weekdays, numbers and words such as `Notes`."""
     for words in (lexicon.KEEPING_MARKERS["preference"], lexicon.WEEKDAYS, _FILLER):
         title = words.pattern.sub(" ", title)
     return re.findall(r"[^\W\d_]+", title)

@@ -23,54 +23,6 @@ _MARKER = regex(r"(?:([^\W\d][\w -]{1,20}?)(?: \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?
 _STRAIGHT_QUOTES = tuple(zip("‘’ʼ“”", "'''\"\"", strict=True))
 
 
-def without_markup(text: str) -> str:
-    """Without emphasis or code marks, and with straight quotes."""
-    text = text.replace("*", "").replace("`", "")
-    for curly, straight in () if text.isascii() else _STRAIGHT_QUOTES:
-        text = text.replace(curly, straight)
-    return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
-
-
-def plain(text: str) -> str:
-    """Without markup, nor the signs, time of day or marker such as `Decision:` that open it."""
-    body = _DECORATION.sub("", without_markup(text))
-    marker = _MARKER.match(body)
-    if marker and (not marker[1] or marker[1].lower() in lexicon.MARKERS):
-        return _DECORATION.sub("", body[marker.end() :])
-    return body
-
-
-def blanked(pattern: str, text: str) -> str:
-    """`text` with spaces in place of each match, so that offsets and lines stay."""
-    return re.sub(pattern, lambda match: re.sub(r"[^\n]", " ", match[0]), text)
-
-
-def without_asides(text: str) -> str:
-    """`text` with struck-through words and comments blanked: their writer no longer asserts them."""
-    return blanked(_ASIDE, text) if "~~" in text or "<!--" in text else text
-
-
-def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
-    """The words before and after a span, as far as its sentence or a semicolon."""
-    before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
-    after = re.split(_CLAUSE_END, text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
-    return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
-
-
-def is_past_tense(clause: str) -> bool:
-    """Whether `clause` tells of something that happened."""
-    return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))
-
-
-def is_bare_subject(words: Sequence[str]) -> bool:
-    """Whether the words before a past verb only say who did it, as against "should have" or "almost"."""
-    if len(words) != 1:
-        return not words
-    word = words[0].lower().removesuffix("'ve")
-    is_a_name = words[0].istitle() and word not in lexicon.STOP_WORDS
-    return word in ("we", "i", "he", "she", "they") or (is_a_name and word not in lexicon.QUALIFYING)
-
-
 _SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
 _PAUSE = r"[,;](?!\d)|[，；、]|\s[-–]\s|—"
 _BRACKETS = regex(r"[(（]([^()（）]*)[)）]")
@@ -87,11 +39,14 @@ _VERSION = regex(r"v\d+(?:\.\d+)*|\d+\.\d+\.\d+")
 
 
 class Word(NamedTuple):
+    """A word of a clause, and how the clause qualifies it."""
+
     written: str
     key: str
-    """Its stem; for a number, a path or an address, the whole of it."""
+    """What it is compared by: its stem, or the whole of a number, a path or an address."""
     is_content: bool
     is_denied: bool = False
+    """Whether a negation covers it."""
     is_hedged: bool = False
     """Whether it is only asked or thought possible."""
 
@@ -120,17 +75,57 @@ class Sentence(NamedTuple):
     def words(self) -> tuple[Word, ...]:
         return tuple(word for clause in self.clauses for word in clause.words)
 
-    @property
-    def is_hedged(self) -> bool:
-        return any(word.is_hedged for word in self.words)
 
-    @property
-    def is_conditional(self) -> bool:
-        return lexicon.CONDITIONS.occurs_in(self.text)
+def without_markup(text: str) -> str:
+    """Return `text` without emphasis or code marks, and with straight quotes."""
+    text = text.replace("*", "").replace("`", "")
+    for curly, straight in () if text.isascii() else _STRAIGHT_QUOTES:
+        text = text.replace(curly, straight)
+    return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
+
+
+def plain(text: str) -> str:
+    """Return `text` without markup, and without opening signs, time of day or marker such as `Decision:`."""
+    body = _DECORATION.sub("", without_markup(text))
+    marker = _MARKER.match(body)
+    if marker and (not marker[1] or marker[1].lower() in lexicon.MARKERS):
+        return _DECORATION.sub("", body[marker.end() :])
+    return body
+
+
+def blanked(pattern: str, text: str) -> str:
+    """Return `text` with spaces in place of each match, so that offsets and lines stay the same."""
+    return re.sub(pattern, lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+
+
+def without_asides(text: str) -> str:
+    """Blank out struck-through words and comments, which their writer no longer asserts."""
+    return blanked(_ASIDE, text) if "~~" in text or "<!--" in text else text
+
+
+def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """Return the text before and after a span, as far as the ends of its sentence or a semicolon."""
+    before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
+    after = re.split(_CLAUSE_END, text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
+    return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+
+
+def is_past_tense(clause: str) -> bool:
+    """Whether `clause` tells of something that happened."""
+    return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))
+
+
+def is_bare_subject(words: Sequence[str]) -> bool:
+    """Whether the words before a past verb only say who did it, unlike "should have" or "almost"."""
+    if len(words) != 1:
+        return not words
+    word = words[0].lower().removesuffix("'ve")
+    is_a_name = words[0].istitle() and word not in lexicon.STOP_WORDS
+    return word in ("we", "i", "he", "she", "they") or (is_a_name and word not in lexicon.QUALIFYING)
 
 
 def keys(words: Iterable[Word]) -> frozenset[str]:
-    """Those of the content words."""
+    """Return the keys of the content words among `words`."""
     return frozenset(word.key for word in words if word.is_content)
 
 
@@ -139,18 +134,21 @@ def split_sentences(text: str) -> list[str]:
 
 
 def read_sentence(text: str) -> Sentence:
-    """A hedge covers its own clause and those after it, and a question mark all of them."""
+    """Split a sentence into clauses and words.
+
+    A hedge covers its own clause and those after it, and a question mark covers all of them.
+    """
     is_hedged = bool(re.search(r"[?？]\W*$", text))
     clauses = []
-    for part in re.split(rf"(?i){_PAUSE}|\s{lexicon.CONJUNCTIONS.choice}\s", _spelt_out(text)):
+    for part in re.split(rf"(?i){_PAUSE}|\s{lexicon.CONJUNCTIONS.choice}\s", _with_explicit_negations(text)):
         is_hedged = is_hedged or lexicon.HEDGES.occurs_in(re.sub(r"(?i)\bcould not\b", "not", part))
         if words := _read_clause(part):
             clauses.append(Clause(part.strip(), tuple(word._replace(is_hedged=is_hedged) for word in words)))
     return Sentence(text, tuple(clauses))
 
 
-def _spelt_out(sentence: str) -> str:
-    """A switch denies its old value, and a negation in brackets ends with them."""
+def _with_explicit_negations(sentence: str) -> str:
+    """Make negations explicit: "moved from A to B" denies A, and a negation ends with its brackets."""
     sentence = _BRACKETS.sub(
         lambda found: f", {found[1]}, " if lexicon.DENYING.occurs_in(found[1]) else found[0], sentence
     )
@@ -161,6 +159,7 @@ def _spelt_out(sentence: str) -> str:
 
 
 def _read_clause(text: str) -> tuple[Word, ...]:
+    """Return the words of a clause, marking those that a negation covers."""
     opening, *rest = lexicon.DENYING.pattern.split(text)
     covered = _read_words(" ".join(rest), is_denied=True)
     # In "Force-pushing is not allowed", what is denied comes first.
@@ -176,6 +175,7 @@ def _read_words(text: str, *, is_denied: bool) -> tuple[Word, ...]:
 
 
 def _keys_of(written: str) -> list[tuple[str, bool]]:
+    """Return the keys that a written word gives, each with whether it is a content word."""
     lower = written.casefold().removesuffix("'s")
     if lower in lexicon.ARTICLES:
         return []

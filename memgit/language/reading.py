@@ -2,10 +2,7 @@
 
 import posixpath
 import re
-from datetime import date
-from enum import Enum, auto
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
 from memgit.language.assignments import Assignment, read_assignment, read_liking
@@ -15,7 +12,6 @@ from memgit.language.prose import (
     Sentence,
     Word,
     is_past_tense,
-    keys,
     plain,
     read_sentence,
     split_sentences,
@@ -23,7 +19,7 @@ from memgit.language.prose import (
     without_markup,
 )
 from memgit.language.tasks import TaskState, task_state
-from memgit.language.terms import stem, stems, terms, topic_term, topic_terms, without_accents
+from memgit.language.terms import is_irregular, stem, stems, terms, topic_term, topic_terms, without_accents
 from memgit.lazy import cached_property, regex
 from memgit.memory.agents import SAVED_HEADINGS
 from memgit.memory.entry import Entry, Shape, split_annotations
@@ -31,12 +27,11 @@ from memgit.memory.identity import normalise, word_count
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import STABLE_NAMES
 
-if TYPE_CHECKING:
-    from memgit.language.dates import DateMention
-
 Wording = tuple[str, ...]
 
-_UNSAID = frozenset("a an the always please must should that all still every each their is are be ✅".split())
+_IGNORED_WORDS = frozenset(
+    "a an the always please must should that all still every each their is are be ✅".split()
+)
 _FRONTED = regex(
     r"""(?ix)
     ((?:before|after|when(?:ever)?|while|during|unless|if|because|on|at|in|for|every|each)\ [^,]+(?=,\ )
@@ -49,47 +44,19 @@ _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
 
 
-def _wording_of(entry: Entry, body: str, words: list[str]) -> Wording:
-    """`body` is the entry's plain text, and `words` are those of that."""
-    if entry.shape == Shape.CODE:
-        return ("```", entry.text)
-    signs = [sign for sign in normalise(entry.text).split()[:1] if sign in "✅❌⏳☐"]
-    if len(words) > _LONGEST_REWORDED or len(body) > _MOST_CHARACTERS:
-        return (*signs, *words)
-    text = without_accents(body)
-    if fronted := _FRONTED.fullmatch(text):  # "Before pushing, run the linter"
-        text = f"{fronted[2]} {fronted[1]}"
-    text = normalise(_LETTER_A.sub("a.name", text) if " A" in text else text)  # As in "plan A".
-    if "not" in text or "n't" in text:
-        text = _NEGATED_VERB.sub("not", text).replace("not always", "not-always")
-    return (*signs, *[_common_form(word) for word in text.split() if word not in _UNSAID])
-
-
-@lru_cache(maxsize=1 << 16)
-def _common_form(word: str) -> str:
-    """Endings are dropped, but not those of the past tense."""
-    word = _SAID_ALIKE.get(word, word)
-    is_irregular = lexicon.IRREGULAR_FORMS.first_forms.get(word, word) != word
-    has_an_ending = word.isalpha() and word.endswith(("s", "ing", "e"))
-    return stem(word) if has_an_ending and not is_irregular else word
-
-
 _STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
 _NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
 _OPENS_WITH_A_DATE = regex(r"(?i)\W*(?:(?:on|in) )?(?:\d{4}-\d\d|([a-z]{3,9}) \d\d?\b[:,])")
 _LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”|「[^」]*」')
 _TENTATIVE = lexicon.HEDGES | lexicon.PLANS | lexicon.TEMPORARY
-_BYGONE = lexicon.FORMERLY | lexicon.ENDING
-
-
-class Tense(Enum):
-    PAST = auto()
-    PRESENT = auto()
-    FUTURE = auto()
+_OF_THE_PAST = lexicon.FORMERLY | lexicon.ENDING
 
 
 class Reading:
-    """Of an entry, or of bare text, which is read as a log's paragraph. Its parts are made on first use."""
+    """The analysis of an entry's words. Each part is made on first use.
+
+    Bare text is read as a paragraph of a log.
+    """
 
     def __init__(self, source: Entry | str) -> None:
         self.entry = Entry("", 0, 0, source, Shape.PARAGRAPH, Kind.LOG) if isinstance(source, str) else source
@@ -100,17 +67,17 @@ class Reading:
 
     @cached_property
     def text(self) -> str:
-        """Without markup, comments or what is struck through, and with straight quotes."""
+        """Its text without markup, comments or what is struck through, and with straight quotes."""
         return without_markup(without_asides(self._written))
 
     @cached_property
     def body(self) -> str:
-        """Without markup, status signs, a struck-out old value or a marker such as `Decision:`."""
+        """Its text without markup, status signs, a struck-out old value or a marker such as `Decision:`."""
         return plain(self._written)
 
     @cached_property
     def words(self) -> list[str]:
-        """Those of its body, in lower case."""
+        """The words of its body, in lower case."""
         return normalise(self.body).split()
 
     @cached_property
@@ -128,7 +95,7 @@ class Reading:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        """What another text may take from it: its content words, and the words inside its paths."""
+        """The keys of its content words, and the words inside its paths."""
         inner = (term for word in self.content.values() if word.kind == "path" for term in terms(word.key))
         return frozenset(self.content).union(term for term in inner if term.isalpha())
 
@@ -144,14 +111,14 @@ class Reading:
 
     @cached_property
     def length(self) -> float:
-        """In words, without its label."""
+        """Its length in words, without its label."""
         return word_count(normalise(self.lead.rest).split())
 
     # What it is about.
 
     @cached_property
     def titles(self) -> list[str]:
-        """What introduces it, nearest first: its parents' labels, then its headings."""
+        """The titles that introduce it, nearest first: its parents' labels, then its headings."""
         parents = [read_lead(parent).label or parent for parent in self.entry.parents]
         return [*(heading.title for heading in self.entry.headings), *parents][::-1]
 
@@ -163,6 +130,7 @@ class Reading:
 
     @cached_property
     def terms(self) -> frozenset[str]:
+        """The topic terms of its body."""
         return topic_terms(self.body)
 
     @cached_property
@@ -174,7 +142,7 @@ class Reading:
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        """What its nearest headings and its parents name."""
+        """The terms of what its nearest headings and its parents name."""
         return frozenset().union(*self._subjects)
 
     @cached_property
@@ -187,7 +155,7 @@ class Reading:
 
     @cached_property
     def scope(self) -> frozenset[str]:
-        """What its whole file is about, if it is a topic file."""
+        """The terms of what its whole file is about, if that is a topic file."""
         entry = self.entry
         is_general = entry.is_saved or posixpath.basename(entry.path).lower() in STABLE_NAMES
         if entry.file_kind == Kind.LOG or is_general:
@@ -205,7 +173,7 @@ class Reading:
 
     @cached_property
     def field(self) -> Field | None:
-        """Its label and value."""
+        """Its label and value, if it has the form `label: value`."""
         return read_field(self.entry, self.body)
 
     @cached_property
@@ -216,18 +184,26 @@ class Reading:
 
     @cached_property
     def liking(self) -> Assignment | None:
-        """How it plainly says that someone feels about something."""
+        """The like or dislike that it plainly states, if any."""
         liking = read_liking(self.body)
         return liking if liking and self.is_asserted and not self.entry.has_children else None
 
     @cached_property
     def wording(self) -> Wording:
-        """Equal for two entries that say the same in the same or nearly the same words."""
-        return _wording_of(self.entry, self.body, self.words)
+        """A form of its words that two entries share only if they say the same.
+
+        Sharing words proves nothing: "A replaced B" and "B replaced A" share all of theirs. So the words must
+        come in the same order, and only an opening phrase may move to the end.
+        """
+        if self.entry.shape == Shape.CODE:
+            return ("```", self.entry.text)
+        signs = [sign for sign in normalise(self.entry.text).split()[:1] if sign in "✅❌⏳☐"]
+        is_long = len(self.words) > _LONGEST_REWORDED or len(self.body) > _MOST_CHARACTERS
+        return (*signs, *(self.words if is_long else _canonical_words(self.body)))
 
     @cached_property
     def is_news(self) -> bool:
-        """Whether it says that something is other than it was."""
+        """Whether it says that something has changed."""
         return lexicon.NEWS.occurs_in(self.text) or bool(self.assignment and self.assignment.is_change)
 
     @cached_property
@@ -238,12 +214,6 @@ class Reading:
     def is_pending(self) -> bool:
         """Whether it is an open task, or prose that reads like one."""
         return self.task in (TaskState.OPEN, TaskState.INTENDED)
-
-    def dates(self, written: date) -> list["DateMention"]:
-        """The calendar dates in `text`. One with no year takes the year that puts it nearest to `written`."""
-        from memgit.language.dates import find_dates  # Seldom needed, and recall must start fast.
-
-        return find_dates(self.text, written)
 
     # Whether it asserts it.
 
@@ -257,29 +227,22 @@ class Reading:
         covered = (tuple(w for w in clause.words if w.is_content and w.is_denied) for clause in self.clauses)
         return [denial for denial in covered if denial]
 
-    @cached_property
-    def denied(self) -> frozenset[str]:
-        return keys(word for denial in self.denials for word in denial)
-
     @property
     def is_hedged(self) -> bool:
-        return any(sentence.is_hedged for sentence in self.sentences)
-
-    @property
-    def is_conditional(self) -> bool:
-        return lexicon.CONDITIONS.occurs_in(self.body)
+        return any(word.is_hedged for clause in self.clauses for word in clause.words)
 
     @cached_property
-    def tense(self) -> Tense:
-        """That of its first sentence."""
+    def is_past(self) -> bool:
+        """Whether its first sentence tells of something that happened."""
         opening = "".join(split_sentences(self.body)[:1])
-        if lexicon.PLANS.occurs_in(opening):
-            return Tense.FUTURE
-        return Tense.PAST if is_past_tense(opening) else Tense.PRESENT
+        return is_past_tense(opening) and not lexicon.PLANS.occurs_in(opening)
 
     @cached_property
     def is_asserted(self) -> bool:
-        """False for code, questions, plans, stopgaps, pasted chat, examples and what is struck through."""
+        """Whether it states a fact, unlike code, a question, a plan, a stopgap, an example or a paste.
+
+        What is struck through is not asserted either.
+        """
         return not (
             self.entry.shape == Shape.CODE
             or "~~" in self._written
@@ -293,4 +256,25 @@ class Reading:
         """Whether it tells of one moment, which nothing later makes untrue."""
         told = re.sub(r"\([^()]*\)", "", self.text)
         dated = _OPENS_WITH_A_DATE.match(told)
-        return _BYGONE.occurs_in(told) or bool(dated and (not dated[1] or dated[1].lower() in lexicon.MONTHS))
+        return _OF_THE_PAST.occurs_in(told) or bool(
+            dated and (not dated[1] or dated[1].lower() in lexicon.MONTHS)
+        )
+
+
+def _canonical_words(body: str) -> list[str]:
+    """Return the words of a short text, in a form that slight rewording does not change."""
+    text = without_accents(body)
+    if fronted := _FRONTED.fullmatch(text):  # "Before pushing, run the linter"
+        text = f"{fronted[2]} {fronted[1]}"
+    text = normalise(_LETTER_A.sub("a.name", text) if " A" in text else text)  # As in "plan A".
+    if "not" in text or "n't" in text:
+        text = _NEGATED_VERB.sub("not", text).replace("not always", "not-always")
+    return [_canonical_word(word) for word in text.split() if word not in _IGNORED_WORDS]
+
+
+@lru_cache(maxsize=1 << 16)
+def _canonical_word(word: str) -> str:
+    """Return `word` without its ending, unless that is one of the past tense."""
+    word = _SAID_ALIKE.get(word, word)
+    has_an_ending = word.isalpha() and word.endswith(("s", "ing", "e"))
+    return stem(word) if has_an_ending and not is_irregular(word) else word

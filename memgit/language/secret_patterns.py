@@ -7,9 +7,9 @@ and each pattern, compiled on first use and bounded in length, is tried only the
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.lazy import regex
@@ -55,92 +55,7 @@ _NAME = regex(r"""(?x)
 """)
 
 
-def vendor_tokens(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each token that its own shape gives away."""
-    # One byte a character, so that a plain search finds the words long enough to be tokens.
-    outline = text.encode("ascii", "replace").translate(_TOKEN_BYTES) + b" "
-    start = outline.find(_SHORTEST_TOKEN)
-    while start >= 0:
-        end = outline.find(b" ", start)
-        for match in re.compile(_VENDOR_TOKEN).finditer(text, start, end):
-            if match.lastindex and _is_random(match[0]) and not _is_placeholder(match[0]):
-                yield *match.span(), list(_VENDORS)[match.lastindex - 1]
-        start = outline.find(_SHORTEST_TOKEN, end)
-
-
-def _is_placeholder(value: str) -> bool:
-    return bool(_PLACEHOLDER.search(value))
-
-
-def is_dummy_password(value: str) -> bool:
-    """Whether it is what a tutorial would write, such as `testpass123`. Outside code it may be in use."""
-    words = lexicon.DUMMY_PASSWORDS.choice
-    return bool(re.fullmatch(rf"(?i)(?:{words}[-_]?){{1,3}}(?:1|123|1234|12345|123456|456)?!?", value))
-
-
-def _is_password(value: str) -> bool:
-    """Whether `value`, found after a word like "password", is one rather than the rest of a sentence."""
-    if len(value) < 6 or " " in value or _names_something(value):
-        return False
-    mixed = re.search(r"\d|\w[!@#$%^&*+?]+\w|[@#$%^&]", value)
-    passphrase = re.fullmatch(r"[^\W\d]{4,}(?:-[^\W\d]{4,}){2,}|(?:[A-Z][a-z]{2,}-?){3,}!?", value)
-    unpronounceable = re.search(r"[^\Waeiouy]{5}|[jqxz].*[jqxz]|q[^u]", value)
-    generated = unpronounceable and re.fullmatch(r"[A-Za-z]{12,}", value)
-    return bool(mixed or passphrase or generated)
-
-
-def _is_quoted_password(value: str) -> bool:
-    """The same for a value in quotes, where plain words are a password too."""
-    plain = re.fullmatch(r"[A-Za-z][a-z]{5,}(?:[A-Z][a-z]+)*!?|[a-z]{3,}(?: [a-z]{3,}){3,}", value)
-    describes = re.search(r"(?i)pass|secret|required|optional|hidden|unknown|keychain|vault", value)
-    is_public = describes or value in lexicon.STOCK_PASSWORDS
-    return _is_password(value) or bool(plain and not is_public and not _names_something(value))
-
-
-def is_generated_password(value: str) -> bool:
-    """Whether `value` is a password by its looks, with no label beside it."""
-    has_both_cases = value not in (value.lower(), value.upper())
-    return has_both_cases and _is_random(value) and not _names_something(value)
-
-
-def _is_key(value: str) -> bool:
-    """Whether `value`, found after a word like "token", is a machine-made credential."""
-    shaped = re.fullmatch(r"(?a)[\w+/=.:~-]{16,}", value)
-    public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*|(?:[a-z]+:){2}.*", value)
-    is_uuid = re.fullmatch(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value)
-    is_citation = re.fullmatch(r"[A-Z]?[a-z]{2,}[-_:]?(?:19|20)\d\d[-_:]?(?:[A-Z]?[a-z]+)?", value)
-    is_made = is_uuid or (_is_random(value) and not is_citation)
-    return bool(shaped and not public and is_made and not _names_something(value))
-
-
-def _names_something(value: str) -> bool:
-    return _is_placeholder(value) or bool(_NAME.search(value))
-
-
-def _is_random(value: str) -> bool:
-    """Names change between letters, digits and capitals seldom; random strings do all the time."""
-    for word in re.findall(r"[A-Za-z0-9]{8,}", value):
-        classes = [(letter.isdigit(), letter.isupper()) for letter in word]
-        changes = sum(before != after for before, after in pairwise(classes))
-        if len(word) >= 16 and any(map(str.isdigit, word)):
-            return True
-        if changes >= len(word) * (0.3 if any(map(str.isdigit, word)) else 0.45):
-            return True
-    return bool(re.search(r"[A-Z0-9]{20}", value))
-
-
-@dataclass(frozen=True)
-class _Form:
-    """One way to write a credential: `pattern` matches from a cue on, and `accepts` judges the match."""
-
-    kind: str
-    cues: Iterable[str]
-    pattern: str
-    accepts: Callable[[re.Match[str]], bool]
-    needs: Iterable[str] = ()
-    """If its cues are everyday words, one of these must be in the text too."""
-
-
+# The parts of a labelled credential.
 _VALUE = r"""(?: (?P<quote>[`"'“‘「]) (?P<quoted>[^\n`"'”’」]{4,200}) [`"'”’」]
              | (?P<bare>[!#-&(-_a-{}~À-ɏ]{4,200}+) )"""
 _GAP = r"[ \t]{0,8}+ (?:\r?\n[ \t]{0,8}+)?"
@@ -184,8 +99,111 @@ _PEM = r"""private\ key(?:\ block)?----- (?:\s|\\n){0,20}+ (?:[\w-]{1,20}:\ .{1,
         (?: (?:[\s>]|\\[rn]){1,20}+ (?:[a-z0-9+/=]{16,}+ | [a-z0-9+/=]++(?=\s*+-----|\\n)) )*+ )"""
 
 
+class Secret(NamedTuple):
+    """Where a credential stands in a text. It does not hold the value."""
+
+    start: int
+    end: int
+    kind: str
+
+
+class _Form(NamedTuple):
+    """One way to write a credential: `pattern` matches from a cue on, and `accepts` judges the match."""
+
+    kind: str
+    cues: Iterable[str]
+    pattern: str
+    accepts: Callable[[re.Match[str]], bool]
+    needs: Iterable[str] = ()
+    """If its cues are everyday words, one of these must be in the text too."""
+
+
+def vendor_tokens(text: str) -> Iterator[Secret]:
+    """Yield each token that has the shape of a known vendor's."""
+    # One byte a character, so that a plain search finds the words long enough to be tokens.
+    outline = text.encode("ascii", "replace").translate(_TOKEN_BYTES) + b" "
+    start = outline.find(_SHORTEST_TOKEN)
+    while start >= 0:
+        end = outline.find(b" ", start)
+        for match in re.compile(_VENDOR_TOKEN).finditer(text, start, end):
+            if match.lastindex and _is_random(match[0]) and not _is_placeholder(match[0]):
+                yield Secret(*match.span(), list(_VENDORS)[match.lastindex - 1])
+        start = outline.find(_SHORTEST_TOKEN, end)
+
+
+def is_dummy_password(value: str) -> bool:
+    """Whether `value` is what a tutorial would write, such as `testpass123`. Outside code it may be real."""
+    words = lexicon.DUMMY_PASSWORDS.choice
+    return bool(re.fullmatch(rf"(?i)(?:{words}[-_]?){{1,3}}(?:1|123|1234|12345|123456|456)?!?", value))
+
+
+def is_generated_password(value: str) -> bool:
+    """Whether `value` is a password by its looks, with no label beside it."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    return has_both_cases and _is_random(value) and not _names_something(value)
+
+
+def labelled_values(text: str) -> Iterator[Secret]:
+    """Yield each credential that a label announces, as in `Password: ...`."""
+    lowered = text.replace("İ", "i").lower()  # The one letter that grows in lower case.
+    for cue, forms in _forms_by_cue().items():
+        if cue in lowered:
+            for form in forms:
+                if not form.needs or any(word in lowered for word in form.needs):
+                    yield from _written_as(form, cue, text, lowered)
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.search(value))
+
+
+def _is_password(value: str) -> bool:
+    """Whether `value`, found after a word like "password", is one rather than the rest of a sentence."""
+    if len(value) < 6 or " " in value or _names_something(value):
+        return False
+    mixed = re.search(r"\d|\w[!@#$%^&*+?]+\w|[@#$%^&]", value)
+    passphrase = re.fullmatch(r"[^\W\d]{4,}(?:-[^\W\d]{4,}){2,}|(?:[A-Z][a-z]{2,}-?){3,}!?", value)
+    unpronounceable = re.search(r"[^\Waeiouy]{5}|[jqxz].*[jqxz]|q[^u]", value)
+    generated = unpronounceable and re.fullmatch(r"[A-Za-z]{12,}", value)
+    return bool(mixed or passphrase or generated)
+
+
+def _is_quoted_password(value: str) -> bool:
+    """Whether a value in quotes is a password. There, plain words are one too."""
+    plain = re.fullmatch(r"[A-Za-z][a-z]{5,}(?:[A-Z][a-z]+)*!?|[a-z]{3,}(?: [a-z]{3,}){3,}", value)
+    describes = re.search(r"(?i)pass|secret|required|optional|hidden|unknown|keychain|vault", value)
+    is_public = describes or value in lexicon.STOCK_PASSWORDS
+    return _is_password(value) or bool(plain and not is_public and not _names_something(value))
+
+
+def _is_key(value: str) -> bool:
+    """Whether `value`, found after a word like "token", is a machine-made credential."""
+    shaped = re.fullmatch(r"(?a)[\w+/=.:~-]{16,}", value)
+    public = re.fullmatch(r"0x[0-9a-fA-F]{40}|(?:pk_|AAAA[BC]3Nza|SHA256:).*|(?:[a-z]+:){2}.*", value)
+    is_uuid = re.fullmatch(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value)
+    is_citation = re.fullmatch(r"[A-Z]?[a-z]{2,}[-_:]?(?:19|20)\d\d[-_:]?(?:[A-Z]?[a-z]+)?", value)
+    is_made = is_uuid or (_is_random(value) and not is_citation)
+    return bool(shaped and not public and is_made and not _names_something(value))
+
+
+def _names_something(value: str) -> bool:
+    return _is_placeholder(value) or bool(_NAME.search(value))
+
+
+def _is_random(value: str) -> bool:
+    """Whether `value` switches between letters, digits and capitals as often as random strings do."""
+    for word in re.findall(r"[A-Za-z0-9]{8,}", value):
+        classes = [(letter.isdigit(), letter.isupper()) for letter in word]
+        changes = sum(before != after for before, after in pairwise(classes))
+        if len(word) >= 16 and any(map(str.isdigit, word)):
+            return True
+        if changes >= len(word) * (0.3 if any(map(str.isdigit, word)) else 0.45):
+            return True
+    return bool(re.search(r"[A-Z0-9]{20}", value))
+
+
 def _value_span(match: re.Match[str]) -> tuple[int, int]:
-    """The span of the value, without the sentence's punctuation after it."""
+    """Return the span of the match's value, without the sentence's punctuation after it."""
     if match.groupdict().get("quoted"):
         return match.span("quoted")
     return match.start("bare"), match.start("bare") + len(match["bare"].removesuffix("**").rstrip(".,;:)]"))
@@ -207,7 +225,7 @@ def _gives_password(match: re.Match[str]) -> bool:
 
 
 def _gives_lone_password(match: re.Match[str]) -> bool:
-    """With no "is" or colon to announce it, a password must mix letters and digits."""
+    """Whether a value with no "is" or colon before it is a password. It must mix letters and digits."""
     value = _value_text(match)
     return _is_password(value) and not value.isdigit() and any(map(str.isdigit, value))
 
@@ -236,11 +254,10 @@ def _is_real(match: re.Match[str]) -> bool:
 
 
 def _gives_url_password(match: re.Match[str]) -> bool:
-    """A service on this machine, or in a container beside it, may well have the login that it came with."""
+    """Whether a URL's password is real. The stock login of a service on this machine is not."""
     password, host = _value_text(match), match["host"].rstrip(".")
-    is_stock = password in lexicon.STOCK_PASSWORDS or (
-        password == match["user"] and not _is_password(password)
-    )
+    is_the_name = password == match["user"] and not _is_password(password)
+    is_stock = is_the_name or password in lexicon.STOCK_PASSWORDS
     is_local = _THIS_MACHINE.fullmatch(host) or host in lexicon.STOCK_PASSWORDS
     return _is_real(match) and not (is_stock and is_local)
 
@@ -250,7 +267,7 @@ def _gives_announced_password(match: re.Match[str]) -> bool:
 
 
 def _gives_login(match: re.Match[str]) -> bool:
-    """`team/billing-v2` and `host:8080` are no logins."""
+    """Whether the match is a name and a password, unlike `team/billing-v2` or `host:8080`."""
     if re.fullmatch(r"[a-z]+(?:[-_][a-z0-9]+)+|\S*[/@]\S*\.\S*", _value_text(match)):
         return False
     return _gives_lone_password(match) or bool(match["quoted"] and _is_quoted_password(_value_text(match)))
@@ -261,39 +278,50 @@ def _gives_announced_login(match: re.Match[str]) -> bool:
 
 
 def _gives_password_of_user(match: re.Match[str]) -> bool:
-    """Whether a user's name stands just before it, on its line or the one above."""
+    """Whether the match is a password, with a user's name just before it on its line or the one above."""
     before = match.string[max(0, match.start() - 100) : match.start()]
-    user = (
-        rf"""(?<![a-z]){lexicon.USER_LABELS.choice}[*_]*(?:\ |\ ?(?:::|[:：=は])[*_]*\ ?)\S+\W*(?:and\ )?\Z"""
-    )
+    label = lexicon.USER_LABELS.choice
+    user = rf"""(?<![a-z]){label}[*_]*(?:\ |\ ?(?:::|[:：=は])[*_]*\ ?)\S+\W*(?:and\ )?\Z"""
     gives = _gives_announced_password if match["quoted"] else _gives_password
     return gives(match) and bool(re.search(user, before, re.IGNORECASE))
 
 
-def _label(words: Iterable[str]) -> str:
-    """A pattern for any of `words`. A short one must begin a word, or `pw` would be found in `upward`."""
-    return "|".join(
-        "(?<![a-z])" * (word.isascii() and len(word) < _SHORTEST_SUFFIX) + re.escape(word)
-        for word in sorted(words, key=len, reverse=True)
-    )
+def _written_as(form: _Form, cue: str, text: str, lowered: str) -> Iterator[Secret]:
+    """Yield the credentials that have `form` at an occurrence of `cue`."""
+    pattern = _compiled(form.pattern)
+    position = lowered.find(cue)
+    while position >= 0:
+        match = pattern.match(text, position)
+        if match and form.accepts(match):
+            yield Secret(*_value_span(match), form.kind)
+        position = lowered.find(cue, position + 1)
 
 
-def _cues(words: Iterable[str]) -> list[str]:
-    """Those of `words` that no other one begins, since each costs a pass over the text."""
-    listed = set(words)
-    return sorted(word for word in listed if not any(word[:n] in listed for n in range(1, len(word))))
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+
+
+@cache
+def _forms_by_cue() -> dict[str, list[_Form]]:
+    forms = defaultdict(list)
+    for form in _forms():
+        for cue in form.cues:
+            forms[cue].append(form)
+    return forms
 
 
 def _forms() -> tuple[_Form, ...]:
-    password = rf"(?:{_label(lexicon.PASSWORD_LABELS)} | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]))"
+    password = rf"(?:{_any_label(lexicon.PASSWORD_LABELS)} | (?<![a-z])(?<![a-z]\ )pass(?=\**[:=]))"
     key = rf"(?:{lexicon.KEY_LABELS.choice} | (?<=:\ )basic)"
-    login = rf"(?:{_label(lexicon.LOGIN_LABELS)})(?![a-z])"
+    login = rf"(?:{_any_label(lexicon.LOGIN_LABELS)})(?![a-z])"
     passwords, logins = _cues([*lexicon.PASSWORD_LABELS, "pass"]), _cues(lexicon.LOGIN_LABELS)
     keys = _cues([*lexicon.KEY_LABELS, "basic "])
     was_set = rf"""(?:set|chang|updat|rotat)\w{{0,3}}\ (?:[\w'’-]+\ ){{0,4}}{password}
         (?:\ (?:for|of|on)\ [^\n:=,;|]{{1,50}}?)?\ (?:back\ )?to\ (?:\*\*)?{_VALUE}"""
     used_as = rf"use\ {_VALUE}\ (?:as|for)\ (?:\w+\ ){{0,4}}password"
-    pair = f"(?:{login}|{_label(lexicon.ACCOUNT_LABELS)}|{password}|(?<=/)pass) {_LINK} {_NAME_AND} {_VALUE}"
+    account = _any_label(lexicon.ACCOUNT_LABELS)
+    pair = f"(?:{login}|{account}|{password}|(?<=/)pass) {_LINK} {_NAME_AND} {_VALUE}"
     pin = rf"""(?<![a-z])(?-i:PIN)(?:\ code|\ number|码|コード)? {_LINK}
         [`"']? (?P<bare>\d{{4,8}}) (?![\w-]|\.\d)"""
     return (
@@ -308,7 +336,7 @@ def _forms() -> tuple[_Form, ...]:
         _Form(
             "password",
             ["pass", "p:", "p=", "パス"],
-            f"(?:{_label(lexicon.SHORT_PASSWORD_LABELS)}) {_LINK} {_VALUE}",
+            f"(?:{_any_label(lexicon.SHORT_PASSWORD_LABELS)}) {_LINK} {_VALUE}",
             _gives_password_of_user,
         ),
         _Form("password", logins, rf"""{login} [^\n/]{{0,50}}? [\w`"'*]\ [/／]\ {_VALUE}""", _gives_login),
@@ -319,35 +347,15 @@ def _forms() -> tuple[_Form, ...]:
     )
 
 
-@cache
-def _forms_by_cue() -> dict[str, list[_Form]]:
-    forms = defaultdict(list)
-    for form in _forms():
-        for cue in form.cues:
-            forms[cue].append(form)
-    return forms
+def _any_label(words: Iterable[str]) -> str:
+    """Return a pattern for any of `words`. A short one must begin a word, or `upward` would hold `pw`."""
+    return "|".join(
+        "(?<![a-z])" * (word.isascii() and len(word) < _SHORTEST_SUFFIX) + re.escape(word)
+        for word in sorted(words, key=len, reverse=True)
+    )
 
 
-def labelled_values(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each."""
-    lowered = text.replace("İ", "i").lower()  # The one letter that grows in lower case.
-    for cue, forms in _forms_by_cue().items():
-        if cue in lowered:
-            for form in forms:
-                if not form.needs or any(word in lowered for word in form.needs):
-                    yield from _written_as(form, cue, text, lowered)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
-
-
-def _written_as(form: _Form, cue: str, text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
-    pattern = _compiled(form.pattern)
-    position = lowered.find(cue)
-    while position >= 0:
-        match = pattern.match(text, position)
-        if match and form.accepts(match):
-            yield *_value_span(match), form.kind
-        position = lowered.find(cue, position + 1)
+def _cues(words: Iterable[str]) -> list[str]:
+    """Return those of `words` that no other one begins, since each cue costs a pass over the text."""
+    listed = set(words)
+    return sorted(word for word in listed if not any(word[:n] in listed for n in range(1, len(word))))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from memgit.language import lexicon
 from memgit.language.secret_patterns import (
+    Secret,
     is_dummy_password,
     is_generated_password,
     labelled_values,
@@ -20,69 +20,12 @@ REDACTED = "[secret]"
 _CODE_BLOCK = regex(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+\1|\Z)")
 
 
-@dataclass(frozen=True, order=True)
-class Secret:
-    """Where a credential stands in a text. It does not hold the value."""
-
-    start: int
-    end: int
-    kind: str
-
-
-def find_secrets(text: str) -> list[Secret]:
-    """The credentials in `text`, in order and without overlaps."""
-    secrets: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda found: found.start):
-        if not secrets or secret.start >= secrets[-1].end:
-            secrets.append(secret)
-        elif secret.end > secrets[-1].end:
-            secrets[-1] = Secret(secrets[-1].start, secret.end, secrets[-1].kind)
-    return secrets
-
-
-def has_secret(text: str) -> bool:
-    return any(_candidates(text))
-
-
-def redact(text: str) -> str:
-    """`text` with each credential replaced by `[secret]`, and as many lines as before."""
-    pieces, position = [], 0
-    for secret in find_secrets(text):
-        line_ends = re.findall(r"\r\n?|\n", text[secret.start : secret.end])
-        pieces += [text[position : secret.start], REDACTED, *line_ends]
-        position = secret.end
-    return "".join([*pieces, text[position:]])
-
-
-def _candidates(text: str) -> Iterator[Secret]:
-    for search in (vendor_tokens, labelled_values, _listed_passwords, _table_values):
-        secrets = (Secret(*found) for found in search(text))
-        yield from (secret for secret in secrets if not _is_an_example(secret, text))
-
-
-def _is_an_example(secret: Secret, text: str) -> bool:
-    """Whether it is a dummy password within code. One that a block holds alone is there to be copied."""
-    if secret.kind != "password" or not is_dummy_password(text[secret.start : secret.end]):
-        return False
-    is_alone = not text[: secret.start].rpartition("\n")[2].strip()
-    return not is_alone and any(b.start() < secret.start < b.end() for b in _CODE_BLOCK.finditer(text))
-
-
 _LABEL_END = regex(r"[:：][*_]{0,2}[ \t]{0,8}\r?\n(?=[ \t]{0,16}[-*+] )")
 _ITEMS = regex(r"([ \t]*+)[-*+] .*+(?:\n\1[ \t]*+[-*+] .*+){0,20}")
 _PAIR = regex(r"""(?x) (?<![^\s`(]) [\w.@+-]{1,64}+ (?<!\.com|\.org|\.net) (?<!\.io) `?\ ?/\ ?`?
     ([^\s/`,;()]{8,64}+) (?!/)""")
 _LONGEST_LIST_LABEL = 60
 _LIST_LABELS = lexicon.LOGIN_LABELS | lexicon.PASSWORD_LABELS
-
-
-def _listed_passwords(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each."""
-    for end in _LABEL_END.finditer(text):
-        label = text[max(0, end.start() - _LONGEST_LIST_LABEL) : end.start()].rpartition("\n")[2]
-        if _LIST_LABELS.occurs_in(re.sub("[-_]", " ", label)) and (items := _ITEMS.match(text, end.end())):
-            pairs = _PAIR.finditer(text, *items.span())
-            yield from ((*pair.span(1), "password") for pair in pairs if is_generated_password(pair[1]))
 
 
 _TABLE_RULE = regex(r"[ \t>|:]*+-[- \t:]*+\|[- \t|:]*+")
@@ -97,23 +40,71 @@ class _Cell(NamedTuple):
     text: str
 
 
-def _table_values(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and kind of each."""
+def find_secrets(text: str) -> list[Secret]:
+    """Return the credentials in `text`, in order and without overlaps."""
+    secrets: list[Secret] = []
+    for secret in sorted(_candidates(text), key=lambda found: found.start):
+        if not secrets or secret.start >= secrets[-1].end:
+            secrets.append(secret)
+        elif secret.end > secrets[-1].end:
+            secrets[-1] = secrets[-1]._replace(end=secret.end)
+    return secrets
+
+
+def has_secret(text: str) -> bool:
+    return any(_candidates(text))
+
+
+def redact(text: str) -> str:
+    """Return `text` with each credential replaced by `[secret]`, and with as many lines as before."""
+    pieces, position = [], 0
+    for secret in find_secrets(text):
+        line_ends = re.findall(r"\r\n?|\n", text[secret.start : secret.end])
+        pieces += [text[position : secret.start], REDACTED, *line_ends]
+        position = secret.end
+    return "".join([*pieces, text[position:]])
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    for search in (vendor_tokens, labelled_values, _listed_passwords, _table_values):
+        yield from (secret for secret in search(text) if not _is_an_example(secret, text))
+
+
+def _is_an_example(secret: Secret, text: str) -> bool:
+    """Whether it is a dummy password within code. One that a block holds alone is there to be copied."""
+    if secret.kind != "password" or not is_dummy_password(text[secret.start : secret.end]):
+        return False
+    is_alone = not text[: secret.start].rpartition("\n")[2].strip()
+    return not is_alone and any(b.start() < secret.start < b.end() for b in _CODE_BLOCK.finditer(text))
+
+
+def _listed_passwords(text: str) -> Iterator[Secret]:
+    """Yield the passwords in a list of logins, whose label stands once above all its items."""
+    for end in _LABEL_END.finditer(text):
+        label = text[max(0, end.start() - _LONGEST_LIST_LABEL) : end.start()].rpartition("\n")[2]
+        if _LIST_LABELS.occurs_in(re.sub("[-_]", " ", label)) and (items := _ITEMS.match(text, end.end())):
+            for pair in _PAIR.finditer(text, *items.span()):
+                if is_generated_password(pair[1]):
+                    yield Secret(*pair.span(1), "password")
+
+
+def _table_values(text: str) -> Iterator[Secret]:
+    """Yield the credentials in tables, whose label heads their column or opens their row."""
     for header, *rows in _tables(text):
         for row in rows:
             for column, cell in enumerate(row):
-                labels = [_column_label(header, column), *([row[0].text] if column > 1 else [])]
-                for label in labels:
-                    yield from _cell_values(label, cell)
+                yield from _cell_values(_column_label(header, column), cell)
+                if column > 1:
+                    yield from _cell_values(row[0].text, cell)
 
 
-def _cell_values(label: str, cell: _Cell) -> Iterator[tuple[int, int, str]]:
-    """What the cell would give away if it were written after its label."""
+def _cell_values(label: str, cell: _Cell) -> Iterator[Secret]:
+    """Yield the credentials that the cell would show if it were written after `label`."""
     if len(label) <= _LONGEST_CELL_LABEL and _may_name_a_credential(label):
         lead = f"{label}: "
         for start, end, kind in labelled_values(lead + cell.text):
             if start >= len(lead):
-                yield cell.start + start - len(lead), cell.start + end - len(lead), kind
+                yield Secret(cell.start + start - len(lead), cell.start + end - len(lead), kind)
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +114,7 @@ def _may_name_a_credential(label: str) -> bool:
 
 
 def _column_label(header: list[_Cell], column: int) -> str:
-    """`Pass` is a password beside a column of users, and otherwise a test's result."""
+    """Return a column's label. `Pass` means a password beside a column of users, and else a test's result."""
     label = header[column].text if column < len(header) else ""
     is_short = label.strip("*_").lower() in lexicon.SHORT_PASSWORD_LABELS
     has_users = is_short and any(lexicon.USER_LABELS.occurs_in(cell.text) for cell in header)
@@ -131,7 +122,7 @@ def _column_label(header: list[_Cell], column: int) -> str:
 
 
 def _tables(text: str) -> Iterator[list[list[_Cell]]]:
-    """The rows of each, its header first."""
+    """Yield the rows of each table, its header first."""
     for block in _LINES_WITH_BARS.finditer(text) if "|" in text else ():
         lines = [*_LINE.finditer(text, *block.span())]
         rule = next((n for n, line in enumerate(lines) if n and _TABLE_RULE.fullmatch(line[0])), None)

@@ -1,16 +1,15 @@
 """Which entries can go stale: tasks, statuses, versions and counts, unless they are put off or closed."""
 
-import calendar
 import posixpath
 import re
 from collections.abc import Iterator
 from datetime import date
 
 from memgit.language import lexicon
-from memgit.language.dates import find_times, is_settled
+from memgit.language.dates import end_of_month, find_times, is_settled
 from memgit.language.genre import describes_a_file, is_standing_rule
 from memgit.language.prose import clause_around, is_past_tense, plain
-from memgit.language.reading import Reading, Tense
+from memgit.language.reading import Reading
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
@@ -27,15 +26,24 @@ _COUNT = regex(
     r"""(?ix) (?<![\w.:/-]) \d[\d,.]{0,15}k?\+?\ (?:(?P<first>[a-z]+)\ )?(?P<noun>[a-z]+)\b
     | \b(?:count|total|balance|headcount|coverage)(?::|\ is)\ \W?\d"""
 )
+_STALLED = regex(r"(?i)\b(?:is|are|still) (?:pending|blocked|paused|on hold|down|broken|waiting)\b")
 _UNSETTLED = lexicon.PENDING | lexicon.INACTIVE
 _LIVE = _UNSETTLED | lexicon.ACTIVE
 _FIXED = lexicon.CONDITIONS | lexicon.MONTHS | lexicon.STANDING
 _MOST_WORDS = 30
-"""In a longer entry, a passing value is a detail, and the rest may well hold."""
+"""In a longer entry, a changeable value is a detail, and the rest may well hold."""
+
+
+_MONTH_NAME = regex(r"\b[A-Z][a-zà-ÿ]{2,8}\b(?!\.?,? ?\d)|\b[a-zà-ÿ]{4,10}\b(?!,? \d)")
+_MONTH_NUMBER = regex(r"(?<![\d/.-])(1[0-2]|0?[1-9]) ?(?:[月월](?! ?\d)|/[0-3]?\d(?![\d/]))")
+_QUARTER = regex(r"\bQ([1-4])\b(?! \d{4})")
+_YEAR = regex(r"(?<![\w.:#/-])20\d\d(?![\w.:-])")
+_MONTHS_JUST_GONE = 2
+"""A month with no year lies ahead, unless it is among the last so many."""
 
 
 def is_task_or_status(entry: Entry) -> bool:
-    """Whether an operational entry is a task or a status. A task file also holds notes, links and lessons."""
+    """Whether an operational entry is a task or a status, rather than a note, a link or a lesson."""
     if is_task(entry.text):
         return True
     reading = Reading(entry)
@@ -49,11 +57,14 @@ def is_task_or_status(entry: Entry) -> bool:
         return True
     if reading.field:
         return is_listed and _UNSETTLED.occurs_in(reading.field.value)
-    return (is_listed or reading.is_pending) and reading.tense != Tense.PAST and not is_standing_rule(entry)
+    return (is_listed or reading.is_pending) and not reading.is_past and not is_standing_rule(entry)
 
 
 def changeable_value(entry: Entry) -> str | None:
-    """Which kind of passing value the entry is about, if any. A rule or a past event does not pass."""
+    """Return "status", "version" or "count" if the entry is about such a value, which time may change.
+
+    A rule or a past event has none.
+    """
     reading = Reading(entry)
     if word_count(reading.words) > _MOST_WORDS or lexicon.COMMANDS.opens(reading.body) or reading.is_history:
         return None
@@ -66,31 +77,6 @@ def changeable_value(entry: Entry) -> str | None:
             if not (_FIXED.occurs_in(f"{before} {found[0]} {after[:12]}") or is_past_tense(before)):
                 return kind
     return None
-
-
-def _is_a_status(reading: Reading) -> bool:
-    prose = re.sub(r'`[^`]*`|"[^"]*"', "", reading.entry.text)  # A quoted state is named, not reported.
-    if _FIXED.occurs_in(prose.partition(",")[0]) or describes_a_file(reading.entry):
-        return False
-    if reading.field and reading.field.name.lower() in lexicon.STATUS_LABELS:
-        return _LIVE.occurs_in(prose)
-    stalled = re.search(
-        r"(?i)\b(?:is|are|still) (pending|blocked|paused|on hold|down|broken|waiting)\b", prose
-    )
-    return bool(stalled) or lexicon.FOR_THE_MOMENT.occurs_in(prose)
-
-
-def _counts_what_changes(found: re.Match[str]) -> bool:
-    words = [word.lower() for word in (found["first"], found["noun"]) if word]
-    return not words or any(word in lexicon.COUNTED or word[:-1] in lexicon.COUNTED for word in words)
-
-
-_MONTH_NAME = regex(r"\b[A-Z][a-zà-ÿ]{2,8}\b(?!\.?,? ?\d)|\b[a-zà-ÿ]{4,10}\b(?!,? \d)")
-_MONTH_NUMBER = regex(r"(?<![\d/.-])(1[0-2]|0?[1-9]) ?(?:[月월](?! ?\d)|/[0-3]?\d(?![\d/]))")
-_QUARTER = regex(r"\bQ([1-4])\b(?! \d{4})")
-_YEAR = regex(r"(?<![\w.:#/-])20\d\d(?![\w.:-])")
-_MONTHS_JUST_GONE = 2
-"""A month with no year lies ahead, unless it is among the last so many."""
 
 
 def is_scheduled_later(entry: Entry, written: date, today: date) -> bool:
@@ -114,7 +100,7 @@ def is_only_a_goal(entry: Entry) -> bool:
 
 
 def is_put_off(entry: Entry) -> bool:
-    """Whether it says itself that it is not for now."""
+    """Whether the entry itself says that it is not for now."""
     return lexicon.PUT_OFF.occurs_in(entry.text)
 
 
@@ -126,8 +112,22 @@ def is_closed(entry: Entry, document: Document) -> bool:
     return any(map(is_settled, (*entry.context, *below, *statuses)))
 
 
+def _is_a_status(reading: Reading) -> bool:
+    prose = re.sub(r'`[^`]*`|"[^"]*"', "", reading.entry.text)  # A quoted state is named, not reported.
+    if _FIXED.occurs_in(prose.partition(",")[0]) or describes_a_file(reading.entry):
+        return False
+    if reading.field and reading.field.name.lower() in lexicon.STATUS_LABELS:
+        return _LIVE.occurs_in(prose)
+    return bool(_STALLED.search(prose)) or lexicon.FOR_THE_MOMENT.occurs_in(prose)
+
+
+def _counts_what_changes(found: re.Match[str]) -> bool:
+    words = [word.lower() for word in (found["first"], found["noun"]) if word]
+    return not words or any(word in lexicon.COUNTED or word[:-1] in lexicon.COUNTED for word in words)
+
+
 def _days_named(text: str, written: date) -> Iterator[date]:
-    """The last day of each time that `text` may name, and the first of each year."""
+    """Yield the last day of each time that `text` may name, and the first day of each later year."""
     yield from (mention.date for mention in find_times(text, written))
     yield from (date(int(year), 1, 1) for year in _YEAR.findall(text) if int(year) > written.year)
     names = {word.lower() for word in _MONTH_NAME.findall(text)}
@@ -137,4 +137,4 @@ def _days_named(text: str, written: date) -> Iterator[date]:
     for month in months:
         ahead = (month - written.month + _MONTHS_JUST_GONE) % 12 - _MONTHS_JUST_GONE
         year = written.year + (written.month - 1 + ahead) // 12
-        yield date(year, month, calendar.monthrange(year, month)[1])
+        yield end_of_month(year, month)

@@ -25,22 +25,25 @@ class TaskState(Enum):
 
 
 def task_state(entry: Entry, body: str, *, has_label: bool) -> TaskState | None:
-    """`body` is the entry's plain text. A task file also holds notes and links, which are not tasks."""
+    """Return the entry's state as a task, or None if it is no task. `body` is its plain text.
+
+    A task file also holds notes and links, which are not tasks.
+    """
     if is_finished(entry):
         return TaskState.DONE
     is_intended = without_intention(body) != body
     if entry.kind == Kind.OPERATIONAL and entry.shape == Shape.ITEM:
         is_listed = not entry.context[1:] or is_status_heading(entry.context[-1])
         is_a_note = has_label or is_under_done_heading(entry) or entry.text[0] in "[`"
-        is_a_deed = is_past_tense("".join(body.split()[:1]))
-        if is_task(entry.text) or is_intended or (is_listed and not (is_a_note or is_a_deed)):
+        is_past = is_past_tense("".join(body.split()[:1]))
+        if is_task(entry.text) or is_intended or (is_listed and not (is_a_note or is_past)):
             return TaskState.OPEN
     ending = " ".join(body.split()[-2:])
     return TaskState.INTENDED if is_intended or lexicon.PENDING.occurs_in(ending) else None
 
 
 def is_finished(entry: Entry) -> bool:
-    """Whether it is marked as done."""
+    """Whether the entry is marked as done."""
     text = without_markup(entry.text)
     return entry.shape != Shape.CODE and not text.startswith("[ ]") and bool(_FINISHED.match(text))
 
@@ -50,12 +53,12 @@ def is_under_done_heading(entry: Entry) -> bool:
 
 
 def is_done_heading(title: str) -> bool:
-    """A tick alone means "works" as often as "done"."""
+    """Whether a title lists what is done. A tick alone does not: it means "works" as often."""
     return lexicon.DONE.occurs_in(re.sub("[✅✔✓☑]", "", title)) or "what works" in title.lower()
 
 
 def without_intention(body: str) -> str:
-    """What is to be done: "renew the lease", of "Noor asked me to renew the lease"."""
+    """Return only what is to be done: "renew the lease" for "Noor asked me to renew the lease"."""
     if body.lower().startswith("next: "):
         return body[len("next: ") :]
     found = lexicon.INTENTIONS.occurs_in(body) and lexicon.INTENTIONS.pattern.search(body)

@@ -25,31 +25,52 @@ _stemmers = threading.local()
 
 
 def terms(text: str) -> list[str]:
-    """The content words of `text`, in order."""
+    """Return the stemmed content words of `text`, in order."""
     return [term for chunk in text.split() for term in _analyse(chunk)[0]]
 
 
 def extra_terms(text: str) -> list[str]:
-    """Terms that sharpen a match without being needed for one: whole paths, camelCase parts, bigrams."""
+    """Return terms that sharpen a match but are not needed for one: paths, camelCase parts, bigrams."""
     return [term for chunk in text.split() for term in _analyse(chunk)[1]]
 
 
 def topic_terms(text: str) -> frozenset[str]:
-    """Terms with the drift between labels taken out: `Primary model` is `Default model`."""
+    """Return the terms of `text` with synonyms made one, so that `Primary model` is `Default model`."""
     found = terms(text)
     return frozenset(map(_synonyms().get, found, found)) - {"current"}
 
 
 def topic_term(term: str) -> str:
+    """Return the one term that stands for `term` and its synonyms."""
     return _synonyms().get(term, term)
 
 
 @cache
 def stems(words: WordList) -> frozenset[str]:
-    """The terms that a list's single words make."""
+    """Return the terms that a list's single words make."""
     single = [word for word in words if " " not in word]
     characters = (character for word in single if is_cjk(word[0]) for character in word)
     return frozenset(map(stem, single)).union(characters)
+
+
+def is_irregular(word: str) -> bool:
+    """Whether a lower-case word is an irregular form of another, as `went` is of `go`."""
+    return lexicon.IRREGULAR_FORMS.first_forms.get(word, word) != word
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """Return the stem of a word, which must be in lower case."""
+    if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
+        _stemmers.english = Stemmer.Stemmer("english")
+    return str(_stemmers.english.stemWord(lexicon.IRREGULAR_FORMS.first_forms.get(word, word)))
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
 
 
 @cache
@@ -62,19 +83,11 @@ def _unspaced_stop_words() -> re.Pattern[str]:
     return re.compile(lexicon.UNSPACED_STOP_WORDS.choice)
 
 
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """`word` must be in lower case."""
-    if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
-        _stemmers.english = Stemmer.Stemmer("english")
-    return str(_stemmers.english.stemWord(lexicon.IRREGULAR_FORMS.first_forms.get(word, word)))
-
-
 @lru_cache(maxsize=1 << 17)
 def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if (
-        chunk.isascii() and chunk.isalpha() and chunk[1:].islower() and len(chunk) <= _LONGEST_TERM
-    ):  # Most are.
+    """Return the terms and the extra terms of a run of characters without spaces."""
+    # Most chunks are one plain word.
+    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower() and len(chunk) <= _LONGEST_TERM:
         return () if chunk.lower() in _STOP_WORDS else (stem(chunk.lower()),), ()
     chunk = _CONTRACTION.sub("", chunk.replace("\\n", " "))
     words = _ASCII_WORD.findall(chunk) if chunk.isascii() else _unicode_words(chunk)
@@ -90,16 +103,11 @@ def _analyse(chunk: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
             if word[1:] != lower[1:] and word.isascii() and len(parts := _CAMEL_PART.findall(word)) > 1:
                 extra += (stem(part.lower()) for part in parts if part.lower() not in _STOP_WORDS)
     main += (sign for name, sign in (("c++", "cpp"), ("c#", "csharp")) if name in chunk.lower())
-    return tuple(t for t in main if len(t) <= _LONGEST_TERM), tuple(
-        t for t in extra if len(t) <= _LONGEST_TERM
-    )
+    return _without_overlong(main), _without_overlong(extra)
 
 
-def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", unaccented).translate(_UNDECOMPOSED)
+def _without_overlong(found: list[str]) -> tuple[str, ...]:
+    return tuple(term for term in found if len(term) <= _LONGEST_TERM)
 
 
 def _unicode_words(chunk: str) -> list[str]:

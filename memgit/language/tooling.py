@@ -11,7 +11,7 @@ from memgit.lazy import regex
 Version = tuple[int, ...]
 
 MANAGERS = (("npm", "pnpm", "yarn", "bun"), ("uv", "poetry", "pdm", "pipenv"))
-"""A project uses one of each group."""
+"""The package managers, in groups of which a project uses one each."""
 
 _RUNTIMES = {
     "node": r"(?i)node(?:\.?js)? (?:[89]|[1-9]\d)\b",
@@ -58,7 +58,7 @@ class StatedVersion(NamedTuple):
     version: Version
     is_minimum: bool
     is_alone: bool
-    """False for the first of a list or a range."""
+    """Whether it stands alone, and does not open a list or a range."""
 
 
 class VersionRange(NamedTuple):
@@ -72,35 +72,20 @@ class VersionRange(NamedTuple):
         return self.least == self.most
 
     def holds(self, version: Version) -> bool:
-        """Whether it allows some version that starts so."""
+        """Whether it allows some version that starts with `version`."""
         places = min(len(version), len(self.least))
         return version[:places] >= self.least[:places] and version[: len(self.most)] <= self.most
 
 
 def ranges_in(notation: str) -> list[VersionRange]:
-    """Reads the notations of npm, Cargo, Poetry and PEP 440. It gives none for `latest` or a URL."""
+    """Parse a version range of npm, Cargo, Poetry or PEP 440. `latest` or a URL gives none."""
     if not re.match(r"[\s\^~<>=!v]*\d", notation):
         return []
     return [_range_in(re.sub(" - ", " <=", re.sub(r"^(?=.* - )", ">=", one))) for one in notation.split("||")]
 
 
-def _range_in(notation: str) -> VersionRange:
-    least: Version = ()
-    most: Version = ()
-    for sign, number in _BOUND.findall(notation):
-        version = _numbers(number)
-        if sign.startswith("<"):
-            places = _numbers(re.sub(r"(?:\.0)+$", "", number))
-            most = version if "=" in sign else (*places[:-1], places[-1] - 1)
-        elif sign != "!=":
-            significant = next((n for n, part in enumerate(version, 1) if part), len(version))
-            fixed = {"^": significant, "~": 2, "~=": len(version) - 1}.get(sign, len(version))
-            least, most = version, most if sign.startswith(">") else version[:fixed]
-    return VersionRange(least, most)
-
-
 def find_versions(text: str) -> Iterator[StatedVersion]:
-    """Each name with a version that is said to be the one in use. Most names will be of no package."""
+    """Yield each name that is given a version as the one in use. Most will be no package's name."""
     text = blanked(r"\w+://\S+", without_asides(text))
     for found in _VERSIONED.finditer(text) if re.search(r"\d", text) else ():
         name, number, following = found["name"], found["number"], text[found.end() :]
@@ -120,7 +105,7 @@ def find_versions(text: str) -> Iterator[StatedVersion]:
 
 
 def find_managers(text: str) -> Iterator[Reference]:
-    """Each package manager that the text runs or chooses. `via` is the subcommand, if it runs one."""
+    """Yield each package manager that the text runs or chooses. `via` is the subcommand, if any."""
     text = without_asides(text)
     prose = without_code(text)
     commands = [found for found in _MANAGER_COMMAND.finditer(text) if prose[found.start()] == " "]
@@ -131,9 +116,10 @@ def find_managers(text: str) -> Iterator[Reference]:
 
 
 def find_packages(text: str) -> Iterator[Reference]:
-    """The words that may name a package: code spans, and what has a capital or a hyphen within a sentence.
+    """Yield the words that may name a package: code spans, and words with a capital or a hyphen.
 
-    Beside an address, a plain name is mostly that of a product to read about.
+    The capital that opens a sentence does not count. Nor does a plain name beside an address, which is mostly
+    that of a product to read about.
     """
     text = without_asides(text)
     prose = without_code(text)
@@ -147,13 +133,13 @@ def find_packages(text: str) -> Iterator[Reference]:
 
 
 def find_defaults(text: str) -> Iterator[tuple[Reference, str]]:
-    """Each setting that is given a default, with that value. The reference spans the value."""
+    """Yield each setting that is given a default, with that value. The reference spans the value."""
     for found in _DEFAULT.finditer(without_asides(text)) if "efault" in text else ():
         yield Reference(*found.span(2), Target.DEFAULT, found[1]), found[2]
 
 
 def literal_value(written: str) -> str | float | None:
-    """The same for each way of writing one value. None for what is no literal."""
+    """Return the value of a literal, however it is written. None if it is no literal."""
     if not re.fullmatch(_LITERAL, written):
         return None
     text = written.strip("'\"").lower()
@@ -161,27 +147,42 @@ def literal_value(written: str) -> str | float | None:
 
 
 def names_a_tool(text: str) -> bool:
-    """Whether it has the name of a runtime or a package manager."""
+    """Whether `text` has the name of a runtime or a package manager."""
     return bool(re.search(rf"(?i)\b(?:{'|'.join(_RUNTIMES)}|{_MANAGER})\b", text))
 
 
 def written_forms(tool: str) -> set[str]:
-    """The words by which a text may name a manifest's tool or package."""
+    """Return the words by which a text may name a manifest's tool or package."""
     return {tool, *spellings(tool), *_ALSO_CALLED.get(tool, ())}
 
 
 def spellings(package: str) -> set[str]:
-    """The keys under which a text's name and a manifest's meet, as `Next.js` and `next` do."""
+    """Return the keys by which a text's name for a package matches a manifest's: `Next.js` is `next`."""
     name = re.sub(r"/v\d+$", "", package.lower())
-    names = (
-        {name, name.rpartition("/")[2], name.partition("/")[2]} if re.match(r"[\w-]+\.\w+/", name) else {name}
-    )
+    names = {name}
+    if re.match(r"[\w-]+\.\w+/", name):  # A Go module's path opens with its host.
+        names |= {name.rpartition("/")[2], name.partition("/")[2]}
     return {re.sub(r"\.js$|[-_. @/]", "", one) for one in names}
 
 
 def may_name(text: str, keys: Iterable[str]) -> bool:
-    """A quick test: False if no word of `text` can have one of these spellings."""
+    """Whether `text` may have a word with one of these spellings. Of this quick test, only False is sure."""
     return any(map(text.lower().translate(_WITHOUT_SIGNS).__contains__, keys))
+
+
+def _range_in(notation: str) -> VersionRange:
+    least: Version = ()
+    most: Version = ()
+    for sign, number in _BOUND.findall(notation):
+        version = _numbers(number)
+        if sign.startswith("<"):
+            places = _numbers(re.sub(r"(?:\.0)+$", "", number))
+            most = version if "=" in sign else (*places[:-1], places[-1] - 1)
+        elif sign != "!=":
+            significant = next((n for n, part in enumerate(version, 1) if part), len(version))
+            fixed = {"^": significant, "~": 2, "~=": len(version) - 1}.get(sign, len(version))
+            least, most = version, most if sign.startswith(">") else version[:fixed]
+    return VersionRange(least, most)
 
 
 def _numbers(number: str) -> Version:

@@ -11,7 +11,7 @@ from memgit.memory.identity import is_cjk, normalise
 ValueShape = tuple[str, ...]
 
 NAMING = frozenset(("name", "word", "identifier", "address", "path"))
-"""The parts of a shape that pick a thing out, as against those that measure one."""
+"""The parts of a shape that name a thing, as opposed to those that measure one."""
 
 _TOKEN = regex(
     r"""(?x) (?P<date> \d{4}-\d\d-\d\d )
@@ -34,7 +34,7 @@ _LONGEST_UNSPACED_NAME = 4
 
 @lru_cache(maxsize=1 << 14)
 def shape_of(value: str) -> ValueShape:
-    """The kinds of its parts, such as a weekday and then a clock time. Empty for what is no plain value."""
+    """Return the kinds of a value's parts, such as a weekday and then a time. Empty if it is no value."""
     tokens = (_RATE.sub(r"\1 per ", value) if "/" in value else value).split()
     if not 0 < len(tokens) <= _MOST_TOKENS or value.lower() in _NO_NAME:
         return ()
@@ -56,27 +56,29 @@ def shape_of(value: str) -> ValueShape:
 
 
 def have_one_shape(first: str, second: str) -> bool:
+    """Whether both are values, and of the same shape."""
     return bool(shape_of(first)) and comparable(shape_of(first)) == comparable(shape_of(second))
 
 
 def comparable(shape: ValueShape) -> ValueShape:
-    """A version may be written `18` or `22.1.0`."""
+    """Return `shape` with versions counted as numbers, since one may be written `18` or `22.1.0`."""
     return tuple("number" if kind == "version" else kind for kind in shape)
 
 
 def is_naming(value: str) -> bool:
+    """Whether the value names a thing, rather than measuring one."""
     return not NAMING.isdisjoint(shape_of(value))
 
 
 @lru_cache(maxsize=1 << 14)
 def value_words(value: str) -> tuple[str, ...]:
-    """Its words, however they are spaced or marked: `v2` is `2`, and `30s` is `30 s`."""
+    """Return a value's words, however they are spaced or marked: `v2` is `2`, and `30s` is `30 s`."""
     spaced = re.sub(r"(?<![\w.-])v(?=\d)|(?<=\d),(?=\d{3})", "", normalise(value))
     return tuple(re.sub(r"(?<![\w.-])([\d.]+)(?=[^\W\d]+\b)", r"\1 ", spaced).replace("/", " ").split())
 
 
 def in_plain_notation(text: str) -> str:
-    """`text` with numbers and times written in one way: `4pm` as `16:00`, `8k` as `8000`, `four` as `4`."""
+    """Write numbers and times in one way: `4pm` as `16:00`, `8k` as `8000`, `four` as `4`."""
 
     def clock(found: re.Match[str]) -> str:
         return f"{int(found[1]) % 12 + 12 * (found[3] in 'Pp')}:{found[2] or '00'}"
@@ -90,7 +92,7 @@ def in_plain_notation(text: str) -> str:
 
 
 def values_agree(first: str, second: str) -> bool:
-    """A value agrees with a fuller form of itself, as `18` with `Node 18` or `Postgres` with `PostgreSQL`."""
+    """Whether the values are equal, or one is a fuller form of the other, as `Node 18` is of `18`."""
     short, long = sorted((first.lower(), second.lower()), key=len)
     if long.isalpha() and len(short) >= _SHORTEST_ABBREVIATION and long.startswith(short):
         return True
@@ -99,7 +101,7 @@ def values_agree(first: str, second: str) -> bool:
 
 
 def with_value(text: str, old: str, new: str) -> str | None:
-    """`text` with `new` in place of `old`. None unless `old` stands in it once, as a whole."""
+    """Return `text` with `new` in place of `old`. None unless `old` stands in it once, as a whole."""
     spelt = r"\s+".join(map(re.escape, old.split()))
     whole = rf"(?<![A-Za-z0-9_])(?<![A-Za-z0-9][-./:,]){spelt}(?![A-Za-z0-9_]|[-./:,][A-Za-z0-9])"
     found = list(re.finditer(whole, text))
@@ -120,10 +122,9 @@ def _kind_of(token: str) -> str | None:
         return None
     if found.lastgroup == "number" and (unit := found["sign"] or found["unit"]):
         return lexicon.UNITS.first_forms.get(unit.lower(), f"number of {unit.lower()}")
+    # `up-to-date` is a phrase, and no identifier.
     is_a_phrase = _DESCRIBES.search(lower) or any(part in lexicon.STOP_WORDS for part in lower.split("-"))
-    return (
-        None if is_a_phrase and token.replace("-", "").isalpha() else found.lastgroup
-    )  # As `up-to-date` is.
+    return None if is_a_phrase and token.replace("-", "").isalpha() else found.lastgroup
 
 
 def _kind_of_word(word: str) -> str | None:
@@ -135,6 +136,6 @@ def _kind_of_word(word: str) -> str | None:
 
 
 def _measure(token: str, kind: str | None) -> str | None:
-    """What the number before `token` measures or counts."""
+    """Return what the number before `token` measures or counts."""
     unit = lexicon.UNITS.first_forms.get(token.lower())
     return unit or (f"number of {stem(token)}" if kind == "word" else None)

@@ -7,13 +7,18 @@ from pathlib import Path
 import pytest
 
 import memgit
-from memgit.language.reading import Reading, Tense
+from memgit.language.dates import find_dates
+from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState
 from memgit.memory.document import Document
 from memgit.wordlist import WordList
 
 PACKAGE = Path(memgit.__file__).parent
 LISTS = re.findall(r"(?m)^\[(.+)\]$", (PACKAGE / "lexicon.txt").read_text("utf-8"))
+
+
+def denied(reading):
+    return {word.key for denial in reading.denials for word in denial}
 
 
 def test_each_list_stands_once_and_is_named_by_the_code():
@@ -47,11 +52,11 @@ def test_a_negation_is_read_in_each_language(text):
 
 def test_a_negation_covers_the_rest_of_its_clause():
     reading = Reading("Glaze with **cobalt**, but don’t use lead.")
-    assert (set(reading.content), reading.denied) == ({"glaze", "cobalt", "lead"}, {"lead"})
+    assert (set(reading.content), denied(reading)) == ({"glaze", "cobalt", "lead"}, {"lead"})
 
 
 def test_a_switch_denies_its_old_value():
-    assert Reading("Moved the kiln from Ghent to Leeds").denied == {"ghent"}
+    assert denied(Reading("Moved the kiln from Ghent to Leeds")) == {"ghent"}
 
 
 def test_a_hedge_covers_what_follows_it():
@@ -66,11 +71,11 @@ def test_values_have_kinds():
 
 
 @pytest.mark.parametrize(
-    ("text", "tense"),
-    [("Fired the kiln", Tense.PAST), ("The kiln is hot", Tense.PRESENT), ("We’ll fire it", Tense.FUTURE)],
+    ("text", "is_past"),
+    [("Fired the kiln", True), ("The kiln is hot", False), ("We’ll fire the glazed pots", False)],
 )
-def test_tense(text, tense):
-    assert Reading(text).tense == tense
+def test_tense(text, is_past):
+    assert Reading(text).is_past == is_past
 
 
 def test_task_states():
@@ -82,4 +87,4 @@ def test_task_states():
 def test_a_field_and_its_dates():
     reading = Reading("✅ **Next firing:** 5 March")
     assert (reading.field.name, reading.field.value) == ("Next firing", "5 March")
-    assert [mention.date for mention in reading.dates(date(2026, 2, 1))] == [date(2026, 3, 5)]
+    assert [mention.date for mention in find_dates(reading.text, date(2026, 2, 1))] == [date(2026, 3, 5)]

@@ -13,7 +13,8 @@ from memgit.language.values import is_naming, value_words
 from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 
-Matter = tuple[str, ...]
+Template = tuple[str, ...]
+"""The words of an instruction, with a gap in place of what it chooses."""
 
 _SENTENCE_END = regex(r"[.;!](?:\s+|$)")
 _WORD = regex(r"\w+(?:['./:-]\w+)*")
@@ -22,8 +23,11 @@ _DEMANDS = regex(r"(?:you )?(?:(?:always|must|should|please) )*(.+)")
 _LEAST_WORDS, _MOST_WORDS = 2, 25
 
 
-def choices_in(entry: Entry) -> Iterator[tuple[Matter, str]]:
-    """Each sentence with a gap, and what fills the gap: a yes or a no, a number, or one of rival tools."""
+def choices_in(entry: Entry) -> Iterator[tuple[Template, str]]:
+    """Yield each choice that the entry's sentences make, as a template and what fills its gap.
+
+    That is a yes or a no, a number, or one of several rival tools.
+    """
     reading = Reading(entry)
     stated = reading.assignment if states_one_value(reading) else None
     if stated and is_single_valued(stated.head) and len(stated.name) > 1 and not is_naming(stated.value):
@@ -44,7 +48,10 @@ def choices_in(entry: Entry) -> Iterator[tuple[Matter, str]]:
 
 
 def is_same_occasion(first: Entry, second: Entry, choice: str) -> bool:
-    """False under parents or headings that name different cases. A number may be each section's own."""
+    """Whether two instructions are for the same case, as their parents and headings tell.
+
+    A number may be each section's own, so for a numeric `choice` the headings must agree.
+    """
     if first.parents != second.parents:
         return False
     ours, theirs = (
@@ -58,6 +65,7 @@ def is_same_occasion(first: Entry, second: Entry, choice: str) -> bool:
 
 
 def _gaps_for(word: str, length: int) -> Iterator[str]:
+    """Yield the gaps that `word` may fill in a sentence of `length` words."""
     if re.fullmatch(r"v?\d[\d.]*", word) and length > _LEAST_WORDS + 1:
         yield "#"
     yield from (f"#{n}" for n, group in enumerate(lexicon.RIVAL_CHOICES.groups) if word in group)

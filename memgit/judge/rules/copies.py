@@ -31,13 +31,8 @@ def is_needless_copy(memory: Memory, relations: Relations, copy: Entry, kept: En
         is_prose = copy.shape == Shape.PARAGRAPH and not memory.documents[copy.path].delimiter
         return copy.stands_alone or not (is_prose or relations.is_among_like_items(copy))
     # Elsewhere, a nested line or a row is part of its own list, and a link serves the section that it is in.
-    if (
-        copy.shape != Shape.ITEM
-        or copy.parent
-        or kept.parent
-        or describes_a_file(copy)
-        or memory.is_numbered(kept)
-    ):
+    is_top_item = copy.shape == Shape.ITEM and not (copy.parent or kept.parent)
+    if not is_top_item or describes_a_file(copy) or memory.is_numbered(kept):
         return False
     if copy.kind == Kind.OPERATIONAL and not is_task(copy.text):
         return False
@@ -49,7 +44,7 @@ def is_needless_copy(memory: Memory, relations: Relations, copy: Entry, kept: En
 
 
 def fuller_copy(memory: Memory, entry: Entry) -> Entry | None:
-    """An item of the same list that opens with all that `entry` says, and goes on without narrowing it."""
+    """Return an item of the same list that opens with all that `entry` says, and does not narrow it."""
     document = memory.documents[entry.path]
     line = _fuller_lines(document).get(entry.line)
     return document.between(line, line)[0] if line and not memory.is_numbered(entry) else None
@@ -61,7 +56,7 @@ def _fuller_lines(document: Document) -> dict[int, int]:
 
 
 def _shortened_lines(document: Document) -> list[tuple[int, int]]:
-    """The line of each entry that has a fuller copy, with the line of that copy."""
+    """Return the line of each entry that has a fuller copy, with the line of that copy."""
     listed = [e for e in document.entries if e.shape == Shape.ITEM or document.delimiter]
     fuller: dict[Hashable, Entry] = {}
     for entry in listed:
@@ -79,11 +74,14 @@ def _shortened_lines(document: Document) -> list[tuple[int, int]]:
 
 
 def _are_read_apart(memory: Memory, copy: Entry, kept: Entry) -> bool:
-    """An index sums up the files it names. Another agent's file, a topic's or a core one is read alone."""
+    """Whether the file of `copy` is read without that of `kept`.
+
+    An index sums up the files that it names. Another agent's file, a topic file or a loaded one is read
+    alone.
+    """
     own, other = (memory.documents[entry.path] for entry in (copy, kept))
-    if "agent-memory/" in own.path + other.path and posixpath.dirname(own.path) != posixpath.dirname(
-        other.path
-    ):
+    in_two_folders = posixpath.dirname(own.path) != posixpath.dirname(other.path)
+    if in_two_folders and "agent-memory/" in own.path + other.path:
         return True
     if Kind.INSTRUCTION in (own.kind, other.kind) or own.is_topic_file or other.is_topic_file:
         return True

@@ -17,18 +17,21 @@ from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 
 Keys = Callable[[Reading], Iterable[Hashable]]
+"""Gives the keys under which one index holds an entry, as the `by_` functions below do."""
 T = TypeVar("T")
 
-# An entry meets only this many of the newest under one key, which keeps the work linear.
+# An entry is compared with only this many of the newest under one key, which keeps the work linear.
 _MOST_PER_KEY = 40
 
 
 class CachedFor(Protocol):
+    """The type of `Memory.cached_for`, which keeps on disk what `read` gives for an entry."""
+
     def __call__(self, entry: Entry, read: Callable[[Entry], T], /) -> T: ...
 
 
 class EntryIndex:
-    """Each way of filing is done on first use, since most runs need few of them."""
+    """One index of the entries for each `Keys` function, built on first use since most runs need few."""
 
     def __init__(
         self,
@@ -38,31 +41,32 @@ class EntryIndex:
         cached_for: CachedFor | None = None,
     ) -> None:
         self._entries, self._read, self._recency = [*entries], read, cache(recency)
-        self._usual_keys = cached_for and cache(lambda entry: cached_for(entry, read_usual_keys))
-        self._holders, self._newest = cache(self._file), cache(self._find_newest)
+        self._cached_keys = cached_for and cache(lambda entry: cached_for(entry, read_cached_keys))
+        self._by_key, self._newest = cache(self._build), cache(self._find_newest)
         self._sections = cache(self._split_file)
 
     def sharing(self, entry: Entry, keys: Keys) -> list[Entry]:
-        """The others that have one of the entry's own keys."""
+        """Return the newest other entries that have one of the entry's keys."""
         return [other for other in self.under(self.keys_of(entry, keys), keys) if other is not entry]
 
     def keys_of(self, entry: Entry, keys: Keys) -> Collection[Hashable]:
-        if self._usual_keys and keys in _USUAL:
-            return self._usual_keys(entry)[_USUAL.index(keys)]
+        if self._cached_keys and keys in _CACHED:
+            return self._cached_keys(entry)[_CACHED.index(keys)]
         return [*keys(self._read(entry))]
 
     def under(self, sought: Iterable[Hashable], keys: Keys) -> list[Entry]:
+        """Return the newest entries under each of the `sought` keys."""
         return [entry for key in sought for entry in self._newest(key, keys)]
 
     def reports_with(self, needed: frozenset[str]) -> list[Entry]:
-        """The newest entries that have all those terms, and may report something done."""
-        holders = sorted((self._holders(by_term).get(term, []) for term in needed), key=len)
-        having = (e for e in holders[0] if needed.issubset(self.keys_of(e, by_term))) if holders else ()
+        """Return the newest entries that have all the `needed` terms, and may report something done."""
+        fewest = min((self._by_key(by_term).get(term, []) for term in needed), key=len, default=[])
+        having = (entry for entry in fewest if needed.issubset(self.keys_of(entry, by_term)))
         newest_first = sorted(having, key=self._recency, reverse=True)
         return [*islice((e for e in newest_first if may_report_done(self._read(e))), _MOST_PER_KEY)]
 
     def beside(self, entry: Entry) -> list[Entry]:
-        """The others under the same headings and parents."""
+        """Return the other entries under the same headings and parents."""
         section = self._sections(entry.path).get((entry.headings, entry.parents), ())
         return [other for other in section[:_MOST_PER_KEY] if other is not entry]
 
@@ -80,79 +84,76 @@ class EntryIndex:
         return sections
 
     def _find_newest(self, key: Hashable, keys: Keys) -> list[Entry]:
-        holders = self._holders(keys).get(_as_text(key) if self._usual_keys and keys in _USUAL else key, ())
-        return sorted(holders, key=self._recency, reverse=True)[:_MOST_PER_KEY]
+        found = self._by_key(keys).get(_as_text(key) if self._cached_keys and keys in _CACHED else key, ())
+        return sorted(found, key=self._recency, reverse=True)[:_MOST_PER_KEY]
 
-    def _file(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
-        holders = defaultdict(list)
+    def _build(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
+        by_key = defaultdict(list)
         found: Iterable[Collection[Hashable]] = (self.keys_of(entry, keys) for entry in self._entries)
-        if self._usual_keys and keys in _USUAL:  # The same, without a call of Python's for each entry.
-            found = map(itemgetter(_USUAL.index(keys)), map(self._usual_keys, self._entries))
+        if self._cached_keys and keys in _CACHED:  # The same, without a call of Python's for each entry.
+            found = map(itemgetter(_CACHED.index(keys)), map(self._cached_keys, self._entries))
         for entry, own in zip(self._entries, found, strict=True):
             for key in own:
-                holders[key].append(entry)
-        return holders
+                by_key[key].append(entry)
+        return by_key
 
 
-def by_wording(fact: Reading) -> Iterator[Hashable]:
-    yield fact.wording
+def by_wording(reading: Reading) -> Iterator[Hashable]:
+    yield reading.wording
 
 
-def by_name(fact: Reading) -> set[Hashable]:
-    if not (stated := fact.assignment):
+def by_name(reading: Reading) -> set[Hashable]:
+    if not (stated := reading.assignment):
         return set()
-    names = {stated.name | about for about in (fact.subject, fact.nearest_subject, fact.subject | fact.scope)}
-    return {stated.name, *names}
+    subjects = (reading.subject, reading.nearest_subject, reading.subject | reading.scope)
+    return {stated.name, *(stated.name | subject for subject in subjects)}
 
 
-def by_old_value(fact: Reading) -> tuple[str, ...]:
-    return value_words(fact.assignment.old) if fact.assignment else ()
+def by_old_value(reading: Reading) -> tuple[str, ...]:
+    return value_words(reading.assignment.old) if reading.assignment else ()
 
 
-def curated_by_head(fact: Reading) -> Iterator[Hashable]:
-    if fact.entry.file_kind != Kind.LOG and fact.assignment:
-        yield fact.assignment.head
+def curated_by_head(reading: Reading) -> Iterator[Hashable]:
+    if reading.entry.file_kind != Kind.LOG and reading.assignment:
+        yield reading.assignment.head
 
 
-def by_shape(fact: Reading) -> Iterator[str]:
-    if fact.assignment and (shape := shape_of(fact.assignment.value)):
+def by_shape(reading: Reading) -> Iterator[str]:
+    if reading.assignment and (shape := shape_of(reading.assignment.value)):
         yield ", ".join(comparable(shape))
 
 
-def by_opening(fact: Reading) -> Iterator[Hashable]:
-    opening = terms(" ".join(fact.words[:6]))
+def by_opening(reading: Reading) -> Iterator[Hashable]:
+    opening = terms(" ".join(reading.words[:6]))
     yield tuple(opening[:2])
-    if len(fact.words) > 2 and not lexicon.COPULAS.phrases.isdisjoint(fact.words[1:3]):
+    if len(reading.words) > 2 and not lexicon.COPULAS.phrases.isdisjoint(reading.words[1:3]):
         yield tuple(opening[:1])
 
 
-def by_term(fact: Reading) -> frozenset[str]:
-    return fact.terms
+def by_term(reading: Reading) -> frozenset[str]:
+    return reading.terms
 
 
-def news_by_term(fact: Reading) -> frozenset[str]:
-    return fact.terms if fact.is_news else frozenset()
+def news_by_term(reading: Reading) -> frozenset[str]:
+    return reading.terms if reading.is_news else frozenset()
 
 
-# Every dream and every full check files all logs in these ways.
-_USUAL: tuple[Keys, ...] = (
-    by_wording,
-    by_name,
-    by_old_value,
-    by_shape,
-    curated_by_head,
-    by_term,
-)
+# Every dream and every full check indexes all logs by these, so they are cached on disk.
+_CACHED: tuple[Keys, ...] = (by_wording, by_name, by_old_value, by_shape, curated_by_head, by_term)
 
 
-def read_usual_keys(entry: Entry) -> list[list[str]]:
-    """The reading is not kept: few entries are ever compared, and all the readings would fill the RAM."""
-    fact = Reading(entry)
-    return [sorted([key if isinstance(key, str) else _as_text(key) for key in keys(fact)]) for keys in _USUAL]
+def read_cached_keys(entry: Entry) -> list[list[str]]:
+    """Return the entry's keys for each cached index, as text.
+
+    The reading is not kept: few entries are ever compared, and all the readings would fill the RAM.
+    """
+    reading = Reading(entry)
+    found = (keys(reading) for keys in _CACHED)
+    return [sorted([key if isinstance(key, str) else _as_text(key) for key in own]) for own in found]
 
 
 def _as_text(key: Hashable) -> str:
-    """A key is a term, or a set or tuple of them."""
-    if isinstance(key, frozenset):
-        return "\0".join(sorted(key))
-    return "\0".join(key) if isinstance(key, tuple) else str(key)
+    """Return a key, which is a term or a set or tuple of terms, as one string."""
+    if isinstance(key, tuple):
+        return "\0".join(key)
+    return "\0".join(sorted(key)) if isinstance(key, frozenset) else str(key)

@@ -14,7 +14,7 @@ from memgit.language.labels import is_single_valued, subject_terms
 from memgit.language.prose import is_bare_subject
 from memgit.language.reading import Reading
 from memgit.language.tasks import TaskState, is_done_heading, is_finished, without_intention
-from memgit.language.terms import stem, stems, topic_terms
+from memgit.language.terms import is_irregular, stem, stems, topic_terms
 from memgit.language.values import NAMING, have_one_shape, is_naming, shape_of, values_agree, with_value
 from memgit.lazy import regex
 from memgit.memory.entry import Shape
@@ -24,64 +24,33 @@ _QUALIFIES = lexicon.CONDITIONS | lexicon.LIMITERS | lexicon.PARTIAL | lexicon.A
 _UNDOES = lexicon.NEGATIONS | lexicon.REVERSALS | lexicon.PENDING | lexicon.INACTIVE | lexicon.UNFINISHED
 _CONFIRMS = lexicon.CHANGING | lexicon.DONE | lexicon.ACTIVE | lexicon.STAMPS
 _NAMES_CODE = r"/|\.[a-z]{1,4}$|\(\)"
-_DOINGS = lexicon.UPKEEP | lexicon.CHORES | lexicon.COMMANDS
+_ACTIONS = lexicon.UPKEEP | lexicon.CHORES | lexicon.COMMANDS
+
+
+_REMARK = regex(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
+_PART = regex(r"\[ \]|❌|\b(?:first \w+|\d+) of\b")
+_SHORT_OF_DONE = (
+    lexicon.NEGATIONS | lexicon.PENDING | lexicon.PARTIAL | lexicon.UNFINISHED | lexicon.REVERSALS
+)
+_FILLER_TERMS = frozenset(map(stem, ("successfully", "finally", "today")))
+
+
+_OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
 
 
 def new_value(older: Reading, newer: Reading) -> str | None:
-    """What the value of `older` becomes, given that both name one thing. None unless that is beyond doubt."""
+    """Return what the value of `older` becomes, given that both name one thing. None if in any doubt."""
     old, new = older.assignment, newer.assignment
-    if not (old and new and may_be_replaced(older) and _settles_it(newer, new)):
+    if not (old and new and may_be_replaced(older) and _is_conclusive(newer, new)):
         return None
-    if _may_be_anothers(older, newer, new):
+    if _may_be_someone_elses(older, newer, new):
         return None
     value = _stated_value(old, new, newer)
     return _with_prefix_of(old.value, value) if value else None
 
 
-def _may_be_anothers(older: Reading, newer: Reading, new: Assignment) -> bool:
-    """Whether `newer` may tell of someone else's thing, as "Acme switched the database to MySQL" does."""
-    titles = [title for title in newer.titles if title not in older.titles]
-    if any(
-        lexicon.OUTSIDE_HEADINGS.occurs_in(title) and not subject_terms(title) & older.setting
-        for title in titles
-    ):
-        return True
-    before = newer.body.partition(new.value)[0]
-    if lexicon.THIRD_PERSONS.occurs_in(before) and not lexicon.THIRD_PERSONS.occurs_in(older.body):
-        return True
-    opening = lexicon.NEWS.pattern.split(before)[0] if new.is_event else ""
-    named = {term for term in topic_terms(opening) if term.isascii() and term.isalpha()} - stems(
-        lexicon.LINKING
-    )
-    return not (lexicon.FIRST_PERSONS.occurs_in(opening) or named <= new.name | older.setting)
-
-
-def _with_prefix_of(old: str, new: str) -> str | None:
-    """`acme/tern-2` for `acme/tern-1` and `tern-2`. None for `wren-2`, which may be another maker's."""
-    starts = [0, *(found.end() for found in re.finditer("[/:]", old))]
-    lacking = len(starts) - len(re.split("[/:]", new))
-    if lacking <= 0 or "identifier" not in shape_of(old):
-        return new
-    prefix, rest = old[: starts[lacking]], old[starts[lacking] :]
-    old_family, new_family = (re.split(r"[\W\d_]", name.lower())[0] for name in (rest, new))
-    return prefix + new if old_family and old_family == new_family else None
-
-
-def _stated_value(old: Assignment, new: Assignment, newer: Reading) -> str | None:
-    if new.old and values_agree(new.old, old.value):
-        if have_one_shape(old.value, new.value):
-            return new.value
-        is_alike = have_one_shape(new.old, new.value) or (_is_one_name(new.old) and _is_one_name(new.value))
-        # The old value may be only a part, as "18" is of `Runtime: Node 18`.
-        whole = with_value(old.value, new.old, new.value) if len(new.old) < len(old.value) else new.value
-        return whole if is_alike else None
-    if new.is_loose or not have_one_shape(old.value, new.value) or _may_be_a_remark(new, newer):
-        return None
-    return new.value if _holds_one_value(old, new, newer) else None
-
-
 def states_one_value(reading: Reading) -> bool:
-    """Whether it gives a thing a single plain value, and without reserve."""
+    """Whether the entry gives a thing a single plain value, without reservation."""
     stated = reading.assignment
     if not stated or not shape_of(stated.value) or not reading.is_asserted or reading.entry.has_children:
         return False
@@ -93,99 +62,34 @@ def states_one_value(reading: Reading) -> bool:
 
 
 def may_be_replaced(older: Reading) -> bool:
-    """An account of a moment stays true. A log's line counts all the same, for recall and promotion."""
+    """Whether the entry states a value that a newer one could replace.
+
+    An account of one moment stays true. A log's line counts all the same, for recall and promotion.
+    """
     if not (old := older.assignment):
         return False
-    is_an_account = older.entry.file_kind != Kind.LOG and (
-        old.is_event or older.is_history or is_record(older.entry)
-    )
-    return states_one_value(older) and not is_an_account and not _QUALIFIES.occurs_in(old.remark)
-
-
-def _settles_it(newer: Reading, new: Assignment) -> bool:
-    if not states_one_value(newer) or (newer.entry.file_kind != Kind.LOG and is_record(newer.entry)):
+    if older.entry.file_kind != Kind.LOG and (old.is_event or older.is_history or is_record(older.entry)):
         return False
-    if not all(word in newer.entry.text for word in new.value.split()):
-        return False  # Its `*` is no markup, as in a glob.
-    is_restricted = _QUALIFIES.occurs_in(newer.body) or "❌" in newer.entry.text
-    return not is_restricted and _is_harmless(new.remark)
-
-
-def _is_harmless(remark: str) -> bool:
-    """Whether the rest of an entry leaves its value standing. Only a cause may tell of trouble."""
-    if lexicon.REVERSALS.occurs_in(remark) or re.search(r"[.!。]\s*\w", re.sub(r"\w\.\w", "", remark)):
-        return False
-    rest = re.split(r"(?i)\b(?:because|since|due to|after)\b", remark)[0]
-    if _UNDOES.occurs_in(rest) or re.search(r"\bto \d", rest):
-        return False
-    aside = "".join(re.findall(r"(?:[(（—–]| - )([^)]*)", rest))
-    return not re.search(r"\b[a-z]{3}", aside) or _CONFIRMS.occurs_in(aside)
-
-
-def _holds_one_value(old: Assignment, new: Assignment, newer: Reading) -> bool:
-    """A familiar label does. Under any other, a name may be one of many and a number a passing reading."""
-    shape = shape_of(new.value)
-    if "version" in shape or (
-        old.value.split()[:-1] == new.value.split()[:-1] != [] and shape[-1] == "number"
-    ):
-        return True
-    if new.is_change:
-        return is_single_valued(old.head) or not (is_naming(new.value) and newer.field)
-    if _is_of_its_day(new, newer):
-        return False
-    if shape == ("word",):  # In `Editor: crash` it is a remark on the thing.
-        is_an_attribute = len(new.name) > 1 or old.head in stems(lexicon.NEEDING_A_SUBJECT)
-        return is_single_valued(old.head) and is_an_attribute
-    return is_single_valued(old.head) or not (is_naming(new.value) or "date" in shape)
-
-
-def _may_be_a_remark(new: Assignment, newer: Reading) -> bool:
-    """A log's `Database: Restart` tells what befell the thing, and names no other database."""
-    is_a_doing = _DOINGS.opens(new.value)
-    return is_a_doing and newer.entry.file_kind == Kind.LOG and not new.is_event
-
-
-def _is_of_its_day(new: Assignment, newer: Reading) -> bool:
-    """Whether it is a log's measurement, or its note on one piece of work, such as `Branch: fix-door`."""
-    if newer.entry.file_kind != Kind.LOG:
-        return False
-    is_measured = any(map(lexicon.MEASUREMENTS.occurs_in, (newer.body, *newer.entry.context[-1:])))
-    if is_measured and not is_naming(new.value) and new.head not in stems(lexicon.BOUNDS):
-        return True
-    is_a_count = new.value.isdigit() and not is_single_valued(new.head)
-    return len(new.name) == 1 and (is_a_count or new.head in stems(lexicon.OCCASIONAL))
-
-
-def _is_one_name(value: str) -> bool:
-    return bool(shape_of(value)) and shape_of(value)[0] in NAMING
-
-
-def _lists_another(stated: Assignment) -> bool:
-    """As `25, 465` and `Vim and Emacs` do."""
-    following = re.match(r"(?:[,，;] ?| and )(?:and )?([^,;.()]+?)(?:[,;.(]| and |$| for )", stated.remark)
-    return following is not None and have_one_shape(stated.value, following[1].strip())
-
-
-_REMARK = regex(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
-_PART = regex(r"\[ \]|❌|\b(?:first \w+|\d+) of\b")
-_SHORT_OF_DONE = (
-    lexicon.NEGATIONS | lexicon.PENDING | lexicon.PARTIAL | lexicon.UNFINISHED | lexicon.REVERSALS
-)
-_FILLER_TERMS = frozenset(map(stem, ("successfully", "finally", "today")))
+    return states_one_value(older) and not _QUALIFIES.occurs_in(old.remark)
 
 
 def hints_at_done(reading: Reading) -> bool:
-    """Looser than `may_report_done`: a deed or a word such as "finished", anywhere in the entry."""
+    """Whether a past verb or a word such as "finished" stands anywhere in the entry.
+
+    This is looser than `may_report_done`.
+    """
     if reading.is_pending or _falls_short(reading) or not reading.is_asserted:
         return False
     return may_report_done(reading) or says_done(reading) or any(map(_is_past, reading.words))
 
 
 def says_done(reading: Reading) -> bool:
+    """Whether the entry is ticked off, or has a word such as "done"."""
     return reading.task == TaskState.DONE or lexicon.DONE.occurs_in(reading.body)
 
 
 def may_report_done(reading: Reading) -> bool:
+    """Whether the entry has the form of a report that some task is wholly done."""
     entry, is_ticked = reading.entry, is_finished(reading.entry)
     if not reading.words or entry.shape == Shape.CODE or (is_task(entry.text) and not is_ticked):
         return False
@@ -198,55 +102,27 @@ def may_report_done(reading: Reading) -> bool:
 
 
 def reports_done(report: Reading, task: Reading) -> bool:
-    """The report must have every word of the task, and little else before its first remark."""
+    """Whether `report` says that `task` is done.
+
+    It must have every word of the task, and little else before its first remark.
+    """
     wanted = needed_terms(task)
     if not wanted or not wanted <= report.terms or report.entry.parent is task.entry:
         return False
-    if not may_report_done(report) or is_sample(report.entry) or _is_another_subjects(report, task):
+    if not may_report_done(report) or is_sample(report.entry) or _is_of_another_subject(report, task):
         return False
     # "Reviewed the plan to migrate the wiki" has the words of "Migrate the wiki", under another verb.
-    deed = _past_verb(report)
-    if deed and deed not in wanted | stems(lexicon.DONE) | {"do"}:
+    verb = _past_verb(report)
+    if verb and verb not in wanted | stems(lexicon.DONE) | {"do"}:
         return False
-    if not (deed or says_done(report) or any(map(is_done_heading, report.entry.context[-1:]))):
+    if not (verb or says_done(report) or any(map(is_done_heading, report.entry.context[-1:]))):
         return False
     return len(_task_terms(report) - wanted) <= max(2, len(wanted) // 2)
 
 
 def needed_terms(task: Reading) -> frozenset[str]:
-    """Those that any report of it must have. Empty for a task too short to be told from others."""
-    return gist if len(gist := _task_terms(task)) > 1 else frozenset()
-
-
-def _is_another_subjects(report: Reading, task: Reading) -> bool:
-    """ "Add tests" under Mailer is not done by "Added tests" under Importer."""
-    return not task.entry.stands_alone and is_elsewhere(report, task)
-
-
-def _falls_short(reading: Reading) -> bool:
-    text = reading.entry.text
-    return reading.is_pending or _SHORT_OF_DONE.occurs_in(text) or bool(_PART.search(text))
-
-
-def _past_verb(reading: Reading) -> str | None:
-    """The stem of the past verb that opens it, or of its passive: "The screens have been translated"."""
-    words = reading.words
-    passives = (verb for helper, verb in pairwise(words) if helper in ("been", "was", "were", "got"))
-    opening = words[:2] if is_bare_subject(reading.body.split()[:1]) else words[:1]
-    return next((stem(word) for word in chain(opening, passives) if _is_past(word)), None)
-
-
-def _is_past(word: str) -> bool:
-    is_irregular = lexicon.IRREGULAR_FORMS.first_forms.get(word, word) != word
-    return word.endswith("ed") or is_irregular or word in lexicon.DONE
-
-
-def _task_terms(reading: Reading) -> frozenset[str]:
-    said = topic_terms(_REMARK.split(without_intention(reading.body))[0])
-    return said - _FILLER_TERMS - {"finish", "complet"}
-
-
-_OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
+    """Return the terms that any report of `task` must have. A task too short to be recognised has none."""
+    return needed if len(needed := _task_terms(task)) > 1 else frozenset()
 
 
 def may_take_back(later: Reading, old: Reading, new: Reading) -> bool:
@@ -270,13 +146,153 @@ def may_take_back(later: Reading, old: Reading, new: Reading) -> bool:
     is_in_doubt = later.is_negative or _OUT_OF_USE.occurs_in(later.body)
     if has_new:
         return is_in_doubt or (has_old and later.is_news)
-    return has_old and not is_in_doubt and (was.head in later.terms or later.is_news or _follows(later, new))
+    return (
+        has_old
+        and not is_in_doubt
+        and (was.head in later.terms or later.is_news or _share_a_section(later, new))
+    )
+
+
+def _may_be_someone_elses(older: Reading, newer: Reading, new: Assignment) -> bool:
+    """Whether `newer` may tell of someone else's thing, as "Acme switched the database to MySQL" does."""
+    outside = filter(lexicon.OUTSIDE_HEADINGS.occurs_in, newer.titles)
+    if any(title not in older.titles and not subject_terms(title) & older.setting for title in outside):
+        return True
+    before = newer.body.partition(new.value)[0]
+    if lexicon.THIRD_PERSONS.occurs_in(before) and not lexicon.THIRD_PERSONS.occurs_in(older.body):
+        return True
+    opening = lexicon.NEWS.pattern.split(before)[0] if new.is_event else ""
+    opening_terms = topic_terms(opening) - stems(lexicon.LINKING)
+    named = {term for term in opening_terms if term.isascii() and term.isalpha()}
+    return not (lexicon.FIRST_PERSONS.occurs_in(opening) or named <= new.name | older.setting)
+
+
+def _with_prefix_of(old: str, new: str) -> str | None:
+    """Give `new` the prefix that `old` has, as `tern-2` gets `acme/` from `acme/tern-1`.
+
+    Return None for `wren-2`, which may be another maker's.
+    """
+    starts = [0, *(found.end() for found in re.finditer("[/:]", old))]
+    lacking = len(starts) - len(re.split("[/:]", new))
+    if lacking <= 0 or "identifier" not in shape_of(old):
+        return new
+    prefix, rest = old[: starts[lacking]], old[starts[lacking] :]
+    old_family, new_family = (re.split(r"[\W\d_]", name.lower())[0] for name in (rest, new))
+    return prefix + new if old_family and old_family == new_family else None
+
+
+def _stated_value(old: Assignment, new: Assignment, newer: Reading) -> str | None:
+    """Return the value that `new` puts in place of `old`, if the two are of one kind."""
+    if new.old and values_agree(new.old, old.value):
+        if have_one_shape(old.value, new.value):
+            return new.value
+        is_alike = have_one_shape(new.old, new.value) or (_is_one_name(new.old) and _is_one_name(new.value))
+        # The old value may be only a part, as "18" is of `Runtime: Node 18`.
+        whole = with_value(old.value, new.old, new.value) if len(new.old) < len(old.value) else new.value
+        return whole if is_alike else None
+    if new.is_loose or not have_one_shape(old.value, new.value) or _may_be_a_remark(new, newer):
+        return None
+    return new.value if _holds_one_value(old, new, newer) else None
+
+
+def _is_conclusive(newer: Reading, new: Assignment) -> bool:
+    """Whether `newer` states its value firmly enough to replace another."""
+    if not states_one_value(newer) or (newer.entry.file_kind != Kind.LOG and is_record(newer.entry)):
+        return False
+    if not all(word in newer.entry.text for word in new.value.split()):
+        return False  # Its `*` is no markup, as in a glob.
+    is_restricted = _QUALIFIES.occurs_in(newer.body) or "❌" in newer.entry.text
+    return not is_restricted and _leaves_value_standing(new.remark)
+
+
+def _leaves_value_standing(remark: str) -> bool:
+    """Whether the rest of an entry leaves its value standing. Only a cause may tell of trouble."""
+    if lexicon.REVERSALS.occurs_in(remark) or re.search(r"[.!。]\s*\w", re.sub(r"\w\.\w", "", remark)):
+        return False
+    rest = re.split(r"(?i)\b(?:because|since|due to|after)\b", remark)[0]
+    if _UNDOES.occurs_in(rest) or re.search(r"\bto \d", rest):
+        return False
+    aside = "".join(re.findall(r"(?:[(（—–]| - )([^)]*)", rest))
+    return not re.search(r"\b[a-z]{3}", aside) or _CONFIRMS.occurs_in(aside)
+
+
+def _holds_one_value(old: Assignment, new: Assignment, newer: Reading) -> bool:
+    """Whether the thing has one value at a time, as one with a familiar label does.
+
+    Under any other label, a name may be one of many and a number one measurement of a series.
+    """
+    shape = shape_of(new.value)
+    has_same_prefix = old.value.split()[:-1] == new.value.split()[:-1] != []  # As `Node 18` and `Node 22` do.
+    if "version" in shape or (has_same_prefix and shape[-1] == "number"):
+        return True
+    if new.is_change:
+        return is_single_valued(old.head) or not (is_naming(new.value) and newer.field)
+    if _is_of_its_day(new, newer):
+        return False
+    if shape == ("word",):  # In `Editor: crash` it is a remark on the thing.
+        is_an_attribute = len(new.name) > 1 or old.head in stems(lexicon.NEEDING_A_SUBJECT)
+        return is_single_valued(old.head) and is_an_attribute
+    return is_single_valued(old.head) or not (is_naming(new.value) or "date" in shape)
+
+
+def _may_be_a_remark(new: Assignment, newer: Reading) -> bool:
+    """Whether the value tells what befell the thing, as in a log's `Database: Restart`."""
+    return _ACTIONS.opens(new.value) and newer.entry.file_kind == Kind.LOG and not new.is_event
+
+
+def _is_of_its_day(new: Assignment, newer: Reading) -> bool:
+    """Whether it is a log's measurement, or its note on one piece of work, such as `Branch: fix-door`."""
+    if newer.entry.file_kind != Kind.LOG:
+        return False
+    is_measured = any(map(lexicon.MEASUREMENTS.occurs_in, (newer.body, *newer.entry.context[-1:])))
+    if is_measured and not is_naming(new.value) and new.head not in stems(lexicon.BOUNDS):
+        return True
+    is_a_count = new.value.isdigit() and not is_single_valued(new.head)
+    return len(new.name) == 1 and (is_a_count or new.head in stems(lexicon.OCCASIONAL))
+
+
+def _is_one_name(value: str) -> bool:
+    return bool(shape_of(value)) and shape_of(value)[0] in NAMING
+
+
+def _lists_another(stated: Assignment) -> bool:
+    """Whether another value of the same shape follows, as in `25, 465` or `Vim and Emacs`."""
+    following = re.match(r"(?:[,，;] ?| and )(?:and )?([^,;.()]+?)(?:[,;.(]| and |$| for )", stated.remark)
+    return following is not None and have_one_shape(stated.value, following[1].strip())
+
+
+def _is_of_another_subject(report: Reading, task: Reading) -> bool:
+    """Whether the report is of another subject: "Added tests" under Importer, for a task under Mailer."""
+    return not task.entry.stands_alone and is_elsewhere(report, task)
+
+
+def _falls_short(reading: Reading) -> bool:
+    """Whether the entry says that its work is pending, partial or undone."""
+    text = reading.entry.text
+    return reading.is_pending or _SHORT_OF_DONE.occurs_in(text) or bool(_PART.search(text))
+
+
+def _past_verb(reading: Reading) -> str | None:
+    """Return the stem of the past verb that opens the entry, or of a passive: "It has been translated"."""
+    words = reading.words
+    passives = (verb for helper, verb in pairwise(words) if helper in ("been", "was", "were", "got"))
+    opening = words[:2] if is_bare_subject(reading.body.split()[:1]) else words[:1]
+    return next((stem(word) for word in chain(opening, passives) if _is_past(word)), None)
+
+
+def _is_past(word: str) -> bool:
+    return word.endswith("ed") or is_irregular(word) or word in lexicon.DONE
+
+
+def _task_terms(reading: Reading) -> frozenset[str]:
+    said = topic_terms(_REMARK.split(without_intention(reading.body))[0])
+    return said - _FILLER_TERMS - {"finish", "complet"}
 
 
 def _reverses(later: Reading, new: Reading, is_on_it: bool) -> bool:
-    """A bare "Reverted that" is about what stands above it."""
-    return (is_on_it or _follows(later, new)) and lexicon.REVERSALS.occurs_in(later.body)
+    """Whether `later` reverses `new`. A bare "Reverted that" is about what stands above it."""
+    return (is_on_it or _share_a_section(later, new)) and lexicon.REVERSALS.occurs_in(later.body)
 
 
-def _follows(later: Reading, new: Reading) -> bool:
+def _share_a_section(later: Reading, new: Reading) -> bool:
     return (later.entry.path, later.entry.headings) == (new.entry.path, new.entry.headings)

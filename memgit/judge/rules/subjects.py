@@ -16,37 +16,40 @@ _LISTS_THINGS = regex(r"(?i)[ _-](?:and|or|vs\.?|versus|y|e)[ _-]|[&+,/、和与
 
 
 class Fit(IntEnum):
-    """How surely two assignments name one thing."""
+    """How surely two assignments name the same thing."""
 
     NONE = 0
     POSSIBLE = 1
     IF_UNIQUE = 2
-    """One of them leaves its subject out, and means the other's unless memory has more such."""
+    """One leaves its subject out, and means the other's unless memory has more such things."""
     EXACT = 3
 
 
 def same_subject(first: Reading, second: Reading) -> bool:
-    """`Restart after each deploy` under Mailer and under Importer are two facts."""
+    """Whether two entries that are worded alike are about the same thing.
+
+    `Restart after each deploy` under Mailer and under Importer are two facts.
+    """
     if first.entry.header != second.entry.header or _are_of_two_projects(first, second):
         return False
     about = [reading.subject or reading.scope for reading in (first, second)]
     if first.field or not (first.entry.stands_alone and second.entry.stands_alone):
         scopes_agree = first.scope <= second.scope or second.scope <= first.scope
         subjects_agree = first.subject == second.subject or about[0] == about[1]
-        return subjects_agree and scopes_agree and (bool(about[0]) or _together(first, second))
+        return subjects_agree and scopes_agree and (bool(about[0]) or _may_be_one_thing(first, second))
     has_a_name = any(not term.isdigit() for term in first.specifics)
     names_its_own = has_a_name or not first.terms.isdisjoint(about[0] | about[1])
     return about[0] <= about[1] or about[1] <= about[0] or names_its_own
 
 
-def is_elsewhere(teller: Reading, older: Reading) -> bool:
-    """A change under Staging says nothing of an entry under Production."""
+def is_elsewhere(newer: Reading, older: Reading) -> bool:
+    """Whether the two stand under unrelated subjects, as under Staging and under Production."""
     about = older.subject or older.scope
-    return bool(teller.subject and about) and not (teller.setting & about or older.setting & teller.subject)
+    return bool(newer.subject and about) and not (newer.setting & about or older.setting & newer.subject)
 
 
 def fit(first: Reading, second: Reading) -> Fit:
-    """`Staging host` and `Host` under Staging name one thing."""
+    """Return how surely their assignments name one thing, as `Staging host` and `Host` under Staging do."""
     ours, theirs = first.assignment, second.assignment
     if not (ours and theirs and ours.name and theirs.name):
         return Fit.NONE
@@ -90,14 +93,20 @@ def _names_enough(reading: Reading) -> bool:
 
 
 def _fit_of_bare(first: Reading, second: Reading) -> Fit:
-    """One word under no subject: `Editor` is the owner's, but `Port` is anyone's, as is any in two logs."""
+    """Return the fit of two equal one-word labels under no subject.
+
+    `Editor` is the owner's, but `Port` may be anything's, as may any label in two logs.
+    """
     in_logs = first.entry.file_kind == second.entry.file_kind == Kind.LOG
     is_anyones = in_logs or _name(first) <= stems(lexicon.NEEDING_A_SUBJECT)
-    return Fit.POSSIBLE if is_anyones and not _quotes(first, second) else Fit.IF_UNIQUE
+    return Fit.POSSIBLE if is_anyones and not _names_as_old(first, second) else Fit.IF_UNIQUE
 
 
 def _fit_of_vaguer(vague: Reading, placed: Reading) -> Fit:
-    """All that `vague` names must be in the label, value or context of `placed`."""
+    """Return the fit if `vague` names less than `placed`.
+
+    All that it does name must be in the label, value or context of `placed`.
+    """
     assert vague.assignment
     assert placed.assignment
     named, (label, head, value, *_) = vague.assignment.name, placed.assignment
@@ -105,9 +114,9 @@ def _fit_of_vaguer(vague: Reading, placed: Reading) -> Fit:
     if (unplaced := named - label - placed.subject - placed.scope) and not unplaced <= topic_terms(value):
         return Fit.NONE
     if is_elsewhere(vague, placed):
-        return Fit.POSSIBLE if _quotes(vague, placed) else Fit.NONE
+        return Fit.POSSIBLE if _names_as_old(vague, placed) else Fit.NONE
     unsaid = label - told
-    if _quotes(vague, placed):  # "Moved CI from Drone to Birch" leaves out the label's `provider`.
+    if _names_as_old(vague, placed):  # "Moved CI from Drone to Birch" leaves out the label's `provider`.
         is_named = not unsaid or (unsaid == {head} and is_single_valued(head))
         is_within = vague.subject <= placed.setting or len(label & named) > 1
         return Fit.IF_UNIQUE if is_named and is_within else Fit.POSSIBLE
@@ -122,13 +131,13 @@ def _fit_of_vaguer(vague: Reading, placed: Reading) -> Fit:
     return Fit.IF_UNIQUE if is_telling and vague.entry.file_kind == Kind.LOG else Fit.POSSIBLE
 
 
-def _quotes(teller: Reading, other: Reading) -> bool:
-    """Whether `teller` names the value of `other` as the old one."""
-    told, stated = teller.assignment, other.assignment
+def _names_as_old(newer: Reading, other: Reading) -> bool:
+    """Whether `newer` names the value of `other` as the old one."""
+    told, stated = newer.assignment, other.assignment
     return bool(told and stated and told.old and values_agree(told.old, stated.value))
 
 
-def _together(first: Reading, second: Reading) -> bool:
-    """With no subject at all, only a label or a place can say that two short texts mean one thing."""
+def _may_be_one_thing(first: Reading, second: Reading) -> bool:
+    """Whether two texts with no subject share a place, or have a label or enough words to tell by."""
     same_place = (first.entry.path, first.entry.headings) == (second.entry.path, second.entry.headings)
     return same_place or first.field is not None or len(first.terms) > 1
