@@ -19,7 +19,7 @@ from memgit.dream.plan import plan_dream
 from memgit.dream.run import Dream, finish_dream
 from memgit.errors import InputError
 from memgit.files import read_if_present, write_atomically
-from memgit.judge import journal
+from memgit.judge.journal import Journal
 from memgit.judge.models.model import NIGHTLY_BUDGET, ModelError
 from memgit.judge.models.settings import choose_brief_size, choose_budget
 from memgit.memory.config import CONFIG_FILE
@@ -153,7 +153,7 @@ def _name(content: bytes) -> str:
 
 def _footing(repository: Repository) -> str:
     return _name(
-        (read_if_present(repository.private_dir / journal.FILE) or b"") + _config(WorkingTree(repository))
+        (read_if_present(repository.private_dir / Journal.file) or b"") + _config(WorkingTree(repository))
     )
 
 

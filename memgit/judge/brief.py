@@ -4,16 +4,16 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, ReviewTask, first_within
+from memgit.judge.caseload import Scheduler
 from memgit.judge.lines import CodeLine, day_of, may_be_secret
 from memgit.language.genre import is_loaded
 from memgit.language.redaction import holds_secret
@@ -24,9 +24,6 @@ from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.messages import one_line
-
-if TYPE_CHECKING:
-    from memgit.judge.evidence import EvidenceSearch
 
 _LONGEST_CONTEXT = 120
 # A file's title sorts before its lines.
@@ -67,15 +64,10 @@ class Brief:
 
 
 class Briefer:
-    """Writes the briefs that audit lines, mine logs and review planned changes.
+    """Writes the briefs that audit lines, mine logs and review planned changes."""
 
-    `leads` gives the lines that must be shown with an entry, whatever the search finds.
-    """
-
-    def __init__(
-        self, memory: Memory, search: "EvidenceSearch", leads: Callable[[Entry], Sequence[Entry]]
-    ) -> None:
-        self._memory, self._search, self._leads = memory, search, leads
+    def __init__(self, memory: Memory, scheduler: Scheduler) -> None:
+        self._memory, self._scheduler, self._search = memory, scheduler, scheduler.search
 
     def write(self, agenda: Agenda, size: int, budget: int, most_tasks: int | None = None) -> Brief:
         """The first of the briefs, of at most `size` characters, that ask about `agenda` within `budget`."""
@@ -88,7 +80,8 @@ class Briefer:
         limit = max(fair_share, _overhead(part) + _LEAST_ROOM, min(wanted, budget // 2))
         body = _BriefBody(self._memory, min(size, limit) - _overhead(part))
         covers = body.add_tasks(part)
-        body.add_evidence((line, line.text) for line in self._leads_of(covers))
+        required = (line for entry in covers.audited for line in self._scheduler.shown_with(entry))
+        body.add_evidence((line, line.text) for line in required)
         excerpts = self._evidence_for(covers)
         if covers.logs:
             # A log can outdate a line with which it shares no word, so what is loaded gets a place too.
@@ -104,9 +97,6 @@ class Briefer:
         unshown = set(self._loaded_facts).difference(agenda.audit) if agenda.logs else ()
         for_loaded = min(sum(len(line.text) + ROW_OPENING for line in unshown), int(size * _LOADED_SHARE))
         return agenda.within(room, spare=for_loaded)
-
-    def _leads_of(self, agenda: Agenda) -> Iterator[Entry]:
-        return (line for entry in agenda.audited for line in self._leads(entry))
 
     def _evidence_for(self, agenda: Agenda) -> list[_Excerpt]:
         """The evidence, best first. A line that bears a little on many entries can beat one for only one."""

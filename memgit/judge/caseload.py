@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memgit.judge.agenda import Agenda, ReviewTask
-from memgit.judge.brief import Briefer
 from memgit.judge.journal import Journal, log_line_key
 from memgit.judge.lines import CodeSource, audited_lines, day_of, mined_lines
 from memgit.judge.rules.relations import Relations
@@ -48,7 +47,7 @@ class Scheduler:
 
         self._memory, self._journal, self._verdicts = memory, journal, verdicts
         self._refused_files, self._code = refused_files, code
-        self._search, self._rules = EvidenceSearch(memory), rules
+        self.search, self._rules = EvidenceSearch(memory), rules
 
     def note_news(self, news: Collection[str]) -> None:
         """Reopen the judged entries on which the lines with these ids bear most."""
@@ -56,15 +55,15 @@ class Scheduler:
         for entry in judged:
             self._reopen(entry, [line.id for line in self._code.on(entry) if line.id in news])
         found: dict[str, list[tuple[float, Entry]]] = defaultdict(list)
-        for entry, matches in self._search.matches(judged).items():
+        for entry, matches in self.search.matches(judged).items():
             for line_id in self._rule_candidates(entry):
                 found[line_id].append((_RELEVANT_SHARE, entry))
             for match in (m for m in matches if m.line.id in news and _is_relevant(m, entry)):
                 found[match.line.id].append((match.share, entry))
         # Among many entries alike, the one that a line names stands out only from the line's side.
-        lines = [line for line in self._search.lines if line.id in news] if judged else []
+        lines = [line for line in self.search.lines if line.id in news] if judged else []
         audited = set(judged)
-        for line, matches in self._search.matches(lines).items():
+        for line, matches in self.search.matches(lines).items():
             named = [match.line for match in matches if match.line in audited and _is_relevant(match, line)]
             likeliest = [entry for _, entry in sorted(found[line.id], key=lambda pair: -pair[0])]
             for entry in (*named[:_MOST_NAMED], *likeliest[:_MOST_REOPENED]):
@@ -106,7 +105,7 @@ class Scheduler:
     def reopened(self) -> tuple[Entry, ...]:
         """The entries with new evidence, the strongest first."""
         leads = self._journal.leads
-        matches = self._search.matches([entry for entry in self._audited if entry.id in leads])
+        matches = self.search.matches([entry for entry in self._audited if entry.id in leads])
 
         def strength(entry: Entry) -> float:
             return max(
@@ -115,10 +114,7 @@ class Scheduler:
 
         return tuple(sorted(matches, key=strength, reverse=True))
 
-    def briefer(self) -> Briefer:
-        return Briefer(self._memory, self._search, self._leads)
-
-    def _leads(self, entry: Entry) -> list[Entry]:
+    def shown_with(self, entry: Entry) -> list[Entry]:
         """The lines to show with the entry whatever the search finds: code, news and earlier evidence."""
         ids = [*self._journal.leads.get(entry.id, ()), *(v.evidence for v in self._verdicts.on(entry.id))]
         lines = [self._by_id[one] for one in (*ids, *self._rule_candidates(entry)) if one in self._by_id]
@@ -130,7 +126,7 @@ class Scheduler:
 
     @cached_property
     def _by_id(self) -> dict[str, Entry]:
-        return {line.id: line for line in self._search.lines}
+        return {line.id: line for line in self.search.lines}
 
     def _reopen(self, entry: Entry, evidence_ids: Sequence[str]) -> None:
         if evidence_ids:
@@ -152,7 +148,7 @@ class Scheduler:
         """
         summaries_first = sorted(entries, key=lambda entry: entry.shape != Shape.DESCRIPTION)
         sections = defaultdict(list)
-        for entry, matches in self._search.matches(summaries_first[:_MOST_IN_BACKLOG]).items():
+        for entry, matches in self.search.matches(summaries_first[:_MOST_IN_BACKLOG]).items():
             day = day_of(self._memory, entry)
             best = max((m.score for m in matches if day_of(self._memory, m.line) >= day), default=0)
             sections[entry.path, entry.headings, entry.shape == Shape.DESCRIPTION].append((entry, best))

@@ -11,7 +11,6 @@ from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.memory.questions import Questions
 
-FILE = "dreamer.json"
 _FORMAT = 2
 
 LogLineKey = tuple[str, str]
@@ -34,7 +33,8 @@ class Coverage:
 class Journal(StoredState):
     """What a model has read and judged in this clone, and what it has left to do."""
 
-    file = FILE
+    file = "dreamer.json"
+    ref = "refs/memgit/dreamer"
     damage_warning = "The record of what the model has read is damaged, so it starts again."
 
     read: set[LogLineKey] = field(default_factory=set)

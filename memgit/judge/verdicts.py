@@ -19,7 +19,6 @@ from memgit.repo.repository import Repository
 if TYPE_CHECKING:
     from memgit.memory.refusals import Refusals
 
-FILE = "verdicts.json"
 OUTDATING = ("supersede", "expire")
 """The ops that say that an entry no longer holds."""
 
@@ -60,6 +59,8 @@ class StoredState(ABC):
     """What a clone keeps of a model's work, as a JSON file under .git/memgit/."""
 
     file: ClassVar[str]
+    ref: ClassVar[str]
+    """Where the remote keeps its copy."""
     damage_warning: ClassVar[str]
 
     @classmethod
@@ -97,7 +98,8 @@ class StoredState(ABC):
 class Verdicts(StoredState):
     """All the remembered verdicts: the latest for each entry, op and evidence."""
 
-    file = FILE
+    file = "verdicts.json"
+    ref = "refs/memgit/verdicts"
     damage_warning = f"Skipped .git/memgit/{file}, which is damaged. `memgit dream --reread` writes it again."
 
     def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:

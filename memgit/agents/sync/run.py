@@ -13,8 +13,9 @@ from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.updating import CheckoutUpdate, finish_interrupted
 from memgit.check.wipes import committed_wipes
 from memgit.dream.branch import BRANCH
-from memgit.dream.dreamer.sharing import take_verdicts
+from memgit.dream.dreamer.sharing import pull_state
 from memgit.errors import GitError, InputError, ServiceError
+from memgit.judge.verdicts import Verdicts
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.messages import warn
@@ -122,7 +123,7 @@ class _Round:
             self.done = replace(self.done, pushed=True)
         self.done = replace(self.done, held_back=exchange.holds_back if exchange else bool(local))
         with suppress(GitError):  # Memory is safe by now, and the next sync tries again.
-            take_verdicts(remote)
+            pull_state(remote, Verdicts)
 
     def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
         try:

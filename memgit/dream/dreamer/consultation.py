@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from memgit.dream.change import Change
 from memgit.dream.draft import DraftPlan
@@ -12,6 +11,8 @@ from memgit.dream.dreamer.screening import Screening
 from memgit.dream.input import DreamInput
 from memgit.dream.render import edited_documents
 from memgit.judge.agenda import Agenda
+from memgit.judge.brief import Briefer
+from memgit.judge.caseload import Scheduler
 from memgit.judge.journal import Coverage, Journal, log_line_key
 from memgit.judge.lines import all_lines
 from memgit.judge.models.model import FIRST_BUDGET, NIGHTLY_BUDGET
@@ -21,9 +22,6 @@ from memgit.judge.verdicts import OUTDATING, Outcome, Verdicts
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.messages import warn
-
-if TYPE_CHECKING:
-    from memgit.judge.caseload import Scheduler
 
 Rehearsal = Callable[[Screening], Sequence[Change]]
 """Gives what the dream would hold if no model said anything more, the surest first."""
@@ -49,13 +47,15 @@ class Consultation:
         self._drafted: set[str] = set()
 
     @cached_property
-    def caseload(self) -> "Scheduler":
-        from memgit.judge.caseload import Scheduler  # Its search needs SciPy, which most dreams do not.
-
+    def scheduler(self) -> Scheduler:
         inputs, draft = self._inputs, self._draft
         return Scheduler(
             inputs.memory, self.journal, draft.verdicts, inputs.relations, inputs.refusals.files, inputs.code
         )
+
+    @cached_property
+    def briefer(self) -> Briefer:
+        return Briefer(self._inputs.memory, self.scheduler)
 
     @cached_property
     def teacher(self) -> Teacher:
@@ -74,14 +74,14 @@ class Consultation:
             return
         logs = {line.path for line in news if line.file_kind == Kind.LOG}
         earned = min(FIRST_BUDGET, NIGHTLY_BUDGET * max(len(logs), 1)) if journal.known else FIRST_BUDGET
-        self.caseload.note_news({line.id for line in news})
+        self.scheduler.note_news({line.id for line in news})
         journal.owed = max(journal.owed, earned)
         journal.known |= {line.id for line in news}
 
     def agenda(self) -> Agenda:
         due = filter(self._needs_review, self._planned.values())
         rulings = filter(None, (as_ruling(self._inputs, change) for change in due))
-        return self.caseload.agenda([*rulings][:_MOST_RULINGS])
+        return self.scheduler.agenda([*rulings][:_MOST_RULINGS])
 
     def take(self, coverage: Coverage, answered: Sequence[object]) -> None:
         """Take in the answer to one brief."""
@@ -115,7 +115,7 @@ class Consultation:
         standing = {subject for change in self.screening.edits() for subject in change.subjects}
         for located, change, coverage in self._mends:
             for entry in (entry for entry in located.entries if entry.id in standing):
-                self.caseload.note_mend(entry, change.after or "", located.evidence, coverage.judged)
+                self.scheduler.note_mend(entry, change.after or "", located.evidence, coverage.judged)
         self._mends.clear()
         return self.journal.leads != before
 

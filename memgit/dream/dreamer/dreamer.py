@@ -84,7 +84,7 @@ class Dreamer:
         else:
             consultation.note_news()
             agenda = consultation.agenda()
-            brief = consultation.caseload.briefer().write(agenda, size, size)
+            brief = consultation.briefer.write(agenda, size, size)
         consultation.journal.offered = _coverage(brief.covers)
         consultation.save()
         return HandedBrief(brief.text, len(brief.covers), has_more=len(agenda) > len(brief.covers))
@@ -125,7 +125,7 @@ class Dreamer:
             asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
             answered = [*_put(asker, consultation, agenda, budget - kept_back - for_teaching)]
             if consultation.follow_mends():
-                reopened = Agenda(consultation.caseload.reopened())
+                reopened = Agenda(consultation.scheduler.reopened())
                 room = budget - for_teaching - _to_proofread(consultation.drafts())
                 answered += _put(asker, consultation, reopened, room)
             drafts = consultation.drafts()
@@ -159,7 +159,7 @@ def _put(asker: Asker, consultation: Consultation, agenda: Agenda, budget: int) 
     """The parts of `agenda` that were answered. Each is saved at once, since it has been paid for."""
     if not agenda:
         return
-    briefer = consultation.teacher if agenda.lessons else consultation.caseload.briefer()
+    briefer = consultation.teacher if agenda.lessons else consultation.briefer
     for brief, proposals in asker.ask(briefer, agenda, budget):
         consultation.take(_coverage(brief.covers), proposals)
         if consultation.saves_each_answer:
