@@ -7,7 +7,7 @@ from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
 from memgit.dream.review import Answers, apply_answers, can_move, can_reword, open_review, require_committed
 from memgit.dream.run import Dream
-from memgit.dream.sitting import Sitting, go_on
+from memgit.dream.stepwise import StepwiseDream, advance_dream
 from memgit.errors import InputError
 from memgit.messages import counted, warn
 from memgit.repo.repository import Repository
@@ -53,13 +53,13 @@ class Chat:
 
     def dream(self, *, page: int = 0, prompt: str = "", answer: str = "", stop: bool = False) -> str:
         """Begin or resume; or give another page of the waiting prompt; or take its answer."""
-        sitting = Sitting.load(self.repository)
+        sitting = StepwiseDream.load(self.repository)
         if prompt or answer:
             self._answerable(sitting, prompt).record(self.repository, answer)
         elif page and sitting and sitting.prompt and not stop:
             return self._page_of(sitting, page)
-        outcome = go_on(self.repository, sitting, stop=stop)
-        return self._page_of(outcome, 1) if isinstance(outcome, Sitting) else self._ending(outcome)
+        outcome = advance_dream(self.repository, sitting, stop=stop)
+        return self._page_of(outcome, 1) if isinstance(outcome, StepwiseDream) else self._ending(outcome)
 
     def review(self, page: int = 1) -> str:
         """What waits for the owner."""
@@ -84,7 +84,7 @@ class Chat:
             raise InputError("Give at least one of the owner's answers.")
         return "\n".join(apply_answers(open_review(self.repository), answers).describe())
 
-    def _answerable(self, sitting: Sitting | None, prompt: str) -> Sitting:
+    def _answerable(self, sitting: StepwiseDream | None, prompt: str) -> StepwiseDream:
         if not (sitting and sitting.prompt and prompt == sitting.prompt_name):
             raise InputError(
                 "No prompt of that name waits for an answer: it may have one already. "
@@ -98,7 +98,7 @@ class Chat:
             )
         return sitting
 
-    def _page_of(self, sitting: Sitting, page: int) -> str:
+    def _page_of(self, sitting: StepwiseDream, page: int) -> str:
         pages = _pages(sitting.prompt.splitlines(keepends=True))
         then = self.calls.page.format(page=page + 1)
         if page == len(pages):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import chain, islice
 
 from memgit.dream.change import Change, Evidence
-from memgit.dream.syllabus import Syllabus
+from memgit.judge.teaching import TaughtQuestions
 from memgit.memory.layout import INBOX, LEDGER_FILE, QUESTIONS
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
@@ -13,7 +13,7 @@ _STATEMENT_DAYS = 60
 _MOST_EVIDENCE = 10
 
 
-def propose_count(memory: Memory, uncommitted: Collection[str], syllabus: Syllabus) -> Change | None:
+def propose_count(memory: Memory, uncommitted: Collection[str], syllabus: TaughtQuestions) -> Change | None:
     """The one change that folds the inbox and stores new questions, or None if there are neither."""
     events = [event for event in memory.inbox if event.path not in uncommitted and _is_due(memory, event)]
     written, absorbed = syllabus.files()

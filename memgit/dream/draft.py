@@ -5,7 +5,7 @@ from typing import Self
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.input import DreamInput
-from memgit.dream.syllabus import Syllabus
+from memgit.judge.teaching import TaughtQuestions
 from memgit.judge.verdicts import Verdicts
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry
@@ -14,7 +14,7 @@ from memgit.memory.entry import Entry
 class DraftPlan:
     """A plan in the making. Only a function that is given the draft can depend on earlier proposers."""
 
-    def __init__(self, verdicts: Verdicts, syllabus: Syllabus) -> None:
+    def __init__(self, verdicts: Verdicts, syllabus: TaughtQuestions) -> None:
         self.verdicts = verdicts
         """The stored ones, and those that a model gives during this dream."""
         self.syllabus = syllabus
@@ -28,7 +28,7 @@ class DraftPlan:
 
     @classmethod
     def start(cls, inputs: DreamInput) -> Self:
-        syllabus = Syllabus(inputs.memory, inputs.uncommitted | inputs.refusals.files)
+        syllabus = TaughtQuestions(inputs.memory, inputs.uncommitted | inputs.refusals.files)
         return cls(Verdicts.load(inputs.memory.repository), syllabus)
 
     def __contains__(self, change: Change) -> bool:

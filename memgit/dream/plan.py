@@ -8,8 +8,7 @@ from memgit.dream import demote, expire, merge, promote, prune, repair, supersed
 from memgit.dream.change import OPS, Change, Dropped
 from memgit.dream.count import propose_count
 from memgit.dream.draft import DraftPlan
-from memgit.dream.dreamer.dreamer import Dreamer, HandedBrief
-from memgit.dream.dreamer.report import Sent, Unexamined
+from memgit.dream.dreamer.dreamer import Dreamer, OfferedBrief, Sent, Unexamined
 from memgit.dream.dreamer.screening import Screening
 from memgit.dream.input import DreamInput, read_input
 from memgit.dream.quotes import with_quotes
@@ -119,7 +118,7 @@ def plan_dream(
     return replace(plan, changes=changes, dropped=dropped, sent=sent, unexamined=unexamined)
 
 
-def write_brief(repository: Repository, dreamer: Dreamer) -> HandedBrief:
+def write_brief(repository: Repository, dreamer: Dreamer) -> OfferedBrief:
     """The next brief, for a model that answers in its own time."""
     inputs = read_input(repository, "HEAD")
     draft = DraftPlan.start(inputs)

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change, Dropped
-from memgit.dream.dreamer.report import Sent, Unexamined
+from memgit.dream.dreamer.dreamer import Sent, Unexamined
 from memgit.dream.plan import Plan
 from memgit.dream.saved import save_changes
 from memgit.errors import InputError

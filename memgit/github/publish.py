@@ -15,7 +15,6 @@ from memgit.dream.branch import BRANCH
 from memgit.dream.change import Change
 from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer
-from memgit.dream.dreamer.sharing import shared_journal
 from memgit.dream.input import DreamInput, read_input
 from memgit.dream.plan import Plan, plan_dream
 from memgit.dream.run import Dream
@@ -35,6 +34,7 @@ from memgit.github.settings import is_pull_event
 from memgit.github.state import Offer, RemoteState
 from memgit.github.transport import DuplicateError, GitHubError
 from memgit.github.undo import propose_undoing
+from memgit.judge.journal import shared_journal
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal, read_refusals

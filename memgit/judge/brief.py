@@ -12,8 +12,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from itertools import takewhile
 
-from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, ReviewTask, first_within
-from memgit.judge.caseload import Scheduler
+from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, ReviewTask, Scheduler, first_within
 from memgit.judge.lines import CodeLine, day_of, may_be_secret
 from memgit.language.genre import is_loaded
 from memgit.language.redaction import holds_secret

@@ -9,7 +9,7 @@ from mcp import Client
 
 from memgit import Workspace
 from memgit.agents import chat
-from memgit.dream import sitting
+from memgit.dream import stepwise as sitting
 from tests.agents.test_mcp import call, server_in
 from tests.dream.dreamer.stand_in import FACT, LOG, MEMORY, answer, mend, place, promote
 from tests.scratch import set_day

@@ -13,8 +13,8 @@ from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.updating import CheckoutUpdate, finish_interrupted
 from memgit.check.wipes import committed_wipes
 from memgit.dream.branch import BRANCH
-from memgit.dream.dreamer.sharing import pull_state
 from memgit.errors import GitError, InputError, ServiceError
+from memgit.judge.journal import pull_state
 from memgit.judge.verdicts import Verdicts
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree

@@ -1,27 +1,142 @@
-"""One night's dealings with a model: what it is asked, what it answers, and what is remembered of that."""
+"""One dream's exchange with a model: what it is asked, what it answers, and what is remembered of that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate, takewhile
+from operator import eq
 
 from memgit.dream.change import Change
 from memgit.dream.draft import DraftPlan
-from memgit.dream.dreamer.rulings import as_draft, as_ruling, is_reviewed, verdicts_on
 from memgit.dream.dreamer.screening import Screening
 from memgit.dream.input import DreamInput
 from memgit.dream.render import edited_documents
-from memgit.judge.agenda import Agenda
+from memgit.judge.agenda import Agenda, ReviewTask, Scheduler, row_length
 from memgit.judge.brief import Briefer
-from memgit.judge.caseload import Scheduler
 from memgit.judge.journal import Coverage, Journal, log_line_key
-from memgit.judge.lines import all_lines
+from memgit.judge.lines import all_lines, is_sendable, sendable_lines
 from memgit.judge.models.model import FIRST_BUDGET, NIGHTLY_BUDGET
 from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError
 from memgit.judge.teaching import Teacher, questions_in
-from memgit.judge.verdicts import OUTDATING, Outcome, Verdicts
-from memgit.memory.entry import Entry
+from memgit.judge.verdicts import OUTDATING, Outcome, Verdict, Verdicts
+from memgit.language.old_values import OldValue
+from memgit.language.reading import Reading
+from memgit.language.secrets import redact
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
-from memgit.messages import warn
+from memgit.messages import one_line, warn
+
+# `prune` and `demote` go by counts and sizes, on which a model has nothing to add.
+_REVIEWED = ("supersede", "expire", "merge", "repair", "promote")
+_LONGEST_TEXT = 500
+_LONGEST_PASSAGE = 2_000
+
+
+def _review_task(inputs: DreamInput, change: Change) -> ReviewTask | None:
+    """None for a change that no model may see, such as one from a transcript."""
+    memory = inputs.memory
+    lines = [inputs.line_of(place) for place in change.evidence]
+    shown = (*lines, *_edited_lines(inputs, change))
+    is_safe = all(line and is_sendable(memory.documents.get(line.path), line) for line in shown)
+    if change.op not in _REVIEWED or not is_safe:
+        return None
+    texts = [f"{side}: {one_line(text, _LONGEST_TEXT)}" for side, text in _sides(change) if text]
+    evidence = ", ".join(f"{place.path}:{place.line}" for place in change.evidence[:3])
+    summary = " | ".join(
+        [f"{change.op} in {change.path}", *texts, f"why: {change.reason}", f"see: {evidence}"]
+    )
+    return ReviewTask(change.id, one_line(redact(summary)), tuple(filter(None, lines)))
+
+
+def _proofreading_task(inputs: DreamInput, change: Change) -> ReviewTask | None:
+    """A model's own mend, with the passage that it must fit."""
+    ruling, edited = _review_task(inputs, change), _edited_lines(inputs, change)
+    if not ruling:
+        return None
+    outcome = f"makes it: {_sides(change)[1][1]}" if change.after else "removes it"
+    document = inputs.memory.documents[change.path]
+    passage = (
+        *edited,
+        *_nearby_lines(document, edited),
+        *_lines_with_old_value(document, edited, change.after or ""),
+    )
+    return ruling._replace(
+        passage=tuple(dict.fromkeys(passage)), marks=tuple((line, outcome) for line in edited)
+    )
+
+
+def _verdicts_on(inputs: DreamInput, change: Change, outcome: Outcome, reason: str = "") -> Iterator[Verdict]:
+    """One for each entry that it edits or promotes."""
+    if evidence := inputs.evidence_id(change):
+        day = change.newest_evidence or inputs.today
+        old_value = (
+            _old_value(inputs, change) if (change.op, outcome) == ("supersede", Outcome.SURE) else None
+        )
+        is_of_code = change.evidence[0].path not in inputs.memory.documents
+        for subject in change.subjects:
+            yield Verdict(
+                change.op, subject, evidence, outcome, inputs.today, day, reason, old_value, is_of_code
+            )
+
+
+def _is_reviewed(inputs: DreamInput, verdicts: Verdicts, change: Change) -> bool:
+    evidence = inputs.evidence_id(change)
+    return all(verdicts.outcome(change.op, subject, evidence) for subject in change.subjects)
+
+
+def _old_value(inputs: DreamInput, change: Change) -> OldValue | None:
+    titles = [heading.title for line in _edited_lines(inputs, change)[:1] for heading in line.headings]
+    return OldValue.between(change.before or "", change.after or "", "".join(titles[-1:]))
+
+
+def _edited_lines(inputs: DreamInput, change: Change) -> list[Entry]:
+    return [
+        line
+        for splice in change.splices
+        if splice.removes
+        for line in all_lines(inputs.memory.documents[splice.path])
+        if line.line <= splice.end_line and splice.line <= line.end_line
+    ]
+
+
+def _nearby_lines(document: Document, edited: Sequence[Entry]) -> list[Entry]:
+    """The rest of their sections, or of long ones the nearest lines."""
+    titles = {line.line for line in edited if line.shape == Shape.HEADING}
+    titles |= {line.headings[-1].line for line in edited if line.headings and line.shape != Shape.HEADING}
+    section = [
+        line
+        for line in sendable_lines(document)
+        if any(heading.line in titles for heading in line.headings) or not (titles or line.headings)
+    ]
+    section.sort(key=lambda line: min(abs(line.line - own.line) for own in edited))
+    return _lines_within(section, _LONGEST_PASSAGE)
+
+
+def _lines_with_old_value(document: Document, edited: Sequence[Entry], after: str) -> list[Entry]:
+    """The file's other lines that have a name or value which the new text gives up."""
+    kept = Reading(after).vocabulary
+    words = (word for line in edited for word in Reading(line.text).content.values())
+    lost = {word.key for word in words if word.kind and not word.key.isdigit()} - kept if after else set()
+    others = (line for line in sendable_lines(document) if lost and line not in edited)
+    return _lines_within(
+        [line for line in others if lost & Reading(line.text).vocabulary], _LONGEST_PASSAGE // 2
+    )
+
+
+def _lines_within(lines: Sequence[Entry], characters: int) -> list[Entry]:
+    totals = accumulate(map(row_length, lines))
+    return [line for line, total in zip(lines, totals, strict=True) if total <= characters]
+
+
+def _sides(change: Change) -> list[tuple[str, str]]:
+    """Two long texts are shown from near where they part."""
+    before, after = change.before or "", change.after or ""
+    shared = sum(takewhile(bool, map(eq, before, after)))
+    if len(before) > _LONGEST_TEXT and (start := shared - _LONGEST_TEXT // 4) > 0:
+        before, after = f"…{before[start:]}", f"…{after[start:]}"
+    return [("removes", before), ("writes", after)]
+
 
 Rehearsal = Callable[[Screening], Sequence[Change]]
 """Gives what the dream would hold if no model said anything more, the surest first."""
@@ -80,7 +195,7 @@ class Consultation:
 
     def agenda(self) -> Agenda:
         due = filter(self._needs_review, self._planned.values())
-        rulings = filter(None, (as_ruling(self._inputs, change) for change in due))
+        rulings = filter(None, (_review_task(self._inputs, change) for change in due))
         return self.scheduler.agenda([*rulings][:_MOST_RULINGS])
 
     def take(self, coverage: Coverage, answered: Sequence[object]) -> None:
@@ -107,7 +222,9 @@ class Consultation:
         drafts = [change for change in self.screening.edits() if change.id in self._drafted]
         drafts.sort(key=lambda change: (change.path, change.splices[0].line))
         self._planned.update((change.id, change) for change in drafts)
-        return Agenda(rulings=tuple(filter(None, (as_draft(self._inputs, change) for change in drafts))))
+        return Agenda(
+            rulings=tuple(filter(None, (_proofreading_task(self._inputs, change) for change in drafts)))
+        )
 
     def follow_mends(self) -> bool:
         """Reopen the other lines that tonight's mends may outdate. Returns whether there are any."""
@@ -121,7 +238,7 @@ class Consultation:
 
     def is_unreviewed_promotion(self, change: Change) -> bool:
         is_the_rules = change.op == "promote" and not change.by_model
-        return is_the_rules and self._needs_review(change) and bool(as_ruling(self._inputs, change))
+        return is_the_rules and self._needs_review(change) and bool(_review_task(self._inputs, change))
 
     def save(self) -> None:
         self.journal.waiting = self.screening.waiting
@@ -159,7 +276,7 @@ class Consultation:
         """A model looks once at what the rules propose, and again at its own mend if there is news."""
         if change.by_model:
             return any(subject in self.journal.leads for subject in change.subjects)
-        return not is_reviewed(self._inputs, self._draft.verdicts, change)
+        return not _is_reviewed(self._inputs, self._draft.verdicts, change)
 
     def _parsed(self, data: object) -> Proposal | None:
         try:
@@ -176,7 +293,7 @@ class Consultation:
                 self._remember(change, Outcome.VETOED, veto.reason)
                 self.screening.withdraw(change.subjects if change.by_model else ())
                 self.screening.note_veto(change, veto.reason)
-            elif change and not is_reviewed(self._inputs, self._draft.verdicts, change):
+            elif change and not _is_reviewed(self._inputs, self._draft.verdicts, change):
                 self._remember(change, Outcome.UPHELD)
             elif veto:
                 self.screening.drop(veto, UnsoundError("the dream has no change with that id"))
@@ -193,5 +310,5 @@ class Consultation:
         self._drafted.add(change.id)
 
     def _remember(self, change: Change, outcome: Outcome, reason: str = "") -> None:
-        for verdict in verdicts_on(self._inputs, change, outcome, reason):
+        for verdict in _verdicts_on(self._inputs, change, outcome, reason):
             self._draft.verdicts.add(verdict)

@@ -7,8 +7,7 @@ from functools import reduce
 
 from memgit.dream.change import Change, Dropped
 from memgit.dream.draft import DraftPlan
-from memgit.dream.dreamer.editing import edit, places
-from memgit.dream.dreamer.promoting import Promoter, require_promotable
+from memgit.dream.dreamer.changes import Promoter, edit_as_change, evidence_of, require_promotable
 from memgit.dream.input import DreamInput
 from memgit.dream.removal import emptied_headings
 from memgit.dream.verify import objection
@@ -76,7 +75,7 @@ class Screening:
         # An open pull request brings its own changes back.
         in_review = {change.evidence for change in draft.changes if change.by_model}
         for source, located in [*self._promotions.items()]:
-            if places(located) in in_review:
+            if evidence_of(located) in in_review:
                 continue
             try:
                 change = promoter.promote(located)
@@ -102,7 +101,7 @@ class Screening:
         joined = reduce(_joined, [*others, located])
         if not emptied_headings(self._inputs.memory.documents[joined.entries[0].path], joined.entries):
             return located
-        if objection(self._inputs, self._draft, edit(self._inputs, joined)):
+        if objection(self._inputs, self._draft, edit_as_change(self._inputs, joined)):
             return located
         self._edits = {other: its for other, its in self._edits.items() if other not in others}
         return joined
@@ -114,7 +113,7 @@ class Screening:
             source = located.evidence[:1]
             self._promotions[source] = _joined(self._promotions.get(source, located), located)
             return
-        change = edit(self._inputs, located)
+        change = edit_as_change(self._inputs, located)
         if problem := objection(self._inputs, self._draft, change):
             raise UnsoundError(problem)
         rivals = {other: its for other, its in self._edits.items() if _clash(change, its)}

@@ -34,7 +34,7 @@ BUDGET = 3 * NIGHTLY_BUDGET
 
 
 @dataclass
-class Sitting:
+class StepwiseDream:
     """The commit and the time stay those of its start, or midnight or a commit would void the answers."""
 
     base: str
@@ -95,9 +95,11 @@ class Sitting:
         self.save(repository)
 
 
-def go_on(repository: Repository, earlier: Sitting | None, *, stop: bool = False) -> Sitting | Dream:
+def advance_dream(
+    repository: Repository, earlier: StepwiseDream | None, *, stop: bool = False
+) -> StepwiseDream | Dream:
     """The sitting at its next prompt, or the finished dream. `stop` finishes with the answers so far."""
-    sitting = earlier if earlier and earlier.can_go_on(repository) else Sitting.begin(repository)
+    sitting = earlier if earlier and earlier.can_go_on(repository) else StepwiseDream.begin(repository)
     if sitting.prompt and not stop:
         # Without planning again, which may be what a client just gave up waiting for.
         return replace(sitting, pages_given=[])

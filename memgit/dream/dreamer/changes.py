@@ -1,14 +1,21 @@
-"""A model's `supersede`, `expire`, `rewrite` and `merge`, as changes. Unsound ones raise UnsoundError."""
+"""Turning one of a model's proposals into a change. One that fails a check raises UnsoundError."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from memgit.dream.change import Change, Evidence
+from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import loses_annotations
+from memgit.dream.promote import promotion
+from memgit.dream.promotion.candidates import Candidate, kind_of
+from memgit.dream.promotion.novelty import KnownFacts
+from memgit.dream.promotion.phrasing import Phrase
+from memgit.dream.promotion.placement import Placer
 from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.dream.removal import removal
-from memgit.judge.lines import CodeLine, day_of, is_a_record
+from memgit.judge.lines import CodeLine, day_of, is_a_record, mined_lines
 from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
 from memgit.judge.proposal import LocatedProposal, UnsoundError
 from memgit.judge.verifier import Sources, verify_kept, verify_mend, verify_statement
@@ -23,7 +30,7 @@ from memgit.memory.kinds import Kind, is_task
 from memgit.messages import one_line
 
 # Mending comes before all else, and rewording last, since nothing goes wrong without it.
-_CONFIDENCE = {"supersede": 0.96, "expire": 0.96, "merge": 0.75, "rewrite": 0.65}
+_EDIT_CONFIDENCE = {"supersede": 0.96, "expire": 0.96, "merge": 0.75, "rewrite": 0.65}
 _LOADED_BONUS = 0.01
 _LIKELY_DOUBT = 0.25
 _SETTLING_DAYS = 30
@@ -33,16 +40,16 @@ _LEAD_IN = regex(r"[:：][*_]*$")
 _NO_ENTRIES = (Shape.HEADING, Shape.DESCRIPTION)
 
 
-def edit(inputs: DreamInput, located: LocatedProposal) -> Change:
+def edit_as_change(inputs: DreamInput, located: LocatedProposal) -> Change:
     if located.proposal.op == "expire":
         located = _with_lead_ins(inputs, located)
     _require_editable(inputs, located)
     proposal, first = located.proposal, located.entries[0]
-    confidence = _CONFIDENCE[proposal.op] + _LOADED_BONUS * is_loaded(inputs.memory, first.path)
+    confidence = _EDIT_CONFIDENCE[proposal.op] + _LOADED_BONUS * is_loaded(inputs.memory, first.path)
     confidence = round(confidence - _LIKELY_DOUBT * (not proposal.is_sure), 2)
     change = replace(
         removal(inputs.memory, proposal.op, located.entries, proposal.reason, confidence),
-        evidence=places(located),
+        evidence=evidence_of(located),
         # Not before the lines that it edits, or the rules would take a stale copy of one for later news.
         evidence_day=max(day_of(inputs.memory, line) for line in (*located.entries, *located.evidence)),
         news_day=max((day_of(inputs.memory, line) for line in located.evidence), default=None),
@@ -52,14 +59,14 @@ def edit(inputs: DreamInput, located: LocatedProposal) -> Change:
     return _OPS[proposal.op](inputs, located, change)
 
 
-def places(located: LocatedProposal) -> tuple[Evidence, ...]:
+def evidence_of(located: LocatedProposal) -> tuple[Evidence, ...]:
     """Its evidence, then what it edits."""
     quoted = zip(located.evidence, located.proposal.evidence, strict=True)
-    evidence = (Evidence(line.path, line.line, _around(place.quote, line)) for line, place in quoted)
+    evidence = (Evidence(line.path, line.line, _excerpt_around(place.quote, line)) for line, place in quoted)
     return (*evidence, *map(Evidence.of, located.entries))
 
 
-def _around(quote: str, line: Entry) -> str:
+def _excerpt_around(quote: str, line: Entry) -> str:
     """Of a long line, the part that the model quoted. Empty where planning will quote it well enough."""
     text = line.text
     if isinstance(line, CodeLine) and len(text) <= LONGEST_QUOTE:
@@ -208,3 +215,79 @@ def _require_kept(entries: Sequence[Entry], text: str) -> None:
     verify_kept("\n".join(entry.text for entry in entries), text)
     if any(link not in text for entry in entries for link in _LINK.findall(entry.text)):
         raise UnsoundError("it leaves out a link")
+
+
+# Below a line that its writer marked, and above one that only reads like a lasting fact.
+_PROMOTION_CONFIDENCE = 0.8
+
+
+def require_promotable(inputs: DreamInput, located: LocatedProposal) -> None:
+    memory = inputs.memory
+    if located.entries or not (located.proposal.text and located.evidence):
+        raise UnsoundError("a promotion needs `text` and `evidence`, and no `entries`")
+    source = located.evidence[0]
+    if source.file_kind != Kind.LOG or source.shape == Shape.HEADING:
+        raise UnsoundError("a promotion's first evidence must be a log's entry")
+    for line in (line for line in located.evidence if line.file_kind == Kind.LOG):
+        if line.shape != Shape.HEADING and line not in mined_lines(memory.documents[line.path]):
+            raise UnsoundError(f"{line.path}:{line.line} is pasted chat")
+    sources = Sources(memory, located.evidence)
+    for text in located.proposal.text:
+        verify_statement(plain_entry(text, inputs.today), sources)
+
+
+class Promoter:
+    """For proposals that have passed `require_promotable`."""
+
+    def __init__(self, inputs: DreamInput, draft: DraftPlan, promotions: Sequence[LocatedProposal]) -> None:
+        self._inputs, self._draft = inputs, draft
+        self._sources = [located.evidence[0] for located in promotions]
+
+    def promote(self, located: LocatedProposal) -> Change:
+        inputs, proposal, source = self._inputs, located.proposal, located.evidence[0]
+        if self._draft.rests_on(source):
+            raise UnsoundError("another change uses that line already")
+        candidates = [
+            self._candidate(source, without_bullet(text), proposal.reason) for text in proposal.text
+        ]
+        if not (new := [candidate for candidate in candidates if self._claim(candidate)]):
+            raise UnsoundError("memory says it already, or a person refused or deleted it")
+        parts = [promotion(inputs, c, placement) for c in new if (placement := self._placer.place(c))]
+        if not parts:
+            raise UnsoundError("memory has no room for it in a file that git keeps")
+        return replace(
+            parts[0],
+            after="\n".join(str(part.after) for part in parts),
+            splices=tuple(splice for part in parts for splice in part.splices),
+            evidence=evidence_of(located),
+            by_model=True,
+            suggested=not proposal.is_sure,
+        )
+
+    def _claim(self, candidate: Candidate) -> bool:
+        """Whether it is new. Asked again, it is not."""
+        if self._settled.covers(candidate):
+            return False
+        self._settled.add(candidate)
+        return True
+
+    def _candidate(self, source: Entry, text: str, reason: str = "") -> Candidate:
+        kind = kind_of(Reading(source)) or kind_of(Reading(text))
+        return Candidate(
+            source, Phrase(text, text), kind, reason, _PROMOTION_CONFIDENCE, self._inputs.day(source)
+        )
+
+    @cached_property
+    def _placer(self) -> Placer:
+        return Placer(self._inputs, self._draft)
+
+    @cached_property
+    def _settled(self) -> KnownFacts:
+        """It knows refused lines and tonight's new text too, so that no other wording of them gets in."""
+        inputs = self._inputs
+        known = [self._candidate(entry, entry.text) for entry in self._sources]
+        settled = KnownFacts(inputs, self._draft.changes, known)
+        for change in self._draft.changes:
+            if change.op in ("promote", "supersede") and change.after:
+                settled.add(self._candidate(self._sources[0], change.after))
+        return settled
