@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from memgit.judge.lines import CodeLine
-from memgit.language.redaction import holds_secret
-from memgit.language.secrets import REDACTED, redact
+from memgit.language.secrets import REDACTED, holds_secret, redact
 from memgit.markup import annotation
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory

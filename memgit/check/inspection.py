@@ -12,7 +12,7 @@ from memgit.check.tree import Tree
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import StandingVerdicts
 from memgit.language.genre import is_fact_list, is_record, is_taken_as_true, states_nothing
-from memgit.language.prose import is_past_tense, plain
+from memgit.language.prose import opens_in_past_tense, plain
 from memgit.language.references import (
     Reference,
     Target,
@@ -87,9 +87,7 @@ class Mention(NamedTuple):
         """Whether the entry is finished work, such as "✅ Wrote `a.py`": history, like a log."""
         if not is_finished(self.entry):
             return False
-        return self.entry.kind == Kind.OPERATIONAL or is_past_tense(
-            "".join(plain(self.entry.text).split()[:1])
-        )
+        return self.entry.kind == Kind.OPERATIONAL or opens_in_past_tense(plain(self.entry.text))
 
 
 class Focus(NamedTuple):

@@ -10,7 +10,7 @@ from memgit.check.inspection import Inspection
 from memgit.check.run import run_rule
 from memgit.check.tree import Tree
 from memgit.files import path_inside, replace_if_unchanged
-from memgit.language.redaction import holds_secret
+from memgit.language.secrets import holds_secret
 from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from memgit.errors import ServiceError
 from memgit.files import write_atomically
-from memgit.language.references import expanded
+from memgit.language.references import expand_braces
 from memgit.lazy import regex
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged, WorkingTree
@@ -45,7 +45,9 @@ def matching(patterns: Sequence[str], paths: Iterable[str]) -> list[str]:
     """Those of `paths` that a pattern matches, itself or by a folder. Brackets are letters, as in routes."""
     from pathspec import GitIgnoreSpec  # Few commits touch an entry with a pattern.
 
-    globs = [glob for pattern in patterns for glob in expanded(pattern) if glob.count("*") <= _MOST_STARS]
+    globs = [
+        glob for pattern in patterns for glob in expand_braces(pattern) if glob.count("*") <= _MOST_STARS
+    ]
     spec = GitIgnoreSpec.from_lines("/" + re.sub(r"([\[\]?\\])", r"\\\1", glob) for glob in globs)
     parts = {max(re.split(r"/?\*+/?", glob), key=len) for glob in globs}
     likely = dict.fromkeys(path for path in paths for part in parts if part in path)

@@ -12,7 +12,7 @@ from memgit.language import lexicon
 from memgit.language.genre import is_draft_or_report
 from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
-from memgit.language.redaction import holds_secret
+from memgit.language.secrets import holds_secret
 from memgit.language.tasks import is_finished
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
@@ -180,7 +180,7 @@ class _Step:
 
 def _is_worth_restoring(lost: Iterable[Entry], after: Document) -> bool:
     """Whether any of it is more than an all-clear, and has a term that the new text does not restate."""
-    heirs = [Reading(entry).setting for entry in after.entries]
+    heirs = [Reading(entry).terms_in_context for entry in after.entries]
     return any(
         not _is_an_all_clear(reading) and not any(reading.terms <= heir for heir in heirs)
         for reading in map(Reading, lost)

@@ -108,7 +108,7 @@ def _same_subject_pairs(old: list[Entry], new: list[Entry]) -> Iterator[tuple[En
         yield from ((entry, successor) for successor in relations.agreeing(entry))
         if replacement := relations.replacement(entry):
             yield entry, replacement.newer
-        is_labelled = relations.fact(entry).assignment
+        is_labelled = relations.reading(entry).assignment
         yield from ((entry, successor) for successor in relations.candidates(entry) if is_labelled)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from memgit.dream.change import Change
-from memgit.language.redaction import secret_lines
+from memgit.language.secrets import secret_lines
 from memgit.lazy import regex
 from memgit.memory.archive import Archived
 from memgit.memory.document import Document

@@ -13,7 +13,7 @@ from memgit.dream.input import DreamInput
 from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
-from memgit.language.redaction import holds_secret
+from memgit.language.secrets import holds_secret
 from memgit.lazy import regex
 from memgit.memory.budget import Usage, is_claude_index
 from memgit.memory.document import Document

@@ -12,7 +12,7 @@ from memgit.errors import InputError
 from memgit.judge.lines import CodeLine, entry_for, line_at
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list, is_record
-from memgit.language.redaction import holds_secret
+from memgit.language.secrets import holds_secret
 from memgit.memory.config import CONFIG_FILE, Config
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind

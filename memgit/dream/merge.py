@@ -23,7 +23,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     for entry in sorted(inputs.current_facts(), key=lambda entry: keeping_order(inputs, entry)):
         if draft.edits(entry):
             continue
-        alike = keepers[inputs.relations.fact(entry).wording]
+        alike = keepers[inputs.relations.reading(entry).wording]
         keeper = next(
             (other for other in alike[:_MOST_KEEPERS] if _is_redundant(inputs, draft, entry, other)), None
         )

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from memgit.dream.change import Change, Evidence
 from memgit.dream.input import DreamInput
-from memgit.language.redaction import holds_secret
-from memgit.language.secrets import REDACTED, redact
+from memgit.language.secrets import REDACTED, holds_secret, redact
 from memgit.memory.edits import bullet_of
 from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise

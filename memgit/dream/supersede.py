@@ -32,7 +32,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     }
     written: list[Entry] = []
     for entry in sorted(replaced, key=lambda entry: keeping_order(inputs, entry)):
-        found, fact = replaced[entry], inputs.relations.fact(entry)
+        found, fact = replaced[entry], inputs.relations.reading(entry)
         old = fact.liking or fact.assignment
         if not (old and found.value and (updated := _updated(entry, old, found.value))):
             continue
@@ -66,7 +66,9 @@ def _would_go_next(inputs: DreamInput, updated: Entry, found: Replacement, writt
     if updated.kind == Kind.OPERATIONAL and inputs.age(found.newer) >= inputs.config.days.expire_untouched:
         return True
     relations = inputs.relations
-    alike = [other for other in written if relations.fact(other).wording == relations.fact(updated).wording]
+    alike = [
+        other for other in written if relations.reading(other).wording == relations.reading(updated).wording
+    ]
     alike += (
         o for o in relations.duplicates(updated) if o.file_kind.is_curated and not relations.replacement(o)
     )
@@ -78,7 +80,7 @@ def _would_go_next(inputs: DreamInput, updated: Entry, found: Replacement, writt
 
 def _is_saved_anew(inputs: DreamInput, entry: Entry, old: Assignment, newer: Entry) -> bool:
     """Whether an agent that only appends put the new value in the same list, and `entry` says no more."""
-    document, stated = inputs.memory.documents[entry.path], inputs.relations.fact(newer).assignment
+    document, stated = inputs.memory.documents[entry.path], inputs.relations.reading(newer).assignment
     if not (entry.is_saved or document.delimiter) or (entry.path, entry.headings) != (
         newer.path,
         newer.headings,

@@ -7,8 +7,7 @@ from memgit.dream.change import OPS, Change
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.judge.verdicts import OUTDATING, Outcome
-from memgit.language.redaction import holds_secret
-from memgit.language.secrets import has_secret
+from memgit.language.secrets import has_secret, holds_secret
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, Splice, apply_splices, shares_its_lines
 from memgit.memory.identity import normalise

@@ -22,8 +22,7 @@ from memgit.language.genre import (
     marked_superseded,
 )
 from memgit.language.old_values import OldValue, all_terms
-from memgit.language.redaction import redacted_entries
-from memgit.language.secrets import redact
+from memgit.language.secrets import redact, redacted_entries
 from memgit.language.terms import extra_terms, terms
 from memgit.lazy import regex
 from memgit.memory.archive import archive_files, read_archive

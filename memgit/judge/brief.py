@@ -15,8 +15,7 @@ from itertools import takewhile
 from memgit.judge.agenda import LONGEST_LINE, ROW_OPENING, Agenda, ReviewTask, Scheduler, first_within
 from memgit.judge.lines import CodeLine, day_of, may_be_secret
 from memgit.language.genre import is_loaded
-from memgit.language.redaction import holds_secret
-from memgit.language.secrets import REDACTED, redact
+from memgit.language.secrets import REDACTED, holds_secret, redact
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import normalise

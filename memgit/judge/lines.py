@@ -7,10 +7,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Protocol, Self
 
-from memgit.language.genre import is_loaded, is_record, is_taken_as_true
-from memgit.language.pasted import pasted_lines
-from memgit.language.redaction import holds_secret
-from memgit.language.secrets import has_secret
+from memgit.language.genre import is_loaded, is_record, is_taken_as_true, pasted_lines
+from memgit.language.secrets import has_secret, holds_secret
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading, Shape

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memgit.judge.proposal import Edit, UnsoundError
 from memgit.language.dates import find_relative_dates
-from memgit.language.prose import blanked
+from memgit.language.prose import blanked, without_bullet
 from memgit.language.secrets import REDACTED, has_secret
 from memgit.lazy import regex
 from memgit.memory.document import Document
@@ -23,7 +23,6 @@ from memgit.memory.kinds import is_task
 from memgit.messages import one_line
 
 _LONGEST_ADDITION = 500
-_BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s+")
 _HARMLESS_UNPRINTABLE = "\n\t\u00a0\u200d\u3000"
 _HIDING_MARKUP = regex("<!--|-->|~~")
 _INJECTED_ORDER = regex(
@@ -46,10 +45,6 @@ class _Patch(NamedTuple):
     start: int
     end: int
     text: str
-
-
-def without_bullet(text: str) -> str:
-    return _BULLET.sub("", text)
 
 
 def plain_entry(text: str, today: date) -> str:

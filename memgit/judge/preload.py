@@ -21,7 +21,7 @@ from memgit.errors import ServiceError
 from memgit.files import write_atomically
 from memgit.judge.rules.entry_index import read_cached_keys
 from memgit.language.genre import is_fact_list
-from memgit.language.redaction import secret_lines
+from memgit.language.secrets import secret_lines
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

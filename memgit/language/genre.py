@@ -1,4 +1,4 @@
-"""What sort of text an entry or a file is: a record, a sample, a standing rule or a list of facts."""
+"""What sort of text an entry or a file is: a record, a sample, a paste, a rule or a list of facts."""
 
 import posixpath
 import re
@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memgit.language import lexicon
+from memgit.language.labels import marker_of, read_lead
 from memgit.language.prose import plain, without_asides, without_markup
 from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape, extent
@@ -15,9 +16,10 @@ from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
 from memgit.wordlist import WordList
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A warm recall reads no document.
     from memgit.memory.document import Document
     from memgit.memory.memory import Memory
+
 
 _QUOTATION = regex(r"""[*_]*(?:"[^"]+"|“[^”]+”|「[^」]+」)[*_.]*(?: [-–—] .{1,40})?""")
 _PERIOD = regex(
@@ -47,6 +49,15 @@ _PLACEHOLDER = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[�
 _FILE_DESCRIPTION = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")
 
 
+# Pasted conversations and prompts.
+_TURN = regex(r"[\s>*-]*(?:\[[^\]]*\]\s*)?(\w{1,12})\**\s?[:：]")
+_SPEAKERS = lexicon.ASKERS | lexicon.ANSWERERS | lexicon.MACHINE_VOICES
+_DUMPED_TURN = regex(r"user:|assistant:|[Ss]ystem:")
+_DUMP_TITLE = regex(r"(?i)session: |conversation|transcript")
+_PROMPT_TITLE = regex(r"(?i)\b(?:system|cron|heartbeat|pasted|the|startup) prompts?\W*$|^\W*prompt\W*$")
+_OPENING_TAG = regex(r"<([a-z][\w-]+)>\s*$")
+
+
 def is_record(entry: Entry, *, is_loaded: bool = False) -> bool:
     """Whether the entry says what held at one time or for one item, as a log or a dated section does.
 
@@ -62,7 +73,7 @@ def is_sample(entry: Entry) -> bool:
     """Whether the entry is a quotation, a sample or part of a draft. Such a record is no evidence either."""
     if entry.is_quoted or _QUOTATION.fullmatch(entry.text) or any(map(_is_sample_title, _titles(entry))):
         return True
-    if any(_label(text) in lexicon.SPECIMEN_LABELS for text in (entry.text, *_titles(entry)[-1:])):
+    if any(_label(text) in lexicon.SAMPLE_LABELS for text in (entry.text, *_titles(entry)[-1:])):
         return True
     is_topic_file = bool(entry.headings) and entry.headings[0].level == 0
     return not (_is_loaded_by_name(entry) or is_topic_file) and is_draft_or_report(entry.path)
@@ -143,6 +154,14 @@ def describes_a_file(entry: Entry) -> bool:
     return bool(_FILE_DESCRIPTION.match(entry.text))
 
 
+def pasted_lines(log: "Document") -> set[int]:
+    """Return the numbers of the lines that a log's writer only pasted in, such as chats and prompts.
+
+    Such text is full of "always" and "do not", but none of it is a note.
+    """
+    return {*_conversation_lines(log), *_prompt_lines(log), *_tagged_lines(log), *_quoted_lines(log)}
+
+
 def _is_fact_list(document: "Document") -> bool:
     name = posixpath.basename(document.path).lower()
     if name in STABLE_NAMES or document.is_topic_file:
@@ -200,12 +219,12 @@ def _is_dated(title: str, is_loaded: bool) -> bool:
 def _is_sample_title(title: str) -> bool:
     """Whether a title brings samples, as `Sample reply` does and `Notes on the sample rate` does not."""
     words = re.findall(r"\w+", re.split(r"[(（:：]| [-–—] ", without_markup(title))[0])
-    return any(_has_word(lexicon.SPECIMEN_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
+    return any(_has_word(lexicon.SAMPLE_HEADINGS, " ".join(part)) for part in (words[:1], words[-1:]))
 
 
 def _names_a_draft_or_report(name: str) -> bool:
     """Whether a name is that of a draft or report, as `Build log` is and `Log rotation` is not."""
-    return _has_word(lexicon.WRITINGS, name) or name.lower().endswith((" log", "-log", "_log"))
+    return _has_word(lexicon.DRAFTS_AND_REPORTS, name) or name.lower().endswith((" log", "-log", "_log"))
 
 
 def _has_word(words: WordList, name: str) -> bool:
@@ -243,3 +262,45 @@ def _reads_as_a_document(document: "Document") -> bool:
     blocks = (len(e.text) for e in document.entries if e.shape in (Shape.PARAGRAPH, Shape.CODE))
     prose = sum(length for length in blocks if length > _LONG_PARAGRAPH)
     return len(outlined) > _MOST_OUTLINED or prose > (1 - _LISTED_SHARE) * sum(lengths)
+
+
+def _conversation_lines(log: "Document") -> set[int]:
+    labelled = {n: found for n, line in enumerate(log.lines, 1) if (found := _TURN.match(line))}
+    turns = {n: turn for n, turn in labelled.items() if turn[1].lower() in _SPEAKERS}
+    # `User: Ines` on its own is a fact; it is a turn only if somebody answers.
+    if len({turn[1].lower() in lexicon.ANSWERERS for turn in turns.values()}) < 2:
+        turns = {n: turn for n, turn in turns.items() if _DUMPED_TURN.fullmatch(turn[0])}
+    if not turns:
+        return set()
+    first = min(turns)
+    # In a saved session, a heading is part of a message and does not end it.
+    titled = any(heading.line < first and _DUMP_TITLE.match(heading.title) for heading in log.headings)
+    if titled and any(_DUMPED_TURN.fullmatch(turn[0]) for turn in turns.values()):
+        return set(range(first, len(log.lines) + 1))
+    lines, headings = set(), {heading.line for heading in log.headings}
+    for number in range(first, len(log.lines) + 1):
+        if number in turns or (number - 1 in lines and number not in headings):
+            lines.add(number)
+    return lines
+
+
+def _prompt_lines(log: "Document") -> set[int]:
+    spans = [(s.heading.line, s.end_line) for s in log.sections if _PROMPT_TITLE.search(s.heading.title)]
+    spans += [(e.line, e.block_end) for e in log.entries if _PROMPT_TITLE.search(e.text.partition(":")[0])]
+    return {number for start, end in spans for number in range(start, end + 1)}
+
+
+def _tagged_lines(log: "Document") -> set[int]:
+    """Return the lines between `<instructions>` and `</instructions>`, or any other pair of tags."""
+    lines, opened = set[int](), dict[str, int]()
+    for number, line in enumerate(log.lines, 1):
+        if tag := _OPENING_TAG.search(line):
+            opened.setdefault(f"</{tag[1]}>", number)
+        elif line.strip() in opened:
+            lines.update(range(opened.pop(line.strip()), number + 1))
+    return lines
+
+
+def _quoted_lines(log: "Document") -> set[int]:
+    """Return the first lines of block quotes, except a callout such as `> **Rule:** …`."""
+    return {e.line for e in log.entries if e.is_quoted and not marker_of(read_lead(e.text).label)}

@@ -72,18 +72,18 @@ EVERYDAY_WORDS = WordList("everyday words")
 RETIRED = WordList("retired")
 LANGUAGES = WordList("languages")
 SYNONYMS = WordList("synonyms")
-LESSON_MARKERS = WordList("lesson markers")
+_LESSON_MARKERS = WordList("lesson markers")
 DECISION_MARKERS = WordList("decision markers")
-RULE_MARKERS = WordList("rule markers")
+_RULE_MARKERS = WordList("rule markers")
 _KEEPING = WordList("keeping markers")
 KEEPING_MARKERS = {
     "preference": WordList("preference markers"),
-    "lesson": LESSON_MARKERS,
+    "lesson": _LESSON_MARKERS,
     "decision": DECISION_MARKERS,
-    "rule": RULE_MARKERS,
+    "rule": _RULE_MARKERS,
     "remember": _KEEPING,
 }
-MARKERS = WordList("markers") | LESSON_MARKERS | DECISION_MARKERS | RULE_MARKERS | _KEEPING
+MARKERS = WordList("markers") | _LESSON_MARKERS | DECISION_MARKERS | _RULE_MARKERS | _KEEPING
 GENERAL_WORDS = WordList("general words")
 KINDS_OF_SUBJECT = WordList("kinds of subject")
 SINGLE_VALUED = WordList("single-valued labels")
@@ -96,17 +96,17 @@ RELATIVES = WordList("relatives")
 SOLE_RELATIONS = WordList("sole relations")
 
 # Genres.
-WRITINGS = WordList("writings")
+DRAFTS_AND_REPORTS = WordList("drafts and reports")
 MANUALS = WordList("manuals")
-SPECIMEN_HEADINGS = WordList("specimen headings")
+SAMPLE_HEADINGS = WordList("sample headings")
 BUILT_IN_COMMANDS = WordList("built-in commands")
 USUAL_SCRIPTS = WordList("usual scripts")
 STAND_IN_NAMES = WordList("stand-in names")
 RIVAL_CHOICES = WordList("rival choices")
 CASE_HEADINGS = WordList("case headings")
-SPECIMEN_LABELS = SPECIMEN_HEADINGS | WordList("specimen labels")
+SAMPLE_LABELS = SAMPLE_HEADINGS | WordList("sample labels")
 GOALS = WordList("goals")
-UNCOMMITTED = GOALS | WordList("uncommitted headings")
+GOAL_HEADINGS = GOALS | WordList("goal headings")
 PUT_OFF = WordList("put off")
 STAMPS = WordList("stamps")
 OCCASIONS = WordList("occasions")
@@ -166,7 +166,7 @@ SWITCHING_ON = WordList("switching on")
 SLIMMING = WordList("slimming")
 TAKING_OUT = WordList("taking out")
 
-# What a user says in a chat. `sources/statements/` builds its sentence patterns from these.
+# What a user says in a chat. `sources/statement_cues.py` builds its sentence patterns from these.
 CHAT_CONNECTIVES = WordList("chat: connectives")
 CHAT_INTERJECTIONS = WordList("chat: interjections")
 CHAT_BEFORE_THAT = WordList("chat: words before a pointing that")

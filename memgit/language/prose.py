@@ -11,6 +11,7 @@ from memgit.memory.identity import CJK
 
 _ASIDE = r"(?s)~~.{1,2000}?~~|<!--.{0,2000}?-->"
 _CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]*(?:\s|$)|[。！？；]|\n\s*\n"
+_BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s+")
 _LONGEST_CLAUSE = 300
 _PAST_ENDING = regex(r"""(?ix)
     \b\w{3,}(?:ó|aron|ieron|ou)\b
@@ -84,6 +85,10 @@ def without_markup(text: str) -> str:
     return re.sub(r"(?<!\w)__|__(?!\w)", "", text) if "__" in text else text
 
 
+def without_bullet(text: str) -> str:
+    return _BULLET.sub("", text)
+
+
 def plain(text: str) -> str:
     """Return `text` without markup, and without opening signs, time of day or marker such as `Decision:`."""
     body = _DECORATION.sub("", without_markup(text))
@@ -113,6 +118,11 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
 def is_past_tense(clause: str) -> bool:
     """Whether `clause` tells of something that happened."""
     return lexicon.PAST_VERBS.occurs_in(clause) or bool(_PAST_ENDING.search(clause))
+
+
+def opens_in_past_tense(text: str) -> bool:
+    """Whether the first word of `text` is a past verb, as in "Moved the kiln"."""
+    return is_past_tense("".join(text.split()[:1]))
 
 
 def is_bare_subject(words: Sequence[str]) -> bool:

@@ -123,7 +123,7 @@ class Reading:
         return [*(heading.title for heading in self.entry.headings), *parents][::-1]
 
     @cached_property
-    def gist(self) -> tuple[str, ...]:
+    def key_terms(self) -> tuple[str, ...]:
         """Its terms in order, less those that only link or stress them."""
         said = (term for term in terms(self.body) if term not in stems(lexicon.LINKING))
         return tuple(dict.fromkeys(map(topic_term, said)))
@@ -165,7 +165,7 @@ class Reading:
         return subject_terms(titles[-1] if titles else name)
 
     @property
-    def setting(self) -> frozenset[str]:
+    def terms_in_context(self) -> frozenset[str]:
         """Every term that it or its context has."""
         return self.terms | self.subject | self.scope
 

@@ -194,11 +194,11 @@ def without_code(text: str) -> str:
     return blanked(_CODE, text) if "`" in text or "~~~" in text else text
 
 
-def expanded(pattern: str) -> list[str]:
+def expand_braces(pattern: str) -> list[str]:
     """Return the paths that the brace lists in `pattern` stand for."""
     if not (braces := _BRACES.search(pattern)):
         return [pattern]
-    opening, endings = pattern[: braces.start()], expanded(pattern[braces.end() :])
+    opening, endings = pattern[: braces.start()], expand_braces(pattern[braces.end() :])
     paths = [opening + choice.strip() + end for choice in braces[1].split(",") for end in endings]
     return paths[:_MOST_CHOICES]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from memgit.language.secret_patterns import (
     vendor_tokens,
 )
 from memgit.lazy import regex
+from memgit.memory.document import Document
+from memgit.memory.entry import Entry
 
 REDACTED = "[secret]"
 
@@ -63,6 +66,34 @@ def redact(text: str) -> str:
         pieces += [text[position : secret.start], REDACTED, *line_ends]
         position = secret.end
     return "".join([*pieces, text[position:]])
+
+
+@lru_cache(maxsize=4096)
+def secret_lines(document: Document) -> frozenset[int]:
+    """Return the numbers of the file's lines that hold a credential.
+
+    The file is searched whole, since a label and its value may stand in different entries.
+    """
+    return frozenset(document.cached(_find_secret_lines))
+
+
+def holds_secret(document: Document, line: int, end_line: int) -> bool:
+    """Whether a line of the file from `line` to `end_line` holds a credential."""
+    return any(line <= number <= end_line for number in secret_lines(document))
+
+
+def redacted_entries(document: Document) -> list[Entry]:
+    """Return the file's entries with credentials replaced in their text and context, but with their ids."""
+    if not secret_lines(document):
+        return document.entries
+    cleaned = Document(document.path, redact("\n".join(document.lines)).encode(), document.kind, quiet=True)
+    by_line = {entry.line: entry for entry in cleaned.entries}
+    entries = []
+    for original in document.entries:
+        blank = Entry(original.path, original.line, original.end_line, REDACTED, file_kind=document.kind)
+        entries.append(replace(by_line.get(original.line, blank)))
+        entries[-1].id = original.id
+    return entries
 
 
 def _candidates(text: str) -> Iterator[Secret]:
@@ -136,3 +167,9 @@ def _cells(line: re.Match[str]) -> list[_Cell]:
         cells.append(_Cell(position + len(written) - len(written.lstrip()), written.strip()))
         position += len(written) + 1
     return cells if cells[0].text.strip("> ") else cells[1:]
+
+
+def _find_secret_lines(document: Document) -> list[int]:
+    text = "\n".join(document.lines)
+    spans = [(text.count("\n", 0, s.start), text.count("\n", 0, s.end)) for s in find_secrets(text)]
+    return [line + 1 for first, last in spans for line in range(first, last + 1)]

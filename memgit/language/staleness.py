@@ -92,7 +92,7 @@ def is_only_a_goal(entry: Entry) -> bool:
     """
     name = re.sub(r"[-_]", " ", posixpath.basename(entry.path).removesuffix(".md"))
     for title in reversed((name, *entry.context)):
-        if lexicon.UNCOMMITTED.occurs_in(title) or lexicon.PUT_OFF.occurs_in(title):
+        if lexicon.GOAL_HEADINGS.occurs_in(title) or lexicon.PUT_OFF.occurs_in(title):
             return True
         if is_status_heading(title):
             break

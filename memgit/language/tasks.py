@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from memgit.language import lexicon
-from memgit.language.prose import is_past_tense, without_markup
+from memgit.language.prose import opens_in_past_tense, without_markup
 from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_status_heading, is_task
@@ -35,8 +35,7 @@ def task_state(entry: Entry, body: str, *, has_label: bool) -> TaskState | None:
     if entry.kind == Kind.OPERATIONAL and entry.shape == Shape.ITEM:
         is_listed = not entry.context[1:] or is_status_heading(entry.context[-1])
         is_a_note = has_label or is_under_done_heading(entry) or entry.text[0] in "[`"
-        is_past = is_past_tense("".join(body.split()[:1]))
-        if is_task(entry.text) or is_intended or (is_listed and not (is_a_note or is_past)):
+        if is_task(entry.text) or is_intended or (is_listed and not (is_a_note or opens_in_past_tense(body))):
             return TaskState.OPEN
     ending = " ".join(body.split()[-2:])
     return TaskState.INTENDED if is_intended or lexicon.PENDING.occurs_in(ending) else None

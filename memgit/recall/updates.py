@@ -41,16 +41,20 @@ def later_words(
         yield replacement.newer
     if match.is_turn:
         return
-    older = relations.fact(entry)
+    older = relations.reading(entry)
     for other in relations.candidates(entry):
-        if other in matches and matches[other].terms >= match.terms and _is_so(relations.fact(other), older):
+        if (
+            other in matches
+            and matches[other].terms >= match.terms
+            and _is_so(relations.reading(other), older)
+        ):
             yield other
     for other in dict.fromkeys(others):
         its = matches.get(other)
         is_apart = its and (its.is_turn or its.terms.isdisjoint(match.terms))
         if not is_apart and relations.day(other) > relations.day(entry):
-            newer = relations.fact(other)
-            told = newer.setting | (its.terms if its else set())
+            newer = relations.reading(other)
+            told = newer.terms_in_context | (its.terms if its else set())
             if _updates(newer, told, older, match) and _is_so(newer, older):
                 yield other
 

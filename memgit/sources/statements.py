@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from memgit.language.prose import without_bullet
 from memgit.language.secrets import has_secret
 from memgit.lazy import regex
 from memgit.sources import statement_cues as cues
@@ -17,7 +18,6 @@ _NOT_PROSE = regex(
 )
 _QUOTATION = regex(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|`[^`\n]*`|(?<!\w)\'[^\'\n]*\'(?!\w)')
 _WRAPPED_LINE = regex(r"(?m)^(.{60,}[\w,])\n(?=[a-z])")
-_BULLET = regex(r"^\s*(?:[-*+•]|\d+[.)])\s+")
 _ABBREVIATION = regex(r"(?m)\b(?:e\.g|i\.e|vs|Dr|Mrs?|Ms)\.|\b(?:[ap]\.m|etc)\.(?= [a-z])|^ *\d+\.")
 _SENTENCE_END = regex(r"[.!?]+(?=\s)|[。！？]+|\n")
 _CLAUSE_START = regex(
@@ -67,7 +67,7 @@ def _sentences(prose: str) -> Iterator[tuple[str, bool]]:
     for end in _SENTENCE_END.finditer(_mask_quotations(prose) + "\n"):
         written, start = " ".join(prose[start : end.end()].split()), end.end()
         if written:
-            sentence = _BULLET.sub("", written)
+            sentence = without_bullet(written)
             in_list = sentence != written and (after_marker or in_list)
             yield sentence, after_marker or in_list
             after_marker = _is_marker(sentence)

@@ -16,11 +16,11 @@ from memgit.dream.promotion.placement import Placer
 from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.dream.removal import removal
 from memgit.judge.lines import CodeLine, day_of, is_a_record, mined_lines
-from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text, without_bullet
+from memgit.judge.new_text import plain_entry, require_harmless, with_edits, with_text
 from memgit.judge.proposal import LocatedProposal, UnsoundError
 from memgit.judge.verifier import Sources, verify_kept, verify_mend, verify_statement
 from memgit.language.genre import is_loaded, is_taken_as_true
-from memgit.language.prose import without_asides
+from memgit.language.prose import without_asides, without_bullet
 from memgit.language.reading import Reading
 from memgit.lazy import regex
 from memgit.memory.edits import Splice, bullet_of

@@ -16,8 +16,8 @@ from memgit.dream.mining.cues import (
     wording_cues,
 )
 from memgit.language import lexicon
+from memgit.language.genre import pasted_lines
 from memgit.language.labels import is_bare_marker, marker_of
-from memgit.language.pasted import pasted_lines
 from memgit.language.prose import is_past_tense
 from memgit.language.reading import Reading
 from memgit.lazy import regex

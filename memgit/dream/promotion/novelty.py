@@ -63,7 +63,7 @@ class KnownFacts:
         since = min((candidate.day for candidate in candidates), default=inputs.today) - _DELETION_HOLDS
         for text, day in (*_refused(inputs), *_deleted(inputs, since)):
             reading = Reading(text)
-            self._rejected.add(reading.gist, (reading, day))
+            self._rejected.add(reading.key_terms, (reading, day))
         # The source of an earlier promotion stands for it, however it has been reworded since.
         for candidate in candidates:
             if self._is_in_memory(candidate.entry):
@@ -90,16 +90,16 @@ class KnownFacts:
                 return True
             if not self._inputs.is_limit_given and candidate.is_mined and is_near(reading, known):
                 return True
-            common = len(set(reading.gist).intersection(known.gist))
+            common = len(set(reading.key_terms).intersection(known.key_terms))
             is_another = swaps_one_term(reading, known) and not is_a_decision
-            if common >= max(3, _SHARE_OF_A_RIVAL * len(reading.gist)) and not (
+            if common >= max(3, _SHARE_OF_A_RIVAL * len(reading.key_terms)) and not (
                 is_another or names_others(reading, known)
             ):
                 return True
         return False
 
     def add(self, candidate: Candidate) -> None:
-        self._said.add(candidate.reading.gist, candidate.reading.entry)
+        self._said.add(candidate.reading.key_terms, candidate.reading.entry)
 
     def _is_in_memory(self, entry: Entry) -> bool:
         memory = self._inputs.memory
@@ -123,9 +123,9 @@ def _says_the_same(new: Reading, rejected: Reading) -> bool:
     """Whether it is much like a rejected line. This is looser than `repeats`, to spare the owner."""
     is_another = opposes(new, rejected) or (new.specifics - rejected.terms and rejected.specifics - new.terms)
     # Agents delete hundreds of short lines, and one of them has two words of almost any fact.
-    shared = len(set(new.gist).intersection(rejected.gist))
+    shared = len(set(new.key_terms).intersection(rejected.key_terms))
     is_alike = overlaps(new, rejected) and shared >= _SHARE_OF_A_REJECTED_LINE * max(
-        len(new.gist), len(rejected.gist)
+        len(new.key_terms), len(rejected.key_terms)
     )
     return repeats(new, rejected) or (is_alike and not is_another)
 

@@ -13,7 +13,7 @@ from memgit.language.dates import find_relative_dates
 from memgit.language.labels import is_bare_marker, marker_of, read_lead, without_filler, without_stamp
 from memgit.language.prose import is_past_tense, without_markup
 from memgit.language.reading import Reading
-from memgit.language.redaction import holds_secret
+from memgit.language.secrets import holds_secret
 from memgit.language.terms import topic_terms
 from memgit.lazy import regex
 from memgit.memory.document import Document

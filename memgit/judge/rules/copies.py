@@ -22,7 +22,7 @@ _MOST_SENTENCES = 4
 
 def is_needless_copy(memory: Memory, relations: Relations, copy: Entry, kept: Entry) -> bool:
     """Whether no reader would miss `copy` while `kept`, which has the same wording, stays."""
-    ours, theirs = relations.fact(copy), relations.fact(kept)
+    ours, theirs = relations.reading(copy), relations.reading(kept)
     if copy.kind != kept.kind or not same_subject(ours, theirs) or is_record(copy) or is_record(kept):
         return False
     if copy.has_children or copy.shape == Shape.CODE or memory.is_numbered(copy):

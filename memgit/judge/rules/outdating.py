@@ -156,7 +156,9 @@ def may_take_back(later: Reading, old: Reading, new: Reading) -> bool:
 def _may_be_someone_elses(older: Reading, newer: Reading, new: Assignment) -> bool:
     """Whether `newer` may tell of someone else's thing, as "Acme switched the database to MySQL" does."""
     outside = filter(lexicon.OUTSIDE_HEADINGS.occurs_in, newer.titles)
-    if any(title not in older.titles and not subject_terms(title) & older.setting for title in outside):
+    if any(
+        title not in older.titles and not subject_terms(title) & older.terms_in_context for title in outside
+    ):
         return True
     before = newer.body.partition(new.value)[0]
     if lexicon.THIRD_PERSONS.occurs_in(before) and not lexicon.THIRD_PERSONS.occurs_in(older.body):
@@ -164,7 +166,7 @@ def _may_be_someone_elses(older: Reading, newer: Reading, new: Assignment) -> bo
     opening = lexicon.NEWS.pattern.split(before)[0] if new.is_event else ""
     opening_terms = topic_terms(opening) - stems(lexicon.LINKING)
     named = {term for term in opening_terms if term.isascii() and term.isalpha()}
-    return not (lexicon.FIRST_PERSONS.occurs_in(opening) or named <= new.name | older.setting)
+    return not (lexicon.FIRST_PERSONS.occurs_in(opening) or named <= new.name | older.terms_in_context)
 
 
 def _with_prefix_of(old: str, new: str) -> str | None:

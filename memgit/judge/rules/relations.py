@@ -101,13 +101,13 @@ class Relations:
     ) -> None:
         self._is_imported = is_imported
         self.day = cache(day)
-        self.fact = cache(Reading)
+        self.reading = cache(Reading)
         self.replacement = cache(self._replacement)
         """The newest entry that outdates this one beyond doubt, if there is one."""
         self._related = cache(self._compare_with_others)
         self._rivals = cache(self._find_rivals)
         self._cached_for = cached_for
-        self._index = EntryIndex(entries, self.fact, self.recency, cached_for)
+        self._index = EntryIndex(entries, self.reading, self.recency, cached_for)
 
     def recency(self, entry: Entry) -> tuple[date, str, int]:
         """Return a key that sorts entries from oldest to newest."""
@@ -115,8 +115,8 @@ class Relations:
 
     def duplicates(self, entry: Entry) -> list[Entry]:
         """Return the entries that say the same, newest first."""
-        reading, alike = self.fact(entry), self._index.sharing(entry, by_wording)
-        return [other for other in alike if same_subject(reading, self.fact(other))]
+        reading, alike = self.reading(entry), self._index.sharing(entry, by_wording)
+        return [other for other in alike if same_subject(reading, self.reading(other))]
 
     def agreeing(self, entry: Entry) -> list[Entry]:
         """Return the entry's duplicates, and the entries that give the same value in other words."""
@@ -125,13 +125,13 @@ class Relations:
 
     def candidates(self, entry: Entry) -> list[Entry]:
         """Return the later entries that may outdate it, though no rule is sure of that. Newest first."""
-        reading, sure = self.fact(entry), self.replacement(entry)
+        reading, sure = self.reading(entry), self.replacement(entry)
         others = {*self._related(entry), *self._index.sharing(entry, by_opening)}
         others.update(self._index.under(reading.terms, news_by_term))
         later = (o for o in others if self._is_later(o, entry) and not (sure and o is sure.newer))
         harmless = (Relation.SAME, Relation.AGREES, Relation.UNRELATED)
         return self._newest_first(
-            other for other in later if compare(reading, self.fact(other)) not in harmless
+            other for other in later if compare(reading, self.reading(other)) not in harmless
         )
 
     def contradictions(self, entry: Entry) -> list[Entry]:
@@ -140,32 +140,32 @@ class Relations:
             return []
         if self.replacement(entry) or self._is_one_of_many(entry, tolerated=2):
             return []
-        reading = self.fact(entry)
-        rivals = (o for o in self._rivals(entry) if compare(self.fact(o), reading) == Relation.REPLACES)
+        reading = self.reading(entry)
+        rivals = (o for o in self._rivals(entry) if compare(self.reading(o), reading) == Relation.REPLACES)
         unordered = (o for o in rivals if self.day(o) == self.day(entry) or self._has_no_order(entry, o))
         return [o for o in unordered if not (self.replacement(o) or self._is_one_of_many(o, tolerated=2))]
 
     def is_among_like_items(self, entry: Entry) -> bool:
         """Whether its section repeats another label, as a flat list of servers or of people does."""
-        stated = self.fact(entry).assignment
+        stated = self.reading(entry).assignment
         counts = self._values_beside(entry).items()
         return any(count > 1 for name, count in counts if not (stated and name == stated.name))
 
     def _replacement(self, entry: Entry) -> Replacement | None:
         if not self._may_be_outdated(entry):
             return None
-        if self.fact(entry).task == TaskState.OPEN:
+        if self.reading(entry).task == TaskState.OPEN:
             return self._report_of(entry)
-        if self.fact(entry).liking:
+        if self.reading(entry).liking:
             return self._changed_liking(entry)
         newer = next((other for other in self._rivals(entry) if self._outdates(other, entry)), None)
         if not newer or self._is_one_of_many(entry) or self._is_a_series(entry):
             return None
-        value = new_value(self.fact(entry), self.fact(newer))
+        value = new_value(self.reading(entry), self.reading(newer))
         # From A to B, and later from B to C, gives C. Each step is later than the last, so the chain ends.
         while value and (step := next((o for o in self._rivals(newer) if self._is_later(o, newer)), None)):
-            value, newer = _after_step(value, self.fact(newer), self.fact(step)), step
-        stated = self.fact(entry).assignment
+            value, newer = _after_step(value, self.reading(newer), self.reading(step)), step
+        stated = self.reading(entry).assignment
         if not (value and stated) or values_agree(value, stated.value):
             return None
         is_sure = not (self._is_one_of_many(newer) or self._is_taken_back(entry, newer))
@@ -179,10 +179,10 @@ class Relations:
         """Return the newest report that `task` is done, unless that was taken back."""
         if task.file_kind != Kind.LOG and is_record(task):
             return None
-        reading = self.fact(task)
+        reading = self.reading(task)
         others = (other for other in self._index.reports_with(needed_terms(reading)) if other is not task)
         for report in self._newest_first(
-            other for other in others if reports_done(self.fact(other), reading)
+            other for other in others if reports_done(self.reading(other), reading)
         ):
             if self._outdates(report, task) and not self._is_taken_back(task, report):
                 return Replacement(report, None)
@@ -190,8 +190,8 @@ class Relations:
 
     def _changed_liking(self, entry: Entry) -> Replacement | None:
         """Return the last word on how the same person feels about the same thing, if it is the opposite."""
-        reading = self.fact(entry)
-        others = map(self.fact, self._newest_first({*self._index.under(reading.terms, by_term)}))
+        reading = self.reading(entry)
+        others = map(self.reading, self._newest_first({*self._index.under(reading.terms, by_term)}))
         felt = reading.liking
         last = next((o for o in others if felt and o.liking and o.liking.name == felt.name), reading)
         if not (felt and last.liking) or last.liking.head == felt.head or is_elsewhere(last, reading):
@@ -210,8 +210,8 @@ class Relations:
         if self.day(newer) != self.day(entry) or entry.file_kind == Kind.LOG:
             return self._is_later(newer, entry) and not restated
         # On one day, a log follows curated memory only where it names the old value or reports the task.
-        told, stated = self.fact(newer).assignment, self.fact(entry).assignment
-        says_so = self.fact(entry).task == TaskState.OPEN or bool(
+        told, stated = self.reading(newer).assignment, self.reading(entry).assignment
+        says_so = self.reading(entry).task == TaskState.OPEN or bool(
             told and stated and values_agree(told.old, stated.value)
         )
         is_restated = any(o.file_kind == Kind.LOG or self.day(o) > self.day(entry) for o in restated)
@@ -232,16 +232,16 @@ class Relations:
 
     def _is_taken_back(self, entry: Entry, newer: Entry) -> bool:
         """Whether anything that is not plainly earlier than `newer` undoes or unsettles it."""
-        old, new = self.fact(entry), self.fact(newer)
+        old, new = self.reading(entry), self.reading(newer)
         sought = old.terms | new.terms
         others = {*self._related(entry), *self._related(newer), *self._index.under(sought, by_term)}
         others.update(self._index.beside(newer))
         since = (other for other in others - {entry, newer} if not self._is_later(newer, other))
-        return any(may_take_back(self.fact(other), old, new) for other in since)
+        return any(may_take_back(self.reading(other), old, new) for other in since)
 
     def _find_rivals(self, entry: Entry) -> list[Entry]:
         """Return the entries that give the same thing another value, newest first."""
-        if not may_be_replaced(reading := self.fact(entry)):
+        if not may_be_replaced(reading := self.reading(entry)):
             return []
         # A rival has a value of the same shape, or names an old one. Its keys tell that without a reading.
         keys_of, shape = self._index.keys_of, self._index.keys_of(entry, by_shape)
@@ -250,16 +250,16 @@ class Relations:
             for other in self._comparable(entry)
             if keys_of(other, by_shape) == shape or keys_of(other, by_old_value)
         )
-        rivals = (other for other in others if compare(reading, self.fact(other)) == Relation.REPLACES)
+        rivals = (other for other in others if compare(reading, self.reading(other)) == Relation.REPLACES)
         return self._newest_first(other for other in rivals if self._is_unambiguous(entry, other))
 
     def _is_unambiguous(self, entry: Entry, rival: Entry) -> bool:
         """Whether, if one of the two leaves its subject out, no third entry fits it as well as the other."""
-        pair = (self.fact(entry), self.fact(rival))
+        pair = (self.reading(entry), self.reading(rival))
         if fit(*pair) == Fit.EXACT:
             return True
         placed, vague = sorted(pair, key=lambda reading: len(reading.subject | reading.scope), reverse=True)
-        others = map(self.fact, self._index.sharing(placed.entry, curated_by_head))
+        others = map(self.reading, self._index.sharing(placed.entry, curated_by_head))
         elsewhere = (o for o in others if o is not vague and Fit.EXACT not in (fit(o, placed), fit(o, vague)))
         return all(fit(other, vague) < Fit.IF_UNIQUE for other in elsewhere)
 
@@ -268,7 +268,7 @@ class Relations:
 
         Up to `tolerated` values are taken as rivals instead, unless they look like a list.
         """
-        stated = self.fact(entry).assignment
+        stated = self.reading(entry).assignment
         if not stated or stated.is_change:
             return False
         own = self._values_beside(entry)[stated.name]
@@ -277,7 +277,7 @@ class Relations:
 
     def _values_beside(self, entry: Entry) -> Counter[frozenset[str]]:
         """Count the values that the entry's section gives to each name, leaving out reports of a change."""
-        beside = (self.fact(other).assignment for other in (entry, *self._index.beside(entry)))
+        beside = (self.reading(other).assignment for other in (entry, *self._index.beside(entry)))
         said = {(one.name, value_words(one.value)) for one in beside if one and not one.is_change}
         return Counter(name for name, _ in said)
 
@@ -286,11 +286,11 @@ class Relations:
 
         They are if a new one comes every few days, or if an unfamiliar label has more than one.
         """
-        stated = self.fact(entry).assignment
+        stated = self.reading(entry).assignment
         logged = [
             (self.day(other), value_words(said.value))
             for other in (entry, *self._rivals(entry))
-            if other.file_kind == Kind.LOG and (said := self.fact(other).assignment) and not said.is_change
+            if other.file_kind == Kind.LOG and (said := self.reading(other).assignment) and not said.is_change
         ]
         days, values = sorted({day for day, _ in logged}), {value for _, value in logged}
         if stated and not is_single_valued(stated.head) and "version" not in shape_of(stated.value):
@@ -300,14 +300,15 @@ class Relations:
 
     def _compare_with_others(self, entry: Entry) -> dict[Entry, Relation]:
         """Return the relation of each comparable entry to this one, newest first."""
-        reading = self.fact(entry)
+        reading = self.reading(entry)
         return {
-            other: compare(reading, self.fact(other)) for other in self._newest_first(self._comparable(entry))
+            other: compare(reading, self.reading(other))
+            for other in self._newest_first(self._comparable(entry))
         }
 
     def _comparable(self, entry: Entry) -> set[Entry]:
         """Return the entries that may agree with this one, replace it or report it done."""
-        reading = self.fact(entry)
+        reading = self.reading(entry)
         others = set(self._index.sharing(entry, by_wording))
         if reading.assignment:
             others.update(self._index.sharing(entry, by_name))

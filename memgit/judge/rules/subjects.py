@@ -45,7 +45,9 @@ def same_subject(first: Reading, second: Reading) -> bool:
 def is_elsewhere(newer: Reading, older: Reading) -> bool:
     """Whether the two stand under unrelated subjects, as under Staging and under Production."""
     about = older.subject or older.scope
-    return bool(newer.subject and about) and not (newer.setting & about or older.setting & newer.subject)
+    return bool(newer.subject and about) and not (
+        newer.terms_in_context & about or older.terms_in_context & newer.subject
+    )
 
 
 def fit(first: Reading, second: Reading) -> Fit:
@@ -118,7 +120,7 @@ def _fit_of_vaguer(vague: Reading, placed: Reading) -> Fit:
     unsaid = label - told
     if _names_as_old(vague, placed):  # "Moved CI from Drone to Birch" leaves out the label's `provider`.
         is_named = not unsaid or (unsaid == {head} and is_single_valued(head))
-        is_within = vague.subject <= placed.setting or len(label & named) > 1
+        is_within = vague.subject <= placed.terms_in_context or len(label & named) > 1
         return Fit.IF_UNIQUE if is_named and is_within else Fit.POSSIBLE
     if unsaid:
         return Fit.POSSIBLE if unsaid == {head} or head in named else Fit.NONE
