@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
+from unittest import mock
 
 import bm25s
 import Stemmer
@@ -17,6 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.scratch import build_repository, print_table
 from memgit import Workspace
+from memgit.index import update
 
 DEPTH = 10
 FACT_LOGS = 90
@@ -44,6 +46,12 @@ def rank_with_memgit(notes: Sequence[Note], questions: Sequence[str]) -> list[li
         build_repository(Path(folder), [*commits, (notes[-1].day + timedelta(days=1), {})])
         answers = [Workspace(folder).recall(question, k=DEPTH) for question in questions]
     return [[places[hit.path, hit.line] for hit in answer.hits] for answer in answers]
+
+
+def rank_without_dialogue_mode(notes: Sequence[Note], questions: Sequence[str]) -> list[list[int]]:
+    """Rank with memgit, but index a conversation as any other log. The product has no such option."""
+    with mock.patch.object(update, "_is_dialogue", return_value=False):
+        return rank_with_memgit(notes, questions)
 
 
 def rank_with_bm25s(notes: Sequence[Note], questions: Sequence[str]) -> list[list[int]]:
@@ -125,9 +133,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--no-dialogue", action="store_true", help="switch off memgit's dialogue mode")
     arguments = parser.parse_args()
+    rankers = RANKERS | ({"memgit": rank_without_dialogue_mode} if arguments.no_dialogue else {})
     samples = json.loads(arguments.data.read_text("utf-8"))
-    results = {name: measures[arguments.measure](samples, rank) for name, rank in RANKERS.items()}
+    results = {name: measures[arguments.measure](samples, rank) for name, rank in rankers.items()}
     print_table(
         ["ranking", *results["memgit"]], [[name, *figures.values()] for name, figures in results.items()]
     )

@@ -53,17 +53,17 @@ def check_out(clones: Path, name: str, commit: str, root: Path) -> None:
     source = clones / name.replace("/", "+")
     source = source / "repo" if (source / "repo").is_dir() else source
     clone_markdown(source, commit, root)
-    day = date.fromisoformat(_git(root, "log", "-1", "--format=%as").strip()) + timedelta(days=1)
+    day = date.fromisoformat(git(root, "log", "-1", "--format=%as").strip()) + timedelta(days=1)
     os.environ["MEMGIT_NOW"] = datetime.combine(day, time(12), UTC).isoformat()
 
 
 def clone_markdown(source: Path, commit: str, root: Path) -> None:
     subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", source, root], check=True)
-    _git(root, "sparse-checkout", "set", "--no-cone", "*.md", ".gitignore", "/.memgit/")
-    _git(root, "checkout", "--quiet", "--force", "-B", "main", commit)
+    git(root, "sparse-checkout", "set", "--no-cone", "*.md", ".gitignore", "/.memgit/")
+    git(root, "checkout", "--quiet", "--force", "-B", "main", commit)
 
 
-def _git(root: Path, *args: str) -> str:
+def git(root: Path, *args: str) -> str:
     return subprocess.run(["git", *args], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
