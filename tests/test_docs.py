@@ -13,7 +13,7 @@ from memgit.memory.config import Config, parse_config
 from scripts import commands_page
 
 PROJECT = Path(__file__).parent.parent
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/**/*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 SOURCES = ("memgit/**/*.py", "benchmarks/**/*.py", "scripts/*.*", "examples/**/*.yml", "*.yml", "*.toml")
 # A path in backticks is an example from a user's repository, not a page of this one.
 PAGE_PATH = r"(?<![`@/\w])docs/[\w/-]+\.md(?:#[\w-]+)?"
