@@ -26,8 +26,8 @@ from memgit.judge.models.command import Command
 from memgit.judge.models.settings import choose_model
 from memgit.language.secrets import redact
 from memgit.memory import agents
+from memgit.memory.agents import MEMORY_FOLDERS
 from memgit.memory.document import Document
-from memgit.memory.layout import MEMORY_FOLDERS
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.memory.text import YamlError, load_yaml

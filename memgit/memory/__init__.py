@@ -1,1 +1,1 @@
-"""Memory as stored: config, entries, frontmatter, edits and ages."""
+"""Memory as stored: its config, layout, entries, records, edits and history."""

@@ -14,17 +14,20 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Archived:
+    """A block that a dream removed, with all that is needed to put it back in its place."""
+
     file: str
     """Its path in the archive."""
     change: str
+    """The id of the change that removed it."""
     op: str
     day: date
     reason: str
     path: str
-    """Where it stood."""
+    """The file that it stood in."""
     ids: tuple[str, ...]
     headings: tuple[str, ...]
-    """As markdown, outermost first."""
+    """The headings above it, as markdown, outermost first."""
     follows: str | None
     """The id of the entry above it in its section."""
     replaced_by: str | None
@@ -33,7 +36,7 @@ class Archived:
     is_part: bool = False
     """Whether it is no whole entry, but a heading, a line of frontmatter or a line of a longer entry."""
     subjects: tuple[str, ...] = ()
-    """What a refusal of its change is of, if it holds no entry."""
+    """What a refusal of its change applies to, if the block holds no entry."""
     precedes: str | None = None
     """The id of the entry below it in its section."""
     under: tuple[str, ...] = ()
@@ -43,11 +46,11 @@ class Archived:
     is_unique: bool = False
     """Whether nothing else in the file read like `replaced_by`."""
     encoding: str = ""
-    """Its file's, if `saved` is given."""
+    """The encoding of its file, if `saved` is given."""
     saved: bytes = b""
     """Its lines as they were saved, if they were in a code page, which `markdown` may have misread."""
     delimiter: str = ""
-    """The line that parted it from its neighbours, if it stood between two such."""
+    """The line that separated it from its neighbours, if it stood between two such lines."""
 
     def as_bytes(self) -> bytes:
         details = {
@@ -94,7 +97,7 @@ def archive_files(snapshot: Snapshot) -> list[str]:
 
 
 def read_archive(snapshot: Snapshot, files: Iterable[str] | None = None) -> list[Archived]:
-    """All of it, or those of its `files`, oldest first."""
+    """Return all of the archive, or only these `files` of it, oldest first."""
     items = []
     for file, data in snapshot.read(archive_files(snapshot) if files is None else sorted(files)).items():
         try:
@@ -107,6 +110,7 @@ def read_archive(snapshot: Snapshot, files: Iterable[str] | None = None) -> list
 
 
 def parse_archived(file: str, data: bytes) -> Archived:
+    """Return the block in an archive file. Raise ValueError, LookupError or TypeError if it is malformed."""
     lines = TextFile(data).lines
     end = lines.index("---", 1)
     details = load_yaml("\n".join(lines[1:end]))

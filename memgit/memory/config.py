@@ -1,5 +1,6 @@
-"""The settings in .memgit.yaml, with their defaults. docs/reference/configuration.md explains each.
+"""The settings in .memgit.yaml, their defaults and their parser.
 
+docs/reference/configuration.md explains each setting.
 The sections are named tuples, which take a quarter of a dataclass's time to define at each start.
 """
 
@@ -38,6 +39,8 @@ RULES: dict[str, Severity] = {
 
 
 class Bounds(NamedTuple):
+    """The range that a number in the config must lie in, both ends included."""
+
     least: float
     most: float
 
@@ -46,7 +49,7 @@ Share = Annotated[float, Bounds(0, 1)]
 
 
 class Paths(NamedTuple):
-    """Patterns as in .gitignore. They add files to a kind, and beat the defaults."""
+    """Files to ignore, or to give a kind. The patterns are as in .gitignore, and beat the defaults."""
 
     ignore: tuple[str, ...] = ()
     instruction: tuple[str, ...] = ()
@@ -57,6 +60,8 @@ class Paths(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve:
+    """How an entry's score decays with age: by `rate` a day, down to `floor`."""
+
     rate: float
     floor: Share
 
@@ -79,6 +84,8 @@ class Decay(NamedTuple):
 
 
 class Boost(NamedTuple):
+    """How citations raise an entry's score."""
+
     weight: float = 0.15
     cap: Annotated[float, Bounds(1, math.inf)] = 1.5
 
@@ -87,12 +94,14 @@ class Boost(NamedTuple):
 
 
 class Withhold(NamedTuple):
+    """The relevance and the decay below which recall withholds a hit."""
+
     weak: Share = 0.5
     stale: Share = 0.09
 
 
 class Budget(NamedTuple):
-    """0 is no limit."""
+    """How much of a file an agent loads. 0 is no limit."""
 
     characters: int = 0
     lines: int = 0
@@ -129,15 +138,16 @@ class Config(NamedTuple):
 
 
 class _SettingError(ValueError):
-    pass
+    """A setting is unknown, or its value is not allowed."""
 
 
 def parse_config(path: str, data: bytes) -> Config:
+    """Return the config that `data` holds. If it is invalid, raise InputError with the path and the fault."""
     try:
         # YAML forbids tabs, but an indent typed with one is not ambiguous.
         settings = load_yaml("\n".join(TextFile(data).lines).expandtabs(2))
         config: Config = _convert(settings, Config, Config(), "")
-        _require_inside(config)
+        _require_paths_inside(config)
     except YamlError as error:
         raise InputError(f"{path}:{error.line}: {error}. Correct the YAML there.") from None
     except (_SettingError, UnreadableError) as error:
@@ -146,14 +156,15 @@ def parse_config(path: str, data: bytes) -> Config:
 
 
 def _convert(value: object, wanted: Any, default: Any, key: str) -> Any:
+    """Return the YAML `value` of the setting `key` as the type `wanted`, or `default` if it is empty."""
     if value is None:
         return default
     if get_origin(wanted) is Annotated:
-        return _bounded(_scalar(value, float, key), get_args(wanted)[1], key)
-    if isinstance(wanted, type) and wanted.__module__ == Config.__module__:
-        return _section(value, default, key)
+        return _within_bounds(_convert_scalar(value, float, key), get_args(wanted)[1], key)
+    if isinstance(wanted, type) and wanted.__module__ == __name__:
+        return _convert_section(value, default, key)
     if get_origin(wanted) is Mapping:
-        return _mapping(value, get_args(wanted)[1], default, key)
+        return _convert_mapping(value, get_args(wanted)[1], default, key)
     if get_origin(wanted) is tuple:
         items = value if isinstance(value, list) else [value]
         return tuple(_convert(item, get_args(wanted)[0], None, key) for item in items if item is not None)
@@ -162,20 +173,20 @@ def _convert(value: object, wanted: Any, default: Any, key: str) -> Any:
         if choice not in get_args(wanted):
             raise _SettingError(f"`{key}` must be one of {', '.join(get_args(wanted))}")
         return choice
-    return _scalar(value, wanted, key)
+    return _convert_scalar(value, wanted, key)
 
 
-def _section(value: object, default: Any, key: str) -> Any:
+def _convert_section(value: object, default: Any, key: str) -> Any:
     if isinstance(default, Budget) and not isinstance(value, dict):
         value = {"characters": value}
     known = type(default).__annotations__
     values = {name: getattr(default, name) for name in known}
-    for name, item in _items(value, known, key):
+    for name, item in _checked_items(value, known, key):
         values[name] = _convert(item, known[name], values[name], f"{key}.{name}".lstrip("."))
     return type(default)(**values)
 
 
-def _bounded(number: float, bounds: Bounds, key: str) -> float:
+def _within_bounds(number: float, bounds: Bounds, key: str) -> float:
     if number > bounds.most:
         raise _SettingError(f"`{key}` must be at most {bounds.most}")
     if number < bounds.least:
@@ -183,13 +194,16 @@ def _bounded(number: float, bounds: Bounds, key: str) -> float:
     return number
 
 
-def _mapping(value: object, wanted: Any, default: Mapping[str, Any], key: str) -> dict[str, Any]:
-    """Where the default has keys, only those are allowed."""
-    given = _items(value, default, key)
-    return {**default, **{n: _convert(v, wanted, default.get(n, Budget()), f"{key}.{n}") for n, v in given}}
+def _convert_mapping(value: object, wanted: Any, default: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """Return `default` with the given items put in. Where it has keys, only those are allowed."""
+    converted = dict(default)
+    for name, item in _checked_items(value, default, key):
+        converted[name] = _convert(item, wanted, default.get(name, Budget()), f"{key}.{name}")
+    return converted
 
 
-def _items(value: object, known: Collection[str], key: str) -> list[tuple[str, object]]:
+def _checked_items(value: object, known: Collection[str], key: str) -> list[tuple[str, object]]:
+    """Return the items of a YAML mapping. Its keys must be among `known`, unless that is empty."""
     if not isinstance(value, dict):
         raise _SettingError(f"{f'`{key}`' if key else 'the file'} must hold `key: value` lines")
     for name in map(str, value):
@@ -203,7 +217,7 @@ def _items(value: object, known: Collection[str], key: str) -> list[tuple[str, o
     return [(str(name), item) for name, item in value.items()]
 
 
-def _scalar(value: object, wanted: type, key: str) -> Any:
+def _convert_scalar(value: object, wanted: type, key: str) -> Any:
     if wanted in (int, float):
         try:
             number = float(str(value))
@@ -218,7 +232,7 @@ def _scalar(value: object, wanted: type, key: str) -> Any:
     return value.replace("\\", "/").strip() if isinstance(value, str) else value
 
 
-def _require_inside(config: Config) -> None:
+def _require_paths_inside(config: Config) -> None:
     patterns = [pattern for kind in config.paths for pattern in kind]
     for path in (config.root, *patterns):
         is_absolute = path.startswith("~") or path[1:2] == ":" or (path == config.root and path[:1] == "/")

@@ -26,22 +26,32 @@ from memgit.memory.text import (
     warn_skipped,
 )
 
+T = TypeVar("T")
+
 _OPENS_MAPPING = regex(r"""\s*(?:\{|["']?[\w][\w .-]*["']?\s*:(?:\s|$))""")
 _OWN_KEY = regex(rf"""(\s*)["']?{RECORDS_KEY}["']?\s*:""")
 
 
 class Problem(NamedTuple):
+    """A fault in frontmatter, and the line where it is."""
+
     line: int
     message: str
 
 
 @dataclass(frozen=True)
 class Frontmatter:
+    """The YAML block that opens a markdown file.
+
+    Agents often write invalid YAML there, so memgit reads and rewrites only the lines of its own key.
+    """
+
     lines: tuple[str, ...] = ()
     """Its lines with both fences, or none if the file has no frontmatter."""
 
     @classmethod
     def find(cls, lines: Sequence[str]) -> "Frontmatter":
+        """Return the frontmatter of a file with these lines, which is empty if it has none."""
         if not lines or lines[0].rstrip() != "---":
             return cls()
         end = next((n for n in range(1, len(lines)) if lines[n].rstrip() in ("---", "...")), None)
@@ -55,7 +65,7 @@ class Frontmatter:
         return cls(tuple(lines[: end + 1]))
 
     def field(self, name: str) -> str:
-        """A one-line value, from the top level or from under `metadata:`."""
+        """Return a one-line value, from the top level or from under `metadata:`."""
         for line in self.lines:
             key, _, value = line.partition(":")
             if key.strip() == name:
@@ -65,20 +75,20 @@ class Frontmatter:
     @property
     def owners_lines(self) -> dict[int, str]:
         """The lines between the fences, by number, without those of memgit's key."""
-        start, end, _ = self._span or (0, 0, "")
+        start, end, _ = self._key_span or (0, 0, "")
         return {n + 1: self.lines[n] for n in range(1, len(self.lines) - 1) if not start <= n < end}
 
     @property
     def records(self) -> dict[str, Record]:
-        return self._own[0]
+        return self._parsed_records[0]
 
     @property
     def records_problem(self) -> Problem | None:
-        """Why memgit's own key cannot be read."""
-        return self._own[1]
+        """Why memgit's own key cannot be read, or None if it can."""
+        return self._parsed_records[1]
 
     def yaml_problem(self) -> Problem | None:
-        """Why the block as a whole is not valid YAML."""
+        """Return why the block as a whole is not valid YAML, or None if it is."""
         try:
             load_yaml("\n".join(self.lines[1:-1]))
         except YamlError as error:
@@ -92,18 +102,18 @@ class Frontmatter:
         return not self.records_problem and not first.startswith(("{", " ", "\t"))
 
     def rewritten(self, records: Mapping[str, Record]) -> tuple[int, int, list[str]]:
-        """The span of lines (from 0, end excluded) to replace so as to store `records`, and the new lines."""
+        """Return the lines to replace (from 0, end excluded) so as to store `records`, and the new lines."""
         rows = format_records(records)
         if not self.lines:
             return 0, 0, ["---", *rows, "---"] if rows else []
-        start, end, indent = self._span or (len(self.lines) - 1, len(self.lines) - 1, "")
+        start, end, indent = self._key_span or (len(self.lines) - 1, len(self.lines) - 1, "")
         if not rows and (start, end) == (1, len(self.lines) - 1) and end > start:
             return 0, len(self.lines), []
         return start, end, [indent + row for row in rows]
 
     @cached_property
-    def _span(self) -> tuple[int, int, str] | None:
-        """Where memgit's key is, and its indent. One at the top level beats one under `metadata:`."""
+    def _key_span(self) -> tuple[int, int, str] | None:
+        """The lines of memgit's key, and its indent. One at the top level beats one under `metadata:`."""
         keys, section = [], ""
         for number, line in enumerate(self.lines):
             section = line.partition(":")[0] if line[:1].isalpha() else section
@@ -122,9 +132,9 @@ class Frontmatter:
         return start, end, indent
 
     @cached_property
-    def _own(self) -> tuple[dict[str, Record], Problem | None]:
-        if self._span:
-            start, end, _ = self._span
+    def _parsed_records(self) -> tuple[dict[str, Record], Problem | None]:
+        if self._key_span:
+            start, end, _ = self._key_span
         elif any("{" in line and _OWN_KEY.search(line) for line in self.lines):
             start, end = 1, len(self.lines) - 1
         else:
@@ -135,19 +145,14 @@ class Frontmatter:
                 data = data.get("metadata")
             return parse_records(data.get(RECORDS_KEY) if isinstance(data, dict) else None), None
         except ValueError as error:
-            return {}, Problem(start + 1, str(error)) if self._span else None
-
-
-T = TypeVar("T")
-
-_ONE_AT_MOST = (list[Shape](), [Shape.PARAGRAPH])
+            return {}, Problem(start + 1, str(error)) if self._key_span else None
 
 
 class Cache(Protocol):
     """Keeps what was read out of one version of one file."""
 
     def get(self, name: str, read: Callable[[], T]) -> T:
-        """The value stored under `name`. If there is none, stores and returns what `read` gives."""
+        """Return the value stored under `name`. If there is none, store and return what `read` gives."""
 
 
 class Section(NamedTuple):
@@ -163,14 +168,17 @@ class _Outline(NamedTuple):
 
 
 class Document:
-    """Parsed on first use. The constructor raises UnreadableError for what is not text or is too large."""
+    """One version of one memory file, parsed on first use.
+
+    The constructor raises UnreadableError for what is not text or is too large.
+    """
 
     def __init__(self, path: str, data: bytes, kind: Kind = Kind.STABLE, *, quiet: bool = False) -> None:
         self.path = path
         self.kind = kind
         self.file = TextFile(data)
         self.cache: Cache | None = None
-        """Set only for work that reads all of memory. See `judge.reading`."""
+        """Set only for work that reads all of memory, by `judge.preload`."""
         self._quiet = quiet
         self._by_entry: dict[object, dict[Entry, Any]] = {}
         if len(data) > MAX_LINE_CHARACTERS and max(map(len, self.lines)) > MAX_LINE_CHARACTERS:
@@ -206,11 +214,11 @@ class Document:
 
     @cached_property
     def delimiter(self) -> str:
-        """The line that parts its entries, if it is kept by an agent that has one."""
+        """The line that separates its entries, if its agent uses one, or else an empty string."""
         used = (mark for mark in DELIMITERS if mark in self.text and mark in map(str.strip, self.lines))
         if mark := next(used, ""):
             return mark
-        # With one entry at most, only its place tells.
+        # A file with one entry at most has no delimiter in it, so only its path can tell.
         place = "/".join(self.path.split("/")[-2:])
         marks = (
             agent.delimiter
@@ -218,7 +226,9 @@ class Document:
             if files.kind == Kind.STABLE and files.matches(place)
         )
         mark = max(marks, default="")
-        return mark if mark and not self.headings and [e.shape for e in self.entries] in _ONE_AT_MOST else ""
+        if not mark or self.headings:
+            return ""
+        return mark if [entry.shape for entry in self.entries] in ([], [Shape.PARAGRAPH]) else ""
 
     @property
     def problem(self) -> str | None:
@@ -245,31 +255,34 @@ class Document:
         return [Section(heading, ends.get(heading, len(self.lines))) for heading in self.headings]
 
     def parse(self) -> None:
-        """Now, rather than on first use. It warns if the file is past a limit."""
+        """Parse it now, rather than on first use, and warn if it is past a limit."""
         self.entries  # noqa: B018
 
     def markdown(self, line: int, end_line: int) -> str:
-        """Those lines as written, both included."""
+        """Return the lines from `line` to `end_line` as written, both included."""
         return "\n".join(self.lines[line - 1 : end_line])
 
     def between(self, line: int, end_line: int) -> list[Entry]:
-        """The entries that have a line in that span."""
+        """Return the entries that have a line from `line` to `end_line`."""
         first = bisect_left(self.entries, line, key=lambda entry: entry.end_line)
         return self.entries[first : bisect_right(self.entries, end_line, key=lambda entry: entry.line)]
 
     def entries_with(self, ids: Set[str]) -> list[Entry]:
-        """Copies of the entries that have these ids. Only their passages are read."""
+        """Return copies of the entries that have these ids. Only their passages are read."""
         if ids.isdisjoint(self.ids):
             return []
         passages = (passage for passage in self._outline.passages if not ids.isdisjoint(passage.ids()))
         return [entry for passage in passages for entry in self._entries_in(passage) if entry.id in ids]
 
     def cached(self, read: "Callable[[Document], T]") -> T:
-        """`read(self)`, which must rest on its path, kind and bytes alone, and be made of JSON's types."""
+        """Return `read(self)`, from the cache if there is one.
+
+        `read` must be a module's function, depend on the path, kind and bytes alone, and return JSON's types.
+        """
         return self.cache.get(_name_of(read), lambda: read(self)) if self.cache else read(self)
 
     def cached_for(self, entry: Entry, read: Callable[[Entry], T]) -> T:
-        """`read(entry)`, on the same terms. With a cache, all its entries are read at once."""
+        """Return `read(entry)`, on the terms of `cached`. With a cache, all entries are read at once."""
         if self.cache and read not in self._by_entry:
             values = self.cache.get(_name_of(read), lambda: [*map(read, self.entries)])
             self._by_entry[read] = dict(zip(self.entries, values, strict=True))
@@ -279,7 +292,9 @@ class Document:
     @cached_property
     def _outline(self) -> _Outline:
         try:
-            blocks = self._cached_blocks() if self.cache else _blocks_in(self)
+            blocks = self.cached(_blocks_in)
+            if self.cache:  # It gives them back as lists.
+                blocks = [(offset, Block.from_json(fields)) for offset, fields in blocks]
             return _Outline(split_passages(blocks, self.frontmatter.field("name")))
         except UnreadableError as error:
             if not self._quiet:
@@ -287,18 +302,30 @@ class Document:
             return _Outline([], str(error))
 
     @cached_property
-    def _names_projects(self) -> bool:
+    def _has_project_comments(self) -> bool:
         return bool(project_in(self.text))
-
-    def _cached_blocks(self) -> Iterator[tuple[int, Block]]:
-        return ((offset, Block.from_json(fields)) for offset, fields in self.cached(_blocks_in))
 
     def _entries_in(self, passage: Passage) -> Iterator[Entry]:
         for entry in passage.entries(self.path, self.kind):
-            if self._names_projects:
+            if self._has_project_comments:
                 entry.project = project_in(self.markdown(*extent(self.lines, entry)))
             entry.is_quoted = self.lines[entry.line - 1].lstrip(" \t-*").startswith("> ")
             yield entry
+
+
+def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> dict[str, Document]:
+    """Return the documents at `paths`, which must be memory. An unreadable one is skipped with a warning."""
+    documents = {}
+    for path, data in sorted(snapshot.read(paths).items()):
+        kind = layout.kind_of(path)
+        assert kind
+        try:
+            if not path.isprintable() and re.search("[\udc80-\udcff]", path):
+                raise UnreadableError("its name is not UTF-8. Rename it")
+            documents[path] = Document(path, data, kind)
+        except UnreadableError as error:
+            warn_skipped(path, error)
+    return documents
 
 
 def _blocks_in(document: Document) -> list[tuple[int, Block]]:
@@ -312,18 +339,3 @@ def _ids_in(document: Document) -> list[str]:
 
 def _name_of(read: Callable[..., object]) -> str:
     return f"{read.__module__}.{read.__qualname__}"
-
-
-def read_documents(snapshot: Snapshot, layout: Layout, paths: Iterable[str]) -> dict[str, Document]:
-    """The readable ones among `paths`, which must be memory."""
-    documents = {}
-    for path, data in sorted(snapshot.read(paths).items()):
-        kind = layout.kind_of(path)
-        assert kind
-        try:
-            if not path.isprintable() and re.search("[\udc80-\udcff]", path):
-                raise UnreadableError("its name is not UTF-8. Rename it")
-            documents[path] = Document(path, data, kind)
-        except UnreadableError as error:
-            warn_skipped(path, error)
-    return documents

@@ -15,8 +15,8 @@ from memgit.memory.text import TextFile
 
 _BULLET = regex(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?")
 _CODE_SPAN = regex(r"`[^`\n]*`")
-_WRAPPED_FROM = 70
-"""An editor breaks no shorter line by itself."""
+_MIN_WRAPPED_LENGTH = 70
+"""An editor does not wrap a line that is shorter than this."""
 
 
 class EditError(ValueError):
@@ -25,7 +25,7 @@ class EditError(ValueError):
 
 @dataclass(frozen=True)
 class Splice:
-    """Replaces lines `line` to `end_line` of a file. With `end_line == line - 1` it only inserts."""
+    """An edit that replaces lines `line` to `end_line`. With `end_line == line - 1` it only inserts."""
 
     path: str
     line: int
@@ -40,7 +40,7 @@ class Splice:
 
     @classmethod
     def removing(cls, entry: Entry) -> "Splice":
-        """Removes what is nested in it too."""
+        """Return the splice that removes an entry and all that is nested in it."""
         return cls(entry.path, entry.line, entry.block_end)
 
     @classmethod
@@ -49,7 +49,7 @@ class Splice:
 
     @classmethod
     def delimited(cls, document: Document, line: int, markdown: str, delimiter: str = "") -> "Splice":
-        """An entry of its own, at the first boundary from `line` on, in a file with a delimiter."""
+        """Return the splice that adds an entry to a file with a delimiter, at a boundary from `line` on."""
         mark, lines = delimiter or document.delimiter, ["", *map(str.strip, document.lines)]
         if not line or lines[line] == mark:
             return cls.after(document.path, line, f"{markdown}\n{mark}")
@@ -71,15 +71,17 @@ class Splice:
 
 
 class Edited(NamedTuple):
+    """A file after its splices."""
+
     data: bytes
     lines: dict[Splice, int]
     """The line at which each splice's own lines now start."""
 
 
 def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
-    """All line numbers refer to `data` as it is. Equal splices count once.
+    """Return the file with the splices made. Their line numbers refer to `data`, and equal ones count once.
 
-    A delimiter goes with the entry that it parted from the next, whichever edits are made together.
+    A delimiter goes with the entry that it separated from the next, whichever edits are made together.
     """
     file = TextFile(data)
     old, new, starts = list(file.raw_lines), list[bytes](), dict[Splice, int]()
@@ -93,7 +95,7 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
         try:
             new += (file.encode([line]) for line in _unwritten_openings(splice, previous))
             starts[splice] = len(new) + 1
-            new += _written(file, splice)
+            new += _encoded_lines(file, splice)
         except UnicodeEncodeError:
             encoding = file.code_page or file.encoding
             raise EditError(f"{splice.path} is saved as {encoding}, which cannot hold the new text") from None
@@ -110,13 +112,30 @@ def apply_splices(data: bytes, splices: Iterable[Splice]) -> Edited:
     return Edited(file.mark + body, starts)
 
 
+def with_records(document: Document, records: Mapping[str, Record]) -> bytes:
+    """Return the file's bytes with exactly these records in its frontmatter."""
+    start, end, lines = document.frontmatter.rewritten(records)
+    return apply_splices(document.file.data, [Splice(document.path, start + 1, end, tuple(lines))]).data
+
+
+def can_hold_records(document: Document) -> bool:
+    """Return whether records can be written in the file's frontmatter without harm."""
+    # Hermes would load frontmatter as part of the first entry, and other endings need not allow any.
+    if document.delimiter or not document.path.lower().endswith(".md"):
+        return False
+    if document.frontmatter.lines:
+        return document.frontmatter.accepts_records
+    # Other tools may take an opening rule for frontmatter, and then ours would displace it.
+    return not document.text.startswith("---")
+
+
 def bullet_of(markdown: str) -> str:
-    """All that comes before an entry's text: its indent, and its bullet or number if it has one."""
+    """Return all that comes before an entry's text: its indent, and its bullet or number if it has one."""
     return markdown[: len(markdown) - len(_BULLET.sub("", markdown))]
 
 
 def shares_its_lines(document: Document, entry: Entry) -> bool:
-    """Whether its lines hold more than the entry, so that taking them would take something else too.
+    """Return whether the entry's lines hold something else too, which removing them would lose.
 
     Markdown joins an unindented line to the item above it, though its writer seldom meant that.
     """
@@ -131,29 +150,16 @@ def shares_its_lines(document: Document, entry: Entry) -> bool:
 
 
 def _is_wrapped(above: str, line: str) -> bool:
+    """Return whether `line` continues the sentence in the line `above`."""
     if above.rstrip("*_ ").endswith((".", "!", "?", "。", "！", "？")):
         return False
-    return line[0].islower() or (len(above) >= _WRAPPED_FROM and (line[0].isalnum() or line[0] in '(`["'))
-
-
-def can_hold_records(document: Document) -> bool:
-    # Hermes would load frontmatter as part of the first entry, and other endings need not allow any.
-    if document.delimiter or not document.path.lower().endswith(".md"):
-        return False
-    if document.frontmatter.lines:
-        return document.frontmatter.accepts_records
-    # Other tools may take an opening rule for frontmatter, and then ours would displace it.
-    return not document.text.startswith("---")
-
-
-def with_records(document: Document, records: Mapping[str, Record]) -> bytes:
-    """The file with exactly these records in its frontmatter."""
-    start, end, lines = document.frontmatter.rewritten(records)
-    return apply_splices(document.file.data, [Splice(document.path, start + 1, end, tuple(lines))]).data
+    return line[0].islower() or (
+        len(above) >= _MIN_WRAPPED_LENGTH and (line[0].isalnum() or line[0] in '(`["')
+    )
 
 
 def _spare_delimiters(file: TextFile, lines: list[bytes]) -> tuple[bool, set[int]]:
-    """Whether these lines of `file` have a delimiter, and the numbers of those that part no two entries."""
+    """Return whether the lines have a delimiter, and the numbers of those that separate no two entries."""
     marks = {mark.encode(file.encoding, "ignore") for mark in DELIMITERS} - {b""}
     if not any(mark in b"".join(lines) for mark in marks):
         return False, set()
@@ -166,13 +172,14 @@ def _spare_delimiters(file: TextFile, lines: list[bytes]) -> tuple[bool, set[int
 
 
 def _unwritten_openings(splice: Splice, previous: Splice | None) -> list[str]:
+    """Return the lines of the splice's openings that the previous one did not write at the same place."""
     written = previous.openings if previous and previous.line == splice.line else ()
     fresh = [text for n, text in enumerate(splice.openings, 1) if splice.openings[:n] != written[:n]]
     return [line for text in fresh for line in text.split("\n")]
 
 
-def _written(file: TextFile, splice: Splice) -> Iterator[bytes]:
-    """Each line of `splice`, made from the bytes of the line that it repeats or takes the place of."""
+def _encoded_lines(file: TextFile, splice: Splice) -> Iterator[bytes]:
+    """Yield each line of `splice`, made from the bytes of the line that it repeats or replaces."""
     replaced = range(splice.line, splice.end_line + 1)
     numbers = {file.lines[number - 1]: number for number in replaced}
     for position, text in enumerate(splice.lines, splice.line):

@@ -1,4 +1,10 @@
-"""An entry: one list item, paragraph, table row or code block, with its context and its annotations."""
+"""An entry: one list item, paragraph, table row or code block, with its context and its annotations.
+
+Annotations are what OpenClaw attaches to an entry, and must go wherever the entry goes:
+
+    <!-- openclaw-memory-promotion:KEY -->
+    - Keep it on loopback. Source: memory/2026-03-01.md#L4-L4 <!-- trigger: gateway --> <!-- importance: 9 -->
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,8 +24,16 @@ from memgit.memory.kinds import (
     is_to_do_heading,
 )
 
+_SOURCE = regex(r"\s(?:Source: \S+\.md(?:#L?\d+(?:-L?\d+)?)?|\[score=[^\]]{1,100} source=[^\]]{1,300}\])")
+_COMMENT = regex(r"<!--\s*(?:trigger|importance|project)\s*:(?:(?!-->).)*-->")
+_ENDING = regex(rf"(?:{_SOURCE.pattern}|{_COMMENT.pattern})\s*$")
+_MARKER = regex(r"<!--\s*(?:openclaw-[\w-]+|observed|status)\s*:(?:(?!-->).)*-->")
+_PROJECT = regex(r"<!--\s*project\s*:\s*([^\n]*?)\s*-->")
+
 
 class Shape(StrEnum):
+    """The form that an entry has in markdown."""
+
     ITEM = "item"
     PARAGRAPH = "paragraph"
     ROW = "row"
@@ -47,7 +61,7 @@ class Entry:
     """Without its bullet, line wrapping or comments; inline markup is kept."""
     shape: Shape = Shape.ITEM
     file_kind: Kind = Kind.STABLE
-    """Stable for a memory that an agent saved inside an instruction file."""
+    """The kind of its file, except that what an agent saved inside an instruction file is stable."""
     headings: tuple[Heading, ...] = field(default=(), repr=False)
     parent: "Entry | None" = field(default=None, repr=False)
     """The item that this one is nested in, or the paragraph that introduces its list."""
@@ -122,46 +136,14 @@ class Entry:
         return is_task(self.text) or (is_listed and not is_lasting(self.text))
 
 
-@lru_cache(maxsize=1 << 12)
-def _subject_titles(headings: tuple[Heading, ...]) -> tuple[str, ...]:
-    named = [heading for heading in headings if identity.names_a_subject(heading.title)]
-    return tuple(heading.title for heading in [h for h in named if h.level > 1] or named[-1:])
-
-
-_SOURCE = regex(r"\s(?:Source: \S+\.md(?:#L?\d+(?:-L?\d+)?)?|\[score=[^\]]{1,100} source=[^\]]{1,300}\])")
-_COMMENT = regex(r"<!--\s*(?:trigger|importance|project)\s*:(?:(?!-->).)*-->")
-_ENDING = regex(rf"(?:{_SOURCE.pattern}|{_COMMENT.pattern})\s*$")
-_MARKER = regex(r"<!--\s*(?:openclaw-[\w-]+|observed|status)\s*:(?:(?!-->).)*-->")
-_PROJECT = regex(r"<!--\s*project\s*:\s*([^\n]*?)\s*-->")
-
-
-def split_annotations(markdown: str) -> tuple[str, str]:
-    """What an entry says, and the source and comments that end it."""
-    if not _may_have_any(markdown):
-        return markdown, ""
-    statement = markdown
-    while found := _ENDING.search(statement):
-        statement = statement[: found.start()].rstrip()
-    return statement, markdown[len(statement) :]
-
-
-def comments_in(markdown: str) -> list[str]:
-    """Those that tell when to recall an entry, and how much it matters."""
-    return _COMMENT.findall(markdown) if "<!--" in markdown else []
-
-
-def project_in(markdown: str) -> str:
-    return " ".join(_PROJECT.findall(markdown))
-
-
 def extent(lines: Sequence[str], entry: Entry) -> tuple[int, int]:
-    """The first and last line of an entry, with what is nested in it and the comments around it."""
+    """Return the first and last line of an entry, with what is nested in it and the comments around it."""
     first, last = entry.line, entry.block_end
-    while last < len(lines) and _is_trailing(lines[last]):
+    while last < len(lines) and _is_trailing_comment(lines[last]):
         last += 1
     for number in range(entry.line - 1, 0, -1):
         if is_annotation(lines[number - 1]):
-            if _trails_an_entry(lines, number):
+            if _belongs_to_entry_above(lines, number):
                 break
             first = number
         elif lines[number - 1].strip():
@@ -169,31 +151,62 @@ def extent(lines: Sequence[str], entry: Entry) -> tuple[int, int]:
     return first, last
 
 
+def split_annotations(markdown: str) -> tuple[str, str]:
+    """Return what an entry says, and the source and comments that end it."""
+    if not _may_have_annotations(markdown):
+        return markdown, ""
+    statement = markdown
+    while found := _ENDING.search(statement):
+        statement = statement[: found.start()].rstrip()
+    return statement, markdown[len(statement) :]
+
+
 def annotations_of(lines: Sequence[str], entry: Entry) -> set[str]:
+    """Return the comments, markers and sources that belong to an entry, with their spacing normalised."""
     first, last = extent(lines, entry)
     markdown = "\n".join(lines[first - 1 : last])
-    if not _may_have_any(markdown):
+    if not _may_have_annotations(markdown):
         return set()
     found = (*comments_in(markdown), *_MARKER.findall(markdown), *_SOURCE.findall(markdown))
     return {" ".join(annotation.split()) for annotation in found}
 
 
+def comments_in(markdown: str) -> list[str]:
+    """Return the comments that tell when to recall an entry, and how much it matters."""
+    return _COMMENT.findall(markdown) if "<!--" in markdown else []
+
+
+def project_in(markdown: str) -> str:
+    """Return the repository that a `project` comment names, or an empty string."""
+    return " ".join(_PROJECT.findall(markdown))
+
+
 def is_annotation(line: str) -> bool:
-    """Whether the line holds nothing but such comments."""
+    """Return whether the line holds nothing but annotation comments."""
     return "<!--" in line and not _COMMENT.sub("", _MARKER.sub("", line)).strip()
 
 
-def _may_have_any(markdown: str) -> bool:
+@lru_cache(maxsize=1 << 12)
+def _subject_titles(headings: tuple[Heading, ...]) -> tuple[str, ...]:
+    """Return the titles that name a subject. A file's title counts only if no heading below it does."""
+    named = [heading for heading in headings if identity.names_a_subject(heading.title)]
+    return tuple(heading.title for heading in [h for h in named if h.level > 1] or named[-1:])
+
+
+def _may_have_annotations(markdown: str) -> bool:
     return "<!--" in markdown or "Source: " in markdown or "source=" in markdown
 
 
-def _is_trailing(line: str) -> bool:
+def _is_trailing_comment(line: str) -> bool:
     return "<!--" in line and not _COMMENT.sub("", line).strip()
 
 
-def _trails_an_entry(lines: Sequence[str], number: int) -> bool:
-    """A marker goes before its entry, and any other comment after it where there is one."""
-    while number and _is_trailing(lines[number - 1]):
+def _belongs_to_entry_above(lines: Sequence[str], number: int) -> bool:
+    """Return whether the comment on line `number` belongs to an entry above it, rather than below.
+
+    A marker goes before its entry, and any other comment after it where there is one.
+    """
+    while number and _is_trailing_comment(lines[number - 1]):
         number -= 1
     above = lines[number - 1].strip() if number else ""
     return bool(above) and not above.startswith(("#", "<!--"))

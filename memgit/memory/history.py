@@ -22,13 +22,15 @@ _PLAIN_DAY = regex(r"20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])\.md")
 
 
 class Origin(NamedTuple):
+    """The commit that brought an entry's text."""
+
     day: date
     commit: str | None
     """None for text that is not committed."""
 
 
 class Removal(NamedTuple):
-    """Where the text can be read again: the cache holds none, since it might be a secret."""
+    """When an entry left, and where to read it again. Its text is not kept, since it might hold a secret."""
 
     day: date
     commit: str | None
@@ -45,11 +47,14 @@ class FileVersion(NamedTuple):
 
 @dataclass
 class History:
-    """Covers every file but logs, whose entries take the date in their name."""
+    """The state of memory after some commit, and how each entry got there.
+
+    Logs are only dated: their entries take the date in the file's name.
+    """
 
     files: dict[str, FileVersion] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)
-    """For each id that is in memory now."""
+    """The origin of each id that is in memory now."""
     removals: dict[str, Removal] = field(default_factory=dict)
     """The last time that each id left."""
     successors: dict[str, str] = field(default_factory=dict)
@@ -57,16 +62,16 @@ class History:
     records: dict[str, Record] = field(default_factory=dict)
     """The last record seen for each id, in case an agent drops it."""
     cited: dict[str, Record] = field(default_factory=dict)
-    """Each id's folded citations, without its forerunners'. No merge or rewrite lowers them."""
+    """Each id's folded citations, without its predecessors'. No merge or rewrite lowers them."""
     folded: set[str] = field(default_factory=set)
     """The keys of the events that are counted in `cited`."""
     log_days: dict[str, date] = field(default_factory=dict)
-    """By file name, so that archiving a log does not date it anew."""
+    """Each log's date, by `log_key`."""
     first_cited: date | None = None
     """The earliest citation date that any record has had."""
     import_commit: str | None = None
     """The first commit of memory, if it brought older logs too. Its other text is of unknown age."""
-    _copies: Counter[str] | None = field(default=None, repr=False, compare=False)
+    _id_counts: Counter[str] | None = field(default=None, repr=False, compare=False)
 
     def advance(
         self,
@@ -74,21 +79,22 @@ class History:
         changed: Mapping[str, tuple[str, Document] | None],
         read_old: Callable[[str, str], Document | None],
     ) -> list[str]:
-        """Take in one commit's files, each as its blob id and content. Returns the ids that are new."""
+        """Take in one commit's files, each as its blob id and content, and return the ids that are new."""
         before = {path: self.files[path] for path in changed if path in self.files}
         self._replace_files(changed)
-        assert self._copies is not None
-        left = {i for version in before.values() for i in version.ids if not self._copies[i]}
+        assert self._id_counts is not None
+        left = {i for version in before.values() for i in version.ids if not self._id_counts[i]}
         documents = [file[1] for file in changed.values() if file]
         arrived = dict.fromkeys((i for d in documents for i in d.ids if i not in self.origins), origin)
         self.origins |= arrived
         departed = self._note_removals(origin, before, left, read_old)
-        heirs = {e.id: e for d in documents if departed for e in d.entries_with(arrived.keys())}
-        for old, new in pair_edited_entries(Matcher(departed, heirs.values())):
+        candidates = {e.id: e for d in documents if departed for e in d.entries_with(arrived.keys())}
+        for old, new in pair_edited_entries(Matcher(departed, candidates.values())):
             self.successors[old.id] = new.id
             if normalise(old.text) == normalise(new.text) and _same_subject_renamed(old, new):
                 self.origins[new.id] = self.origins[old.id]
-                self._carry_source_date(old.id, new.id)
+                if old.id in self.records:  # Its record may hold the date of its source.
+                    self.records[new.id] = replace(self.records[old.id], was=())
         for entry_id in left:
             del self.origins[entry_id]
         for document in documents:
@@ -96,6 +102,7 @@ class History:
         return [entry_id for entry_id in arrived if self.origins[entry_id] is origin]
 
     def note_records(self, records: Mapping[str, Record]) -> None:
+        """Take in the records that a commit wrote."""
         for entry_id, record in records.items():
             # An always-loaded file holds only the counts of a record that is whole in the records file.
             known = self.records.get(entry_id, record) if record == record.counts else record
@@ -127,17 +134,11 @@ class History:
                     totals[latest_id] += unseen
 
     def successor_chain(self, entry_id: str) -> list[str]:
-        """The ids that an entry went on under, from this one to the one that is in memory or left it last."""
-        line = [entry_id]
-        while line[-1] not in self.origins and self.successors.get(line[-1], entry_id) not in line:
-            line.append(self.successors[line[-1]])
-        return line
-
-    def _totals(self) -> Counter[str]:
-        totals: Counter[str] = Counter()
-        for entry_id, record in self.cited.items():
-            totals[self.successor_chain(entry_id)[-1]] += record.citations
-        return totals
+        """Return the ids that an entry has had, from this one to the one in memory or that left it last."""
+        chain = [entry_id]
+        while chain[-1] not in self.origins and self.successors.get(chain[-1], entry_id) not in chain:
+            chain.append(self.successors[chain[-1]])
+        return chain
 
     def note_logs(self, paths: Iterable[str], day: date) -> None:
         """Date logs that first appear on `day`. A model that writes last year's year is corrected."""
@@ -150,15 +151,22 @@ class History:
             wrong_year = when and not is_import and abs(day - when - _YEAR) <= _SLACK
             self.log_days[log_key(path)] = min(day, when + _YEAR) if when and wrong_year else when or day
 
+    def _totals(self) -> Counter[str]:
+        """Return the citations of each entry and its predecessors together, by its latest id."""
+        totals: Counter[str] = Counter()
+        for entry_id, record in self.cited.items():
+            totals[self.successor_chain(entry_id)[-1]] += record.citations
+        return totals
+
     def _replace_files(self, changed: Mapping[str, tuple[str, Document] | None]) -> None:
-        if self._copies is None:
-            self._copies = Counter(i for version in self.files.values() for i in version.ids)
+        if self._id_counts is None:
+            self._id_counts = Counter(i for version in self.files.values() for i in version.ids)
         for path, file in changed.items():
             if old := self.files.pop(path, None):
-                self._copies.subtract(old.ids)
+                self._id_counts.subtract(old.ids)
             if file:
                 self.files[path] = FileVersion(file[0], file[1].ids)
-                self._copies.update(self.files[path].ids)
+                self._id_counts.update(self.files[path].ids)
 
     def _note_removals(
         self,
@@ -167,6 +175,7 @@ class History:
         left: set[str],
         read_old: Callable[[str, str], Document | None],
     ) -> list[Entry]:
+        """Record the removal of the ids that `left`, and return their entries."""
         departed = {}
         for path, version in before.items():
             if (gone := left.intersection(version.ids)) and (document := read_old(path, version.blob)):
@@ -176,12 +185,9 @@ class History:
                     self.removals[entry.id] = Removal(*origin, path, version.blob, entry.line, entry.end_line)
         return list(departed.values())
 
-    def _carry_source_date(self, old: str, new: str) -> None:
-        if old in self.records:
-            self.records[new] = replace(self.records[old], was=())
-
 
 def log_key(path: str) -> str:
+    """Return what identifies a log: its name if that holds its date, so that a move keeps the date."""
     name = posixpath.basename(path)
     if _PLAIN_DAY.fullmatch(name):  # Most are, and reading a name is slow.
         return name
@@ -189,6 +195,6 @@ def log_key(path: str) -> str:
 
 
 def _same_subject_renamed(old: Entry, new: Entry) -> bool:
-    """`Status: live` under a new heading is the same fact only in its file, or with part of its subject."""
+    """Return whether one text under two headings is one fact: in one file, or with part of its subject."""
     old_words, new_words = (set(normalise(" ".join(entry.context)).split()) for entry in (old, new))
     return old.path == new.path or bool(old_words & new_words) or not old.subject or not new.subject

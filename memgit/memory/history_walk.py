@@ -1,4 +1,7 @@
-"""Building the history in one pass over git's log, and caching it so that only new commits are read."""
+"""Building the history in one pass over git's log, and caching it so that only new commits are read.
+
+A cache that is missing, damaged or unwritable costs only time.
+"""
 
 import json
 import zlib
@@ -26,124 +29,24 @@ from memgit.repo import log
 from memgit.repo.filters import FileReader, file_reader
 from memgit.repo.repository import Repository
 
+_ARCHIVED_IDS = regex(r"(?m)^ids:(?:\n- m\w+)+")
 
-class Cached(NamedTuple):
+
+class _Cached(NamedTuple):
     tip: str
     linked: tuple[str, ...]
     history: History
 
 
-def _load_cache(repository: Repository, layout: Layout) -> Cached | None:
-    try:
-        stored = json.loads(zlib.decompress(_file(repository, layout).read_bytes()))
-        if stored["for"] != history_signature(repository, layout):
-            return None
-        return Cached(stored["tip"], tuple(stored["linked"]), _history(stored))
-    except (OSError, zlib.error, ValueError, LookupError, TypeError):
-        return None
-
-
-def _save_cache(repository: Repository, layout: Layout, cached: Cached) -> None:
-    history = cached.history
-    stored = {
-        "for": history_signature(repository, layout),
-        "tip": cached.tip,
-        "linked": cached.linked,
-        "files": history.files,
-        "origins": history.origins,
-        "removals": history.removals,
-        "successors": history.successors,
-        "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
-        "cited": {entry_id: record.as_data() for entry_id, record in history.cited.items()},
-        "folded": sorted(history.folded),
-        "log_days": history.log_days,
-        "import_commit": history.import_commit,
-        "first_cited": history.first_cited,
-    }
-    # Compressed for zlib's checksum as much as for the size.
-    with suppress(ServiceError):
-        write_atomically(
-            _file(repository, layout), zlib.compress(json.dumps(stored, default=str).encode(), 1)
-        )
-
-
-def _file(repository: Repository, layout: Layout) -> Path:
-    """Recall reads more files than a dream does, and neither should undo the other's work."""
-    return repository.cache_dir / ("recall-history.json.z" if layout.named else "history.json.z")
-
-
-def _history(stored: dict[str, Any]) -> History:
-    day = date.fromisoformat
-    return History(
-        files={path: FileVersion(*version) for path, version in stored["files"].items()},
-        origins={i: Origin(day(when), commit) for i, (when, commit) in stored["origins"].items()},
-        removals={i: Removal(day(when), *rest) for i, (when, *rest) in stored["removals"].items()},
-        successors=stored["successors"],
-        records=parse_records(stored["records"]),
-        cited=parse_records(stored["cited"]),
-        folded=set(stored["folded"]),
-        log_days={name: day(when) for name, when in stored["log_days"].items()},
-        import_commit=stored["import_commit"],
-        first_cited=stored["first_cited"] and day(stored["first_cited"]),
-    )
-
-
-_ARCHIVED_IDS = regex(r"(?m)^ids:(?:\n- m\w+)+")
-
-
-def history_at(repository: Repository, layout: Layout, tip: str | None) -> History:
-    """The history up to the commit `tip`."""
-    if tip is None:
-        return History()
-    warn_if_shallow(repository)
-    cached = _load_cache(repository, layout)
-    if cached and not _can_extend(repository, cached, layout, tip):
-        cached = None
-    if cached and cached.tip == tip:
-        return cached.history
-    history = cached.history if cached else History()
-    commits = commits_to_memory(repository, layout, cached.tip if cached else None, tip)
-    commits = [commit for commit in commits if not _only_adds_events(commit)]
-    if cached and not commits:
-        return history  # Saving it again would take longer than asking git again.
-    with file_reader(repository, READ_BYTES) as read:
-        walker = HistoryWalker(layout, read)
-        for commit in commits:
-            walker.take(history, commit)
-    # Once they are unlocked, the same commits tell more.
-    if tip == repository.find("HEAD") and not read.met_locked_files:
-        _save_cache(repository, layout, Cached(tip, layout.followed, history))
-    return history
-
-
-def commits_to_memory(
-    repository: Repository, layout: Layout, since: str | None, tip: str
-) -> list[log.Commit]:
-    """As `log.with_merged`, for memory, its bookkeeping and its archive."""
-    scope = layout.scope
-    scope = scope._replace(
-        deep=(*scope.deep, *BOOKKEEPING.deep, ARCHIVE), files=(*scope.files, *BOOKKEEPING.files)
-    )
-    holds = cache(scope.holds)
-
-    def narrowed(commits: Sequence[log.Commit]) -> list[log.Commit]:
-        narrow = (
-            commit._replace(
-                changes=[c for c in commit.changes if holds(c.path)], merged=narrowed(commit.merged)
-            )
-            for commit in commits
-        )
-        return [commit for commit in narrow if commit.changes or commit.merged]
-
-    return narrowed(log.mainline_with_merged(repository, since, tip, scope.wide_pathspecs))
-
-
 class HistoryWalker:
+    """Reads commits into a `History`."""
+
     def __init__(self, layout: Layout, read: FileReader) -> None:
         self._read, self._kind_of = read, layout.kind_of
         self.document = lru_cache(maxsize=64)(self._document)
 
     def take(self, history: History, commit: log.Commit) -> None:
+        """Advance `history` by the next mainline commit."""
         is_first = not (history.files or history.log_days or history.removals)
         steps = (*commit.merged, commit)
         for step in steps:
@@ -169,7 +72,7 @@ class HistoryWalker:
                 history.folded.update((self._read(path, new) or b"").decode(errors="replace").split())
 
     def _follow_text(self, history: History, commits: Sequence[log.Commit], arrived: list[str]) -> None:
-        """Text that a merge or a restore brings was written earlier, and may have been edited on its way."""
+        """Date the ids that a merge or a restore brought by the commits that wrote them, and link edits."""
         origins: dict[str, Origin] = {}
         successors: dict[str, str] = {}
         for commit in commits:
@@ -177,7 +80,7 @@ class HistoryWalker:
             before = [document for c in files if c.old and (document := self.document(c.path, c.old))]
             after = [document for c in files if c.new and (document := self.document(c.path, c.new))]
             kept = _ids_in(before) & _ids_in(after)
-            old, new = _entries_but(kept, before), _entries_but(kept, after)
+            old, new = _entries_except(kept, before), _entries_except(kept, after)
             origins |= dict.fromkeys(new, Origin(commit.day, commit.id))
             back = {e.id: e for c in filter(_is_restoration, commit.changes) for e in self._archived(c)}
             old |= {i: entry for i, entry in back.items() if i not in kept}
@@ -188,7 +91,7 @@ class HistoryWalker:
             history.successors.setdefault(entry_id, successor)
 
     def _archived(self, change: log.FileChange) -> list[Entry]:
-        """The entries of an archive file, under the ids that they had in their place."""
+        """Return the entries of a deleted archive file, under the ids that they had in their place."""
         document = self.document(change.path, change.old) if change.old else None
         if not (document and (listed := _ARCHIVED_IDS.search("\n".join(document.frontmatter.lines)))):
             return []
@@ -198,11 +101,12 @@ class HistoryWalker:
         return entries
 
     def _folded_by(self, commit: log.Commit) -> list[Event]:
+        """Return the events that a commit deleted from the inbox."""
         deleted = ((path, old) for path, old, new in commit.changes if old and not new and _is_event(path))
         return parse_events({path: self._read(path, blob) or b"" for path, blob in deleted}, quiet=True)
 
     def _rewritten_records(self, change: log.FileChange) -> dict[str, Record]:
-        """Only what a commit on a branch changed, since the rest may be older than the mainline's."""
+        """Return the records that a commit on a branch changed. The rest may be older than the mainline's."""
         new = self._records(change.path, change.new)
         old = self._records(change.path, change.old) if new else {}
         return {
@@ -225,19 +129,66 @@ class HistoryWalker:
 
     def _document(self, path: str, blob: str) -> Document | None:
         data = self._read(path, blob)
+        if data is None:
+            return None
         try:
-            return (
-                None if data is None else Document(path, data, self._kind_of(path) or Kind.STABLE, quiet=True)
-            )
+            return Document(path, data, self._kind_of(path) or Kind.STABLE, quiet=True)
         except UnreadableError:
             return None
+
+
+def history_at(repository: Repository, layout: Layout, tip: str | None) -> History:
+    """Return the history up to the commit `tip`."""
+    if tip is None:
+        return History()
+    warn_if_shallow(repository)
+    cached = _load_cache(repository, layout)
+    if cached and not _can_extend(repository, cached, layout, tip):
+        cached = None
+    if cached and cached.tip == tip:
+        return cached.history
+    history = cached.history if cached else History()
+    commits = commits_to_memory(repository, layout, cached.tip if cached else None, tip)
+    commits = [commit for commit in commits if not _only_adds_events(commit)]
+    if cached and not commits:
+        return history  # Saving it again would take longer than asking git again.
+    with file_reader(repository, READ_BYTES) as read:
+        walker = HistoryWalker(layout, read)
+        for commit in commits:
+            walker.take(history, commit)
+    # Once they are unlocked, the same commits tell more.
+    if tip == repository.find("HEAD") and not read.met_locked_files:
+        _save_cache(repository, layout, _Cached(tip, layout.followed, history))
+    return history
+
+
+def commits_to_memory(
+    repository: Repository, layout: Layout, since: str | None, tip: str
+) -> list[log.Commit]:
+    """Return the commits of `log.mainline_with_merged` that change memory, its bookkeeping or archive."""
+    scope = layout.scope
+    scope = scope._replace(
+        deep=(*scope.deep, *BOOKKEEPING.deep, ARCHIVE), files=(*scope.files, *BOOKKEEPING.files)
+    )
+    holds = cache(scope.holds)
+
+    def narrowed(commits: Sequence[log.Commit]) -> list[log.Commit]:
+        narrow = (
+            commit._replace(
+                changes=[c for c in commit.changes if holds(c.path)], merged=narrowed(commit.merged)
+            )
+            for commit in commits
+        )
+        return [commit for commit in narrow if commit.changes or commit.merged]
+
+    return narrowed(log.mainline_with_merged(repository, since, tip, scope.wide_pathspecs))
 
 
 def _ids_in(documents: Sequence[Document]) -> set[str]:
     return set().union(*(document.ids for document in documents))
 
 
-def _entries_but(kept: set[str], documents: Sequence[Document]) -> dict[str, Entry]:
+def _entries_except(kept: set[str], documents: Sequence[Document]) -> dict[str, Entry]:
     wanted = _ids_in(documents) - kept
     return {entry.id: entry for document in documents for entry in document.entries_with(wanted)}
 
@@ -254,9 +205,64 @@ def _only_adds_events(commit: log.Commit) -> bool:
     return all(_is_event(c.path) and c.new for step in (commit, *commit.merged) for c in step.changes)
 
 
-def _can_extend(repository: Repository, cached: Cached, layout: Layout, tip: str) -> bool:
+def _can_extend(repository: Repository, cached: _Cached, layout: Layout, tip: str) -> bool:
+    """Return whether the cached history is a beginning of the history up to `tip`."""
     if cached.tip != tip and not log.is_on_mainline(repository, cached.tip, tip):
         return False
     # A file that is linked or unlinked since changes the past only if it has one.
     relinked = Scope(files=tuple({*cached.linked} ^ {*layout.followed})).pathspecs
     return not (relinked and log.has_history(repository, cached.tip, relinked))
+
+
+def _load_cache(repository: Repository, layout: Layout) -> _Cached | None:
+    try:
+        stored = json.loads(zlib.decompress(_cache_file(repository, layout).read_bytes()))
+        if stored["for"] != history_signature(repository, layout):
+            return None
+        return _Cached(stored["tip"], tuple(stored["linked"]), _history_from_json(stored))
+    except (OSError, zlib.error, ValueError, LookupError, TypeError):
+        return None
+
+
+def _save_cache(repository: Repository, layout: Layout, cached: _Cached) -> None:
+    history = cached.history
+    stored = {
+        "for": history_signature(repository, layout),
+        "tip": cached.tip,
+        "linked": cached.linked,
+        "files": history.files,
+        "origins": history.origins,
+        "removals": history.removals,
+        "successors": history.successors,
+        "records": {entry_id: record.as_data() for entry_id, record in history.records.items()},
+        "cited": {entry_id: record.as_data() for entry_id, record in history.cited.items()},
+        "folded": sorted(history.folded),
+        "log_days": history.log_days,
+        "import_commit": history.import_commit,
+        "first_cited": history.first_cited,
+    }
+    # Compressed for zlib's checksum as much as for the size.
+    data = zlib.compress(json.dumps(stored, default=str).encode(), 1)
+    with suppress(ServiceError):
+        write_atomically(_cache_file(repository, layout), data)
+
+
+def _cache_file(repository: Repository, layout: Layout) -> Path:
+    """Return the cache's path. Recall reads more files than a dream does, so each has a cache of its own."""
+    return repository.cache_dir / ("recall-history.json.z" if layout.named else "history.json.z")
+
+
+def _history_from_json(stored: dict[str, Any]) -> History:
+    day = date.fromisoformat
+    return History(
+        files={path: FileVersion(*version) for path, version in stored["files"].items()},
+        origins={i: Origin(day(when), commit) for i, (when, commit) in stored["origins"].items()},
+        removals={i: Removal(day(when), *rest) for i, (when, *rest) in stored["removals"].items()},
+        successors=stored["successors"],
+        records=parse_records(stored["records"]),
+        cited=parse_records(stored["cited"]),
+        folded=set(stored["folded"]),
+        log_days={name: day(when) for name, when in stored["log_days"].items()},
+        import_commit=stored["import_commit"],
+        first_cited=stored["first_cited"] and day(stored["first_cited"]),
+    )

@@ -24,9 +24,29 @@ _GENERAL_WORDS = frozenset(
 )
 
 
+class _CjkSpacing(dict[int, str]):
+    """A table for `str.translate` that puts spaces around each CJK character. It fills as it is used."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = f" {chr(code)} " if is_cjk(chr(code)) else chr(code)
+        return self[code]
+
+
+_SPACING_AND_SIGNS = _CjkSpacing(_SAME_SIGNS)
+
+
+@lru_cache(maxsize=1 << 15)  # Most entries are in many versions of their file.
+def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
+    """Return the id of an entry with this text. One that does not stand alone also gives its `subject`."""
+    import hashlib  # Loading OpenSSL would slow a warm recall, which makes no id.
+
+    recipe = "\n".join([*map(normalise, subject), normalise(text)])
+    return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
+
+
 @lru_cache(maxsize=1 << 16)
 def normalise(text: str) -> str:
-    """The words and meaningful signs of `text`, without case, markup, wrapping or punctuation."""
+    """Return the words and meaningful signs of `text`, without case, markup, wrapping or punctuation."""
     if box := _BOX.match(text):
         text = ("☐ " if box[1] == " " else "✅ ") + text[box.end() :]
     if not text.isascii():
@@ -35,38 +55,9 @@ def normalise(text: str) -> str:
     return " ".join(filter(None, [chunk if chunk.isalnum() else _tokens(chunk) for chunk in chunks]))
 
 
-def _without_markup(text: str) -> str:
-    return _MARKUP.sub("", text) if "\\" in text else text.replace("*", "").replace("`", "")
-
-
-@lru_cache(maxsize=1 << 15)
-def _tokens(chunk: str) -> str:
-    return " ".join(_TOKEN.findall(chunk))
-
-
-def is_cjk(character: str) -> bool:
-    """Kana, Han or Hangul. A pattern with these ranges takes 5 ms to compile at each start."""
-    return (
-        "\u3040" <= character <= "\u30ff"
-        or "\u3400" <= character <= "\u9fff"
-        or "\uac00" <= character <= "\ud7af"
-    )
-
-
-class _Spacing(dict[int, str]):
-    """A table for `str.translate` that learns each character once."""
-
-    def __missing__(self, code: int) -> str:
-        self[code] = f" {chr(code)} " if is_cjk(chr(code)) else chr(code)
-        return self[code]
-
-
-_SPACING_AND_SIGNS = _Spacing(_SAME_SIGNS)
-
-
 @lru_cache(maxsize=1 << 15)
 def stands_alone(text: str) -> bool:
-    """Whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
+    """Return whether `text` says what it is about. `Status: live` and `It needs a restart` do not."""
     words = normalise(text).split()
     if word_count(words[:8]) < 4 or words[0] in _PRONOUNS:
         return False
@@ -80,21 +71,31 @@ def stands_alone(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def names_a_subject(heading: str) -> bool:
-    """False for headings such as `Memory`, `Notes` or a date."""
+    """Return whether a heading names something, as `Memory`, `Notes` or a date does not."""
     if re.match(r"\W*memory\.md\b", heading, re.IGNORECASE):
         return False
     words = normalise(heading).split()
     return any(w not in _GENERAL_WORDS and w[0].isalnum() and not _DATE_OR_TIME.fullmatch(w) for w in words)
 
 
-@lru_cache(maxsize=1 << 15)  # Most entries are in many versions of their file.
-def entry_id(text: str, subject: tuple[str, ...] = ()) -> str:
-    import hashlib  # Loading OpenSSL would slow a warm recall, which makes no id.
-
-    recipe = "\n".join([*map(normalise, subject), normalise(text)])
-    return "m" + hashlib.sha256(recipe.encode()).hexdigest()[:12]
-
-
 def word_count(words: Sequence[str]) -> float:
-    """In words, of which a Chinese, Japanese or Korean character is half."""
+    """Return the number of words, counting a Chinese, Japanese or Korean character as half of one."""
     return len(words) - sum(is_cjk(word[0]) for word in words if not word.isascii()) / 2
+
+
+def is_cjk(character: str) -> bool:
+    """Return whether it is Kana, Han or Hangul. A pattern for them takes 5 ms to compile at each start."""
+    return (
+        "\u3040" <= character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or "\uac00" <= character <= "\ud7af"
+    )
+
+
+def _without_markup(text: str) -> str:
+    return _MARKUP.sub("", text) if "\\" in text else text.replace("*", "").replace("`", "")
+
+
+@lru_cache(maxsize=1 << 15)
+def _tokens(chunk: str) -> str:
+    return " ".join(_TOKEN.findall(chunk))

@@ -8,8 +8,19 @@ from memgit.lazy import regex
 from memgit.memory.identity import normalise
 from memgit.wordlist import WordList
 
+_TASK = regex(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
+_TITLE_DECORATION = regex(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
+_PAST_TENSE = regex(r"(?i)\W*\w+ (?:heard|got|had|\w+ed)\b")
+_MAX_TITLE_LENGTH = 100
+_TO_DO_HEADINGS, _CURRENT_TO_DOS = WordList("to-do headings"), WordList("current to-dos")
+_STATUS_HEADINGS, _CURRENT_STATES = WordList("status headings"), WordList("current states")
+_CURRENT, _CHECKLIST_HEADINGS = WordList("current"), WordList("checklist headings")
+_ALWAYS, _PREFERENCES = WordList("always"), WordList("preferences")
+
 
 class Kind(StrEnum):
+    """The kind of a file or entry, which sets how fast it decays and what a dream may do to it."""
+
     INSTRUCTION = "instruction"
     STABLE = "stable"
     OPERATIONAL = "operational"
@@ -17,28 +28,19 @@ class Kind(StrEnum):
 
     @property
     def is_curated(self) -> bool:
+        """Whether a dream may rewrite it."""
         return self in (Kind.STABLE, Kind.OPERATIONAL)
 
 
-_TASK = regex(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
-_ASIDE = regex(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
-_TELLS_OF_THE_PAST = regex(r"(?i)\W*\w+ (?:heard|got|had|\w+ed)\b")
-_LONGEST_TITLE = 100
-_TO_DO_HEADINGS, _CURRENT_TO_DOS = WordList("to-do headings"), WordList("current to-dos")
-_STATUS_HEADINGS, _CURRENT_STATES = WordList("status headings"), WordList("current states")
-_CURRENT, _CHECKLIST_HEADINGS = WordList("current"), WordList("checklist headings")
-_ALWAYS, _PREFERENCES = WordList("always"), WordList("preferences")
+def is_task(text: str) -> bool:
+    """Return whether `text` opens with a task's mark. ✅ is none: it means "yes" as often as "done"."""
+    return bool(_TASK.match(text))
 
 
 def is_lasting(text: str) -> bool:
-    """Whether it is a standing rule or a preference, which is no status wherever it stands."""
-    is_a_rule = _ALWAYS.opens(text) and not _TELLS_OF_THE_PAST.match(text)
+    """Return whether `text` is a standing rule or a preference, which is not a status under any heading."""
+    is_a_rule = _ALWAYS.opens(text) and not _PAST_TENSE.match(text)
     return (is_a_rule or _PREFERENCES.occurs_in(text)) and not is_task(text)
-
-
-def is_task(text: str) -> bool:
-    """✅ alone makes no task: in a list of facts it means "yes" as often as "done"."""
-    return bool(_TASK.match(text))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -51,16 +53,16 @@ def is_to_do_heading(title: str) -> bool:
     return _is_titled(title, _TO_DO_HEADINGS, _CURRENT_TO_DOS)
 
 
+@lru_cache(maxsize=1 << 12)
+def is_checklist_heading(title: str) -> bool:
+    """Return whether `title` heads a checklist, whose boxes are steps to repeat, not tasks to finish."""
+    return _CHECKLIST_HEADINGS.occurs_in(title)
+
+
 def _is_titled(title: str, headings: WordList, when_current: WordList) -> bool:
-    """`when_current` holds the titles that count only after a word such as "current"."""
-    words = normalise(_ASIDE.sub("", title)).split() if len(title) < _LONGEST_TITLE else []
+    """Return whether `title` is in `headings`, or is in `when_current` after a word such as "current"."""
+    words = normalise(_TITLE_DECORATION.sub("", title)).split() if len(title) < _MAX_TITLE_LENGTH else []
     if " ".join(words) in headings or "".join(words) in headings:
         return True
     ends = range(1, len(list(takewhile(_CURRENT.__contains__, words))) + 1)
     return any(" ".join(words[end:]) in when_current for end in ends)
-
-
-@lru_cache(maxsize=1 << 12)
-def is_checklist_heading(title: str) -> bool:
-    """A checklist's boxes are steps to repeat, not tasks to finish."""
-    return _CHECKLIST_HEADINGS.occurs_in(title)

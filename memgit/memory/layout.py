@@ -1,11 +1,11 @@
-"""Which files are memory, and of what kind."""
+"""Which files are memory, of what kind, and which agents load them."""
 
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memgit.lazy import regex
@@ -14,7 +14,6 @@ from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
 from memgit.memory.log_dates import is_dated, is_dated_by_folder
 
-MEMORY_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/agent-memory", ".gemini/memory")
 INBOX = ".memgit/inbox"
 ARCHIVE = ".memgit/archive"
 RECORDS_FILE = ".memgit/records.yaml"
@@ -61,6 +60,7 @@ class Scope(NamedTuple):
 
     @property
     def pathspecs(self) -> list[str]:
+        """The git pathspecs that match what it holds."""
         escaped = [re.sub(r"([*?\[\\])", r"\\\1", folder) for folder in self.shallow]
         return [
             *(f":(glob,icase){posixpath.join(folder, '*.md')}" for folder in escaped),
@@ -71,7 +71,10 @@ class Scope(NamedTuple):
 
     @property
     def wide_pathspecs(self) -> list[str]:
-        """A few that cover it, and more. A log tries each on every entry of every tree, the last first."""
+        """A few pathspecs that match what it holds, and more.
+
+        `git log` tries each pathspec on every entry of every tree, the last first, so few are faster.
+        """
         deep = tuple(folder for folder in self.deep if not folder.startswith("."))
         files, tracked = (
             tuple(path for path in paths if ".md" not in path and not path.startswith("."))
@@ -80,11 +83,11 @@ class Scope(NamedTuple):
         return [":(icase)*.md*", ".*", *Scope(deep=deep, files=files, tracked=tracked).pathspecs]
 
     def holds(self, path: str) -> bool:
-        return _test_for(self)(path)
+        return _scope_predicate(self)(path)
 
     def among(self, paths: Iterable[str]) -> list[str]:
-        """Those of `paths` that it holds."""
-        return [*filter(_test_for(self), paths)]
+        """Return those of `paths` that it holds."""
+        return [*filter(_scope_predicate(self), paths)]
 
 
 BOOKKEEPING = Scope(deep=(INBOX,), files=(RECORDS_FILE, LEDGER_FILE))
@@ -96,7 +99,7 @@ class Reader(NamedTuple):
 
     agent: Agent
     files: Files
-    """The line of its row that the file matches."""
+    """The set in the agent's row that the file belongs to."""
     folder: str
     """The workspace or package that the file is about."""
     load: Load
@@ -104,6 +107,8 @@ class Reader(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
+    """Where one repository keeps its memory. It answers from paths alone, and reads no file."""
+
     config: Config
     roots: tuple[str, ...] = ("",)
     """The repository's top, then the folders that hold an agent's workspace if the top does not."""
@@ -113,10 +118,13 @@ class Layout:
     """Each usual place of memory that is a symlink within the repository, and where it leads."""
     imports: tuple[tuple[str, str], ...] = ()
     """Each file that an instruction file loads with `@path`, and that instruction file."""
-    foreign: tuple[str, ...] = ()
+    foreign_skills: tuple[str, ...] = ()
     """Folders of skills that came from elsewhere or are meant for others, each with its last slash."""
     named: tuple[str, ...] = ()
     """Those of `linked` that a loaded file only names. They are recalled, and never checked or edited."""
+    _kinds: dict[str, Kind | None] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _readers: dict[str, list[Reader]] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _rows: dict[str, list[Reader]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def home(self) -> str:
@@ -126,35 +134,36 @@ class Layout:
     @property
     def followed(self) -> tuple[str, ...]:
         """The files that are in its scope only because another leads to them."""
-        imported = (path for path, _ in self.imports if not self._rows_for(path))
+        imported = (path for path, _ in self.imports if not self._table_readers(path))
         return tuple(dict.fromkeys([*self.linked, *imported]))
 
     @property
     def scope(self) -> Scope:
+        """The places where its memory files may be."""
         patterns = [p for kind in Kind for p in getattr(self.config.paths, kind) if not p.startswith("!")]
         usual = agents_scope(self.roots)
-        deep = [*usual.deep, *(target for _, target in self.symlinks), *map(_fixed_part, patterns)]
+        deep = [*usual.deep, *(target for _, target in self.symlinks), *map(_fixed_prefix, patterns)]
         # At any depth, git is otherwise asked only for markdown.
-        names = [posixpath.basename(pattern) for pattern in patterns if not _fixed_part(pattern)]
+        names = [posixpath.basename(pattern) for pattern in patterns if not _fixed_prefix(pattern)]
         others = [f"*{name}" for name in names if not name.endswith(".md") and name.strip("*")]
         files, tracked = (*usual.files, *self.followed), (*usual.tracked, *others)
         return Scope(usual.shallow, tuple(dict.fromkeys(deep)), files, tracked)
 
     def real(self, path: str) -> str:
-        """Where git keeps the file or folder that an agent knows as `path`."""
-        return next((moved for pair in self.symlinks if (moved := _moved(path, *pair))), path)
+        """Return the path at which git keeps the file or folder that an agent knows as `path`."""
+        return next((moved for pair in self.symlinks if (moved := _relocated(path, *pair))), path)
 
     def kind_of(self, path: str) -> Kind | None:
-        """None if the file is not memory."""
+        """Return the file's kind, or None if it is not memory."""
         if path not in self._kinds:
-            self._kinds[path] = next(filter(None, map(self._classify, self._names(path))), None)
+            self._kinds[path] = next(filter(None, map(self._classify, self._aliases(path))), None)
         return self._kinds[path]
 
     def readers(self, path: str) -> list[Reader]:
-        """The agents that would load the file, in use here or not."""
+        """Return the agents that would load the file, whether they are in use here or not."""
         if path not in self._readers:
             self._readers[path] = []  # Files may import one another.
-            found = [reader for name in self._names(path) for reader in self._rows_for(name)]
+            found = [reader for name in self._aliases(path) for reader in self._table_readers(name)]
             for importer in (importer for target, importer in self.imports if target == path):
                 importing = (reader for reader in self.readers(importer) if reader.agent.imports)
                 found += (reader._replace(files=Files(path)) for reader in importing)
@@ -162,26 +171,30 @@ class Layout:
         return self._readers[path]
 
     def base_of(self, path: str) -> str:
-        """The folder that the file is about, from which the paths and commands in it resolve first."""
+        """Return the folder that the file is about, from which its paths and commands resolve first."""
         return next((reader.folder for reader in self.readers(path)), "")
 
     def is_skill(self, path: str) -> bool:
-        """Whether it is a procedure for one task: checked against the code, and otherwise left alone."""
+        """Return whether the file is a procedure for one task, which is only checked against the code."""
         if self.kind_of(path) != Kind.INSTRUCTION:
             return False
-        return {reader.load for reader in self.readers(path)} == {Load.AS_SKILL} and not self._configured(
-            path
-        )
+        loads = {reader.load for reader in self.readers(path)}
+        return loads == {Load.AS_SKILL} and not self._configured_as(path)
 
     def goes_with_code(self, path: str) -> bool:
-        """Whether it is a rule, a skill or an imported page, which its authors commit with their work."""
-        if self.kind_of(path) != Kind.INSTRUCTION or self._configured(path) or path in self.linked:
+        """Return whether it is a rule, skill or imported page, which its authors commit with their code."""
+        if self.kind_of(path) != Kind.INSTRUCTION or self._configured_as(path) or path in self.linked:
             return False
-        rows = (row for name in self._names(path) for row in self._rows_for(name) if row.folder in self.roots)
+        rows = (
+            row
+            for name in self._aliases(path)
+            for row in self._table_readers(name)
+            if row.folder in self.roots
+        )
         return all(row.files.kind and "*" in row.files.pattern for row in rows)
 
     def is_always_loaded(self, path: str) -> bool:
-        """Whether an agent reads the file at the start of every conversation."""
+        """Return whether an agent reads the file at the start of every conversation."""
         if path in self.config.budgets or (is_index(path) and ".claude/" in path):
             return True
         if (kind := self.kind_of(path)) == Kind.LOG:
@@ -190,57 +203,47 @@ class Layout:
             return True
         return any(reader.load == Load.ALWAYS for reader in self.readers(path))
 
-    @cached_property
-    def _kinds(self) -> dict[str, Kind | None]:
-        return {}
-
-    @cached_property
-    def _readers(self) -> dict[str, list[Reader]]:
-        return {}
-
-    @cached_property
-    def _rows(self) -> dict[str, list[Reader]]:
-        return {}
-
-    def _names(self, path: str) -> list[str]:
-        """The path, and those that lead to it through a symlink."""
-        return [path, *filter(None, (_moved(path, target, link) for link, target in self.symlinks))]
+    def _aliases(self, path: str) -> list[str]:
+        """Return the path, and the paths that lead to it through a symlink."""
+        return [path, *filter(None, (_relocated(path, target, link) for link, target in self.symlinks))]
 
     def _classify(self, path: str) -> Kind | None:
         if _PLAIN_LOG.fullmatch(path) and not any(self.config.paths):  # Most files are.
             return Kind.LOG
         if path.lower().startswith(".memgit/"):
             return None
-        if name := self._configured(path):
+        if name := self._configured_as(path):
             return None if name == "ignore" else Kind(name)
         _, within = next(self._workspaces_of(path))
         if _NOT_MEMORY.search(within.lower()):
             return None
-        rows = self._rows_for(path)
+        rows = self._table_readers(path)
         if rows and rows[0].load != Load.AS_SKILL:
             return rows[0].files.kind or _kind_by_name(within.lower())
         if path in self.linked:
             kind = _kind_by_name(within.lower())
             return Kind.STABLE if kind == Kind.INSTRUCTION and path in self.named else kind
         is_imported = any(target == path for target, _ in self.imports)
-        return Kind.INSTRUCTION if is_imported or (rows and not path.startswith(self.foreign)) else None
+        return (
+            Kind.INSTRUCTION if is_imported or (rows and not path.startswith(self.foreign_skills)) else None
+        )
 
-    def _configured(self, path: str) -> str | None:
-        """The list of the config's `paths` that has the file. A folder there stands for its markdown."""
+    def _configured_as(self, path: str) -> str | None:
+        """Return the list in the config's `paths` that has the file. A folder stands for its markdown."""
         for name, patterns in self.config.paths._asdict().items():
-            if patterns and _matcher(patterns)(path):
-                is_text = path.lower().endswith(MARKDOWN_ENDINGS) or self._rows_for(path)
-                if is_text or any(_spells_out(pattern, path) for pattern in patterns):
+            if patterns and _gitignore_matcher(patterns)(path):
+                is_text = path.lower().endswith(MARKDOWN_ENDINGS) or self._table_readers(path)
+                if is_text or any(_names_the_file(pattern, path) for pattern in patterns):
                     return name
         return None
 
     def _workspaces_of(self, path: str) -> Iterator[tuple[str, str]]:
-        """Each root that holds the file, deepest first, and the path from there."""
+        """Yield each root that holds the file, deepest first, with the path from there."""
         holding = (root for root in self.roots[::-1] if not root or path.startswith(f"{root}/"))
         return ((root, path[len(root) :].lstrip("/")) for root in holding)
 
-    def _rows_for(self, path: str) -> list[Reader]:
-        """Case counts only in nested files, since `docs/agents.md` is a page about agents."""
+    def _table_readers(self, path: str) -> list[Reader]:
+        """Return the agents whose rows in the table match this very path, following no link or import."""
         if path in self._rows:
             return self._rows[path]
         found: dict[str, Reader] = {}
@@ -249,17 +252,12 @@ class Layout:
             for start, agent, files in _LOWER_ROWS:
                 if lower.startswith(start) and matches(files.pattern.lower(), lower):
                     found.setdefault(agent.name, Reader(agent, files, root, files.load))
-        for start, agent, files in () if found else _NESTED_ROWS:
-            folder, mark, rest = path.rpartition(start)
-            if mark and files.matches(mark[1:] + rest) and not _COPIED_IN.search(folder):
-                package = folder.removesuffix("/.claude")
-                found.setdefault(agent.name, Reader(agent, files, package, Load.ON_DEMAND))
-        return self._rows.setdefault(path, [*found.values()])
+        return self._rows.setdefault(path, [*found.values()] or _nested_readers(path))
 
 
 @cache
 def agents_scope(roots: tuple[str, ...] = ("",)) -> Scope:
-    """Where the agents of the table keep their files in these workspaces, and show their signs."""
+    """Return the places in these workspaces where the table's agents keep their files and their signs."""
     shallow = [posixpath.join(root, folder).rstrip("/") for root in roots for folder in ("", ".claude")]
     deep, named = list[str](), list[str]()
     tracked = [f"*/{files.pattern}" for _, _, files in _NESTED_ROWS]
@@ -284,8 +282,22 @@ def is_index(path: str) -> bool:
     return posixpath.basename(path).lower() == INDEX_NAME
 
 
-def _moved(path: str, old: str, new: str) -> str | None:
-    """`path` with `new` in place of `old`, if it is `old` or lies in it."""
+def _nested_readers(path: str) -> list[Reader]:
+    """Return the agents that load the file when they work in a folder below a workspace.
+
+    Case counts here, since `docs/agents.md` is a page about agents.
+    """
+    found: dict[str, Reader] = {}
+    for start, agent, files in _NESTED_ROWS:
+        folder, mark, rest = path.rpartition(start)
+        if mark and files.matches(mark[1:] + rest) and not _COPIED_IN.search(folder):
+            package = folder.removesuffix("/.claude")
+            found.setdefault(agent.name, Reader(agent, files, package, Load.ON_DEMAND))
+    return [*found.values()]
+
+
+def _relocated(path: str, old: str, new: str) -> str | None:
+    """Return `path` with `new` in place of `old`, or None unless it is `old` or lies in it."""
     return new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else None
 
 
@@ -301,7 +313,7 @@ def _kind_by_name(path: str) -> Kind:
 
 
 @lru_cache(maxsize=16)
-def _test_for(scope: Scope) -> Callable[[str], bool]:
+def _scope_predicate(scope: Scope) -> Callable[[str], bool]:
     files, shallow = set(scope.files), set(map(str.lower, scope.shallow))
     deep = tuple(f"{folder.lower()}/".lstrip("/") for folder in scope.deep)
     # Few paths have a pattern's longest plain part, so few patterns are ever compiled.
@@ -319,14 +331,14 @@ def _test_for(scope: Scope) -> Callable[[str], bool]:
     return holds
 
 
-def _spells_out(pattern: str, path: str) -> bool:
-    """Whether the pattern gives the file's name or ending, rather than only its folder."""
+def _names_the_file(pattern: str, path: str) -> bool:
+    """Return whether the pattern gives the file's name or ending, rather than only its folder."""
     name = posixpath.basename(pattern)
     return bool(name.strip("*")) and fnmatchcase(posixpath.basename(path), name)
 
 
-def _fixed_part(pattern: str) -> str:
-    """The path under which everything that `pattern` matches lies."""
+def _fixed_prefix(pattern: str) -> str:
+    """Return the path under which everything that `pattern` matches lies."""
     if "/" not in pattern.rstrip("/"):
         return ""
     parts = pattern.removeprefix("./").strip("/").split("/")
@@ -335,7 +347,7 @@ def _fixed_part(pattern: str) -> str:
 
 
 @cache
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+def _gitignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # Only a config with paths pays for the import.
 
     return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern) for pattern in patterns).match_file

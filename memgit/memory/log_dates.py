@@ -22,11 +22,11 @@ _WEEK = rf"(?<![a-z])(?:w|wk|week|semana){_GAP}?(?P<week>\d\d?)"
 _QUARTER = r"(?<![a-z])q(?P<quarter>[1-4])"
 
 
-def _forms(*sources: str) -> tuple[re.Pattern[str], ...]:
+def _patterns(*sources: str) -> tuple[re.Pattern[str], ...]:
     return tuple(regex(rf"(?<!\d){source}") for source in sources)
 
 
-_DAYS = _forms(
+_DAY_FORMS = _patterns(
     rf"{_YEAR}{_GAP}?(?P<month>\d\d){_GAP}?(?P<day>\d\d)",
     rf"{_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}(?!\d)",
     rf"{_YEAR}[年년][ /]?{_MONTH}[月월][ /]?{_DAY}(?!\d)",
@@ -36,7 +36,7 @@ _DAYS = _forms(
     rf"(?P<first>\d\d?){_GAP}(?P<second>\d\d?){_GAP}{_YEAR}(?!\d)",
     rf"(?P<first>[0-3]\d)(?P<second>[0-3]\d){_YEAR}(?!\d)",
 )
-_PERIODS = _forms(
+_PERIOD_FORMS = _patterns(
     rf"{_YEAR}{_GAP}?{_WEEK}(?!\d)",
     rf"{_WEEK}{_OF}{_YEAR}(?!\d)",
     rf"{_YEAR}年第?(?P<week>\d\d?)[周週]",
@@ -48,7 +48,7 @@ _PERIODS = _forms(
     rf"{_NAMED_MONTH}{_OF}{_YEAR}(?!\d)",
 )
 # These leave the year or its place unsaid, so only git can date them.
-_VAGUE = _forms(
+_VAGUE_FORMS = _patterns(
     r"(?<![^/])\d\d[-_.]\d\d(?:[-_.]\d\d(?:[-_ ][^/]*)?)?(?:/|\.md$)",
     rf"(?<![^/]){_NAMED_MONTH}{_GAP}*{_DAY}(?:/|\.md$)",
     rf"(?<![^/]){_DAY}{_OF}{_NAMED_MONTH}(?:/|\.md$)",
@@ -59,56 +59,62 @@ _HAN_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 
 
 def is_dated(path: str, *, periods: bool = True) -> bool:
-    """Whether the file's name or a folder's holds a day or, with `periods`, a week, month or quarter."""
-    name = _plain(path)
-    forms = (*_DAYS, *_PERIODS, *_VAGUE) if periods else _DAYS
+    """Return whether the path holds a day or, with `periods`, a week, month or quarter."""
+    name = _normalised(path)
+    forms = (*_DAY_FORMS, *_PERIOD_FORMS, *_VAGUE_FORMS) if periods else _DAY_FORMS
     return any(map(str.isdigit, name)) and any(form.search(name) for form in forms)
 
 
 def is_dated_by_folder(path: str) -> bool:
-    """`2026-03-05/post.md` is, as against `2026/03/05.md`, whose own name ends the date."""
+    """Return whether a folder alone dates the file, as in `2026-03-05/post.md` but not `2026/03/05.md`."""
     folder, name = posixpath.split(path)
     return is_dated(f"{folder}/") and not is_dated(name) and date_in_name(path) == date_in_name(folder)
 
 
 def date_in_name(path: str) -> date | None:
-    """The first day of a period. `03-05-2026` is read with the day first."""
-    return next(iter(_readings(path)), None)
+    """Return the day in the path, or the first day of its period. `03-05-2026` is read with the day first."""
+    return next(iter(_possible_days(path)), None)
 
 
 def dates_in_names(paths: Iterable[str], known: Iterable[str], committed: date) -> dict[str, date | None]:
-    """As `date_in_name`, but `03-05-2026` is read as its neighbours must be, or else by its commit."""
-    readings = {path: _readings(path) for path in paths}
+    """Return the day in each of `paths`, as `date_in_name` does, but settle the order of day and month.
+
+    `03-05-2026` is read in the order that the other names show, those in `known` included. If they show none,
+    it is the day that is nearer to `committed`.
+    """
+    readings = {path: _possible_days(path) for path in paths}
     if all(len(set(days)) < 2 for days in readings.values()):
         return {path: next(iter(days), None) for path, days in readings.items()}
-    lead = sum(map(_day_comes_first, (*readings, *known)))
+    day_first_votes = sum(map(_day_comes_first, (*readings, *known)))
 
     def likeliest(days: tuple[date, ...]) -> date:
-        return days[0] if lead > 0 else days[-1] if lead else min(days, key=lambda day: abs(committed - day))
+        if day_first_votes:
+            return days[0] if day_first_votes > 0 else days[-1]
+        return min(days, key=lambda day: abs(committed - day))
 
     return {path: likeliest(days) if days else None for path, days in readings.items()}
 
 
 def _day_comes_first(path: str) -> int:
-    """1 if the name shows that it does, -1 if it shows that the month does, else 0."""
-    parts = _parts(path)
+    """Return 1 if the name shows that the day comes first, -1 if it shows that the month does, else 0."""
+    parts = _date_fields(path)
     return (int(parts["first"]) > 12) - (int(parts["second"]) > 12) if "first" in parts else 0
 
 
 @lru_cache(maxsize=1 << 14)
-def _readings(path: str) -> tuple[date, ...]:
-    return tuple(_days(_parts(path)))
+def _possible_days(path: str) -> tuple[date, ...]:
+    return tuple(_days_from(_date_fields(path)))
 
 
-def _parts(path: str) -> dict[str, str]:
-    """Of the date that is nearest to the file's own name."""
-    names = _plain(path).split("/")
+def _date_fields(path: str) -> dict[str, str]:
+    """Return the named fields of the date that is nearest to the file's own name."""
+    names = _normalised(path).split("/")
     tails = ["/".join(names[start:]) for start in reversed(range(len(names)))]
-    matches = (form.search(tail) for forms in (_DAYS, _PERIODS) for tail in tails for form in forms)
+    matches = (form.search(tail) for forms in (_DAY_FORMS, _PERIOD_FORMS) for tail in tails for form in forms)
     return next((found.groupdict() for found in matches if found), {})
 
 
-def _days(parts: dict[str, str]) -> Iterator[date]:
+def _days_from(parts: dict[str, str]) -> Iterator[date]:
     numbers = {name: _MONTHS.get(value) or int(value) for name, value in parts.items()}
     match numbers:
         case {"week": week, "year": year}:
@@ -125,8 +131,8 @@ def _days(parts: dict[str, str]) -> Iterator[date]:
                 yield date(year, month, numbers.get("day", 1))
 
 
-def _plain(path: str) -> str:
-    """In lower case, and with the digits 0 to 9 only."""
+def _normalised(path: str) -> str:
+    """Return the path in lower case, with its numerals as the digits 0 to 9."""
     if path.isascii():
         return path.lower()
     name = unicodedata.normalize("NFKC", path).lower()

@@ -9,9 +9,9 @@ from memgit.memory.identity import normalise
 
 T = TypeVar("T", bound=Hashable)
 
-_LIGHT_EDIT = 0.6
-_COMMON_MARK = 30
-_MOST_COMPARED = 5
+_MIN_SHARED_WORDS = 0.6
+_MAX_FEATURE_HOLDERS = 30
+_MAX_COMPARED = 5
 
 
 class Matcher(Generic[T]):
@@ -23,7 +23,7 @@ class Matcher(Generic[T]):
         self.pairs: dict[T, T] = {}
 
     def pair(self, offered: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
-        """Each offered pair of which both parts are still free."""
+        """Make each offered pair of which both parts are still free, and return those."""
         pairs, taken = [], set[T]()
         for pair in offered:
             if taken.isdisjoint(pair):
@@ -35,44 +35,48 @@ class Matcher(Generic[T]):
         return pairs
 
     def pair_equal(self, key: Callable[[T], Hashable]) -> list[tuple[T, T]]:
-        """The parts with one key, in their order. A key of None equals nothing."""
+        """Pair the parts that have the same key, in their order. A key of None equals nothing."""
         waiting = defaultdict(list)
         for part in reversed(self.new if self.old else []):
             waiting[key(part)].append(part)
         waiting.pop(None, None)
-        return self.pair((old, twins.pop()) for old in self.old if waiting and (twins := waiting[key(old)]))
+        return self.pair((old, equal.pop()) for old in self.old if waiting and (equal := waiting[key(old)]))
 
     def pair_similar(
-        self, marks: Callable[[T], Set[str]], least: float, place: Callable[[T], Hashable] = lambda _: None
+        self,
+        features: Callable[[T], Set[str]],
+        min_share: float,
+        place: Callable[[T], Hashable] = lambda _: None,
     ) -> list[tuple[T, T]]:
-        """The parts in one place that have at least that share of their marks in common, best first.
+        """Pair the parts in one place that have `min_share` of their features in common, best first.
 
-        Only parts that share an uncommon mark are compared, so the work stays linear.
+        Only parts that share a rare feature are compared, so the work stays linear.
         """
         if not (self.old and self.new):
             return []
-        new_marks = [marks(part) for part in self.new]
+        new_features = [features(part) for part in self.new]
         holders: dict[Hashable, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for position, part in enumerate(self.new):
             nearby = holders[place(part)]
-            for mark in new_marks[position]:
-                nearby[mark].append(position)
+            for feature in new_features[position]:
+                nearby[feature].append(position)
         scored = []
         for old in self.old:
-            own, nearby = marks(old), holders[place(old)]
-            sharing = Counter(p for m in sorted(own) if len(nearby[m]) <= _COMMON_MARK for p in nearby[m])
-            for position, _ in sharing.most_common(_MOST_COMPARED):
-                share = len(own & new_marks[position]) / len(own | new_marks[position])
-                if share >= least:
+            own, nearby = features(old), holders[place(old)]
+            rare = (feature for feature in sorted(own) if len(nearby[feature]) <= _MAX_FEATURE_HOLDERS)
+            sharing = Counter(p for feature in rare for p in nearby[feature])
+            for position, _ in sharing.most_common(_MAX_COMPARED):
+                share = len(own & new_features[position]) / len(own | new_features[position])
+                if share >= min_share:
                     scored.append((share, old, self.new[position]))
         return self.pair((old, new) for _, old, new in sorted(scored, key=lambda row: -row[0]))
 
 
 def pair_edited_entries(matcher: Matcher[Entry]) -> list[tuple[Entry, Entry]]:
-    """The entries with the same text, then those that share most of their words."""
+    """Pair the entries that have the same text, then those that share most of their words."""
     return [
         *matcher.pair_equal(lambda entry: normalise(entry.text)),
-        *matcher.pair_similar(lambda entry: words_of(entry.text), _LIGHT_EDIT),
+        *matcher.pair_similar(lambda entry: words_of(entry.text), _MIN_SHARED_WORDS),
     ]
 
 

@@ -22,10 +22,14 @@ from memgit.messages import warn
 from memgit.repo.filters import file_reader
 from memgit.repo.objects import blob_id
 
-_NOTHING = Record()
+T = TypeVar("T")
+
+_NO_RECORD = Record()
 
 
 class Tally:
+    """Each entry's record as it stands: stored, recovered from history or inherited, plus the inbox."""
+
     def __init__(
         self, stored: Iterable[Mapping[str, Record]], history: History, events: Iterable[Event]
     ) -> None:
@@ -51,6 +55,7 @@ class Tally:
 
     @property
     def citations(self) -> int:
+        """The number of citations of all entries."""
         return sum(
             self.total(entry_id).citations for entry_id in self.ids if self.current_id(entry_id) == entry_id
         )
@@ -63,23 +68,25 @@ class Tally:
         return min(filter(None, (self._history.first_cited, *stored, *pending)), default=None)
 
     def current_id(self, entry_id: str) -> str:
-        """The id under which the entry lives on, after edits and merges; its own if none."""
+        """Return the id that the entry has in memory now, after edits and merges, or else the given one."""
         latest_id = self._history.successor_chain(entry_id)[-1]
         return latest_id if latest_id in self._history.origins else entry_id
 
     def stored(self, entry_id: str) -> Record:
-        return self._stored.get(entry_id, _NOTHING)
+        """Return the entry's record without the inbox."""
+        return self._stored.get(entry_id, _NO_RECORD)
 
     def total(self, entry_id: str) -> Record:
+        """Return the entry's record with the inbox counted in."""
         events = self.pending.get(entry_id)
         return fold_events(self.stored(entry_id), events) if events else self.stored(entry_id)
 
     def _recover(self) -> None:
-        """A merge, or an agent that writes back an old copy of a file, can leave a record behind history."""
+        """Restore counts and pins from history, which a merge or an agent's old copy of a file can lose."""
         counts: dict[str, Record] = {}
         for entry_id, cited in self._history.cited.items():
-            so_far = counts.get(heir := self.current_id(entry_id), _NOTHING)
-            counts[heir] = Record(so_far.citations + cited.citations, latest(so_far.last, cited.last))
+            so_far = counts.get(current := self.current_id(entry_id), _NO_RECORD)
+            counts[current] = Record(so_far.citations + cited.citations, latest(so_far.last, cited.last))
         for entry_id, counted in counts.items():
             own = self.stored(entry_id)
             if counted.citations > own.citations:
@@ -91,21 +98,18 @@ class Tally:
                 self._stored[entry_id] = replace(self._stored[entry_id], pinned=record.pinned)
 
     def _inherit(self) -> None:
-        """An edited entry takes its forerunner's counts. A dream stores totals, so they are never added."""
+        """Give an edited entry its predecessor's counts. A dream stores totals, so they are never added."""
         for entry_id, record in list(self._stored.items()):
-            heir = self.current_id(entry_id)
-            own = self.stored(heir)
-            if heir != entry_id and record.citations > own.citations:
-                own = self._stored[heir] = replace(own, citations=record.citations, last=record.last)
-            if heir != entry_id and record.pinned and own.pinned is None:
-                self._stored[heir] = replace(own, pinned=True)
-
-
-T = TypeVar("T")
+            current = self.current_id(entry_id)
+            own = self.stored(current)
+            if current != entry_id and record.citations > own.citations:
+                own = self._stored[current] = replace(own, citations=record.citations, last=record.last)
+            if current != entry_id and record.pinned and own.pinned is None:
+                self._stored[current] = replace(own, pinned=True)
 
 
 class Memory:
-    """Everything is read on first use, so a caller pays only for what it asks."""
+    """The memory in one snapshot. Everything is read on first use, so a caller pays only for what it asks."""
 
     def __init__(self, source: Snapshot | Listing, unread: Set[str] = frozenset()) -> None:
         """`unread` names logs that are to be dated, but left out of `documents`."""
@@ -113,7 +117,7 @@ class Memory:
         self.snapshot, self.repository, self.today = listing.snapshot, listing.repository, listing.today
         self.layout, self.config, self.versions = listing.layout, listing.config, listing.versions
         self._unread = unread
-        self._fresh: dict[str, date] = {}
+        self._fresh_since: dict[str, date] = {}
 
     @cached_property
     def documents(self) -> dict[str, Document]:
@@ -121,11 +125,11 @@ class Memory:
 
     @cached_property
     def without_skills(self) -> list[Document]:
-        """The documents that say what holds, or what happened."""
+        """The documents that say what holds or what happened: all but the skills."""
         return [document for path, document in self.documents.items() if not self.layout.is_skill(path)]
 
     def entries(self, *kinds: Kind) -> Iterator[Entry]:
-        """The entries in files of these kinds, or in all files."""
+        """Yield the entries in files of these kinds, or in all files."""
         for document in self.documents.values():
             if not kinds or document.kind in kinds:
                 yield from document.entries
@@ -135,14 +139,14 @@ class Memory:
 
     @cached_property
     def by_id(self) -> dict[str, list[Entry]]:
-        """Parses every file, logs included."""
+        """The entries that have each id. It parses every file, logs included."""
         places = defaultdict(list)
         for entry in self.entries():
             places[entry.id].append(entry)
         return dict(places)
 
     def cached_for(self, entry: Entry, read: Callable[[Entry], T]) -> T:
-        """`read(entry)`, from its file's cache if there is one."""
+        """Return `read(entry)`, from its file's cache if there is one."""
         document = self.documents.get(entry.path)
         return document.cached_for(entry, read) if document else read(entry)
 
@@ -150,15 +154,15 @@ class Memory:
         return self.documents.get(path) or Document(path, b"", self.layout.kind_of(path) or Kind.STABLE)
 
     def markdown(self, entry: Entry) -> str:
-        """The entry as written, without what is nested in it."""
+        """Return the entry as written, without what is nested in it."""
         return self.documents[entry.path].markdown(entry.line, entry.end_line)
 
     def is_numbered(self, entry: Entry) -> bool:
-        """Whether it is a step in an ordered list."""
+        """Return whether the entry is a step in an ordered list."""
         return entry.shape == Shape.ITEM and self.markdown(entry).lstrip(" \t>")[:1].isdigit()
 
     def usage(self, document: Document) -> Usage | None:
-        """`document`, which may be an edited copy, against its budget; None if it has none."""
+        """Measure `document`, which may be an edited copy, against its budget. Return None if it has none."""
         return self._budgets.usage(document)
 
     @cached_property
@@ -186,7 +190,7 @@ class Memory:
 
     @cached_property
     def bookkeeping(self) -> dict[str, bytes]:
-        """The inbox, the ledger and the records file."""
+        """The content of the inbox, the ledger and the records file, by path."""
         return self.snapshot.read_scope(BOOKKEEPING)
 
     @cached_property
@@ -213,18 +217,21 @@ class Memory:
         return Tally(stored, self.history, (event for event in self.inbox if event.key not in self.folded))
 
     def record(self, entry_id: str) -> Record:
-        """With the inbox counted in."""
+        """Return the entry's record with the inbox counted in."""
         return self.tally.total(entry_id)
 
     def log_day(self, path: str) -> date:
         return min(self.today, self.history.log_days.get(log_key(path), self.today))
 
     def written(self, entry: Entry) -> date:
-        """When the text came to be in this place."""
+        """Return the day on which the entry's text came to be in this place."""
         return self.log_day(entry.path) if entry.file_kind == Kind.LOG else self.curated_since(entry.id)
 
     def curated_since(self, entry_id: str) -> date:
-        """When the text came into a file other than a log; its source's date if memgit put it there."""
+        """Return the day the text came into a file other than a log.
+
+        If memgit put it there, return the day of its source.
+        """
         origin, record = self.history.origins.get(entry_id), self.record(entry_id)
         removal = self.history.removals.get(entry_id)
         came_back = removal and removal.day > (record.added or date.min)
@@ -232,29 +239,29 @@ class Memory:
         return min(day, self.today)
 
     def is_imported(self, entry_id: str) -> bool:
-        """Whether its date is only the day on which existing memory was put under git."""
+        """Return whether the entry's date is only the day on which existing memory was put under git."""
         origin, imported_in = self.history.origins.get(entry_id), self.history.import_commit
         return bool(
             origin and imported_in and origin.commit == imported_in and not self.record(entry_id).confirmed
         )
 
     def last_confirmed(self, entry: Entry) -> date:
-        """When it was last written or confirmed in this place. Reads no log."""
+        """Return the day on which the entry was last written or confirmed in this place. It reads no log."""
         return min(self.today, max(self.written(entry), self.record(entry.id).confirmed or date.min))
 
     def fresh_since(self, entry: Entry) -> date:
-        """When it was last written, confirmed or restated anywhere. Its age counts from here."""
-        if entry.id not in self._fresh:
+        """Return the day on which the entry was last written, confirmed or restated anywhere."""
+        if entry.id not in self._fresh_since:
             days = [
                 self.log_day(document.path) if document.kind == Kind.LOG else self.curated_since(entry.id)
-                for document in self._holders.get(entry.id, ())
+                for document in self._documents_by_id.get(entry.id, ())
             ]
             confirmed = self.record(entry.id).confirmed or date.min
-            self._fresh[entry.id] = min(self.today, max(*days or [self.written(entry)], confirmed))
-        return self._fresh[entry.id]
+            self._fresh_since[entry.id] = min(self.today, max(*days or [self.written(entry)], confirmed))
+        return self._fresh_since[entry.id]
 
     @cached_property
-    def _holders(self) -> dict[str, list[Document]]:
+    def _documents_by_id(self) -> dict[str, list[Document]]:
         holders = defaultdict(list)
         for document in self.documents.values():
             for entry_id in document.ids:
@@ -262,4 +269,5 @@ class Memory:
         return holders
 
     def age(self, entry: Entry) -> int:
+        """Return the number of days since `fresh_since`."""
         return (self.today - self.fresh_since(entry)).days

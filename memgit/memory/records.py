@@ -15,9 +15,16 @@ from memgit.memory.text import TextFile, load_yaml, warn_skipped
 RECORDS_KEY = "memgit"
 ENTRY_ID = regex(r"m[0-9a-f]{12}")
 
+_EVENT_FORMAT = 1
+_UNKNOWN_EVENT = "it is not an inbox event that this memgit knows. Upgrade, or delete it"
+
+EventType = Literal["cite", "confirm", "pin", "unpin", "restore", "statement"]
+
 
 @dataclass(frozen=True)
 class Record:
+    """What is stored about one entry. The names and the order of its fields are those in YAML."""
+
     citations: int = 0
     last: date | None = None
     """The latest citation."""
@@ -39,19 +46,11 @@ class Record:
         return Record(self.citations, self.last)
 
     def as_data(self) -> dict[str, Any]:
-        values = {
-            "citations": self.citations,
-            "last": self.last,
-            "since": self.since,
-            "added": self.added,
-            "confirmed": self.confirmed,
-            "pinned": self.pinned,
-            "was": self.was,
-        }
-        return {name: value for name, value in values.items() if value or value is False}
+        """Return the fields that are set."""
+        return {name: value for name, value in vars(self).items() if value or value is False}
 
     def joined(self, other: "Record") -> "Record":
-        """One record from two copies of it."""
+        """Return one record made from two copies of it, with the higher count and the later dates."""
         return Record(
             citations=max(self.citations, other.citations),
             last=latest(self.last, other.last),
@@ -63,81 +62,10 @@ class Record:
         )
 
 
-def latest(*days: date | None) -> date | None:
-    return max(filter(None, days), default=None)
-
-
-def parse_records(data: object) -> dict[str, Record]:
-    """Raises ValueError, naming the fault, unless `data` maps ids to records."""
-    if data is None:
-        return {}
-    if not isinstance(data, dict):
-        raise ValueError(f"`{RECORDS_KEY}` must map entry ids to records")
-    if not all(ENTRY_ID.fullmatch(str(entry_id)) for entry_id in data):
-        raise ValueError(f"a key under `{RECORDS_KEY}` is not an entry id (m and 12 hex digits)")
-    return {entry_id: _parse_record(entry_id, values) for entry_id, values in data.items()}
-
-
-def parse_records_file(data: bytes) -> tuple[dict[str, Record], str | None]:
-    """The records in the records file, or why there are none."""
-    try:
-        stored = load_yaml(TextFile(data).text) if data else None
-        return parse_records(stored.get(RECORDS_KEY) if isinstance(stored, dict) else stored), None
-    except ValueError as error:
-        return {}, str(error)
-
-
-def format_records(records: Mapping[str, Record]) -> list[str]:
-    """YAML lines, one for each record, so that a diff shows which changed."""
-    rows = [
-        f"  {entry_id}: {{{', '.join(f'{name}: {_format(value)}' for name, value in data.items())}}}"
-        for entry_id in sorted(records)
-        if (data := records[entry_id].as_data())
-    ]
-    return [f"{RECORDS_KEY}:", *rows] if rows else []
-
-
-def _parse_record(entry_id: str, values: object) -> Record:
-    if not isinstance(values, dict):
-        raise ValueError(f"the record of {entry_id} must look like {{citations: 4, last: 2026-03-02}}")
-    citations, pinned, was = str(values.get("citations", 0)), values.get("pinned"), values.get("was", ())
-    if not re.fullmatch("[0-9]{1,9}", citations):
-        raise ValueError(f"the citations of {entry_id} must be a whole number")
-    if not (pinned is None or isinstance(pinned, bool)):
-        raise ValueError(f"`pinned` of {entry_id} must be true or false")
-    if not isinstance(was, list | tuple) or not all(ENTRY_ID.fullmatch(str(old)) for old in was):
-        raise ValueError(f"`was` of {entry_id} must be a list of entry ids")
-    return Record(
-        citations=int(citations),
-        last=_parse_day(entry_id, values.get("last")),
-        since=_parse_day(entry_id, values.get("since")),
-        added=_parse_day(entry_id, values.get("added")),
-        confirmed=_parse_day(entry_id, values.get("confirmed")),
-        pinned=pinned,
-        was=tuple(was),
-    )
-
-
-def _parse_day(entry_id: str, value: object) -> date | None:
-    try:
-        return date.fromisoformat(str(value)[:10]) if value else None
-    except ValueError:
-        raise ValueError(f"the dates of {entry_id} must look like 2026-03-02") from None
-
-
-def _format(value: object) -> str:
-    return f"[{', '.join(value)}]" if isinstance(value, tuple) else str(value).lower()
-
-
-_EVENT_FORMAT = 1
-
-_UNKNOWN = "it is not an inbox event that this memgit knows. Upgrade, or delete it"
-
-EventType = Literal["cite", "confirm", "pin", "unpin", "restore", "statement"]
-
-
 @dataclass(frozen=True)
 class Event:
+    """One write-once file in the inbox: something that happened to an entry, or a statement to promote."""
+
     key: str
     """Its file's name, without `.json`."""
     type: EventType
@@ -171,8 +99,42 @@ class Event:
         return (json.dumps(data, ensure_ascii=False) + "\n").encode()
 
 
+def latest(*days: date | None) -> date | None:
+    return max(filter(None, days), default=None)
+
+
+def parse_records(data: object) -> dict[str, Record]:
+    """Return the records in parsed YAML. Raise ValueError, naming the fault, if it holds anything else."""
+    if data is None:
+        return {}
+    if not isinstance(data, dict):
+        raise ValueError(f"`{RECORDS_KEY}` must map entry ids to records")
+    if not all(ENTRY_ID.fullmatch(str(entry_id)) for entry_id in data):
+        raise ValueError(f"a key under `{RECORDS_KEY}` is not an entry id (m and 12 hex digits)")
+    return {entry_id: _parse_record(entry_id, values) for entry_id, values in data.items()}
+
+
+def parse_records_file(data: bytes) -> tuple[dict[str, Record], str | None]:
+    """Return the records in the records file and None, or no records and the reason."""
+    try:
+        stored = load_yaml(TextFile(data).text) if data else None
+        return parse_records(stored.get(RECORDS_KEY) if isinstance(stored, dict) else stored), None
+    except ValueError as error:
+        return {}, str(error)
+
+
+def format_records(records: Mapping[str, Record]) -> list[str]:
+    """Return the records as YAML, one line for each, so that a diff shows which changed."""
+    rows = [
+        f"  {entry_id}: {{{', '.join(f'{name}: {_format_value(value)}' for name, value in data.items())}}}"
+        for entry_id in sorted(records)
+        if (data := records[entry_id].as_data())
+    ]
+    return [f"{RECORDS_KEY}:", *rows] if rows else []
+
+
 def parse_events(files: Mapping[str, bytes], *, quiet: bool = False) -> list[Event]:
-    """Oldest first. A file that is not an event is left where it is, with a warning."""
+    """Return the events in the inbox's files, oldest first. Another JSON file is skipped with a warning."""
     events = []
     for path, data in files.items():
         if path.endswith(".json"):
@@ -180,11 +142,12 @@ def parse_events(files: Mapping[str, bytes], *, quiet: bool = False) -> list[Eve
                 events.append(_parse_event(posixpath.basename(path).removesuffix(".json"), data))
             except (ValueError, LookupError, TypeError, RecursionError):
                 if not quiet:
-                    warn_skipped(path, _UNKNOWN)
+                    warn_skipped(path, _UNKNOWN_EVENT)
     return sorted(events, key=lambda event: (event.at.timestamp(), event.key))
 
 
 def fold_events(record: Record, events: Iterable[Event]) -> Record:
+    """Return `record` with the events counted in."""
     for event in events:
         if event.type == "cite":
             last = latest(record.last, event.day) if event.count > 0 else record.last
@@ -196,6 +159,38 @@ def fold_events(record: Record, events: Iterable[Event]) -> Record:
         elif event.type in ("pin", "unpin"):
             record = replace(record, pinned=event.type == "pin")
     return replace(record, citations=max(0, record.citations))
+
+
+def _parse_record(entry_id: str, values: object) -> Record:
+    if not isinstance(values, dict):
+        raise ValueError(f"the record of {entry_id} must look like {{citations: 4, last: 2026-03-02}}")
+    citations, pinned, was = str(values.get("citations", 0)), values.get("pinned"), values.get("was", ())
+    if not re.fullmatch("[0-9]{1,9}", citations):
+        raise ValueError(f"the citations of {entry_id} must be a whole number")
+    if not (pinned is None or isinstance(pinned, bool)):
+        raise ValueError(f"`pinned` of {entry_id} must be true or false")
+    if not isinstance(was, list | tuple) or not all(ENTRY_ID.fullmatch(str(old)) for old in was):
+        raise ValueError(f"`was` of {entry_id} must be a list of entry ids")
+    return Record(
+        citations=int(citations),
+        last=_parse_day(entry_id, values.get("last")),
+        since=_parse_day(entry_id, values.get("since")),
+        added=_parse_day(entry_id, values.get("added")),
+        confirmed=_parse_day(entry_id, values.get("confirmed")),
+        pinned=pinned,
+        was=tuple(was),
+    )
+
+
+def _parse_day(entry_id: str, value: object) -> date | None:
+    try:
+        return date.fromisoformat(str(value)[:10]) if value else None
+    except ValueError:
+        raise ValueError(f"the dates of {entry_id} must look like 2026-03-02") from None
+
+
+def _format_value(value: object) -> str:
+    return f"[{', '.join(value)}]" if isinstance(value, tuple) else str(value).lower()
 
 
 def _parse_event(key: str, data: bytes) -> Event:

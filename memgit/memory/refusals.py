@@ -22,19 +22,21 @@ FORMAT = 1
 
 SUMMARY_LENGTH = 100
 # Someone who wants an entry kept does not want it removed under another name.
-_REMOVING = frozenset(("supersede", "expire", "merge", "prune", "rewrite"))
+_REMOVING_OPS = frozenset(("supersede", "expire", "merge", "prune", "rewrite"))
 
 
 @dataclass(frozen=True)
 class Refusal:
+    """A person's no to one change, or to every change of one file."""
+
     id: str
-    """The refused change's."""
+    """The id of the refused change."""
     op: str
     subjects: tuple[str, ...]
     day: date
     summary: str = ""
     withdrawn: date | None = None
-    """Kept rather than deleted, since a closed pull request would bring the refusal back."""
+    """The day it was taken back. Its file stays, or a closed pull request would bring the refusal back."""
     text: str = ""
     """What a refused promotion would have added, so that it is known again in other words."""
     file: str = ""
@@ -50,7 +52,7 @@ class Refusal:
 
     @property
     def precedence(self) -> tuple[date, bool]:
-        """Of two with one id, the one that was made or withdrawn last counts."""
+        """A sort key. Of two with one id, the one that was made or withdrawn last counts."""
         return self.withdrawn or self.day, bool(self.withdrawn)
 
     def as_json(self) -> dict[str, object]:
@@ -71,16 +73,21 @@ class Refusal:
 
 
 class Refusals:
+    """The refusals that stand, indexed by what they forbid."""
+
     def __init__(self, refusals: Iterable[Refusal]) -> None:
         in_order = sorted(refusals, key=lambda r: (r.precedence, r.id))
         self.standing = [r for r in {r.id: r for r in in_order}.values() if not r.withdrawn]
         self.files = frozenset(refusal.file for refusal in self.standing if refusal.file)
         by_day = sorted(self.standing, key=lambda r: r.day)
-        self._days = {(_family(r.op), name): r.day for r in by_day for name in (r.id, *r.subjects)}
+        self._days = {(_op_group(r.op), name): r.day for r in by_day for name in (r.id, *r.subjects)}
 
     def forbid(self, op: str, subjects: Iterable[str], evidence_day: date | None = None) -> bool:
-        """Whether `op` was refused for any of these ids, with no evidence since. All removals are one op."""
-        days = [day for subject in subjects if (day := self._days.get((_family(op), subject)))]
+        """Return whether `op` was refused for any of these ids, with no evidence since.
+
+        All ops that remove an entry count as one.
+        """
+        days = [day for subject in subjects if (day := self._days.get((_op_group(op), subject)))]
         return bool(days) and (evidence_day is None or evidence_day <= max(days))
 
 
@@ -89,6 +96,7 @@ def read_refusals(snapshot: Snapshot) -> list[Refusal]:
 
 
 def list_refusals(repository: Repository) -> list[Refusal]:
+    """Return the refusals that stand in the working tree."""
     return Refusals(read_refusals(WorkingTree(repository))).standing
 
 
@@ -97,7 +105,7 @@ def save_refusal(repository: Repository, refusal: Refusal) -> None:
 
 
 def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusal]:
-    """Each id may be a change's or an entry's, or the path of a refused file."""
+    """Take back refusals and return them. Each id is a change's or an entry's, or a refused file's path."""
     standing, today, withdrawn = list_refusals(repository), clock.now().date(), dict[str, Refusal]()
     for wanted in ids:
         if not (found := [r for r in standing if wanted and wanted in (r.id, r.file, *r.subjects)]):
@@ -108,11 +116,8 @@ def withdraw_refusals(repository: Repository, ids: Iterable[str]) -> list[Refusa
     return list(withdrawn.values())
 
 
-def _family(op: str) -> str:
-    return "remove" if op in _REMOVING else op
-
-
 def parse_refusals(files: Mapping[str, bytes]) -> list[Refusal]:
+    """Return the refusals in these files. Another JSON file is skipped with a warning."""
     refusals = []
     for path in (path for path in files if path.endswith(".json")):
         try:
@@ -136,3 +141,7 @@ def _parse_refusal(data: bytes) -> Refusal:
         text=str(stored.get("text", "")),
         file=str(stored.get("file", "")),
     )
+
+
+def _op_group(op: str) -> str:
+    return "remove" if op in _REMOVING_OPS else op

@@ -16,23 +16,25 @@ from memgit.errors import ServiceError
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.layout import BOOKKEEPING, QUESTIONS, SKILLS_LOCK, Scope, agents_scope
 from memgit.memory.text import MAX_FILE_BYTES, READ_BYTES, warn_skipped
-from memgit.repo.objects import Blob, blob_id, committed_files, read_blobs, staged_files
+from memgit.repo.objects import REGULAR_FILE, Blob, blob_id, committed_files, read_blobs, staged_files
 from memgit.repo.repository import Repository
 
 if TYPE_CHECKING:
     from memgit.repo.filters import Filters
 
-_USUAL = agents_scope()._replace(
+_USUAL_SCOPE = agents_scope()._replace(
     deep=(*agents_scope().deep, *BOOKKEEPING.deep, *QUESTIONS.deep),
     files=(*agents_scope().files, CONFIG_FILE, SKILLS_LOCK, *BOOKKEEPING.files),
 )
-_FOUND_IN_INDEX = "tracked.json"
-_UNSEARCHED = (".git", "node_modules", ".venv")
+_FIND_CACHE_FILE = "tracked.json"
+_SKIPPED_FOLDERS = (".git", "node_modules", ".venv")
 # File times tick coarsely, so a file this young could change again and keep its time.
 _SETTLING_NS = 50_000_000
 
 
 class Snapshot(ABC):
+    """The files of a repository at one moment, to list and to read."""
+
     def __init__(self, repository: Repository, commit: str | None, *, public: bool) -> None:
         self.repository = repository
         self.commit = commit
@@ -47,42 +49,44 @@ class Snapshot(ABC):
         return Filters(self.repository, self.commit)
 
     def withheld(self, paths: Iterable[str]) -> dict[str, str]:
-        """Those of `paths` that it must not show, each with the git filter that may be encrypting it."""
+        """Return those of `paths` that it must not show, each with the git filter that may encrypt it."""
         return self.filters.of(paths) if self.public else {}
 
     @abstractmethod
     def list(self, scope: Scope) -> dict[str, str]:
-        """The regular files in `scope`, each with a version that changes when its content does."""
+        """Return the regular files in `scope`, each with a version that changes when its content does."""
 
     @abstractmethod
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Files that `list` gave. One that cannot be read is left out, with a warning."""
+        """Return the content of files that `list` gave. An unreadable one is left out, with a warning."""
 
     @abstractmethod
     def tracked(self, pathspecs: Sequence[str] = ()) -> dict[str, Blob]:
-        """Everything that git tracks here, memory or not."""
+        """Return everything that git tracks here, memory or not."""
 
     def find(self, patterns: tuple[str, ...]) -> Sequence[str]:
-        """The tracked paths that match, as for `Scope.tracked`. It is quick enough for every command."""
+        """Return the tracked paths that match, as for `Scope.tracked`. It is quick enough for any command."""
         return Scope(tracked=patterns).among(self.tracked(patterns))
 
     def read_scope(self, scope: Scope) -> dict[str, bytes]:
         return self.read(sorted(self.list(scope)))
 
 
-class _InGit(Snapshot):
+class _StoredInGit(Snapshot):
+    """A snapshot whose files are git's blobs."""
+
     def __init__(self, repository: Repository, commit: str | None, *, public: bool) -> None:
         super().__init__(repository, commit, public=public)
         self._blobs: dict[str, str] = {}
 
     @cached_property
-    def _usual(self) -> dict[str, Blob]:
-        """One listing serves the usual scopes, since each costs a pass over a large index or tree."""
-        return self.tracked(_USUAL.wide_pathspecs)
+    def _usual_files(self) -> dict[str, Blob]:
+        """The files of all the usual scopes, listed once: each listing is a pass over an index or tree."""
+        return self.tracked(_USUAL_SCOPE.wide_pathspecs)
 
     def _tracked_in(self, scope: Scope) -> dict[str, Blob]:
-        if set(scope.wide_pathspecs) <= set(_USUAL.wide_pathspecs):
-            return {path: self._usual[path] for path in scope.among(self._usual)}
+        if set(scope.wide_pathspecs) <= set(_USUAL_SCOPE.wide_pathspecs):
+            return {path: self._usual_files[path] for path in scope.among(self._usual_files)}
         return self.tracked(scope.pathspecs)
 
     def find(self, patterns: tuple[str, ...]) -> Sequence[str]:
@@ -111,7 +115,9 @@ class _InGit(Snapshot):
         return contents
 
 
-class Revision(_InGit):
+class Revision(_StoredInGit):
+    """The files of a commit."""
+
     commit: str
 
     def __init__(self, repository: Repository, revision: str = "HEAD", *, public: bool = True) -> None:
@@ -121,7 +127,9 @@ class Revision(_InGit):
         return committed_files(self.repository, self.commit, pathspecs)
 
 
-class Staged(_InGit):
+class Staged(_StoredInGit):
+    """The files in git's index."""
+
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository, repository.find("HEAD"), public=False)
 
@@ -153,11 +161,15 @@ class Overlay(Snapshot):
     @cached_property
     def _written(self) -> dict[str, Blob]:
         like = self.commit or ""
-        return {p: Blob("100644", blob_id(data, like)) for p, data in self._files.items() if data is not None}
+        written = {path: data for path, data in self._files.items() if data is not None}
+        return {path: Blob(REGULAR_FILE, blob_id(data, like)) for path, data in written.items()}
 
 
 class WorkingTree(Snapshot):
-    """Includes untracked and ignored files. Never follows a symlink or enters another repository."""
+    """The files on disk, even untracked and ignored ones.
+
+    It never follows a symlink or enters another repository.
+    """
 
     def __init__(self, repository: Repository, *, public: bool = False) -> None:
         super().__init__(repository, repository.find("HEAD"), public=public)
@@ -165,17 +177,17 @@ class WorkingTree(Snapshot):
 
     def list(self, scope: Scope) -> dict[str, str]:
         # As in git's listings, a folder matches in any case and a file only in its own, on any disk.
-        spellings = Spellings(self._root)
-        shallow, deep = spellings.of(scope.shallow), spellings.of(scope.deep)
-        files = filter(spellings.is_exact, scope.files)
+        names = _DiskNames(self._root)
+        shallow, deep = names.in_any_case(scope.shallow), names.in_any_case(scope.deep)
+        files = filter(names.is_exact, scope.files)
         candidates = [path for path in (*files, *deep) if path and self._is_direct(path)]
         for folder in filter(self._is_direct, shallow):
             candidates += [path for path in self._walk(folder, deep=False) if path.lower().endswith(".md")]
         for folder in filter(self._is_direct, deep):
             candidates += self._walk(folder, deep=True)
         if scope.tracked:
-            is_plain = cache(self._is_plain_folder)
-            candidates += (path for path in self.find(scope.tracked) if is_plain(os.path.dirname(path)))
+            has_no_symlink = cache(self._has_no_symlink)
+            candidates += (path for path in self.find(scope.tracked) if has_no_symlink(os.path.dirname(path)))
         return {path: version for path in candidates if (version := self._version(path))}
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
@@ -195,33 +207,36 @@ class WorkingTree(Snapshot):
         return staged_files(self.repository, pathspecs)
 
     def find(self, patterns: tuple[str, ...]) -> Sequence[str]:
-        """Git reads all of a large index to answer, so answers are kept until the index changes."""
-        repository, question = self.repository, "\0".join(patterns)
+        """Return the matching paths, from a cache that holds until git's index changes.
+
+        Git reads all of a large index to answer.
+        """
+        repository, key = self.repository, "\0".join(patterns)
         try:
             status = os.stat(repository.environment.get("GIT_INDEX_FILE") or repository.git_dir / "index")
         except OSError:
             return []
         version = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        file, answers = repository.cache_dir / _FOUND_IN_INDEX, dict[str, Sequence[str]]()
+        file, found = repository.cache_dir / _FIND_CACHE_FILE, dict[str, Sequence[str]]()
         with suppress(OSError, ValueError, TypeError):
-            found_in, stored = json.loads(file.read_bytes())
-            answers |= stored if found_in == version else {}
-        if question not in answers:
+            cached_version, stored = json.loads(file.read_bytes())
+            found |= stored if cached_version == version else {}
+        if key not in found:
             from memgit.files import write_atomically
 
-            answers[question] = super().find(patterns)
+            found[key] = super().find(patterns)
             with suppress(ServiceError):
-                write_atomically(file, json.dumps([version, answers]).encode())
-        return answers[question]
+                write_atomically(file, json.dumps([version, found]).encode())
+        return found[key]
 
-    def _is_plain_folder(self, folder: str) -> bool:
-        """As `_is_direct`, but silent, and quick for the many folders that git's index names."""
+    def _has_no_symlink(self, folder: str) -> bool:
+        """Return what `_is_direct` does, but with no warning, and quickly for many folders."""
         if not folder:
             return True
-        return not os.path.islink(f"{self._root}/{folder}") and self._is_plain_folder(os.path.dirname(folder))
+        return not os.path.islink(f"{self._root}/{folder}") and self._has_no_symlink(os.path.dirname(folder))
 
     def _is_direct(self, path: str) -> bool:
-        """Whether `path` is reached without a symlink."""
+        """Return whether `path` is reached without a symlink. Warn if one leads outside the repository."""
         full = os.path.normpath(f"{self._root}/{path}")
         real = os.path.realpath(full)
         if not (real + os.sep).startswith(self._root + os.sep):
@@ -244,10 +259,11 @@ class WorkingTree(Snapshot):
                     self._is_direct(path)
             elif not child.is_dir():
                 yield path
-            elif deep and child.name not in _UNSEARCHED and not os.path.lexists(f"{child.path}/.git"):
+            elif deep and child.name not in _SKIPPED_FOLDERS and not os.path.lexists(f"{child.path}/.git"):
                 yield from self._walk(path, deep=True)
 
     def _version(self, path: str) -> str | None:
+        """Return a text that changes when the file does, or None if it is not a regular file."""
         try:
             status = os.lstat(f"{self._root}/{path}")
         except (OSError, ValueError):
@@ -259,23 +275,26 @@ class WorkingTree(Snapshot):
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{unsettled}"
 
 
-class Spellings:
-    """Reads each folder under `root` once, so keep it only for one listing."""
+class _DiskNames:
+    """Tells how paths are spelt on disk, which opening them cannot, since some disks ignore case.
+
+    It reads each folder once, so keep it for one listing only.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._folders: dict[str, dict[str, list[str]]] = {}
 
-    def of(self, paths: Iterable[str]) -> list[str]:
-        """The paths that exist and differ from one of `paths` in case at most."""
+    def in_any_case(self, paths: Iterable[str]) -> list[str]:
+        """Return the paths that exist and differ from one of `paths` in case at most."""
         return [found for path in paths for found in self._matching(path)]
 
     def is_exact(self, path: str) -> bool:
-        return _composed(path) in map(_composed, self._matching(path))
+        return _nfc(path) in map(_nfc, self._matching(path))
 
     def _matching(self, path: str) -> list[str]:
         found = [""]
-        for part in filter(None, _composed(path).lower().split("/")):
+        for part in filter(None, _nfc(path).lower().split("/")):
             found = [posixpath.join(folder, name) for folder in found for name in self._names(folder, part)]
         return found
 
@@ -284,10 +303,10 @@ class Spellings:
             self._folders[folder] = {}
             with suppress(OSError):
                 for name in sorted(os.listdir(f"{self._root}/{folder}")):
-                    self._folders[folder].setdefault(_composed(name).lower(), []).append(name)
+                    self._folders[folder].setdefault(_nfc(name).lower(), []).append(name)
         return self._folders[folder].get(lower, [])
 
 
-def _composed(name: str) -> str:
-    """macOS also finds a name whose accents are stored in another form."""
+def _nfc(name: str) -> str:
+    """Return the name with its accents composed. macOS also finds it if they are stored in another form."""
     return unicodedata.normalize("NFC", name)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from memgit.messages import warn
 
+# These limits are far above real use. A file past one is skipped with a warning.
 MAX_FILE_BYTES = 16_000_000
 MAX_LINE_CHARACTERS = 100_000
 MAX_NESTING = 32
@@ -15,20 +16,11 @@ MAX_YAML_ALIASES = 20
 READ_BYTES = MAX_FILE_BYTES + 1
 """How much of a file to read. The extra byte shows that the file is past the limit."""
 
-
-class UnreadableError(ValueError):
-    """A file cannot be read as memory. The message gives the cause and the remedy."""
-
-
-def warn_skipped(path: str, cause: object) -> None:
-    warn("Skipped %s: %s.", path, cause)
-
-
 UNDECODED = "\ufffd"
 """Stands for a byte that means nothing in the file's encoding."""
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF8, "utf-8"),
@@ -39,13 +31,25 @@ _WESTERN = "cp1252"
 # With more to choose from, a few accented letters are taken for another alphabet.
 _CODE_PAGES = (_WESTERN, "cp1251", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
 # What a checkout holds in a file's place while its filter is not set up.
-_STAND_INS = {
+_FILTER_PLACEHOLDERS = {
     b"version https://git-lfs.github.com/spec/": "it is only a Git LFS pointer. Run `git lfs pull`",
     b"\0GITCRYPT\0": "it is encrypted. Run `git-crypt unlock`",
 }
 _CONTROL_BYTES = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
-_SAMPLE = 4096
+_SAMPLE_BYTES = 4096
 _ESCAPED_BYTE = "[\udc80-\udcff]"
+
+
+class UnreadableError(ValueError):
+    """A file cannot be read as memory. The message gives the cause and the remedy."""
+
+
+class YamlError(ValueError):
+    """A text is not valid YAML, or is past a limit. The message never quotes it: it may hold a secret."""
+
+    def __init__(self, problem: str, line: int = 1) -> None:
+        super().__init__(problem)
+        self.line = line
 
 
 class TextFile:
@@ -55,9 +59,9 @@ class TextFile:
         if len(data) > MAX_FILE_BYTES:
             raise UnreadableError(f"it is over the limit of {MAX_FILE_BYTES:,} bytes. Split it")
         self.data = data
-        self.mark, self.encoding = _unicode_form(data)
+        self.mark, self.encoding = _detect_unicode(data)
         self.code_page: str | None = None
-        """That of its lines that are not Unicode. A Windows tool may have added them to a UTF-8 file."""
+        """The encoding of the lines that are not Unicode. A Windows tool may add such to a UTF-8 file."""
         body = data[len(self.mark) :]
         try:
             self.text = body.decode(self.encoding)
@@ -65,7 +69,7 @@ class TextFile:
             if _is_wide(self.encoding):
                 raise UnreadableError(f"it is damaged {self.encoding.upper()}. Save it as UTF-8") from None
             lines = body.splitlines(keepends=True)
-            self.code_page = _code_page([line for line in lines if not _is_utf8(line)])
+            self.code_page = _detect_code_page([line for line in lines if not _is_utf8(line)])
             if not (self.mark or _has_utf8(lines, self.code_page)):
                 self.encoding = self.code_page
             self.text = "".join(map(self._decode, lines))
@@ -102,14 +106,14 @@ class TextFile:
         return self.text.endswith(self._separator)
 
     def encode(self, lines: Iterable[str]) -> bytes:
-        """New lines, as this file would save them. Raises UnicodeEncodeError if it cannot.
+        """Return new lines as this file would save them. Raise UnicodeEncodeError if it cannot.
 
         Bytes that `verbatim` turned into text are written as they were.
         """
         return "".join(line + self.newline for line in lines).encode(self.encoding, "surrogateescape")
 
     def rewrite(self, number: int, text: str) -> bytes:
-        """Line `number` changed to `text`, with the bytes that it had before and after the difference."""
+        """Return line `number` changed to `text`, keeping its bytes before and after the difference."""
         if _is_wide(self.encoding):
             return self.encode([text])
         raw = self.raw_lines[number - 1].rstrip(b"\r\n")
@@ -118,8 +122,8 @@ class TextFile:
         if not self.code_page or re.search(_ESCAPED_BYTE, text):
             return text.encode(self.encoding, "surrogateescape") + line_end
         encoding, old = self._encoding_of(raw), self._decode(raw)
-        head = _shared_start(old, text)
-        tail = _shared_start(old[head:][::-1], text[head:][::-1])
+        head = _common_prefix_length(old, text)
+        tail = _common_prefix_length(old[head:][::-1], text[head:][::-1])
         saved = raw.decode(encoding, "surrogateescape")
         start, end = (len(saved[:n].encode(encoding, "surrogateescape")) for n in (head, len(old) - tail))
         middle = text[head : len(text) - tail].encode(encoding, "surrogateescape")
@@ -131,7 +135,7 @@ class TextFile:
         return self.code_page or self.encoding
 
     def _decode(self, line: bytes) -> str:
-        """Western bytes may stand amid UTF-8, since each is a whole character."""
+        """Decode one line. Western bytes may stand amid UTF-8, since each is a whole character."""
         text = line.decode(self._encoding_of(line), "surrogateescape")
         if self.code_page != _WESTERN:
             return re.sub(_ESCAPED_BYTE, UNDECODED, text)
@@ -141,69 +145,12 @@ class TextFile:
 
 
 def verbatim(data: bytes) -> str:
-    """Text that any file in UTF-8 or a code page saves as exactly these bytes."""
+    """Return text that any file in UTF-8 or a code page saves as exactly these bytes."""
     return data.decode("ascii", "surrogateescape")
 
 
-def _shared_start(one: str, other: str) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
-
-
-def _is_wide(encoding: str) -> bool:
-    return encoding.startswith(("utf-16", "utf-32"))
-
-
-def _is_utf8(line: bytes) -> bool:
-    return line.decode("utf-8", "replace").encode() == line
-
-
-def _unicode_form(data: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    for opening, problem in _STAND_INS.items():
-        if data.startswith(opening):
-            raise UnreadableError(problem)
-    sample = data[:_SAMPLE]
-    if b"\0" in sample and len(data) % 2 == 0:
-        even, odd = sample[::2].count(0), sample[1::2].count(0)
-        if max(even, odd) * 3 > len(sample) and min(even, odd) * 10 < max(even, odd):
-            return b"", "utf-16-be" if even > odd else "utf-16-le"
-    if (len(sample) - len(sample.translate(None, _CONTROL_BYTES))) * 16 > max(len(sample), 128):
-        raise UnreadableError("it is not text. Save it as UTF-8, or give it another extension")
-    return b"", "utf-8"
-
-
-def _code_page(lines: list[bytes]) -> str:
-    """Of lines that are not UTF-8. Lone signs and accents, or a torn UTF-8 character, are no alphabet."""
-    sample = b"".join(lines)
-    escaped = sample.decode("utf-8", "surrogateescape")
-    stray = len(re.findall(_ESCAPED_BYTE, escaped))
-    whole = len(re.findall("[^\0-\x7f]", escaped)) - stray
-    if stray <= whole or not re.search(rb"[\x80-\xff]{2}|(?:[\x81-\x84].){3}", sample):
-        return _WESTERN
-    import chardet  # It takes longer to load than a warm recall takes in all.
-
-    return chardet.detect(sample, include_encodings=_CODE_PAGES, compat_names=False)["encoding"] or _WESTERN
-
-
-def _has_utf8(lines: list[bytes], code_page: str) -> bool:
-    if code_page == _WESTERN:
-        return not b"".join(lines).decode("utf-8", "ignore").isascii()
-    # A short line in a double-byte code page can be valid UTF-8 by chance, but it then reads as no word.
-    return any(re.search("[\u0800-\uffff]|[A-Za-z][À-ÿ]", line.decode()) for line in lines if _is_utf8(line))
-
-
-class YamlError(ValueError):
-    """The message never quotes the text, which may hold a secret."""
-
-    def __init__(self, problem: str, line: int = 1) -> None:
-        super().__init__(problem)
-        self.line = line
-
-
 def load_yaml(text: str) -> object:
+    """Parse YAML safely. Raise YamlError if it is invalid, or has too many levels or aliases."""
     import yaml  # Most recalls read no YAML, and the import is a tenth of their time.
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -231,3 +178,62 @@ def dump_yaml(value: object) -> str:
     import yaml
 
     return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, default_flow_style=False, width=10_000)
+
+
+def warn_skipped(path: str, cause: object) -> None:
+    warn("Skipped %s: %s.", path, cause)
+
+
+def _common_prefix_length(one: str, other: str) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _is_wide(encoding: str) -> bool:
+    return encoding.startswith(("utf-16", "utf-32"))
+
+
+def _is_utf8(line: bytes) -> bool:
+    return line.decode("utf-8", "replace").encode() == line
+
+
+def _detect_unicode(data: bytes) -> tuple[bytes, str]:
+    """Return the byte order mark and the Unicode encoding. Raise UnreadableError if `data` is not text."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return mark, encoding
+    for opening, problem in _FILTER_PLACEHOLDERS.items():
+        if data.startswith(opening):
+            raise UnreadableError(problem)
+    sample = data[:_SAMPLE_BYTES]
+    if b"\0" in sample and len(data) % 2 == 0:
+        even, odd = sample[::2].count(0), sample[1::2].count(0)
+        if max(even, odd) * 3 > len(sample) and min(even, odd) * 10 < max(even, odd):
+            return b"", "utf-16-be" if even > odd else "utf-16-le"
+    if (len(sample) - len(sample.translate(None, _CONTROL_BYTES))) * 16 > max(len(sample), 128):
+        raise UnreadableError("it is not text. Save it as UTF-8, or give it another extension")
+    return b"", "utf-8"
+
+
+def _detect_code_page(lines: list[bytes]) -> str:
+    """Guess the encoding of lines that are not UTF-8.
+
+    Lone signs and accents, or a torn UTF-8 character, are too little to guess from, and count as Western.
+    """
+    sample = b"".join(lines)
+    escaped = sample.decode("utf-8", "surrogateescape")
+    stray = len(re.findall(_ESCAPED_BYTE, escaped))
+    whole = len(re.findall("[^\0-\x7f]", escaped)) - stray
+    if stray <= whole or not re.search(rb"[\x80-\xff]{2}|(?:[\x81-\x84].){3}", sample):
+        return _WESTERN
+    import chardet  # It takes longer to load than a warm recall takes in all.
+
+    return chardet.detect(sample, include_encodings=_CODE_PAGES, compat_names=False)["encoding"] or _WESTERN
+
+
+def _has_utf8(lines: list[bytes], code_page: str) -> bool:
+    """Return whether a file that has lines in `code_page` also has text in UTF-8 beyond ASCII."""
+    if code_page == _WESTERN:
+        return not b"".join(lines).decode("utf-8", "ignore").isascii()
+    # A short line in a double-byte code page can be valid UTF-8 by chance, but it then reads as no word.
+    return any(re.search("[\u0800-\uffff]|[A-Za-z][À-ÿ]", line.decode()) for line in lines if _is_utf8(line))

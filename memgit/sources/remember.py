@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from memgit.errors import InputError
 from memgit.files import append_whole, path_inside
 from memgit.language.secrets import has_secret
+from memgit.memory.agents import MEMORY_FOLDERS
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
-from memgit.memory.layout import MEMORY_FOLDERS
 from memgit.memory.log_dates import date_in_name
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree

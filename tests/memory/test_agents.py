@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memgit.memory.agents import AGENT_FILES, Load, matches
+from memgit.memory.agents import AGENT_FILES, MEMORY_FOLDERS, Load, matches
+from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
 from memgit.memory.snapshot import Revision, Staged, WorkingTree
 from memgit.repo.repository import Repository
@@ -30,6 +31,11 @@ def test_a_file_for_each_line_of_the_table_is_read_and_loaded_by_its_agent(repo,
     assert found.versions.keys() == {path for _, path, _ in wanted}
     for name, path, files in wanted:
         assert found.loaded_by(name)[path] == (Load.ON_DEMAND if path.startswith("web/") else files.load)
+
+
+@pytest.mark.parametrize("folder", MEMORY_FOLDERS)
+def test_a_dated_file_in_each_memory_folder_is_a_log(repo, folder):
+    assert listing(repo).layout.kind_of(f"{folder}/2026-03-01.md") == Kind.LOG
 
 
 @every_snapshot

@@ -209,4 +209,4 @@ bullet = st.lists(st.sampled_from([p for p in PIECES if not set(p) & set("\n\r\0
 )
 def test_the_short_cut_for_plain_bullets_agrees_with_the_parser(heading, lines):
     section = heading + "\n".join(lines)
-    assert blocks._parse_section(section) == blocks.parse_markdown(section)
+    assert blocks._parse_section(section) == blocks._parse_with_markdown_it(section)
