@@ -1,4 +1,16 @@
-"""Precision and recall of the miner on labelled logs, and the command that trains it. See docs/mining.md."""
+"""Measures the precision and recall of the miner on labelled logs, and trains its classifier.
+
+    python benchmarks/mining.py CLONES benchmarks/data/mining-labels.json [MORE_LABELS...] [--write]
+
+Train again after changing a word list that the classifier uses as a feature. A labels file holds only line
+numbers. `unread` lines, such as those that might hold a credential, are left out of training and measuring:
+
+    [{"repo": "owner/name", "commit": "...",
+      "logs": {"memory/2026-03-01.md": {"keep": [4], "maybe": [7], "unread": [9]}}}]
+
+mining-labels.json is model-labelled, and covers 64 logs of six public repositories. The shipped weights were
+also trained on 53 other model-labelled logs that are not in this repository, so yours will differ slightly.
+"""
 
 import json
 import subprocess
