@@ -36,10 +36,10 @@ def exists(link, folder, own_page=None):
 
 
 def test_the_commands_page_names_every_command_and_option():
-    """Not word for word, since click's versions wrap differently."""
+    """Not word for word, since click's versions describe options differently."""
 
     def named(text):
-        return re.findall(r"^## memgit.*|^  (?:-\w, )?--?[\w-]+", text, re.MULTILINE)
+        return re.findall(r"^## memgit.*|^- `(?:-\w, )?--?[\w-]+|\[--json\]", text, re.MULTILINE)
 
     assert named(commands_page.PAGE.read_text()) == named(commands_page.page())
 
