@@ -35,6 +35,7 @@ _OP_WORDS = {
     "demote": ("Move out", "demoted"),
 }
 _QUOTE_LENGTHS = (400, 160, 60)
+_PATH_LENGTH = 200
 _MOST_LINKS = 3
 _MOST_FILES = 15
 _BULLET = regex(r"^\s*(?:[-*+]|\d+[.)])\s+")
@@ -70,6 +71,7 @@ class Body:
         return text
 
     def _blocks(self, length: int) -> Iterator[str]:
+        """The body's paragraphs, headings and lists, with quotes of at most `length` characters."""
         yield f"**This dream: {_summary(self.offer)}.** {self._total_size()}"
         yield from self._file_sizes()
         if self.offer.changes:
@@ -79,9 +81,9 @@ class Body:
         made = [change for change in self.offer.changes if not change.suggested]
         in_order = sorted(made, key=lambda change: (change.op == "count", change.path))
         for path, changes in groupby(in_order, key=lambda change: change.path):
-            yield f"### {markup.prose(path, 200)}"
+            yield f"### {markup.prose(path, _PATH_LENGTH)}"
             yield "\n".join(self._box(change, length).line for change in changes)
-        if suggestions := [change for change in self.offer.everything if change.suggested]:
+        if suggestions := [change for change in self.offer.all_changes if change.suggested]:
             yield f"### Suggestions\n\n{_SUGGESTIONS_GUIDE}"
             in_order = sorted(suggestions, key=lambda change: (-change.confidence, change.path, change.id))
             yield "\n".join(self._box(change, length).line for change in in_order)
@@ -101,12 +103,14 @@ class Body:
         return f"Curated memory, before and after: {entries} entries, {characters} characters."
 
     def _file_sizes(self) -> Iterator[str]:
+        """The table of each edited file's size before and after, unless there are too many files."""
         rows = []
         for path in sorted({splice.path for change in self.offer.changes for splice in change.splices}):
             old, new = (memory.document_or_new(path) for memory in (self.before, self.after))
             usage = self.after.usage(new)
             budget = f"{usage.used / usage.allowed:.0%} of {usage.allowed:,} {usage.unit}" if usage else ""
-            rows.append(f"| {' | '.join([markup.prose(path, 200), *_sizes([old], [new]), budget])} |")
+            cells = [markup.prose(path, _PATH_LENGTH), *_sizes([old], [new]), budget]
+            rows.append(f"| {' | '.join(cells)} |")
         if 0 < len(rows) <= _MOST_FILES:
             yield "\n".join(["| file | entries | characters | budget, after |", "|---|---|---|---|", *rows])
 
@@ -117,33 +121,33 @@ class Body:
         return Checkbox(is_made, self._describe(change, length), self._refusal(change), role)
 
     def _describe(self, change: Change, length: int) -> str:
+        """The text beside the box of `change`: what it does, why, and its evidence."""
         places = [self._evidence_link(change, place, length) for place in change.evidence[:_MOST_LINKS]]
         if len(change.evidence) > _MOST_LINKS:
             places.append("and more")
-        where = f" in {markup.prose(change.path, 200)}" if change.suggested else ""
+        where = f" in {markup.prose(change.path, _PATH_LENGTH)}" if change.suggested else ""
         author = " _Proposed by a model._" if change.by_model else ""
         why = f"{markup.prose_with_code(change.reason, 2 * length)}{author}"
         return f"{_headline(change, length)}{where}<br>{why}<br>Evidence: {'; '.join(places)}"
 
     def _evidence_link(self, change: Change, place: Evidence, length: int) -> str:
-        label = markup.prose(f"{place.path}:{place.line}", 200)
+        label = markup.prose(f"{place.path}:{place.line}", _PATH_LENGTH)
         link = self.settings.permalink(self.offer.base, place.path, place.line)
-        source = f"[{label}]({link})" if place.path in self._committed else f"{label} (not committed)"
+        source = f"[{label}]({link})" if place.path in self._committed_paths else f"{label} (not committed)"
         context = f", under {markup.code(' › '.join(place.context), length)}" if place.context else ""
         quote = markup.code(change.fresh_quote(place), length)
         return f"{source}{context}: {quote}" if quote else source + context
 
     @cached_property
-    def _committed(self) -> Collection[str]:
-        """The files of the evidence that a link can lead to."""
-        paths = {
-            literal_pathspec(place.path) for change in self.offer.everything for place in change.evidence
-        }
-        inside = sorted(path for path in paths if not path.startswith(literal_pathspec("../")))
+    def _committed_paths(self) -> Collection[str]:
+        """The evidence's files that are committed, so that a link can lead to them."""
+        paths = {place.path for change in self.offer.all_changes for place in change.evidence}
+        inside = [literal_pathspec(path) for path in sorted(paths) if not path.startswith("../")]
         return self.before.snapshot.tracked(inside) if inside else ()
 
     @cached_property
     def _withdrawals(self) -> dict[str, date | None]:
+        """The day on which each stored refusal was withdrawn, if it was."""
         return {refusal.id: refusal.withdrawn for refusal in read_refusals(self.before.snapshot)}
 
     def _refusal(self, change: Change) -> Refusal:

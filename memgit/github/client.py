@@ -37,7 +37,6 @@ class PullRequest:
 class Comment:
     id: int
     body: str
-    author: Account
 
 
 @dataclass(frozen=True)
@@ -73,13 +72,15 @@ class GitHub:
     def pulls_from(self, branch: str, state: str = "all") -> list[PullRequest]:
         """The pull requests from `branch` of this repository, never a fork's, oldest first."""
         found = self._api.pages("pulls", {"state": state, "head": self._head_label(branch)})
-        pulls = {item["number"]: _pull(item) for item in found if self._comes_from(item["head"], branch)}
+        pulls = {
+            item["number"]: _parse_pull(item) for item in found if self._comes_from(item["head"], branch)
+        }
         return [pulls[number] for number in sorted(pulls)]
 
     def open_pull(self, *, title: str, body: str, head: str, base: str) -> PullRequest:
         """Open a pull request. Raises DuplicateError if one is open, so a repeated request is harmless."""
         fields = {"title": title, "body": body, "head": head, "base": base}
-        return _pull(self._api.request("POST", "pulls", fields))
+        return _parse_pull(self._api.request("POST", "pulls", fields))
 
     def edit_pull(self, number: int, **fields: str) -> None:
         self._api.request("PATCH", f"pulls/{number}", fields)
@@ -87,7 +88,7 @@ class GitHub:
     def closer(self, number: int) -> Account | None:
         """Who closed the pull request, if GitHub says. In a private repository, that takes `issues: read`."""
         issue = self._get_if_visible(f"issues/{number}") or {}
-        return _account(issue["closed_by"]) if issue.get("closed_by") else None
+        return _parse_account(issue["closed_by"]) if issue.get("closed_by") else None
 
     def events(self, number: int) -> list[TimelineEvent]:
         """What happened to the pull request, or nothing if GitHub does not say."""
@@ -110,6 +111,7 @@ class GitHub:
         self._api.request("PATCH", f"git/{ref}", {"sha": commit, "force": True})
 
     def workflow(self, file_name: str) -> Workflow:
+        """The state and the last run of the workflow in `file_name`."""
         path = f"actions/workflows/{quote(file_name)}"
         runs = self._api.request("GET", f"{path}/runs?status=completed")["workflow_runs"]
         counted_runs = (run for run in runs if run["conclusion"] not in ("skipped", "cancelled"))
@@ -130,11 +132,9 @@ class GitHub:
     def own_comment(self, number: int, marker: str) -> Comment | None:
         """The comment that begins with `marker`, unless someone else planted it."""
         for item in self._api.pages(f"issues/{number}/comments", {}):
-            comment = Comment(item["id"], item.get("body") or "", _account(item.get("user")))
-            if comment.body.startswith(marker) and (
-                comment.author.is_bot or self._owns_token(comment.author)
-            ):
-                return comment
+            body, author = item.get("body") or "", _parse_account(item.get("user"))
+            if body.startswith(marker) and (author.is_bot or self._owns_token(author)):
+                return Comment(item["id"], body)
         return None
 
     def put_comment(self, number: int, marker: str, text: str) -> None:
@@ -164,13 +164,16 @@ class GitHub:
     def _owns_token(self, account: Account) -> bool:
         """Whether the token is that account's. A workflow's or an app's token has no user."""
         user = self._get_if_visible(f"{self.settings.api_url}/user")
-        return user is not None and _account(user) == account
+        return user is not None and _parse_account(user) == account
 
     def _head_label(self, branch: str) -> str:
         return f"{self.settings.repository.partition('/')[0]}:{branch}"
 
     def _comes_from(self, head: dict[str, Any], branch: str) -> bool:
-        # The `head` filter is not enough: it names an owner, who may also own a fork.
+        """Whether `head` is `branch` of this repository.
+
+        GitHub's own `head` filter is not enough: it names an owner, who may also own a fork.
+        """
         if head.get("ref") != branch:
             return False
         if "repo" not in head:
@@ -194,18 +197,18 @@ def connect(repository: Repository, *, for_event: bool = False) -> Iterator[tupl
         yield remote.with_token(settings.server_url, settings.token), github
 
 
-def _account(user: dict[str, Any] | None) -> Account:
+def _parse_account(user: dict[str, Any] | None) -> Account:
     login = (user or {}).get("login", "")
     return Account(login, login.endswith("[bot]") or (user or {}).get("type") == "Bot")
 
 
-def _pull(item: dict[str, Any]) -> PullRequest:
+def _parse_pull(item: dict[str, Any]) -> PullRequest:
     return PullRequest(
         number=item["number"],
         url=item.get("html_url", ""),
         title=item.get("title", ""),
         body=(item.get("body") or "").replace("\r\n", "\n"),  # the web editor saves CRLF
-        author=_account(item.get("user")),
+        author=_parse_account(item.get("user")),
         base=(item.get("base") or {}).get("ref"),
         head_commit=(item.get("head") or {}).get("sha"),
         is_open=item.get("state", "open") == "open",

@@ -168,7 +168,7 @@ class _Attempt:
         ticked = self._suggestions.ticked
         for pull in dict.fromkeys(ticked.values()):
             if offer := self._state.offer_in(pull):
-                taken = [change for change in offer.everything if ticked.get(change.id) == pull]
+                taken = [change for change in offer.all_changes if ticked.get(change.id) == pull]
                 yield from moved_onto(inputs.memory, offer.base, taken)
 
     def _still_in_review(self, inputs: DreamInput, _: DraftPlan) -> Iterator[Change]:
@@ -177,7 +177,7 @@ class _Attempt:
         A model may not say the same twice, and what awaits review should not come and go.
         """
         if self._pull and (offer := self._state.offer):
-            waiting = [change for change in offer.everything if change.by_model or change.suggested]
+            waiting = [change for change in offer.all_changes if change.by_model or change.suggested]
             yield from moved_onto(inputs.memory, offer.base, waiting)
 
     def _follow_boxes(self, offer: Offer) -> Published:

@@ -23,7 +23,6 @@ from memgit.repo.objects import tree_of
 from memgit.repo.remote import Remote, RemoteFile
 
 _REF = "refs/memgit/offers"
-
 _FILE = "offers.json"
 _FORMAT = 1
 _MOST_KEPT = 20
@@ -50,7 +49,7 @@ class Offer:
         return cls(plan.base, plan.memory.today, plan.changes, plan.suggestions, ids, plan.has_more)
 
     @property
-    def everything(self) -> tuple[Change, ...]:
+    def all_changes(self) -> tuple[Change, ...]:
         return (*self.changes, *self.suggestions)
 
     def commit(self, plan: Plan, refusals: Sequence[Refusal]) -> str:
@@ -82,6 +81,7 @@ class OfferStore:
             return None
 
     def save(self, commit: str, offer: Offer) -> None:
+        """Store `offer` as what `commit` offers. If the push fails, it only warns."""
         tree, written = tree_of(self._repository, commit), _write_offer(offer)
         if self._stored.get(tree) == written:
             return
@@ -114,6 +114,7 @@ class RemoteState:
     checklist: Checklist
     base_branch: str
     base: str
+    """The tip of the base branch."""
     tip: str | None
     """The tip of the dream branch, if there is one."""
     offers: OfferStore

@@ -101,6 +101,7 @@ class Sample(ABC):
         """
         ordinals = _ordinals(sorted(set(days))[-_MOST_DAYS:])
         origins, cohort = np.unique(_ordinals(x.age_from for x in lifetimes), return_inverse=True)
+        # Each lifetime adds one to its cohort at its start and takes one away at its end.
         steps = np.zeros((len(ordinals) + 1, len(origins)), np.int64)
         np.add.at(steps, (ordinals.searchsorted(_ordinals(x.start for x in lifetimes), "right"), cohort), 1)
         np.add.at(steps, (ordinals.searchsorted(_ordinals(x.end for x in lifetimes), "right"), cohort), -1)

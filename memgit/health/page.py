@@ -27,7 +27,7 @@ from memgit.repo.changes import readable_blobs
 _TICKS = 4
 _CURVE_DAYS = 120
 _AGE_BINS = 60
-_RADII = (3.5, 11)
+_LEAST_RADIUS, _MOST_RADIUS = 3.5, 11
 _HINT_LENGTH = 90
 
 
@@ -63,9 +63,8 @@ class _Axis:
     def __init__(self, most: float, step: int = 0) -> None:
         rough = max(1, most / _TICKS)
         power = 10 ** math.floor(math.log10(rough))
-        self.step: int = step or next(
-            power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= rough
-        )
+        round_steps = (power * factor for factor in (1, 2, 3, 5, 10))
+        self.step: int = step or next(size for size in round_steps if size >= rough)
         self.end = self.step * max(1, math.ceil(most / self.step))
 
     def x(self, value: float) -> float:
@@ -110,11 +109,8 @@ def status_page(memory: Memory) -> str:
 
 def age_against_citations(entries: Iterable[EntryStatus]) -> Plot:
     """A dot for each entry, except uncited log lines. Entries that would overlap share a larger dot."""
-    shown = {
-        e.id: e
-        for e in sorted(entries, key=lambda e: e.kind != Kind.LOG)
-        if e.citations or e.kind != Kind.LOG
-    }
+    logs_first = sorted(entries, key=lambda entry: entry.kind != Kind.LOG)  # So a curated copy wins its id.
+    shown = {entry.id: entry for entry in logs_first if entry.citations or entry.kind != Kind.LOG}
     ages = _Axis(max((entry.age_days for entry in shown.values()), default=0))
     citations = _Axis(max([_TICKS, *(entry.citations for entry in shown.values())]))
     groups: dict[tuple[Kind, int, int], list[EntryStatus]] = {}
@@ -123,7 +119,7 @@ def age_against_citations(entries: Iterable[EntryStatus]) -> Plot:
         groups.setdefault(place, []).append(entry)
     dots = []
     for first, *others in sorted(groups.values(), key=len, reverse=True):
-        radius = round(min(_RADII[1], _RADII[0] + math.log2(1 + len(others))), 1)
+        radius = round(min(_MOST_RADIUS, _LEAST_RADIUS + math.log2(1 + len(others))), 1)
         facts = f"{counted(first.age_days, 'day')} old, {counted(first.citations, 'citation')}"
         more = f" and {len(others):,} more" if others else ""
         hint = f"{one_line(first.text, _HINT_LENGTH)} ({facts}){more}"
@@ -170,8 +166,10 @@ def daily_sizes(memory: Memory) -> dict[date, dict[Kind, int]]:
                 totals[kind] += size - current[path]
             current[path] = size
         days[day] = {kind: totals[kind] for kind in Kind}
-    documents = memory.documents.values()
-    return days | {memory.today: {k: sum(len(d.file.data) for d in documents if d.kind == k) for k in Kind}}
+    days[memory.today] = dict.fromkeys(Kind, 0)
+    for document in memory.documents.values():
+        days[memory.today][document.kind] += len(document.file.data)
+    return days
 
 
 def _points(points: Iterable[tuple[float, float]]) -> str:

@@ -73,7 +73,7 @@ def test_ticked_and_merged_too_soon_it_is_made_in_the_next_and_only_once(offered
     offered.set_box("Delft", "x")
     offered.squash_merge()
     with monkeypatch.context() as patch:
-        patch.setattr("tests.suggesting._propose", lambda night: [])
+        patch.setattr("tests.suggesting._propose", lambda inputs, draft: [])
         assert [change["suggested"] for change in offered.dream("2026-02-02")["changes"]] == [True]
     assert "Delft" in offered.memory()
 
