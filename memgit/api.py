@@ -6,8 +6,8 @@ from pathlib import Path
 
 from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
 from memgit.agents.sync.run import Synced, sync
-from memgit.check.command import check_repository
 from memgit.check.finding import Finding, Report
+from memgit.check.run import check_repository
 from memgit.diff.compare import Diff, diff
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer

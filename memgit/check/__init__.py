@@ -1,1 +1,1 @@
-"""The checks, one file for each rule."""
+"""`memgit check`: the rules, one to a file in `rules/`, and what they share. Start at `run.py`."""

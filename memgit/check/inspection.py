@@ -1,93 +1,31 @@
-"""One run of the rules over a memory: which files to look at, and the work that rules share."""
+"""What a rule is given: the entries to look at, where it is turned off, and the work that rules share."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from memgit.check.ignores import Ignores
-from memgit.check.project import Project
+from memgit.check.mentions import FILE_PATTERNS, Mention, find_mentions
+from memgit.check.project import ManifestChange, Project, is_part_of, lies_in
 from memgit.check.tree import Tree
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import StandingVerdicts
 from memgit.language.genre import is_fact_list, is_record, is_taken_as_true, states_nothing
-from memgit.language.prose import opens_in_past_tense, plain
-from memgit.language.references import (
-    Reference,
-    Target,
-    find_references,
-    is_said_to_be_absent,
-    is_under_absence_title,
-    is_warned_against,
-)
-from memgit.language.tasks import is_finished, is_under_done_heading
+from memgit.language.prose import blanked
+from memgit.language.tasks import is_under_done_heading
 from memgit.lazy import regex
+from memgit.memory.config import RULES
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind
+from memgit.memory.memory import Memory
+from memgit.messages import warn
 
-_Found = tuple[int, int, str, str, str]
-"""A `Reference`, as the cache holds it."""
-_SHELLS = ("sh", "bash", "zsh", "shell", "console", "fish", "powershell", "text", "txt", "plaintext")
-_LIMITS = regex(r"(?m)^(?:globs|paths|applyTo):(.*(?:\n *- .*)*)")
-_PERSONA = ("soul.md", "identity.md", "heartbeat.md")
-
-
-class Mention(NamedTuple):
-    """A reference in an entry. Its span counts in `markdown`, the entry as written."""
-
-    entry: Entry
-    markdown: str
-    reference: Reference
-
-    @property
-    def line(self) -> int:
-        return self.entry.line + self.markdown.count("\n", 0, self.reference.start)
-
-    @property
-    def is_excused(self) -> bool:
-        # An instruction's sample of code is there to be copied.
-        is_to_copy = self.entry.file_kind == Kind.INSTRUCTION and self.is_in_program
-        if (is_record(self.entry) and not is_to_copy) or self._is_deed:
-            return True
-        return is_said_to_be_absent(*self._in_its_words) or is_under_absence_title(self.entry.context)
-
-    @property
-    def is_warned_against(self) -> bool:
-        return is_warned_against(*self._in_its_words, self.entry.context)
-
-    @property
-    def is_in_program(self) -> bool:
-        """Whether it stands in a sample of some language other than the shell's."""
-        fence = re.match(r"\W*(?:```|~~~)\s*(\w+)", self.markdown.partition("\n")[0])
-        return fence is not None and fence[1].lower() not in _SHELLS
-
-    @property
-    def _in_its_words(self) -> tuple[str, Reference]:
-        """In a drawing or a program, the remarks on other lines are about other things."""
-        start, end, kind, *_ = self.reference
-        if kind is not Target.DRAWN and self.is_in_program:
-            opening = self.markdown.rfind("\n", 0, start) + 1
-            above = self.markdown[: opening - 1].rpartition("\n")[2]
-            remarks = re.findall(
-                r"(?m)(?:^|\s)(?://|#) (.*)", f"{above}\n{self.markdown[opening:].splitlines()[0]}"
-            )
-            words = " ".join(remarks) + " "
-            return words + self.markdown[start:end], self.reference._replace(
-                start=len(words), end=len(words) + end - start
-            )
-        if kind is not Target.DRAWN:
-            return self.markdown, self.reference
-        line = self.markdown[start:].partition("\n")[0].replace("#", ":")
-        return line, self.reference._replace(start=0, end=end - start)
-
-    @property
-    def _is_deed(self) -> bool:
-        """Whether the entry is finished work, such as "✅ Wrote `a.py`": history, like a log."""
-        if not is_finished(self.entry):
-            return False
-        return self.entry.kind == Kind.OPERATIONAL or opens_in_past_tense(plain(self.entry.text))
+_IGNORE_COMMENT = regex(r"<!--\s*memgit:\s*ignore(?P<file>-file)?\b(?P<rules>[a-z, -]*?)\s*(?::.*?)?-->")
+# A blanket comment, written to quiet some warning, must not let a later credential through.
+_UNLESS_NAMED = {"secret"}
+_ASSISTANT_FILES = ("soul.md", "identity.md", "heartbeat.md")
 
 
 class Focus(NamedTuple):
@@ -99,18 +37,33 @@ class Focus(NamedTuple):
 
 
 class Inspection:
-    """With a focus it must be quick, and leaves out what only a search of all history would find."""
+    """One run of the rules over a memory. Everything is read on first use.
 
-    def __init__(self, tree: Tree, focus: Focus | None = None, *, reads_symbols: bool = True) -> None:
-        self.reads_symbols = reads_symbols
-        self.tree, self.memory, self.focus = tree, tree.memory, focus
-        self.documents = focus.documents if focus else list(self.memory.documents.values())
+    With a `focus` it is a commit's check, which must be quick: it leaves out what only a search of all
+    history would find. `entries` replaces the entries to look at, and leaves nothing else out. Several
+    inspections of one memory can share a `tree`.
+    """
+
+    def __init__(
+        self,
+        memory: Memory,
+        focus: Focus | None = None,
+        *,
+        entries: Iterable[Entry] | None = None,
+        tree: Tree | None = None,
+        reads_symbols: bool = True,
+    ) -> None:
+        self.memory, self.focus, self.reads_symbols = memory, focus, reads_symbols
+        self.tree = tree or Tree(memory)
+        self.documents = focus.documents if focus else list(memory.documents.values())
+        self._entries = entries
         self._ignores: dict[str, Ignores] = {}
-        self._references = cache(lambda document: dict(document.cached(_references_by_line)))
 
     @cached_property
     def entries(self) -> list[Entry]:
         """The entries that an agent takes as true now. Logs are history."""
+        if self._entries is not None:
+            return list(self._entries)
         if not self.focus:
             return list(self.memory.entries(Kind.INSTRUCTION, Kind.STABLE, Kind.OPERATIONAL))
         entries = (entry for entry in self.focus.entries if entry.file_kind != Kind.LOG)
@@ -126,84 +79,29 @@ class Inspection:
         """The statements that claim to hold now, each on its own."""
         return [entry for entry in self.statements if self.is_fact(entry)]
 
-    def is_fact(self, entry: Entry) -> bool:
-        """False for records, for documents and for accounts of finished work."""
-        if not self._vouches(entry) or self._is_record(entry):
-            return False
-        return not (states_nothing(entry) or is_under_done_heading(entry))
-
-    def _is_record(self, entry: Entry) -> bool:
-        return self.memory.cached_for(entry, is_record)
-
-    def _vouches(self, entry: Entry) -> bool:
-        if entry.file_kind == Kind.LOG:
-            return True
-        if entry.file_kind == Kind.INSTRUCTION or entry.is_saved:
-            return not self.memory.layout.is_skill(entry.path)
-        return is_fact_list(self.memory.documents[entry.path])
-
-    def home_of(self, entry: Entry) -> str:
-        """The folder that its file speaks for, such as a package of a monorepo. The top is ""."""
-        return self.memory.layout.base_of(entry.path)
-
-    def folders_of(self, entry: Entry) -> list[str]:
-        """The folders from which its paths may start, likeliest first."""
-        home, beside = self.home_of(entry), posixpath.dirname(entry.path)
-        above = (home[: slash.start()] for slash in reversed([*re.finditer("/", home)]))
-        return [home, *above, *self.memory.layout.roots, beside]
-
-    def describes_code(self, entry: Entry) -> bool:
-        """Whether the names in it are this repository's. An assistant's notes are about many others."""
-        document = self.memory.documents[entry.path]
-        is_current = document.kind == Kind.INSTRUCTION or is_taken_as_true(self.memory, document)
-        return is_current and not self._is_an_assistants
-
-    def are_rival_orders(self, first: Entry, second: Entry) -> bool:
-        """Whether they stand in two instruction files that hold for the same work."""
-        are_orders = first.file_kind == second.file_kind == Kind.INSTRUCTION and first.path != second.path
-        return are_orders and not self.are_apart(first, second)
-
-    def are_apart(self, first: Entry, second: Entry) -> bool:
-        """Whether they are instructions for different folders or files, which may well differ."""
-        if Kind.INSTRUCTION not in (first.file_kind, second.file_kind):
-            return False
-        return self.scope_of(first) != self.scope_of(second)
-
-    def scope_of(self, entry: Entry) -> tuple[str, str]:
-        """Its folder, and the files to which its frontmatter limits it."""
-        home, frontmatter = self.home_of(entry), self.memory.documents[entry.path].frontmatter
-        limits = (
-            _LIMITS.findall("\n".join(frontmatter.lines))
-            if frontmatter.field("alwaysApply") != "true"
-            else []
-        )
-        globs = sorted(set(re.findall(r"[^\s,\"'\[\]]+", " ".join(limits))) - {"-", "*", "**", "**/*"})
-        return "" if home in self.memory.layout.roots else home, " ".join(globs)
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """The paths, links, commands and symbols that the entries name."""
+        return find_mentions(self.memory, self.entries, self.documents)
 
     @cached_property
-    def _is_an_assistants(self) -> bool:
-        return any(posixpath.basename(path).lower() in _PERSONA for path in self.memory.versions)
-
-    @cached_property
-    def pointers(self) -> list[Mention]:
-        found = [pointer for entry in self.entries for pointer in self._pointers_in(entry)]
-        return found + [pointer for document in self.documents for pointer in _limits_of(document)]
-
-    def _pointers_in(self, entry: Entry) -> list[Mention]:
-        document = self.memory.documents[entry.path]
-        if document.cache:
-            found = self._references(document).get(entry.line, [])
-        else:
-            found = _references_in(document, entry)
-        text = self.memory.markdown(entry) if found else ""
-        references = (Reference(start, end, Target(kind), *names) for start, end, kind, *names in found)
-        return [Mention(entry, text, reference) for reference in references]
+    def project_entries(self) -> list[tuple[Entry, str]]:
+        """The entries that may speak of the project's tools and packages, each with its markdown."""
+        is_changing = any(self.project.uncommitted_changes())
+        has_manifest = cache(lambda folder: (not self.focus or is_changing) and self.project.above(folder))
+        one_of_each = {entry.path: entry for entry in self.entries}
+        paths = {
+            path
+            for path, entry in one_of_each.items()
+            if self.describes_code(entry) or has_manifest(self.project_folder(entry))
+        }
+        return [(entry, self.memory.markdown(entry)) for entry in self.entries if entry.path in paths]
 
     @cached_property
     def relations(self) -> Relations:
-        """Logs take part as evidence. A draft or report vouches for nothing."""
+        """Which entries repeat, replace or contradict one another. Logs take part as evidence."""
         memory = self.memory
-        entries = filter(self._vouches, self.focus.entries if self.focus else memory.entries())
+        entries = filter(self._states_facts, self.focus.entries if self.focus else memory.entries())
         cached_for = None if self.focus else memory.cached_for
         return Relations(entries, memory.last_confirmed, memory.is_imported, cached_for)
 
@@ -212,29 +110,115 @@ class Inspection:
         return Project(self.tree, reads_history=not self.focus)
 
     @cached_property
-    def remembered(self) -> StandingVerdicts:
+    def verdicts(self) -> StandingVerdicts:
         return StandingVerdicts(self.memory.snapshot)
 
     def ignores(self, rule: str, path: str, line: int) -> bool:
-        """Whether the config or a comment turns `rule` off there."""
+        """Whether a comment turns `rule` off there."""
         if path not in self._ignores:
             self._ignores[path] = Ignores(self.memory.document_or_new(path))
-        return self.memory.config.rules[rule] == "off" or self._ignores[path].cover(rule, line)
+        return self._ignores[path].cover(rule, line)
+
+    def is_fact(self, entry: Entry) -> bool:
+        """Whether the entry claims to hold now, unlike a record, a document or a report of finished work."""
+        if not self._states_facts(entry) or self._is_record(entry):
+            return False
+        return not (states_nothing(entry) or is_under_done_heading(entry))
+
+    def project_folder(self, entry: Entry) -> str:
+        """The folder that the entry's file speaks for, such as a package of a monorepo. The top is ""."""
+        return self.memory.layout.base_of(entry.path)
+
+    def start_folders(self, entry: Entry) -> list[str]:
+        """The folders from which the entry's paths may start, likeliest first."""
+        folder, beside = self.project_folder(entry), posixpath.dirname(entry.path)
+        above = (folder[: slash.start()] for slash in reversed([*re.finditer("/", folder)]))
+        return [folder, *above, *self.memory.layout.roots, beside]
+
+    def describes_code(self, entry: Entry) -> bool:
+        """Whether the names in the entry are this repository's. An assistant's notes are about others."""
+        document = self.memory.documents[entry.path]
+        is_current = document.kind == Kind.INSTRUCTION or is_taken_as_true(self.memory, document)
+        return is_current and not self._is_an_assistants_memory
+
+    def is_in_own_manifest(self, change: ManifestChange, entry: Entry) -> bool:
+        """Whether the change is in a manifest of the project that the entry is about."""
+        folder, manifest = self.project_folder(entry), change.before
+        is_a_part = self.describes_code(entry) and is_part_of(manifest, folder)
+        return lies_in(folder, manifest.folder) or (is_a_part and manifest.path in self.project.manifests)
+
+    def concerns(self, change: ManifestChange, entry: Entry) -> bool:
+        """Whether the change bears on the entry. One that was written later may mean another project."""
+        is_earlier = not change.commit or self.memory.written(entry) <= change.day
+        return is_earlier or (self.describes_code(entry) and self.is_in_own_manifest(change, entry))
+
+    def are_competing_instructions(self, first: Entry, second: Entry) -> bool:
+        """Whether they stand in two instruction files that hold for the same work."""
+        are_instructions = first.file_kind == second.file_kind == Kind.INSTRUCTION
+        return are_instructions and first.path != second.path and not self.differ_in_scope(first, second)
+
+    def differ_in_scope(self, first: Entry, second: Entry) -> bool:
+        """Whether they are instructions for different folders or files, which may well differ."""
+        if Kind.INSTRUCTION not in (first.file_kind, second.file_kind):
+            return False
+        return self.scope_of(first) != self.scope_of(second)
+
+    def scope_of(self, entry: Entry) -> tuple[str, str]:
+        """The folder that the entry holds for, and the patterns to which its frontmatter limits it."""
+        folder, frontmatter = self.project_folder(entry), self.memory.documents[entry.path].frontmatter
+        is_limited = frontmatter.field("alwaysApply") != "true"
+        limits = FILE_PATTERNS.findall("\n".join(frontmatter.lines)) if is_limited else []
+        globs = sorted(set(re.findall(r"[^\s,\"'\[\]]+", " ".join(limits))) - {"-", "*", "**", "**/*"})
+        return "" if folder in self.memory.layout.roots else folder, " ".join(globs)
+
+    def _is_record(self, entry: Entry) -> bool:
+        return self.memory.cached_for(entry, is_record)
+
+    def _states_facts(self, entry: Entry) -> bool:
+        """Whether the entry's file can be evidence, which a skill, a draft or a report cannot."""
+        if entry.file_kind == Kind.LOG:
+            return True
+        if entry.file_kind == Kind.INSTRUCTION or entry.is_saved:
+            return not self.memory.layout.is_skill(entry.path)
+        return is_fact_list(self.memory.documents[entry.path])
+
+    @cached_property
+    def _is_an_assistants_memory(self) -> bool:
+        return any(posixpath.basename(path).lower() in _ASSISTANT_FILES for path in self.memory.versions)
 
 
-def _limits_of(document: Document) -> Iterator[Mention]:
-    """The patterns in a rule's frontmatter. If they match nothing, the rule is never loaded."""
-    text = "\n".join(document.frontmatter.lines) if document.kind == Kind.INSTRUCTION else ""
-    for found in _LIMITS.finditer(text):
-        first, last = (text.count("\n", 0, position) + 1 for position in found.span())
-        entry = Entry(document.path, first, last, found[0], Shape.DESCRIPTION, document.kind)
-        yield from (Mention(entry, found[0], reference) for reference in find_references(found[0]))
+class Ignores:
+    """The comments that turn rules off in one file, such as `<!-- memgit: ignore stale -->`."""
+
+    def __init__(self, document: Document) -> None:
+        self._by_line: dict[int, frozenset[str]] = {}
+        for number, line in enumerate(document.lines if "memgit:" in document.text else (), 1):
+            if "<!--" in line and (comment := _IGNORE_COMMENT.search(blanked("`[^`]+`", line))):
+                rules = _named_rules(comment["rules"], f"{document.path}:{number}")
+                alone = comment[0] == line.strip()
+                whole_file = (1, len(document.lines))
+                first, last = whole_file if comment["file"] else _covered_lines(document, number, alone)
+                for covered in range(first, last + 1):
+                    self._by_line[covered] = rules.union(self._by_line.get(covered, ()))
+
+    def cover(self, rule: str, line: int) -> bool:
+        return rule in self._by_line.get(line, ())
 
 
-def _references_in(document: Document, entry: Entry) -> list[_Found]:
-    references = find_references(document.markdown(entry.line, entry.end_line))
-    return [(start, end, kind.value, name, via) for start, end, kind, name, via in references]
+def _named_rules(names: str, place: str) -> frozenset[str]:
+    """The rules that a comment turns off. One that names none turns off all that need not be named."""
+    named = frozenset(names.replace(",", " ").split())
+    if not named <= RULES.keys():
+        warn("The comment at %s names an unknown rule. The rules are %s.", place, ", ".join(RULES))
+    return named or frozenset(RULES.keys() - _UNLESS_NAMED)
 
 
-def _references_by_line(document: Document) -> list[tuple[int, list[_Found]]]:
-    return [(entry.line, found) for entry in document.entries if (found := _references_in(document, entry))]
+def _covered_lines(document: Document, line: int, alone: bool) -> tuple[int, int]:
+    """The lines of the section or entry that a comment is on or, if it is alone on its line, above."""
+    if alone:
+        below = enumerate(document.lines[line:], line + 1)
+        line = next((number for number, text in below if text.strip()), line)
+    spans = [(section.heading.line, section.end_line) for section in document.sections]
+    spans = [span for span in spans if span[0] == line]
+    spans += [(entry.line, entry.block_end) for entry in document.between(line, line)]
+    return spans[0] if spans else (line, line)

@@ -37,6 +37,8 @@ _RECIPE = regex(r"(?m)^(?:@|alias |  | *task :?)?([\w:-]*\w)(?:(?: [^:\n]*)?:| d
 
 @dataclass(frozen=True)
 class Manifest:
+    """One version of a file such as package.json, pyproject.toml, a makefile or a lock file."""
+
     path: str
     text: str = ""
     declared: dict[Name, str] = field(default_factory=dict)
@@ -57,7 +59,7 @@ class Manifest:
         return [name for its_kind, name in self.declared if its_kind is kind]
 
     def defines(self, kind: Target, name: str) -> bool:
-        """Also through one of make's patterns or variables."""
+        """Whether it declares the name, itself or through one of make's patterns or variables."""
         if (kind, name) in self.declared:
             return True
         wild = (re.sub(r"%|\$[({].*[)}]", "*", target) for target in self.names(Target.MAKE_TARGET))
@@ -66,7 +68,7 @@ class Manifest:
         )
 
     def line_of(self, *words: str) -> tuple[int, str]:
-        """The first line that has most of the words, with its number."""
+        """The number and text of the first line that has most of the words."""
         lines = self.text.splitlines() or [posixpath.basename(self.path)]
         patterns = [re.compile(rf"(?i)(?<![\w/-]){re.escape(word)}(?![\w/-])") for word in words if word]
         counts = [sum(bool(pattern.search(line)) for pattern in patterns) for line in lines]
@@ -83,12 +85,12 @@ def is_vendored(path: str) -> bool:
 
 
 def pathspecs() -> list[str]:
-    """They select all manifests, and some other files. A plain `*` is the quickest for git."""
+    """Git pathspecs that select all manifests, and some other files. A plain `*` is the quickest for git."""
     return [f"*{pattern.lstrip('*')}" for pattern in (*LOCK_FILES, *(p for ps in _READERS for p in ps))]
 
 
 def read_manifest(path: str, data: bytes | None) -> Manifest:
-    """A lock file says all by its name. What cannot be parsed may declare anything."""
+    """Parse a manifest. A lock file needs no `data`, since its name tells the package manager."""
     if manager := LOCK_FILES.get(posixpath.basename(path)):
         return Manifest(path, declared={(Target.MANAGER, manager): ""})
     reader = _reader_of(path)
@@ -130,7 +132,7 @@ def _pyproject(text: str) -> _Declared:
 
 
 def _python_group(group: object) -> _Declared:
-    """A list of requirements, a table of such lists, or Poetry's table of names."""
+    """The dependencies in a list of requirements, a table of such lists, or Poetry's table of names."""
     if isinstance(group, list):
         yield from _requirements("\n".join(item for item in group if isinstance(item, str)))
     for name, value in _table(group).items():
@@ -191,12 +193,13 @@ def _recipes(text: str) -> _Declared:
 
 
 def _tool_versions(text: str) -> _Declared:
-    """asdf's lines, and those of mise's table."""
+    """The runtimes in asdf's lines or in mise's table."""
     for tool, version in re.findall(r"""(?m)^(\w+)[ ="']+(\d[\d.]*)""", text):
         yield Target.RUNTIME, _TOOL_NAMES.get(tool, tool), version
 
 
 def _pin_of(runtime: str) -> Callable[[str], _Declared]:
+    """A reader for a file that holds only the runtime's version."""
     return lambda text: ((Target.RUNTIME, runtime, found) for found in re.findall(r"\Av?(\d[\d.]*)", text))
 
 
@@ -256,5 +259,5 @@ def _reader_named(name: str) -> Callable[[str], _Declared] | None:
 
 @cache
 def _any_of(names: tuple[str, ...]) -> re.Pattern[str]:
-    """One pattern for them all, since every path that was ever deleted is tried."""
+    """One pattern for all the file names, which is quicker than trying each on every deleted path."""
     return re.compile("|".join(map(translate, names)))

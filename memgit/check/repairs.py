@@ -7,8 +7,7 @@ from itertools import groupby
 
 from memgit.check.finding import Fault, Fixed
 from memgit.check.inspection import Inspection
-from memgit.check.run import run_rule
-from memgit.check.tree import Tree
+from memgit.check.rules import run_rule
 from memgit.files import path_inside, replace_if_unchanged
 from memgit.language.secrets import holds_secret
 from memgit.memory.edits import EditError, Splice, apply_splices
@@ -24,7 +23,7 @@ REPAIRING_RULES = ("dead-reference", "drift", "relative-date")
 
 @dataclass(frozen=True)
 class Repair:
-    """All the patches of one entry. `markdown` replaces its own lines."""
+    """All the patches of one entry. `markdown` is the entry's text with them applied."""
 
     entry: Entry
     markdown: str
@@ -36,15 +35,16 @@ class Repair:
 
 
 def find_faults(memory: Memory, entries: list[Entry] | None = None) -> list[Fault]:
-    """What the mending rules find, with a fault for each mention. It skips symbols, which have no mend."""
-    inspection = Inspection(Tree(memory), reads_symbols=False)
-    if entries is not None:
-        inspection.entries = entries
+    """The faults of the repairing rules in `entries`, or in all of memory, with one for each mention."""
+    inspection = Inspection(memory, entries=entries, reads_symbols=False)  # A lost symbol has no repair.
     return [fault for rule in REPAIRING_RULES for fault in run_rule(rule, inspection)]
 
 
 def repairs_of(memory: Memory, faults: Iterable[Fault], *, sure: bool = True) -> Iterator[Repair]:
-    """From the sure patches, or else from the others. An entry that holds a secret stays as it is."""
+    """The repairs that the sure patches make or, if not `sure`, those that the others make.
+
+    An entry that holds a secret stays as it is.
+    """
     patched: dict[Entry, list[Fault]] = defaultdict(list)
     for fault in faults:
         if fault.entry and fault.patch and fault.patch.is_sure == sure:
@@ -55,26 +55,15 @@ def repairs_of(memory: Memory, faults: Iterable[Fault], *, sure: bool = True) ->
             yield Repair(entry, _patched(memory.markdown(entry), in_order), tuple(in_order))
 
 
-def _patched(markdown: str, faults: list[Fault]) -> str:
-    untouched = len(markdown)
-    for patch in sorted((fault.patch for fault in faults if fault.patch), reverse=True):
-        if patch.end <= untouched:
-            markdown, untouched = markdown[: patch.start] + patch.text + markdown[patch.end :], patch.start
-    return markdown
-
-
 def apply_repairs(repository: Repository, only: Collection[str | None] | None = None) -> tuple[Fixed, ...]:
-    """Repair the entries with the ids in `only`, or all. Nothing is staged."""
+    """Write the sure repairs to the working tree, for the ids in `only` or for all. Nothing is staged."""
     memory = Memory(WorkingTree(repository))
     found = repairs_of(memory, find_faults(memory))
     wanted = [repair for repair in found if only is None or repair.entry.id in only]
     fixed = []
     for path, group in groupby(wanted, key=lambda repair: repair.entry.path):
-        repairs, data, file = (
-            list(group),
-            memory.documents[path].file.data,
-            path_inside(repository.root, path),
-        )
+        repairs = list(group)
+        data, file = memory.documents[path].file.data, path_inside(repository.root, path)
         try:
             edited = apply_splices(data, (Splice.replacing(r.entry, r.markdown) for r in repairs))
             with write_lock(repository):
@@ -85,3 +74,12 @@ def apply_repairs(repository: Repository, only: Collection[str | None] | None = 
             continue
         fixed += [Fixed(path, r.entry.line, memory.markdown(r.entry), r.markdown, r.reason) for r in repairs]
     return tuple(fixed)
+
+
+def _patched(markdown: str, faults: list[Fault]) -> str:
+    """The markdown with the patches applied. Of two that overlap, the later is kept."""
+    untouched = len(markdown)
+    for patch in sorted((fault.patch for fault in faults if fault.patch), reverse=True):
+        if patch.end <= untouched:
+            markdown, untouched = markdown[: patch.start] + patch.text + markdown[patch.end :], patch.start
+    return markdown

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import filterfalse
 
-from memgit.check.finding import Report
+from memgit.check.finding import Fault, Report, as_findings, severity, unmatched
 from memgit.check.inspection import Focus, Inspection
 from memgit.check.project import Project
-from memgit.check.run import Raised, as_findings, check, run_rules, severity, unmatched
+from memgit.check.rules import run_rules
 from memgit.check.symbols import Symbols, is_source
 from memgit.check.tree import Tree
 from memgit.errors import InputError
@@ -23,21 +23,42 @@ from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
-from memgit.memory.snapshot import Overlay, Revision, Staged
+from memgit.memory.snapshot import Overlay, Revision
 from memgit.memory.text import MAX_FILE_BYTES, TextFile, UnreadableError
-from memgit.repo.branches import commits_being_merged, is_committing
+from memgit.repo.branches import commits_being_merged
 from memgit.repo.filters import file_reader
-from memgit.repo.repository import Repository
 
-# How much of the other topic files is read in search of a copy or a rival of a new entry.
-_MOST_SEARCHED = 30_000
-_MOST_SOUGHT = 100
-_SEVERAL = regex(r"/[\w.-]*+(?:\{[\w./-]*,|\*(?!\*[^/`])|(?<=/)\*)")
+# Time brings the findings of these rules, not a commit.
+_AGEING = ("stale", "past-due", "over-budget")
+_COMPARING = ("superseded", "contradiction", "duplicate")
+_AGAINST_CODE = ("dead-reference", "drift")
 
-Phrase = tuple[str, ...]
+# How many characters of the other topic files are read in search of a copy or a rival of a new entry.
+_MAX_SEARCHED = 30_000
+_MAX_PHRASES = 100
+_PATH_PATTERN = regex(r"/[\w.-]*+(?:\{[\w./-]*,|\*(?!\*[^/`])|(?<=/)\*)")
+
+_Phrase = tuple[str, ...]
 
 
-class CommitScope:
+def check_commit(tree: Tree, *, strict: bool) -> Report:
+    """The findings that the staged changes bring, and then the older ones that are quick to find."""
+    memory, scope = tree.memory, _CommitScope(tree)
+    faults = _faults_in_scope(tree, scope)
+    new = [fault for fault in faults if not _predates(fault, scope)]
+    for parent in filter(None, [memory.snapshot.commit, *commits_being_merged(memory.repository)]):
+        if doubted := [f for f in new if _needs_checking_in(parent, f, memory, scope, strict=strict)]:
+            revision = Revision(memory.repository, parent, public=False)
+            new = unmatched(new, _faults_in_parent(revision, doubted, tree, scope))
+    watched = Focus(scope.watched, [entry for document in scope.watched for entry in document.entries])
+    aged = unmatched(run_rules(Inspection(memory, watched, tree=tree), _AGEING), faults)
+    older = as_findings(memory, [*unmatched(faults, new), *aged], new=False)
+    return Report(as_findings(memory, new) + older, of_change=True, strict=strict)
+
+
+class _CommitScope:
+    """The files and entries that one commit can affect. Plain words pick them, so that few are parsed."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree, self._memory, self._changes = tree, tree.memory, tree.changes
         folders = {path[: slash.start()] for path in tree.deleted for slash in re.finditer("/", path)}
@@ -71,65 +92,107 @@ class CommitScope:
         return set(entries)
 
     @cached_property
-    def bereft(self) -> set[Entry]:
+    def naming_removed(self) -> set[Entry]:
         """The entries that mention a file, folder or name that the commit takes away."""
         names = {_phrase(posixpath.basename(path).removesuffix(".md")) for path in self.gone}
-        names |= set(map(_phrase, self._lost_names()))
-        documents = [d for d in self._holding(names) if _mentions(d.text, names)]
-        naming = {e for d in documents for e in d.entries if _mentions(self._memory.markdown(e), names)}
-        return naming.union(self._covering())
+        names |= set(map(_phrase, self._removed_names()))
+        documents = [d for d in self._files_with(names) if _has_phrase(d.text, names)]
+        naming = {e for d in documents for e in d.entries if _has_phrase(self._memory.markdown(e), names)}
+        return naming.union(self._with_patterns())
 
-    def _covering(self) -> Iterator[Entry]:
+    def _with_patterns(self) -> Iterator[Entry]:
         """The entries with a pattern or a brace list that may stand for a deleted file."""
         folders = {folder for path in self.gone for folder in path.split("/")[:-1]}
-        for document in self._holding({(f"{folder.lower()}/",) for folder in folders}):
-            for found in _SEVERAL.finditer(document.text):
+        for document in self._files_with({(f"{folder.lower()}/",) for folder in folders}):
+            for found in _PATH_PATTERN.finditer(document.text):
                 if not folders.isdisjoint(re.split(r"[^\w.-]", document.text[: found.end()][-200:])[-6:]):
                     line = document.text.count("\n", 0, found.start()) + 1
                     yield from document.between(line, line)
 
     @cached_property
-    def akin(self) -> set[Entry]:
+    def similar(self) -> set[Entry]:
         """The entries that share enough words with the written ones to be copies or rivals of them."""
         if not self.written:
             return set()
-        fresh = frozenset().union(*(topic_terms(entry.text) for entry in self.written))
+        new_terms = frozenset().union(*(topic_terms(entry.text) for entry in self.written))
         openings = {_opening(entry) for entry in self.written if entry.file_kind != Kind.LOG}
         documents = dict.fromkeys([*self.watched, *self.documents])
-        room = _MOST_SEARCHED
-        for document in sorted(self._holding(openings), key=lambda document: len(document.text)):
+        room = _MAX_SEARCHED
+        for document in sorted(self._files_with(openings), key=lambda document: len(document.text)):
             if document not in documents and (room := room - len(document.text)) >= 0:
                 documents[document] = None
-        read = (
-            (entry, topic_terms(entry.text)) for d in documents if d.kind != Kind.LOG for entry in d.entries
-        )
-        alike = {entry for entry, terms in read if len(terms & fresh) >= min(2, len(terms) / 3)}
+        entries = [entry for document in documents if document.kind != Kind.LOG for entry in document.entries]
+        read = ((entry, topic_terms(entry.text)) for entry in entries)
+        alike = {entry for entry, terms in read if len(terms & new_terms) >= min(2, len(terms) / 3)}
         if any(map(_chooses_a_tool, self.written)):
-            alike.update(
-                entry
-                for d in documents
-                if d.kind != Kind.LOG
-                for entry in d.entries
-                if _chooses_a_tool(entry)
-            )
+            alike.update(filter(_chooses_a_tool, entries))
         return alike
 
-    def _holding(self, phrases: set[Phrase]) -> Iterator[Document]:
+    def _files_with(self, phrases: set[_Phrase]) -> Iterator[Document]:
         """The files other than logs that may have one of `phrases`. With many to look for, all of them."""
         for document in self._memory.documents.values() if phrases else ():
             if document.kind != Kind.LOG:
                 has = document.text.lower().__contains__
-                if len(phrases) > _MOST_SOUGHT or any(all(map(has, phrase)) for phrase in phrases):
+                if len(phrases) > _MAX_PHRASES or any(all(map(has, phrase)) for phrase in phrases):
                     yield document
 
-    def _lost_names(self) -> Iterator[str]:
+    def _removed_names(self) -> Iterator[str]:
+        """The symbols, commands and packages that the commit takes out of the code and the manifests."""
         edited = [change for change in self._changes if change.old and is_source(change.path)]
         symbols = Symbols(self._memory.repository)
         had = symbols.of({change.path: change.old for change in edited if change.old})
         has = symbols.of({change.path: change.new for change in edited if change.new})
         yield from (name for path, names in had.items() for name in names.difference(has.get(path, ())))
-        for withdrawal in Project(self._tree, reads_history=False).uncommitted_withdrawals():
-            yield from written_forms(withdrawal.name[1])
+        for change in Project(self._tree, reads_history=False).uncommitted_changes():
+            yield from written_forms(change.name[1])
+
+
+def _faults_in_scope(tree: Tree, scope: _CommitScope) -> list[Fault]:
+    """The faults in what the commit can affect. A rule with nothing to look at is not even loaded."""
+    focus = Focus(scope.documents, scope.written | scope.naming_removed)
+    only_logs = not scope.naming_removed and all(document.kind == Kind.LOG for document in scope.documents)
+    rules = RULES.keys() - {"stale", *_COMPARING, *(_AGAINST_CODE if only_logs else ())}
+    faults = run_rules(Inspection(tree.memory, focus, tree=tree), rules)
+    if scope.written:
+        compared = Focus([], scope.written | scope.similar)
+        faults += run_rules(Inspection(tree.memory, compared, tree=tree), _COMPARING)
+    return faults
+
+
+def _predates(fault: Fault, scope: _CommitScope) -> bool:
+    """Whether the fault is about entries and files that the commit leaves alone."""
+    if fault.entry is None or fault.rule == "drift" or fault.lost_file in scope.gone:
+        return False
+    return scope.written.isdisjoint((fault.entry, fault.rival))
+
+
+def _needs_checking_in(
+    parent: str, fault: Fault, memory: Memory, scope: _CommitScope, *, strict: bool
+) -> bool:
+    """Whether the fault would stop the commit, and the parent may have it too.
+
+    Checking the parent doubles the time, so it is not done for other faults.
+    """
+    if fault.rule == "over-budget" or not (strict or severity(memory, fault) == "error"):
+        return False
+    return parent != memory.snapshot.commit or fault.lost_file not in scope.gone
+
+
+def _faults_in_parent(parent: Revision, faults: list[Fault], tree: Tree, scope: _CommitScope) -> list[Fault]:
+    """The parent's faults of the same rules, in the same entries and in any that those may be edits of."""
+    try:
+        memory = Memory(parent)
+    except InputError:  # The commit mends the config, and must not be stopped by the old one.
+        memory = Memory(Overlay(parent, dict.fromkeys(parent.tracked([f":(glob)**/{CONFIG_FILE}"]))))
+    involved = [entry for fault in faults for entry in (fault.entry, fault.rival) if entry]
+    paths = {change.path for change in tree.changes} | {entry.path for entry in involved}
+    documents = [document for path, document in memory.documents.items() if path in paths]
+    kept = {entry.id for document in scope.documents if involved for entry in document.entries}
+    kept -= {entry.id for entry in involved}
+    entries = [
+        entry for document in documents if involved for entry in document.entries if entry.id not in kept
+    ]
+    return run_rules(Inspection(memory, Focus(documents, entries)), {fault.rule for fault in faults})
 
 
 def _chooses_a_tool(entry: Entry) -> bool:
@@ -143,83 +206,16 @@ def _lines(data: bytes) -> list[str]:
         return []
 
 
-def _phrase(text: str) -> Phrase:
+def _phrase(text: str) -> _Phrase:
     return tuple(re.findall(r"[^\W_]+", text.lower().replace("%20", " ")))
 
 
-def _mentions(text: str, phrases: set[Phrase]) -> bool:
+def _has_phrase(text: str, phrases: set[_Phrase]) -> bool:
     words = _phrase(text)
     runs = (zip(*(words[n:] for n in range(length)), strict=False) for length in set(map(len, phrases)))
     return not all(map(phrases.isdisjoint, runs))
 
 
-def _opening(entry: Entry) -> Phrase:
-    """Its label or first words, which a copy or a rival has too."""
+def _opening(entry: Entry) -> _Phrase:
+    """The entry's label or first words, which a copy or a rival would have too."""
     return _phrase(plain(entry.text).partition(":")[0])[:3]
-
-
-# Time brings these, not a commit.
-_AGEING = ("stale", "past-due", "over-budget")
-_COMPARING = ("superseded", "contradiction", "duplicate")
-_AGAINST_CODE = ("dead-reference", "drift")
-
-
-def check_staged(repository: Repository, *, strict: bool = False) -> Report:
-    """Judge the index. With nothing staged and no commit under way, as in CI, that is all of memory."""
-    memory = Memory(Staged(repository))
-    tree = Tree(memory)
-    if not tree.changes and not is_committing(repository):
-        return check(memory, strict=strict)
-    reach = CommitScope(tree)
-    raised = list(_in_reach(tree, reach))
-    new = [one for one in raised if not _predates(one, reach)]
-    for parent in filter(None, [memory.snapshot.commit, *commits_being_merged(repository)]):
-        # Looking at the parent doubles the time, so it is done only for what would stop the commit.
-        doubted = [one for one in new if _may_be_in(parent, one, memory, reach, strict=strict)]
-        if doubted:
-            new = unmatched(new, _in_parent(Revision(repository, parent, public=False), doubted, tree, reach))
-    watched = Focus(reach.watched, [e for document in reach.watched for e in document.entries])
-    aged = unmatched(run_rules(Inspection(tree, watched), _AGEING), raised)
-    older = as_findings(memory, [*unmatched(raised, new), *aged], new=False)
-    return Report(as_findings(memory, new) + older, of_change=True, strict=strict)
-
-
-def _in_reach(tree: Tree, reach: CommitScope) -> Iterator[Raised]:
-    """A rule that has nothing to look at is not run, which spares loading it."""
-    entries = reach.written | reach.bereft
-    is_idle = not reach.bereft and all(document.kind == Kind.LOG for document in reach.documents)
-    rules = RULES.keys() - {"stale", *_COMPARING, *(_AGAINST_CODE if is_idle else ())}
-    yield from run_rules(Inspection(tree, Focus(reach.documents, entries)), rules)
-    if reach.written:
-        yield from run_rules(Inspection(tree, Focus([], reach.written | reach.akin)), _COMPARING)
-
-
-def _predates(raised: Raised, reach: CommitScope) -> bool:
-    """Whether the fault is about entries and files that the commit leaves alone."""
-    fault = raised.fault
-    if fault.entry is None or raised.rule == "drift" or fault.lost_file in reach.gone:
-        return False
-    return reach.written.isdisjoint((fault.entry, fault.rival))
-
-
-def _may_be_in(parent: str, raised: Raised, memory: Memory, reach: CommitScope, *, strict: bool) -> bool:
-    if raised.rule == "over-budget" or not (strict or severity(memory, raised) == "error"):
-        return False
-    return parent != memory.snapshot.commit or raised.fault.lost_file not in reach.gone
-
-
-def _in_parent(parent: Revision, raised: list[Raised], tree: Tree, reach: CommitScope) -> list[Raised]:
-    """The faults of the same rules in the same entries, and in any that those may be edits of."""
-    try:
-        memory = Memory(parent)
-    except InputError:  # The commit mends the config, and must not be stopped by the old one.
-        memory = Memory(Overlay(parent, dict.fromkeys(parent.tracked([f":(glob)**/{CONFIG_FILE}"]))))
-    involved = [entry for _, fault in raised for entry in (fault.entry, fault.rival) if entry]
-    paths = {change.path for change in tree.changes} | {entry.path for entry in involved}
-    documents = [document for path, document in memory.documents.items() if path in paths]
-    kept = {entry.id for document in reach.documents if involved for entry in document.entries}
-    kept -= {entry.id for entry in involved}
-    entries = [
-        entry for document in documents if involved for entry in document.entries if entry.id not in kept
-    ]
-    return run_rules(Inspection(Tree(memory), Focus(documents, entries)), {rule for rule, _ in raised})

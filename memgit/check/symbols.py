@@ -15,8 +15,8 @@ _SOURCE = """py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs rb erb 
     scala swift c h cc cpp cxx hh hpp cs fs m mm dart ex exs erl clj hs ml elm lua pl r jl zig nix sh bash zsh
     ps1 sql tf proto graphql prisma yaml yml toml ini cfg conf example""".split()
 _SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".example", ".tf")
-_LARGEST = 500_000
-_MOST_GREPPED = 8
+_MAX_BYTES = 500_000
+_MAX_GREPPED = 8
 """Git makes a pass for each word, so for more it is quicker to read the files."""
 
 _SYMBOL = regex(r"""(?mx)
@@ -49,6 +49,10 @@ def is_source(path: str) -> bool:
     )
 
 
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
 def used_in_code(tree: Tree, words: Collection[str], *, in_comments: bool = True) -> set[str]:
     """Those of `words` that a source file has, as committed or staged. All, if the clone lacks files."""
     unseen = set(words)
@@ -73,8 +77,24 @@ def defaults_in_code(tree: Tree, names: set[str]) -> dict[str, dict[str, CodeLin
     return found
 
 
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
+class Symbols:
+    """The names that versions of source files define.
+
+    Each version is read once. Given the `wanted` names, only the files that have one are parsed.
+    """
+
+    def __init__(self, repository: Repository, wanted: set[str] | None = None) -> None:
+        self._repository, self._wanted = repository, wanted
+        self._known: dict[str, frozenset[str]] = {}
+
+    def of(self, files: dict[str, str]) -> dict[str, frozenset[str]]:
+        """The names that each file defines. `files` maps paths to blob ids."""
+        unread = {blob: path for path, blob in files.items() if blob not in self._known}
+        self._known |= dict.fromkeys(unread, frozenset())
+        for blob, data in readable_blobs(self._repository, unread, _MAX_BYTES):
+            if len(data) < _MAX_BYTES and (self._wanted is None or _among(self._wanted, data)):
+                self._known[blob] = frozenset(_defined(unread[blob], data.decode(errors="replace")))
+        return {path: self._known[blob] for path, blob in files.items()}
 
 
 def _sources_with(tree: Tree, words: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
@@ -83,10 +103,10 @@ def _sources_with(tree: Tree, words: Collection[str]) -> Iterator[tuple[str, byt
         return
     repository, pathspecs = tree.memory.repository, [f"*.{ending}" for ending in _SOURCE]
     state = tree.state if isinstance(tree.state, str) else Uncommitted.INDEX
-    paths = files_with(repository, state, words, pathspecs) if len(words) <= _MOST_GREPPED else None
+    paths = files_with(repository, state, words, pathspecs) if len(words) <= _MAX_GREPPED else None
     tracked = tree.memory.snapshot.tracked(pathspecs) if paths != set() else {}
     blobs = {blob.id: p for p, blob in tracked.items() if (paths is None or p in paths) and is_source(p)}
-    for blob, data in readable_blobs(repository, reversed(blobs), _LARGEST):
+    for blob, data in readable_blobs(repository, reversed(blobs), _MAX_BYTES):
         yield blobs.pop(blob), data
     yield from ((path, None) for path in blobs.values())
 
@@ -97,23 +117,6 @@ def _among(names: set[str], data: bytes) -> set[str]:
     signed = (name for name in names if not name.isidentifier() and name in text)
     found = {name for name in signed if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)}
     return found | names.intersection(data.translate(_WORDS_ONLY).decode("latin-1").split())
-
-
-class Symbols:
-    """Reads each version of a file once. Given the `wanted` names, it parses only the files that have one."""
-
-    def __init__(self, repository: Repository, wanted: set[str] | None = None) -> None:
-        self._repository, self._wanted = repository, wanted
-        self._known: dict[str, frozenset[str]] = {}
-
-    def of(self, files: dict[str, str]) -> dict[str, frozenset[str]]:
-        """The names that each of `files` defines. It maps paths to blob ids."""
-        unread = {blob: path for path, blob in files.items() if blob not in self._known}
-        self._known |= dict.fromkeys(unread, frozenset())
-        for blob, data in readable_blobs(self._repository, unread, _LARGEST):
-            if len(data) < _LARGEST and (self._wanted is None or _among(self._wanted, data)):
-                self._known[blob] = frozenset(_defined(unread[blob], data.decode(errors="replace")))
-        return {path: self._known[blob] for path, blob in files.items()}
 
 
 def _defined(path: str, text: str) -> Iterator[str]:

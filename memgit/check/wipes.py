@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from memgit.check.ignores import Ignores
+from memgit.check.inspection import Ignores
 from memgit.language import lexicon
 from memgit.language.genre import is_draft_or_report
 from memgit.language.labels import marker_of
@@ -29,15 +29,17 @@ from memgit.repo.log import Commit, FileChange
 _Files = Mapping[str, Callable[[], bytes | None]]
 
 _RULE = "wipe"
-_FEWEST_LOST = 4
-_FEWEST_IN_DELETED_FILES = 10
+_MIN_LOST = 4
+_MIN_IN_DELETED_FILES = 10
 _LONGEST_ALL_CLEAR = 12
 _TROUBLE = lexicon.INACTIVE | lexicon.TROUBLE_HEADINGS | lexicon.PENDING
 _REWORDED = 0.75
-"""The share of an entry's pairs of words that must live on, if the entry is to count as rearranged."""
+"""The share of an entry's pairs of words that must remain, if the entry is to count as rearranged."""
 
 
 class Wipe(NamedTuple):
+    """One file's loss of most of its entries."""
+
     before: Document
     after: Document | None
     """None if the file was deleted."""
@@ -66,17 +68,17 @@ class Wipe(NamedTuple):
 
 
 def committed_wipes(memory: Memory, commits: Iterable[Commit]) -> Iterator[tuple[Commit, Wipe]]:
-    """Those of `commits`, each with its commit, unless `memory` has the text again."""
+    """The wipes that `commits` made, each after its commit, unless `memory` has the text again."""
     with file_reader(memory.repository, READ_BYTES) as read:
         for commit in commits:
             old = {c.path: partial(read, c.path, c.old) for c in commit.changes if c.old}
             new = {c.path: partial(read, c.path, c.new) for c in commit.changes if c.new}
-            wipes = _Step(memory, old, new).wipes(commit.parents[0]) if old else []
+            wipes = _Change(memory, old, new).wipes(commit.parents[0]) if old else []
             yield from ((commit, wipe) for wipe in wipes)
 
 
 def uncommitted_wipes(memory: Memory, changes: Sequence[FileChange], added: Iterable[str]) -> list[Wipe]:
-    """Those of `changes` since the last commit. `added` are files that git does not track yet."""
+    """The wipes that `changes` make since the last commit. `added` are files that git does not track yet."""
     snapshot = memory.snapshot
     if not (snapshot.commit and any(change.old for change in changes)):
         return []
@@ -88,17 +90,7 @@ def uncommitted_wipes(memory: Memory, changes: Sequence[FileChange], added: Iter
     with file_reader(memory.repository, READ_BYTES) as read:
         old = {c.path: partial(read, c.path, c.old) for c in changes if c.old}
         new = {path: partial(current, path) for path in (*added, *(c.path for c in changes if c.new))}
-        return _Step(memory, old, new).wipes(snapshot.commit)
-
-
-def lost_entries(entries: Iterable[Entry], heirs: Sequence[Entry]) -> list[Entry]:
-    """Those that none of `heirs` repeats, rewords, gives a new value or takes into a longer text."""
-    matcher = Matcher(entries, heirs)
-    pair_edited_entries(matcher)
-    matcher.pair_equal(_label)
-    pairs = {pair for heir in heirs for pair in _word_pairs(heir)} if matcher.old else set()
-    words = ((entry, _word_pairs(entry)) for entry in matcher.old)
-    return [entry for entry, own in words if not own or len(own & pairs) < _REWORDED * len(own)]
+        return _Change(memory, old, new).wipes(snapshot.commit)
 
 
 def missing_from(memory: Memory, before: Document, entries: Iterable[Entry]) -> list[Entry]:
@@ -112,7 +104,7 @@ def missing_from(memory: Memory, before: Document, entries: Iterable[Entry]) -> 
     ]
 
 
-class _Step:
+class _Change:
     """The files before and after one change, read only when needed."""
 
     def __init__(self, memory: Memory, old: _Files, new: _Files) -> None:
@@ -127,7 +119,7 @@ class _Step:
         ]
         wipes = [wipe for path in paths if (wipe := self._wipe_of(path, source))]
         # Deleting one small note is how an agent forgets a thing on purpose.
-        is_bulk = sum(wipe.lost for wipe in wipes if wipe.is_deletion) >= _FEWEST_IN_DELETED_FILES
+        is_bulk = sum(wipe.lost for wipe in wipes if wipe.is_deletion) >= _MIN_IN_DELETED_FILES
         return [w for w in wipes if is_bulk or not w.is_deletion or layout.is_always_loaded(w.before.path)]
 
     def _wipe_of(self, path: str, source: str) -> Wipe | None:
@@ -137,14 +129,17 @@ class _Step:
         lost = lost_entries(before.entries, after.entries)
         if not self._is_most(before, after, lost):
             return None
-        lost = missing_from(self._memory, before, lost_entries(lost, self._arrivals))
+        lost = missing_from(self._memory, before, lost_entries(lost, self._gained_entries))
         if not _is_worth_restoring(lost, after):
             return None
         wipe = Wipe(before, after if path in self._new else None, source, len(lost))
         return wipe if self._is_most(before, after, lost) else None
 
     def _is_most(self, before: Document, after: Document, lost: Sequence[Entry]) -> bool:
-        """A log only grows. A dated report or a file read on demand may be written anew, but not collapse."""
+        """Whether the lost entries are most of what the file should have kept.
+
+        A log only grows. A dated report or a file read on demand may be written anew, but not collapse.
+        """
         if before.kind == Kind.LOG and not is_draft_or_report(before.path):
             return len(lost) * 2 > len(before.entries)
         is_rewritten = len(after.entries) * 2 >= len(before.entries)
@@ -153,10 +148,10 @@ class _Step:
         if before.kind == Kind.OPERATIONAL and after.entries:  # A status is there to be replaced.
             lost = [entry for entry in lost if entry.is_left_to_do]
         wanted = sum(not is_finished(entry) for entry in lost)
-        return wanted >= _FEWEST_LOST and wanted * 2 > len(before.entries)
+        return wanted >= _MIN_LOST and wanted * 2 > len(before.entries)
 
     @cached_property
-    def _arrivals(self) -> list[Entry]:
+    def _gained_entries(self) -> list[Entry]:
         """What any markdown file gained, such as the archive or a new topic file."""
         entries: list[Entry] = []
         for path in (path for path in self._new if path.lower().endswith(".md")):
@@ -171,18 +166,28 @@ class _Step:
         return bool(is_allowed or self._memory.snapshot.withheld([path]))
 
     def _document(self, files: _Files, path: str) -> Document | None:
-        """An empty one if there is no such file, and None if it cannot be read."""
+        """The file as a document: an empty one if there is no such file, and None if it cannot be read."""
         with suppress(UnreadableError):
             if (data := files[path]() if path in files else b"") is not None:
                 return Document(path, data, self._memory.layout.kind_of(path) or Kind.STABLE, quiet=True)
         return None
 
 
+def lost_entries(entries: Iterable[Entry], others: Sequence[Entry]) -> list[Entry]:
+    """Those of `entries` that none of `others` repeats, rewords, gives a new value or takes into its text."""
+    matcher = Matcher(entries, others)
+    pair_edited_entries(matcher)
+    matcher.pair_equal(_label)
+    pairs = {pair for other in others for pair in _word_pairs(other)} if matcher.old else set()
+    words = ((entry, _word_pairs(entry)) for entry in matcher.old)
+    return [entry for entry, own in words if not own or len(own & pairs) < _REWORDED * len(own)]
+
+
 def _is_worth_restoring(lost: Iterable[Entry], after: Document) -> bool:
     """Whether any of it is more than an all-clear, and has a term that the new text does not restate."""
-    heirs = [Reading(entry).terms_in_context for entry in after.entries]
+    others = [Reading(entry).terms_in_context for entry in after.entries]
     return any(
-        not _is_an_all_clear(reading) and not any(reading.terms <= heir for heir in heirs)
+        not _is_an_all_clear(reading) and not any(reading.terms <= other for other in others)
         for reading in map(Reading, lost)
     )
 
@@ -200,13 +205,10 @@ def _is_an_all_clear(reading: Reading) -> bool:
 
 
 def _label(entry: Entry) -> tuple[str, ...] | None:
-    """What it gives a value for. A log's labels, such as `Decision`, say nothing of that."""
+    """What the entry gives a value for. A log's labels, such as `Decision`, say nothing of that."""
     label, colon, _ = entry.text.replace("：", ": ").partition(": ")
-    return (
-        (*entry.subject, normalise(label))
-        if colon and not entry.stands_alone and entry.file_kind != Kind.LOG
-        else None
-    )
+    is_labelled = colon and not entry.stands_alone and entry.file_kind != Kind.LOG
+    return (*entry.subject, normalise(label)) if is_labelled else None
 
 
 def _word_pairs(entry: Entry) -> set[tuple[str, str]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from memgit.check.command import check_repository
 from memgit.check.finding import Finding, Report, annotations, describe_totals, headline
+from memgit.check.run import check_repository
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.diff.compare import Diff, diff
 from memgit.diff.formats import as_markdown, outline

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from memgit.check.dead_paths import find_dead_paths
 from memgit.check.inspection import Inspection
-from memgit.check.tree import Tree
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
@@ -98,16 +97,15 @@ def _with_live_paths(memory: Memory, candidates: list[Candidate]) -> list[Candid
     """The candidates with moved paths updated, and without those that name a deleted file."""
     # Each is checked as the fact that it would become: in a log, a dead path is only history.
     by_entry = {replace(c.entry, file_kind=Kind.STABLE, headings=(), parent=None): c for c in candidates}
-    inspection = Inspection(Tree(memory))
-    inspection.entries = [entry for entry in by_entry if entry.path in memory.documents]
+    inspection = Inspection(memory, entries=[entry for entry in by_entry if entry.path in memory.documents])
     for dead in find_dead_paths(inspection):
-        entry, name = dead.pointer.entry, dead.pointer.reference.name
+        entry, name = dead.mention.entry, dead.mention.reference.name
         if (
             entry in by_entry
             and dead.moved_to
-            and not dead.is_shelved
-            and dead.grave
-            and dead.grave.path == name
+            and not dead.is_archived
+            and dead.deletion
+            and dead.deletion.path == name
         ):
             by_entry[entry] = replace(
                 by_entry[entry], phrase=by_entry[entry].phrase.replacing(name, dead.moved_to)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memgit import markup
-from memgit.check.command import check_repository
 from memgit.check.finding import Report, describe_totals
+from memgit.check.run import check_repository
 from memgit.diff.compare import Diff, diff
 from memgit.diff.formats import as_markdown, finding_row
 from memgit.errors import InputError

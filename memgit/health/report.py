@@ -8,10 +8,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from memgit.check.finding import Finding
+from memgit.check.finding import Finding, as_findings
 from memgit.check.inspection import Inspection
-from memgit.check.run import as_findings, run_rules
-from memgit.check.tree import Tree
+from memgit.check.rules import run_rules
 from memgit.dream.branch import BRANCH
 from memgit.dream.input import DreamInput
 from memgit.dream.promote import worth_promoting
@@ -165,7 +164,7 @@ _TRACKING_STEPS = {
 def status(memory: Memory) -> Status:
     """Report on the health of `memory`."""
     entries = tuple(entry_statuses(memory))
-    findings = as_findings(memory, run_rules(Inspection(Tree(memory)), _QUICK_RULES))
+    findings = as_findings(memory, run_rules(Inspection(memory), _QUICK_RULES))
     fading, backlog, tracking = about_to_fade(entries), _backlog(memory), _tracking(memory, entries)
     return Status(
         date=memory.today,

@@ -1,6 +1,6 @@
 import pytest
 
-from memgit.check.command import check_repository
+from memgit.check.run import check_repository
 from memgit.repo.repository import Repository
 
 

@@ -6,10 +6,8 @@ from contextlib import suppress
 
 from memgit.agents.sync.files import SyncedFiles
 from memgit.check.finding import Fault
-from memgit.check.ignores import Ignores
-from memgit.check.inspection import Focus, Inspection
-from memgit.check.run import load_rule
-from memgit.check.tree import Tree
+from memgit.check.inspection import Focus, Ignores, Inspection
+from memgit.check.rules import load_rule
 from memgit.check.wipes import committed_wipes
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
@@ -80,7 +78,7 @@ class Guard:
         if self._working.config.rules[rule] == "off":
             return
         for document in documents:
-            faults = load_rule(rule)(Inspection(Tree(self._working), Focus([document], [])))
+            faults = load_rule(rule)(Inspection(self._working, Focus([document], [])))
             yield from (fault for fault in faults if not Ignores(document).cover(rule, fault.line))
 
     def _read(self, blobs: Iterable[tuple[str, str | None]]) -> list[Document]:

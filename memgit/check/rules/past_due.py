@@ -18,7 +18,11 @@ def find(inspection: Inspection) -> Iterator[Fault]:
         if not (_is_acted_on(entry, inspection) or inspection.is_fact(entry)):
             continue
         deadline = find_deadline(_labelled(entry), memory.written(entry))
-        if not deadline or deadline.date >= memory.today or not _is_live(entry, deadline.date, inspection):
+        if (
+            not deadline
+            or deadline.date >= memory.today
+            or not _is_still_awaited(entry, deadline.date, inspection)
+        ):
             continue
         record = memory.record(entry.id)
         if not record.pinned and not (record.confirmed and record.confirmed > deadline.date):
@@ -31,8 +35,11 @@ def _is_acted_on(entry: Entry, inspection: Inspection) -> bool:
     return entry.kind == Kind.OPERATIONAL or inspection.memory.layout.is_always_loaded(entry.path)
 
 
-def _is_live(entry: Entry, due: date, inspection: Inspection) -> bool:
-    """A calendar's rows and the notes of some day are expected to go by. Their reader is not misled."""
+def _is_still_awaited(entry: Entry, due: date, inspection: Inspection) -> bool:
+    """Whether a reader would still wait for the date.
+
+    A calendar's rows and the notes of some day are expected to go by, and mislead nobody.
+    """
     memory = inspection.memory
     if is_closed(entry, memory.documents[entry.path]):
         return False
@@ -44,7 +51,7 @@ def _is_live(entry: Entry, due: date, inspection: Inspection) -> bool:
 
 
 def _labelled(entry: Entry) -> str:
-    """A row's dates mean what their columns say."""
+    """The entry's text. A row's cells come after their headers, which say what its dates mean."""
     if entry.shape != Shape.ROW:
         return entry.text
     return "; ".join(f"{label}: {cell}" for label, cell in zip(entry.header, entry.cells, strict=False))

@@ -1,4 +1,4 @@
-"""`stale`: a task, a status or a changeable value that nobody has vouched for in a long while."""
+"""`stale`: a task, a status or a changeable value that nobody has confirmed in a long while."""
 
 import re
 from collections import defaultdict
@@ -24,10 +24,10 @@ from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, i
 from memgit.memory.memory import Memory
 from memgit.messages import counted
 
-_WORTH_SIFTING = 200
-_MOST_NAMED = 2
+_MAX_SIFTED = 200
+_MAX_NAMED = 2
 """A section with more stale entries gets one finding for them all."""
-_MOST_LOOSE_TASKS = 10
+_MAX_LOOSE_TASKS = 10
 """A note with more open tasks is a plan, to be worked through in its own time."""
 
 
@@ -36,29 +36,31 @@ def find(inspection: Inspection) -> Iterator[Fault]:
     for kind, allowed in ((Kind.OPERATIONAL, days.stale_operational), (Kind.STABLE, days.stale_stable)):
         cutoff = date.fromordinal(max(1, memory.today.toordinal() - allowed))
         old = [e for e in inspection.statements if e.kind == kind and memory.last_confirmed(e) <= cutoff]
-        passing = {entry: what for entry in old if (what := _what_passes(entry, inspection))}
-        restated = _restated(memory, passing, cutoff) if passing else set()
+        kinds = {entry: what for entry in old if (what := _perishable_kind(entry, inspection))}
+        restated = _restated(memory, kinds, cutoff) if kinds else set()
         sections: dict[tuple[str, tuple[Heading, ...]], list[Entry]] = defaultdict(list)
-        for entry in passing:
+        for entry in kinds:
             if entry not in restated and not inspection.ignores("stale", entry.path, entry.line):
                 sections[entry.path, entry.headings].append(entry)
         for entries in sections.values():
-            if len(entries) > _MOST_NAMED:
-                yield _fault(entries[0], passing[entries[0]], memory, entries[1:])
+            if len(entries) > _MAX_NAMED:
+                yield _fault(entries[0], kinds[entries[0]], memory, entries[1:])
             else:
-                yield from (_fault(entry, passing[entry], memory) for entry in entries)
+                yield from (_fault(entry, kinds[entry], memory) for entry in entries)
 
 
-def _what_passes(entry: Entry, inspection: Inspection) -> str | None:
-    """What kind of passing thing the entry states, if any."""
+def _perishable_kind(entry: Entry, inspection: Inspection) -> str | None:
+    """What the entry states that can go stale, such as "task" or "status". None if nothing."""
     if inspection.memory.record(entry.id).pinned:
         return None
     if entry.kind == Kind.STABLE:
         return changeable_value(entry) if inspection.is_fact(entry) else None
-    return _open_matter(entry, inspection.memory) if _is_kept_up(entry, inspection.memory) else None
+    return (
+        _open_task_or_status(entry, inspection.memory) if _is_current_work(entry, inspection.memory) else None
+    )
 
 
-def _is_kept_up(entry: Entry, memory: Memory) -> bool:
+def _is_current_work(entry: Entry, memory: Memory) -> bool:
     """Whether an agent takes it for current work. The "next steps" of a document were advice for its day."""
     document = memory.documents[entry.path]
     if not is_fact_list(document) or is_only_a_goal(entry):
@@ -69,7 +71,7 @@ def _is_kept_up(entry: Entry, memory: Memory) -> bool:
 
 
 def _is_a_plan(document: Document) -> bool:
-    return sum(entry.text.startswith("[ ]") for entry in document.entries) > _MOST_LOOSE_TASKS
+    return sum(entry.text.startswith("[ ]") for entry in document.entries) > _MAX_LOOSE_TASKS
 
 
 def _fault(entry: Entry, what: str, memory: Memory, others: Collection[Entry] = ()) -> Fault:
@@ -97,17 +99,17 @@ def _restated(memory: Memory, entries: Collection[Entry], cutoff: date) -> set[E
 
 
 def _may_repeat(log: Document, wanted: Collection[tuple[str, ...]]) -> bool:
-    """Parsing every log is slow, so words sift them."""
+    """Whether the log has all the words of one of `wanted`. That spares parsing most logs."""
     has = log.text.casefold().__contains__
-    return len(wanted) > _WORTH_SIFTING or any(all(map(has, words)) for words in wanted)
+    return len(wanted) > _MAX_SIFTED or any(all(map(has, words)) for words in wanted)
 
 
 def _wording(entry: Entry) -> str:
     return " ".join(Reading(entry).wording)
 
 
-def _open_matter(entry: Entry, memory: Memory) -> str | None:
-    """None for what is over, not due yet or a standing rule, and for details of another entry."""
+def _open_task_or_status(entry: Entry, memory: Memory) -> str | None:
+    """Either "task" or "status". None for what is over, not due yet, a standing rule or a task's detail."""
     is_detail = entry.parent and is_task(entry.parent.text) and not is_task(entry.text)
     if is_detail or states_nothing(entry) or _is_over(entry) or any(map(is_checklist_heading, entry.context)):
         return None

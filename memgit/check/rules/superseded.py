@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from memgit.check.finding import Fault, cited, quoted
+from memgit.check.finding import Fault, quoted, quoted_at
 from memgit.check.inspection import Inspection
 from memgit.judge.lines import all_lines
 from memgit.judge.rules.relations import Replacement
@@ -13,18 +13,14 @@ from memgit.memory.kinds import Kind, is_status_heading, is_task
 def find(inspection: Inspection) -> Iterator[Fault]:
     judged = {fault.entry: fault for fault in _by_a_model(inspection)}
     yield from judged.values()
-    for fault in _by_the_rules(inspection):
-        assert fault.entry
-        assert fault.rival
-        if fault.entry not in judged and not inspection.remembered.overrules(fault.entry.id, fault.rival.id):
-            yield fault
+    yield from (fault for fault in _by_the_rules(inspection) if fault.entry not in judged)
 
 
 def _by_a_model(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
-    for entry in _judgeable(inspection) if inspection.remembered else ():
+    for entry in _judgeable(inspection) if inspection.verdicts else ():
         record = memory.record(entry.id)
-        verdict = inspection.remembered.outdating(
+        verdict = inspection.verdicts.outdating(
             entry.id, is_pinned=bool(record.pinned), confirmed=record.confirmed
         )
         if verdict and (evidence := memory.by_id.get(verdict.evidence)):
@@ -35,7 +31,7 @@ def _by_a_model(inspection: Inspection) -> Iterator[Fault]:
 
 
 def _judgeable(inspection: Inspection) -> Iterable[Entry]:
-    """A model judges headings and descriptions too."""
+    """The lines that a model may have judged, which include headings and descriptions."""
     if inspection.focus:
         return inspection.entries
     return (line for d in inspection.documents if d.kind != Kind.LOG for line in all_lines(d))
@@ -45,25 +41,23 @@ def _by_the_rules(inspection: Inspection) -> Iterator[Fault]:
     memory = inspection.memory
     for entry in inspection.facts:
         replacement = inspection.relations.replacement(entry)
-        if (
-            replacement
-            and _is_clear(entry, replacement)
-            and not _stands_beside(inspection, entry, replacement)
-        ):
-            newer, day = replacement.newer, memory.last_confirmed(replacement.newer)
+        if not (replacement and _is_clear(entry, replacement)):
+            continue
+        newer = replacement.newer
+        is_overruled = inspection.verdicts.overrules(entry.id, newer.id)
+        if not (is_overruled or _is_other_instruction(inspection, entry, newer)):
+            day = memory.last_confirmed(newer)
             verb = "is outdated" if replacement.value else "is reported done"
-            message = f"{quoted(memory, entry)} {verb} by {cited(memory, newer)}, from {day}."
+            message = f"{quoted(memory, entry)} {verb} by {quoted_at(memory, newer)}, from {day}."
             remedy = f"Update or remove it. If it is the one that holds: `memgit confirm {entry.id}`."
             yield Fault.of(entry, message, remedy, newer)
 
 
-def _stands_beside(inspection: Inspection, entry: Entry, replacement: Replacement) -> bool:
-    """One instruction file does not replace another. At most it contradicts it."""
-    return inspection.are_rival_orders(entry, replacement.newer) or inspection.are_apart(
-        entry, replacement.newer
-    )
+def _is_other_instruction(inspection: Inspection, entry: Entry, newer: Entry) -> bool:
+    """Whether the newer entry is in another instruction file, which can contradict but never replace."""
+    return inspection.are_competing_instructions(entry, newer) or inspection.differ_in_scope(entry, newer)
 
 
 def _is_clear(entry: Entry, replacement: Replacement) -> bool:
-    """A task file also holds notes, which no report finishes."""
+    """Whether the newer entry gives a value or finishes a task. No report finishes a mere note."""
     return bool(replacement.value) or is_task(entry.text) or any(map(is_status_heading, entry.context[-1:]))

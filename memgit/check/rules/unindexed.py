@@ -11,7 +11,7 @@ from memgit.memory.layout import is_index
 from memgit.memory.memory import Memory
 
 _RETIRED = ("superseded", "archived", "deprecated", "obsolete", "retired")
-_LEAST_LISTED = 3
+_MIN_LISTED = 3
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -38,22 +38,22 @@ def find_unindexed(
 
 
 def _lacking(memory: Memory, index: Document, beside: list[Document]) -> Iterator[Document]:
+    """The files beside the index that it should name and does not."""
     topics = [document for document in beside if not memory.layout.is_always_loaded(document.path)]
     listed = [topic for topic in topics if _names(index, topic)]
     # Without frontmatter, only an index that lists most of its neighbours shows that it means to list all.
-    lists_all = len(listed) >= _LEAST_LISTED and 2 * len(listed) > len(topics)
+    lists_all = len(listed) >= _MIN_LISTED and 2 * len(listed) > len(topics)
     for topic in topics:
         is_wanted = topic.is_topic_file or (lists_all and not topic.path.lower().endswith("readme.md"))
         if topic in listed or not is_wanted or topic.frontmatter.field("status").lower() in _RETIRED:
             continue
-        if topic.entries and not any(
-            _names(other, topic) for other in listed
-        ):  # An index may have parts in other files.
+        # An index may have parts in other files.
+        if topic.entries and not any(_names(other, topic) for other in listed):
             yield topic
 
 
 def _names(document: Document, topic: Document) -> bool:
-    """By its file's name or in a wikilink, with any separators."""
+    """Whether `document` names the topic file, by its file name or in a wikilink, with any separators."""
     stem, text = posixpath.splitext(posixpath.basename(topic.path))[0].lower(), document.text.lower()
     for name in filter(None, (stem, topic.frontmatter.field("name").lower())):
         words = re.split(r"[-_ ]+", name)

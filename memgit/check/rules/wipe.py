@@ -18,6 +18,7 @@ from memgit.repo.log import Commit
 
 _MARKDOWN = Scope(deep=("",)).pathspecs
 _REPORTED_FOR = timedelta(days=7)
+_OPENING_LINES = 5
 
 
 def find(inspection: Inspection) -> Iterator[Fault]:
@@ -39,15 +40,13 @@ def _untracked(tree: Tree) -> set[str]:
     return set(tree.memory.repository.uncommitted(_MARKDOWN)) - {change.path for change in tree.changes}
 
 
-_OPENING_LINES = 5
-
-
 def _is_taken_out_of_git(memory: Memory, wipe: Wipe) -> bool:
     """Whether the file was deleted only from git, which now ignores it."""
     return wipe.after is None and bool(memory.repository.ignored([wipe.before.path]))
 
 
 def _seems_meant(memory: Memory, wipe: Wipe, commit: Commit) -> bool:
+    """Whether anything shows that the commit took the text away on purpose."""
     return (
         _is_taken_out_of_git(memory, wipe)
         or _new_text_announces(wipe)
@@ -57,7 +56,7 @@ def _seems_meant(memory: Memory, wipe: Wipe, commit: Commit) -> bool:
 
 
 def _message_announces(wipe: Wipe, message: str) -> bool:
-    """A message tells of other work too, so only its subject and the lines that name the file count."""
+    """Whether the commit's message announces the loss, in its subject or on a line that names the file."""
     subject, name = message.partition("\n")[0], posixpath.basename(wipe.before.path)
     about_it = [line for line in message.splitlines() if name in line]
     removals = [subject, *about_it] if wipe.after is None else about_it
@@ -66,6 +65,7 @@ def _message_announces(wipe: Wipe, message: str) -> bool:
 
 
 def _new_text_announces(wipe: Wipe) -> bool:
+    """Whether the new text opens by saying that the file was shortened."""
     if wipe.after is None or wipe.before.kind == Kind.LOG:
         return False
     opening = set(wipe.after.lines[:_OPENING_LINES]).difference(wipe.before.lines)
