@@ -48,8 +48,7 @@ class HistoryWalker:
     def take(self, history: History, commit: log.Commit) -> None:
         """Advance `history` by the next mainline commit."""
         is_first = not (history.files or history.log_days or history.removals)
-        steps = (*commit.merged, commit)
-        for step in steps:
+        for step in (*commit.merged, commit):
             history.note_logs([c.path for c in step.changes if c.new and self._is_log(c.path)], step.day)
         if is_first and any(day < commit.day for day in history.log_days.values()):
             history.import_commit = commit.id
@@ -60,12 +59,17 @@ class HistoryWalker:
         arrived = history.advance(Origin(commit.day, commit.id), changed, self.document)
         if commit.merged or any(map(_is_restoration, commit.changes)):
             self._follow_text(history, commit.merged or [commit], arrived)
+        self._take_records(history, commit)
+
+    def _take_records(self, history: History, commit: log.Commit) -> None:
+        """Take in the records that a commit wrote, and the events that it folded."""
         tables = [self._rewritten_records(change) for step in commit.merged for change in step.changes]
         tables += [self._records(change.path, change.new) for change in commit.changes]
         for records in tables:
             history.note_records(records)
         written = {entry_id: record for records in tables for entry_id, record in records.items()}
-        history.note_folded([event for step in steps for event in self._folded_by(step)], written)
+        folded = [event for step in (*commit.merged, commit) for event in self._folded_by(step)]
+        history.note_folded(folded, written)
         # A shallow clone knows of earlier folds only by the ledger.
         for path, old, new in commit.changes:
             if path == LEDGER_FILE and new and not old:
@@ -156,7 +160,7 @@ def history_at(repository: Repository, layout: Layout, tip: str | None) -> Histo
         walker = HistoryWalker(layout, read)
         for commit in commits:
             walker.take(history, commit)
-    # Once they are unlocked, the same commits tell more.
+    # A history that missed locked files is not saved: once they are unlocked, the same commits tell more.
     if tip == repository.find("HEAD") and not read.met_locked_files:
         _save_cache(repository, layout, _Cached(tip, layout.followed, history))
     return history

@@ -56,9 +56,8 @@ class Tally:
     @property
     def citations(self) -> int:
         """The number of citations of all entries."""
-        return sum(
-            self.total(entry_id).citations for entry_id in self.ids if self.current_id(entry_id) == entry_id
-        )
+        current = (entry_id for entry_id in self.ids if self.current_id(entry_id) == entry_id)
+        return sum(self.total(entry_id).citations for entry_id in current)
 
     @property
     def first_cited(self) -> date | None:
@@ -166,10 +165,6 @@ class Memory:
         return self._budgets.usage(document)
 
     @cached_property
-    def _budgets(self) -> Budgets:
-        return Budgets(self.listing, self.documents)
-
-    @cached_property
     def history(self) -> History:
         """Git's history, with this snapshot's uncommitted changes as one more step, made today."""
         history = history_at(self.repository, self.layout, self.snapshot.commit)
@@ -235,8 +230,9 @@ class Memory:
         origin, record = self.history.origins.get(entry_id), self.record(entry_id)
         removal = self.history.removals.get(entry_id)
         came_back = removal and removal.day > (record.added or date.min)
-        day = record.since if record.since and not came_back else origin.day if origin else self.today
-        return min(day, self.today)
+        if record.since and not came_back:
+            return min(record.since, self.today)
+        return min(origin.day, self.today) if origin else self.today
 
     def is_imported(self, entry_id: str) -> bool:
         """Return whether the entry's date is only the day on which existing memory was put under git."""
@@ -260,6 +256,14 @@ class Memory:
             self._fresh_since[entry.id] = min(self.today, max(*days or [self.written(entry)], confirmed))
         return self._fresh_since[entry.id]
 
+    def age(self, entry: Entry) -> int:
+        """Return the number of days since `fresh_since`."""
+        return (self.today - self.fresh_since(entry)).days
+
+    @cached_property
+    def _budgets(self) -> Budgets:
+        return Budgets(self.listing, self.documents)
+
     @cached_property
     def _documents_by_id(self) -> dict[str, list[Document]]:
         holders = defaultdict(list)
@@ -267,7 +271,3 @@ class Memory:
             for entry_id in document.ids:
                 holders[entry_id].append(document)
         return holders
-
-    def age(self, entry: Entry) -> int:
-        """Return the number of days since `fresh_since`."""
-        return (self.today - self.fresh_since(entry)).days
