@@ -169,9 +169,8 @@ class Memory:
         """Git's history, with this snapshot's uncommitted changes as one more step, made today."""
         history = history_at(self.repository, self.layout, self.snapshot.commit)
         history.note_logs((p for p in self.versions if self.layout.kind_of(p) == Kind.LOG), self.today)
-        changed: dict[str, tuple[str, Document] | None] = dict.fromkeys(
-            history.files.keys() - self.documents.keys() - self.listing.withheld.keys()
-        )
+        deleted = history.files.keys() - self.documents.keys() - self.listing.withheld.keys()
+        changed: dict[str, tuple[str, Document] | None] = dict.fromkeys(sorted(deleted))
         for path, document in self.documents.items():
             if document.kind != Kind.LOG:
                 blob = blob_id(document.file.data, self.snapshot.commit or "")

@@ -1,5 +1,8 @@
 import shutil
 
+from memgit.memory.memory import Memory
+from memgit.memory.snapshot import WorkingTree
+from memgit.repo.repository import Repository
 from tests.scratch import set_day
 
 FACT = "- The kiln cools overnight.\n"
@@ -113,3 +116,17 @@ def test_autocrlf_changes_no_age(repo, tmp_path):
     clone = repo.clone(tmp_path / "clone", "-c", "core.autocrlf=true")
     assert "\r\n" in clone.read("MEMORY.md")
     assert age(clone) == 10
+
+
+def test_an_entry_deleted_from_many_files_left_the_same_one_before_and_after_the_commit(repo):
+    copies = [f"memory/copy-{number:02}.md" for number in range(40)]
+    repo.commit("2026-03-01", dict.fromkeys(copies, "- The kiln is fired on Mondays\n"))
+    repo.git("rm", "-q", *copies)
+
+    def removed_from():
+        history = Memory(WorkingTree(Repository.open(repo.root))).history
+        return [removal.path for removal in history.removals.values()]
+
+    assert removed_from() == [copies[-1]]
+    repo.commit("2026-03-02")
+    assert removed_from() == [copies[-1]]
