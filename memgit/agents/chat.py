@@ -53,12 +53,12 @@ class Chat:
 
     def dream(self, *, page: int = 0, prompt: str = "", answer: str = "", stop: bool = False) -> str:
         """Begin or resume; or give another page of the waiting prompt; or take its answer."""
-        sitting = StepwiseDream.load(self.repository)
+        progress = StepwiseDream.load(self.repository)
         if prompt or answer:
-            self._answerable(sitting, prompt).record(self.repository, answer)
-        elif page and sitting and sitting.prompt and not stop:
-            return self._page_of(sitting, page)
-        outcome = advance_dream(self.repository, sitting, stop=stop)
+            self._answerable(progress, prompt).record(self.repository, answer)
+        elif page and progress and progress.prompt and not stop:
+            return self._page_of(progress, page)
+        outcome = advance_dream(self.repository, progress, stop=stop)
         return self._page_of(outcome, 1) if isinstance(outcome, StepwiseDream) else self._ending(outcome)
 
     def review(self, page: int = 1) -> str:
@@ -84,28 +84,28 @@ class Chat:
             raise InputError("Give at least one of the owner's answers.")
         return "\n".join(apply_answers(open_review(self.repository), answers).describe())
 
-    def _answerable(self, sitting: StepwiseDream | None, prompt: str) -> StepwiseDream:
-        if not (sitting and sitting.prompt and prompt == sitting.prompt_name):
+    def _answerable(self, progress: StepwiseDream | None, prompt: str) -> StepwiseDream:
+        if not (progress and progress.prompt and prompt == progress.prompt_name):
             raise InputError(
                 "No prompt of that name waits for an answer: it may have one already. "
                 f"To see where the dream stands, {self.calls.dream}."
             )
         # An answer marks every line of its prompt as judged, also those that nobody read.
-        pages = range(1, len(_pages(sitting.prompt.splitlines(keepends=True))) + 1)
-        if unread := [page for page in pages if page not in sitting.pages_given]:
+        pages = range(1, len(_pages(progress.prompt.splitlines(keepends=True))) + 1)
+        if unread := [page for page in pages if page not in progress.pages_given]:
             raise InputError(
                 f"Read the whole prompt before you answer: {self.calls.page.format(page=unread[0])}."
             )
-        return sitting
+        return progress
 
-    def _page_of(self, sitting: StepwiseDream, page: int) -> str:
-        pages = _pages(sitting.prompt.splitlines(keepends=True))
+    def _page_of(self, progress: StepwiseDream, page: int) -> str:
+        pages = _pages(progress.prompt.splitlines(keepends=True))
         then = self.calls.page.format(page=page + 1)
         if page == len(pages):
-            then = f"do not print the answer, but {self.calls.answer.format(prompt=sitting.prompt_name)}"
-        text = _framed(f"Prompt {len(sitting.answers) + 1}, named {sitting.prompt_name}", pages, page, then)
-        sitting.pages_given.append(page)
-        sitting.save(self.repository)
+            then = f"do not print the answer, but {self.calls.answer.format(prompt=progress.prompt_name)}"
+        text = _framed(f"Prompt {len(progress.answers) + 1}, named {progress.prompt_name}", pages, page, then)
+        progress.pages_given.append(page)
+        progress.save(self.repository)
         return text
 
     def _ending(self, dream: Dream) -> str:

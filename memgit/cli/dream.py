@@ -18,7 +18,7 @@ from memgit.dream.plan import Proposer, plan_dream, write_brief
 from memgit.dream.run import Dream, finish_dream
 from memgit.judge.journal import Journal, pull_state
 from memgit.judge.models.agent import CLIENTS
-from memgit.judge.models.model import DEFAULT_SIZE, LONGEST_ANSWER, NIGHTLY_BUDGET
+from memgit.judge.models.model import LARGEST_BRIEF, LONGEST_ANSWER, NIGHTLY_BUDGET
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.memory.text import TextFile, UnreadableError
 from memgit.messages import counted
@@ -71,7 +71,7 @@ if TYPE_CHECKING:
     "--brief-size",
     type=int,
     metavar="N",
-    help=f"Limit a prompt to N characters ({DEFAULT_SIZE:,} by default; {NIGHTLY_BUDGET:,} for --brief).",
+    help=f"Limit a prompt to N characters ({LARGEST_BRIEF:,} by default; {NIGHTLY_BUDGET:,} for --brief).",
 )
 @click.option(
     "--budget",

@@ -13,18 +13,18 @@ _STATEMENT_DAYS = 60
 _MOST_EVIDENCE = 10
 
 
-def propose_count(memory: Memory, uncommitted: Collection[str], syllabus: TaughtQuestions) -> Change | None:
+def propose_count(memory: Memory, uncommitted: Collection[str], questions: TaughtQuestions) -> Change | None:
     """The one change that folds the inbox and stores new questions, or None if there are neither."""
     events = [event for event in memory.inbox if event.path not in uncommitted and _is_due(memory, event)]
-    written, absorbed = syllabus.files()
+    written, absorbed = questions.files()
     if not (events or written):
         return None
     citations = sum(e.count for e in events if e.type == "cite" and e.key not in memory.folded)
     folds = f"Folds the inbox into the entries' records (events: {len(events)}, citations: {citations})."
     teaches = (
-        f"Teaches recall the questions that memory answers (entries and sections: {len(syllabus.pending)})."
+        f"Teaches recall the questions that memory answers (entries and sections: {len(questions.pending)})."
     )
-    taught = [*syllabus.pending_entries()] if written else []
+    taught = [*questions.pending_entries()] if written else []
     evidence = chain((Evidence(event.path, 1) for event in events), map(Evidence.of, taught))
     return Change(
         op="count",

@@ -14,10 +14,10 @@ from memgit.memory.entry import Entry
 class DraftPlan:
     """A plan in the making. Only a function that is given the draft can depend on earlier proposers."""
 
-    def __init__(self, verdicts: Verdicts, syllabus: TaughtQuestions) -> None:
+    def __init__(self, verdicts: Verdicts, questions: TaughtQuestions) -> None:
         self.verdicts = verdicts
         """The stored ones, and those that a model gives during this dream."""
-        self.syllabus = syllabus
+        self.questions = questions
         self.changes: list[Change] = []
         """The changes and suggestions that have passed the verifier."""
         self.has_more = False
@@ -28,8 +28,8 @@ class DraftPlan:
 
     @classmethod
     def start(cls, inputs: DreamInput) -> Self:
-        syllabus = TaughtQuestions(inputs.memory, inputs.uncommitted | inputs.refusals.files)
-        return cls(Verdicts.load(inputs.memory.repository), syllabus)
+        questions = TaughtQuestions(inputs.memory, inputs.uncommitted | inputs.refusals.files)
+        return cls(Verdicts.load(inputs.memory.repository), questions)
 
     def __contains__(self, change: Change) -> bool:
         return change.id in self._ids

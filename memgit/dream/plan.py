@@ -128,7 +128,7 @@ def write_brief(repository: Repository, dreamer: Dreamer) -> OfferedBrief:
 
 def _rehearse(inputs: DreamInput, draft: DraftPlan, screening: Screening) -> list[Change]:
     """What the dream would hold if no model said anything more, the surest first."""
-    trial = DraftPlan(draft.verdicts, draft.syllabus)
+    trial = DraftPlan(draft.verdicts, draft.questions)
     plan_with(inputs, trial, (_fixed(screening.edits()), *_RULES))
     return _surest_first(trial.changes)
 
@@ -153,7 +153,7 @@ def plan_with(inputs: DreamInput, draft: DraftPlan, proposers: Iterable[Proposer
         dropped += _admit(inputs, draft, changes, room=len(changes))
     made = _surest_first(change for change in draft.changes if not change.suggested)
     chosen = sorted(made[:limit], key=lambda change: OPS.index(change.op))
-    count = propose_count(inputs.memory, inputs.uncommitted, draft.syllabus)
+    count = propose_count(inputs.memory, inputs.uncommitted, draft.questions)
     suggestions = _surest_first(change for change in draft.changes if change.suggested)
     return Plan(
         inputs,

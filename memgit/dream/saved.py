@@ -40,7 +40,7 @@ def replan(repository: Repository, revision: str, base: str, changes: Sequence[C
     """A plan of `changes`, made on `base` and verified again on `revision`. Those that misfit drop out."""
     inputs = read_input(repository, revision, limit=len(changes))
     draft = DraftPlan.start(inputs)
-    draft.syllabus.learn(Journal.load(repository).questions)
+    draft.questions.learn(Journal.load(repository).questions)
     return plan_with(inputs, draft, [lambda *_: moved_onto(inputs.memory, base, changes)])
 
 

@@ -29,31 +29,34 @@ from memgit.memory.snapshot import Revision, Snapshot, WorkingTree
 from memgit.messages import warn
 from memgit.repo.repository import Repository
 
-BUDGET = 3 * NIGHTLY_BUDGET
-"""Less than a first night's, since all the prompts share one context with the conversation."""
+_BUDGET = 3 * NIGHTLY_BUDGET
+"""Less than a first night's budget, since all the prompts share one context with the conversation."""
 
 
 @dataclass
 class StepwiseDream:
-    """The commit and the time stay those of its start, or midnight or a commit would void the answers."""
+    """An unfinished dream, as it is stored between calls.
+
+    The commit and the time stay those of its start, or midnight or a commit would void the answers.
+    """
 
     base: str
     began: str
     footing: str
-    """A name for what the journal and the config held at the start."""
+    """A digest of the journal and the config at the start."""
     answers: dict[str, str] = field(default_factory=dict)
-    """By the names of their prompts."""
+    """The answers so far, by the names of their prompts."""
     prompt: str = ""
-    """The one that waits for its answer."""
+    """The prompt that waits for its answer."""
     pages_given: list[int] = field(default_factory=list)
 
     @property
     def prompt_name(self) -> str:
-        return _name(self.prompt.encode())
+        return _digest(self.prompt.encode())
 
     @classmethod
     def begin(cls, repository: Repository) -> Self:
-        return cls(repository.resolve("HEAD"), clock.now().isoformat(), _footing(repository))
+        return cls(repository.resolve("HEAD"), clock.now().isoformat(), _state_digest(repository))
 
     @classmethod
     def load(cls, repository: Repository) -> Self | None:
@@ -68,19 +71,21 @@ class StepwiseDream:
     def save(self, repository: Repository) -> None:
         write_atomically(_file(repository), json.dumps(asdict(self)).encode())
 
-    def can_go_on(self, repository: Repository) -> bool:
-        """Whether no other dream has moved on, and the config is as it was. An older start needs answers."""
-        if self.footing != _footing(repository) or not repository.find(self.base):
+    def can_resume(self, repository: Repository) -> bool:
+        """Whether the journal and config are unchanged. From an older day or commit, it needs an answer."""
+        if self.footing != _state_digest(repository) or not repository.find(self.base):
             return False
         if self.base == repository.find("HEAD"):
             return bool(self.answers) or datetime.fromisoformat(self.began).date() == clock.now().date()
         # An uncommitted config binds only a dream on HEAD.
-        return bool(self.answers) and _config(WorkingTree(repository)) == _config(
-            Revision(repository, self.base)
-        )
+        now, then = WorkingTree(repository), Revision(repository, self.base)
+        return bool(self.answers) and _config_bytes(now) == _config_bytes(then)
 
     def record(self, repository: Repository, answer: str) -> None:
-        """Strict about the JSON, since an agent can try again and a proposal should not get lost."""
+        """Store the answer to the waiting prompt.
+
+        It must be valid JSON, since the agent can try again and no proposal should get lost.
+        """
         start, end = answer.find("{"), answer.rfind("}")
         try:
             proposals = json.loads(answer[start : end + 1], strict=False).get("proposals")
@@ -98,39 +103,42 @@ class StepwiseDream:
 def advance_dream(
     repository: Repository, earlier: StepwiseDream | None, *, stop: bool = False
 ) -> StepwiseDream | Dream:
-    """The sitting at its next prompt, or the finished dream. `stop` finishes with the answers so far."""
-    sitting = earlier if earlier and earlier.can_go_on(repository) else StepwiseDream.begin(repository)
-    if sitting.prompt and not stop:
+    """Plan up to the next unanswered prompt, or finish the dream. `stop` finishes with the answers so far."""
+    progress = earlier if earlier and earlier.can_resume(repository) else StepwiseDream.begin(repository)
+    if progress.prompt and not stop:
         # Without planning again, which may be what a client just gave up waiting for.
-        return replace(sitting, pages_given=[])
-    model = _Recorded(earlier.answers if earlier else {}, stop)
+        return replace(progress, pages_given=[])
+    model = _ReplayingModel(earlier.answers if earlier else {}, stop)
     dreamer = Dreamer(
-        model, brief_size=choose_brief_size(), budget=choose_budget() or BUDGET, saves_each_answer=False
+        model, brief_size=choose_brief_size(), budget=choose_budget() or _BUDGET, saves_each_answer=False
     )
     try:
-        with clock.frozen_at(datetime.fromisoformat(sitting.began)):
-            plan = plan_dream(repository, sitting.base, dreamer=dreamer)
+        with clock.frozen_at(datetime.fromisoformat(progress.began)):
+            plan = plan_dream(repository, progress.base, dreamer=dreamer)
     except _Unanswered as unanswered:
         if model.used != model.answers:
             warn("Memory has changed, so some of what was answered is asked again.")
-        sitting.answers, sitting.prompt, sitting.pages_given = model.used, unanswered.prompt, []
-        sitting.save(repository)
-        return sitting
+        progress.answers, progress.prompt, progress.pages_given = model.used, unanswered.prompt, []
+        progress.save(repository)
+        return progress
     dream = finish_dream(plan, dry_run=False)
     _file(repository).unlink(missing_ok=True)
-    if sitting.base != repository.find("HEAD"):
+    if progress.base != repository.find("HEAD"):
         warn("What was committed after this dream began waits for the next one.")
     return dream
 
 
 class _Unanswered(BaseException):
-    """No `Exception`, which the dreamer would take for a model's failure and go on without it."""
+    """Stops the planning at a prompt that has no answer.
+
+    It is no `Exception`, which the dreamer would take for a model's failure and go on without it.
+    """
 
     def __init__(self, prompt: str) -> None:
         self.prompt = prompt
 
 
-class _Recorded:
+class _ReplayingModel:
     """A model that gives the stored answers."""
 
     def __init__(self, answers: dict[str, str], stop: bool) -> None:
@@ -138,7 +146,7 @@ class _Recorded:
         self.used: dict[str, str] = {}
 
     def __call__(self, prompt: str) -> str:
-        name = _name(prompt.encode())
+        name = _digest(prompt.encode())
         if name in self.answers:
             return self.used.setdefault(name, self.answers[name])
         if self._stop:
@@ -149,17 +157,16 @@ class _Recorded:
         return "the agent in this chat"
 
 
-def _name(content: bytes) -> str:
+def _digest(content: bytes) -> str:
     return "p" + hashlib.sha256(content).hexdigest()[:8]
 
 
-def _footing(repository: Repository) -> str:
-    return _name(
-        (read_if_present(repository.private_dir / Journal.file) or b"") + _config(WorkingTree(repository))
-    )
+def _state_digest(repository: Repository) -> str:
+    journal = read_if_present(repository.private_dir / Journal.file) or b""
+    return _digest(journal + _config_bytes(WorkingTree(repository)))
 
 
-def _config(snapshot: Snapshot) -> bytes:
+def _config_bytes(snapshot: Snapshot) -> bytes:
     layout, _ = find_layout(snapshot)
     places = (CONFIG_FILE, posixpath.join(layout.home, CONFIG_FILE))
     return b"".join(snapshot.read_scope(Scope(files=places)).values())

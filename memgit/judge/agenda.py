@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from memgit.judge.journal import Journal, log_line_key
-from memgit.judge.lines import CodeSource, audited_lines, day_of, mined_lines
+from memgit.judge.journal import Coverage, Journal, log_line_key
+from memgit.judge.lines import CodeSource, audited_lines, day_of
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import Outcome, Verdicts
 from memgit.language.genre import is_loaded
@@ -28,8 +28,18 @@ ROW_OPENING = 20
 
 # A task's cost is its own row, times this for the evidence and headings that come with it.
 _AUDIT_COST, _MINING_COST = 2.2, 1.6
+# The shares of a budget that pressing lines and reviews get when other tasks wait too.
 _PRESSING_SHARE = 0.7
-_RULINGS_SHARE = 0.15
+_REVIEWS_SHARE = 0.15
+
+
+# A weaker match reopens no entry.
+_RELEVANT_SHARE = 0.03
+# How many entries one new line may reopen: by its own matches, and by theirs.
+_MOST_NAMED, _MOST_REOPENED = 2, 6
+_MOST_LEADS = 5
+_MOST_IN_BACKLOG = 2_000
+_MOST_WITH_OLD_VALUE = 10
 
 
 class ReviewTask(NamedTuple):
@@ -41,9 +51,9 @@ class ReviewTask(NamedTuple):
     lines: tuple[Entry, ...]
     """What it rests on, and what it edits."""
     passage: tuple[Entry, ...] = ()
-    """If the model itself drafted it tonight: what it edits, and the lines that it must agree with."""
+    """For proofreading the model's own mend: what it edits, and the lines that it must agree with."""
     marks: tuple[tuple[Entry, str], ...] = ()
-    """For each line that a draft edits, what becomes of it."""
+    """For proofreading: each line that the mend edits, and what becomes of it."""
 
 
 class TeachingTask(NamedTuple):
@@ -55,7 +65,7 @@ class TeachingTask(NamedTuple):
     """In words that are safe to send."""
 
 
-Task = TypeVar("Task", Entry, ReviewTask, TeachingTask)
+_Task = TypeVar("_Task", Entry, ReviewTask, TeachingTask)
 
 
 @dataclass(frozen=True)
@@ -66,14 +76,14 @@ class Agenda:
     """Always-loaded lines, and others for which there is new evidence."""
     backlog: tuple[Entry, ...] = ()
     """Other curated lines that no model has judged."""
-    rulings: tuple[ReviewTask, ...] = ()
+    reviews: tuple[ReviewTask, ...] = ()
     logs: tuple[Entry, ...] = ()
     """Unread lines, the newest log first."""
-    lessons: tuple[TeachingTask, ...] = ()
+    teaching: tuple[TeachingTask, ...] = ()
     """These have briefs of their own, and never share an agenda with other tasks."""
 
     def __len__(self) -> int:
-        return len(self.audit) + len(self.backlog) + len(self.rulings) + len(self.logs) + len(self.lessons)
+        return len(self.audit) + len(self.backlog) + len(self.reviews) + len(self.logs) + len(self.teaching)
 
     @property
     def audited(self) -> tuple[Entry, ...]:
@@ -82,7 +92,17 @@ class Agenda:
     @property
     def cost(self) -> int:
         """Roughly how many characters it takes to ask about all of it."""
-        return _cost(self.audited) + _cost(self.rulings) + _cost(self.logs) + _cost(self.lessons)
+        return _cost(self.audited) + _cost(self.reviews) + _cost(self.logs) + _cost(self.teaching)
+
+    @property
+    def coverage(self) -> Coverage:
+        """Its tasks as the journal names them."""
+        return Coverage(
+            read=frozenset(map(log_line_key, self.logs)),
+            judged=frozenset(entry.id for entry in self.audited),
+            reviews=frozenset(review.id for review in self.reviews),
+            taught=tuple(task.key for task in self.teaching),
+        )
 
     def within(self, budget: int, spare: int = 0) -> "Agenda":
         """The part that `budget` pays for, with a share for each kind of task so that none starves another.
@@ -90,62 +110,31 @@ class Agenda:
         `spare` characters are kept from the backlog and the older logs.
         """
         audit = first_within(self.audit, max(budget * _PRESSING_SHARE, budget - _cost(self.logs)))
-        rulings = first_within(self.rulings, budget * (_RULINGS_SHARE if self.audited or self.logs else 1))
-        left = budget - _cost(audit) - _cost(rulings)
+        reviews = first_within(self.reviews, budget * (_REVIEWS_SHARE if self.audited or self.logs else 1))
+        left = budget - _cost(audit) - _cost(reviews)
         newest_log = _cost(entry for entry in self.logs if entry.path == self.logs[0].path)
         newest_log, left = min(left, newest_log), left - spare
         logs = first_within(self.logs, max(newest_log, left / 2, left - _cost(self.backlog)))
         left -= _cost(logs)
-        return Agenda(audit, first_within(self.backlog, left) if left > 0 else (), rulings, logs)
+        return Agenda(audit, first_within(self.backlog, left) if left > 0 else (), reviews, logs)
 
     def first(self, count: int) -> "Agenda":
         """Its first `count` tasks."""
         audit = self.audit[:count]
         backlog = self.backlog[: count - len(audit)]
-        rulings = self.rulings[: count - len(audit) - len(backlog)]
-        logs = self.logs[: count - len(audit) - len(backlog) - len(rulings)]
-        return Agenda(audit, backlog, rulings, logs, self.lessons[:count])
+        reviews = self.reviews[: count - len(audit) - len(backlog)]
+        logs = self.logs[: count - len(audit) - len(backlog) - len(reviews)]
+        return Agenda(audit, backlog, reviews, logs, self.teaching[:count])
 
     def without(self, other: "Agenda") -> "Agenda":
-        done = {*other.audited, *other.rulings, *other.logs, *other.lessons}
+        done = {*other.audited, *other.reviews, *other.logs, *other.teaching}
 
-        def rest(tasks: tuple[Task, ...]) -> tuple[Task, ...]:
+        def rest(tasks: tuple[_Task, ...]) -> tuple[_Task, ...]:
             return tuple(task for task in tasks if task not in done)
 
         return Agenda(
-            rest(self.audit), rest(self.backlog), rest(self.rulings), rest(self.logs), rest(self.lessons)
+            rest(self.audit), rest(self.backlog), rest(self.reviews), rest(self.logs), rest(self.teaching)
         )
-
-
-def first_within(tasks: Sequence[Task], budget: float) -> tuple[Task, ...]:
-    """The first tasks that `budget` pays for. At least one, or a long line would block the rest for ever."""
-    totals = takewhile(lambda total: total <= budget, accumulate(map(_cost_of, tasks)))
-    return tuple(tasks[: max(1, sum(1 for _ in totals))])
-
-
-def _cost(tasks: Iterable[Entry | ReviewTask | TeachingTask]) -> int:
-    return sum(map(_cost_of, tasks))
-
-
-def _cost_of(task: Entry | ReviewTask | TeachingTask) -> int:
-    if isinstance(task, TeachingTask):
-        return len(task.text) + ROW_OPENING
-    if isinstance(task, ReviewTask):
-        return int(_AUDIT_COST * len(task.summary)) + sum(map(row_length, task.passage))
-    factor = _MINING_COST if task.file_kind == "log" else _AUDIT_COST
-    return int(factor * row_length(task))
-
-
-def row_length(line: Entry) -> int:
-    """About how many characters the line takes in a brief."""
-    return min(len(line.text), LONGEST_LINE) + ROW_OPENING
-
-
-_RELEVANT_SHARE = 0.03
-_MOST_NAMED, _MOST_REOPENED = 2, 6
-_MOST_LEADS = 5
-_MOST_IN_BACKLOG = 2_000
-_MOST_WITH_OLD_VALUE = 10
 
 
 class Scheduler:
@@ -204,7 +193,7 @@ class Scheduler:
             if other not in evidence and not is_mended:
                 self._reopen(other, [line.id for line in evidence])
 
-    def agenda(self, rulings: Iterable[ReviewTask]) -> Agenda:
+    def agenda(self, reviews: Iterable[ReviewTask]) -> Agenda:
         """All that is due, the most pressing first."""
         journal, memory = self._journal, self._memory
         unjudged = [e for e in self._audited if e.id not in journal.judged and e.id not in journal.leads]
@@ -214,13 +203,11 @@ class Scheduler:
             d for d in memory.documents.values() if d.kind == Kind.LOG and d.path not in self._refused_files
         ]
         logs.sort(key=lambda log: (memory.log_day(log.path), log.path), reverse=True)
-        unread = (
-            entry for log in logs for entry in mined_lines(log) if log_line_key(entry) not in journal.read
-        )
+        unread = (entry for log in logs for entry in journal.unread(log))
         reopened = self.reopened()
         pressing = [entry for entry in reopened if is_loaded(memory, entry.path)]
         audit = dict.fromkeys([*pressing, *loaded, *reopened])
-        return Agenda(tuple(audit), self._likeliest_first(others), tuple(rulings), tuple(unread))
+        return Agenda(tuple(audit), self._likeliest_first(others), tuple(reviews), tuple(unread))
 
     def reopened(self) -> tuple[Entry, ...]:
         """The entries with new evidence, the strongest first."""
@@ -228,9 +215,8 @@ class Scheduler:
         matches = self.search.matches([entry for entry in self._audited if entry.id in leads])
 
         def strength(entry: Entry) -> float:
-            return max(
-                (m.share for m in matches[entry] if m.line.id in leads[entry.id]), default=_RELEVANT_SHARE
-            )
+            shares = (match.share for match in matches[entry] if match.line.id in leads[entry.id])
+            return max(shares, default=_RELEVANT_SHARE)
 
         return tuple(sorted(matches, key=strength, reverse=True))
 
@@ -274,6 +260,30 @@ class Scheduler:
             sections[entry.path, entry.headings, entry.shape == Shape.DESCRIPTION].append((entry, best))
         ranked = sorted(sections.values(), key=lambda some: -_likelihood(some))
         return tuple(entry for some in ranked for entry, _ in some)
+
+
+def first_within(tasks: Sequence[_Task], budget: float) -> tuple[_Task, ...]:
+    """The first tasks that `budget` pays for. At least one, or a long line would block the rest for ever."""
+    totals = takewhile(lambda total: total <= budget, accumulate(map(_cost_of, tasks)))
+    return tuple(tasks[: max(1, sum(1 for _ in totals))])
+
+
+def row_length(line: Entry) -> int:
+    """About how many characters the line takes in a brief."""
+    return min(len(line.text), LONGEST_LINE) + ROW_OPENING
+
+
+def _cost(tasks: Iterable[Entry | ReviewTask | TeachingTask]) -> int:
+    return sum(map(_cost_of, tasks))
+
+
+def _cost_of(task: Entry | ReviewTask | TeachingTask) -> int:
+    if isinstance(task, TeachingTask):
+        return len(task.text) + ROW_OPENING
+    if isinstance(task, ReviewTask):
+        return int(_AUDIT_COST * len(task.summary)) + sum(map(row_length, task.passage))
+    factor = _MINING_COST if task.file_kind == Kind.LOG else _AUDIT_COST
+    return int(factor * row_length(task))
 
 
 def _is_relevant(match: "Match", entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from memgit.judge.agenda import Agenda
 from memgit.judge.brief import Brief
-from memgit.judge.models.model import LONGEST_COMPLAINT, SMALLEST_SIZE, Model, ModelError, TooLongError
+from memgit.judge.models.model import LONGEST_COMPLAINT, SMALLEST_BRIEF, Model, ModelError, TooLongError
 from memgit.judge.proposal import find_proposals
 from memgit.language.secrets import redact
 from memgit.messages import counted, one_line, warn
@@ -25,19 +25,20 @@ class Asker:
     """
 
     def __init__(self, model: Model, size: int, advance: Callable[[int], object]) -> None:
-        self._model, self._size, self._advance = model, size, advance
+        self.model, self._size, self._advance = model, size, advance
         self._most_tasks: int | None = None
         self.failures: list[ModelError] = []
         self.prompts = self.characters = 0
-        self.answered = 0
-        """The characters of the prompts that got an answer."""
+        self.answered: list[Agenda] = []
+        """The tasks of each brief that got an answer."""
+        self.answered_characters = 0
         self.spent = 0
         """How much of the budget is used. A prompt that was too long is free, or it could use it all."""
 
     def ask(self, briefer: BriefWriter, agenda: Agenda, budget: int) -> Iterator[tuple[Brief, list[object]]]:
         """Yield each brief that is answered, with its proposals. `budget` includes what is `spent`."""
         # A last scrap of the budget would go mostly on instructions.
-        least = max(SMALLEST_SIZE, min(self._size, budget - self.spent) // 4)
+        least = max(SMALLEST_BRIEF, min(self._size, budget - self.spent) // 4)
         while agenda and budget - self.spent >= least and not self._has_given_up():
             brief = briefer.write(agenda, self._size, budget - self.spent, self._most_tasks)
             if not brief.covers:  # Its first line does not fit with its headings.
@@ -67,7 +68,7 @@ class Asker:
         self.prompts += 1
         self.characters += len(brief.text)
         try:
-            answer: object = self._model(brief.text)
+            answer: object = self.model(brief.text)
         except ModelError:
             raise
         except Exception as error:  # A program's own function may raise anything.
@@ -77,17 +78,18 @@ class Asker:
             raise ModelError(f"it returned {type(answer).__name__}. Return its answer as text.")
         # Some commands print the prompt before the answer, and the prompt has examples.
         proposals = proposals_in(answer.replace(brief.text.strip(), ""))
-        self.answered += len(brief.text)
+        self.answered.append(brief.covers)
+        self.answered_characters += len(brief.text)
         return proposals
 
     def _shrink(self, brief: Brief, error: TooLongError) -> bool:
         """Make the next briefs smaller. False if this one cannot be split."""
         size = min(error.fits or len(brief.text) // 2, len(brief.text) * 3 // 4)
-        if size < SMALLEST_SIZE:
+        if size < SMALLEST_BRIEF:
             if len(brief.covers) == 1:
                 return False
             self._most_tasks = len(brief.covers) // 2
-        self._size = max(size, SMALLEST_SIZE)
+        self._size = max(size, SMALLEST_BRIEF)
         warn("A prompt was too long for the model, so the work goes in smaller ones: %s", redact(str(error)))
         return True
 

@@ -1,6 +1,7 @@
 """Writing a brief: one prompt, with the jobs that it sets, their lines, and the evidence for them."""
 
 import json
+import math
 import re
 import sys
 from collections import defaultdict
@@ -90,7 +91,7 @@ class Briefer:
 
     def _affordable(self, agenda: Agenda, size: int, budget: int) -> Agenda:
         """The part of `agenda` that `budget` pays for, after the instructions of each brief."""
-        briefs = -(-budget // size)
+        briefs = math.ceil(budget / size)
         room = max(budget - briefs * _overhead(agenda), briefs * _LEAST_ROOM)
         unshown = set(self._loaded_facts).difference(agenda.audit) if agenda.logs else ()
         for_loaded = min(sum(len(line.text) + ROW_OPENING for line in unshown), int(size * _LOADED_SHARE))
@@ -98,9 +99,9 @@ class Briefer:
 
     def _evidence_for(self, agenda: Agenda) -> list[_Excerpt]:
         """The evidence, best first. A line that bears a little on many entries can beat one for only one."""
-        ruled = [line for ruling in agenda.rulings for line in ruling.lines]
+        under_review = [line for review in agenda.reviews for line in review.lines]
         weights = defaultdict[_Excerpt, float](float)
-        for entry, matches in self._search.matches([*agenda.audited, *ruled, *agenda.logs]).items():
+        for entry, matches in self._search.matches([*agenda.audited, *under_review, *agenda.logs]).items():
             weight = _INSTRUCTION_WEIGHT if entry.file_kind == Kind.INSTRUCTION else 1
             for match in matches:
                 if match.share >= _LEAST_SHARE and self._may_bear_on(entry, match.line):
@@ -156,16 +157,16 @@ class _BriefBody:
         self._longest_line = min(LONGEST_LINE, room // 3)
         self._audit, self._logs, self._evidence = (_Page(memory, self._longest_line) for _ in range(3))
         self._titles = _TITLES
-        self._rulings = ""
+        self._reviews = ""
         self._shown: set[tuple[str, tuple[str, ...]]] = set()
 
     def add_tasks(self, agenda: Agenda) -> Agenda:
         """Add as much of `agenda` as leaves room for evidence, and return that."""
         spare = int(self._room * (1 - _TASKS_SHARE))
         audited = tuple(takewhile(lambda entry: self._audit.add(entry, self._left - spare), agenda.audited))
-        rulings = tuple(takewhile(self._add_ruling, agenda.rulings))
+        reviews = tuple(takewhile(self._add_review, agenda.reviews))
         logs = tuple(takewhile(lambda entry: self._logs.add(entry, self._left - spare), agenda.logs))
-        return Agenda(audited, rulings=rulings, logs=logs)
+        return Agenda(audited, reviews=reviews, logs=logs)
 
     def add_evidence(self, excerpts: Iterable[_Excerpt], share: float = 1) -> None:
         """Add evidence until `share` of the room that is left is used."""
@@ -179,30 +180,30 @@ class _BriefBody:
             self._shown.add(key)
 
     def text(self) -> str:
-        bodies = (self._audit.text(), self._logs.text(), self._rulings, self._evidence.text())
+        bodies = (self._audit.text(), self._logs.text(), self._reviews, self._evidence.text())
         parts = (f"\n# {title}\n{body}" for title, body in zip(self._titles, bodies, strict=True) if body)
         return f"\nToday is {self._today}.\n{''.join(parts)}"
 
     @property
     def _left(self) -> int:
-        return self._room - len(self._rulings) - self._audit.size - self._logs.size - self._evidence.size
+        return self._room - len(self._reviews) - self._audit.size - self._logs.size - self._evidence.size
 
-    def _add_ruling(self, ruling: ReviewTask) -> bool:
+    def _add_review(self, review: ReviewTask) -> bool:
         """Add a change with all the lines that it cites, or return False. Its passage may be cut short."""
-        before = self._rulings, self._audit.copy(), self._evidence.copy()
-        self._rulings += f"{ruling.id}| {ruling.summary[: 2 * self._longest_line]}\n"
-        for line, outcome in ruling.marks:
+        before = self._reviews, self._audit.copy(), self._evidence.copy()
+        self._reviews += f"{review.id}| {review.summary[: 2 * self._longest_line]}\n"
+        for line, outcome in review.marks:
             self._titles = (_PASSAGES, *_TITLES[1:])
             self._audit.add(line, sys.maxsize)
-            self._audit.mark(line, f"{ruling.id} {outcome}")
+            self._audit.mark(line, f"{review.id} {outcome}")
 
-        unshown = [line for line in ruling.lines if not self._audit.shows(line, line.text)]
+        unshown = [line for line in review.lines if not self._audit.shows(line, line.text)]
         if not all(self._evidence.add(line, self._left) for line in unshown) or self._left < 0:
-            self._rulings, self._audit, self._evidence = before
+            self._reviews, self._audit, self._evidence = before
             return False
-        for line in ruling.passage:
+        for line in review.passage:
             self._audit.add(line, self._left)
-        self._shown.update((normalise(line.text), line.subject) for line in ruling.lines)
+        self._shown.update((normalise(line.text), line.subject) for line in review.lines)
         return True
 
 
@@ -326,17 +327,17 @@ def _first_part(agenda: Agenda, size: int, budget: int) -> Agenda:
         if Agenda(agenda.audit).cost > size * _OWN_BRIEF_SHARE:
             return Agenda(first_within(agenda.audit, room))
         return Agenda(backlog=first_within(agenda.audited, room))
-    later = Agenda(rulings=agenda.rulings, logs=agenda.logs)
-    if agenda.rulings and size - _overhead(later) < 2 * _LEAST_ROOM:
-        later = Agenda(rulings=agenda.rulings)
+    later = Agenda(reviews=agenda.reviews, logs=agenda.logs)
+    if agenda.reviews and size - _overhead(later) < 2 * _LEAST_ROOM:
+        later = Agenda(reviews=agenda.reviews)
     room = size - _overhead(later)
-    rulings = first_within(later.rulings, room)
-    return Agenda(rulings=rulings, logs=first_within(later.logs, room - Agenda(rulings=rulings).cost))
+    reviews = first_within(later.reviews, room)
+    return Agenda(reviews=reviews, logs=first_within(later.logs, room - Agenda(reviews=reviews).cost))
 
 
 def _instructions(agenda: Agenda) -> str:
-    review = "proofreading" if any(ruling.passage for ruling in agenda.rulings) else "review"
-    jobs = {"audit": agenda.audited, "mining": agenda.logs, review: agenda.rulings}
+    review_job = "proofreading" if any(review.passage for review in agenda.reviews) else "review"
+    jobs = {"audit": agenda.audited, "mining": agenda.logs, review_job: agenda.reviews}
     return "\n".join(map(instruction, ["opening", *(job for job in jobs if jobs[job]), "answering"]))
 
 

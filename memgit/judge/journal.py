@@ -10,8 +10,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from memgit.errors import GitError
+from memgit.judge.lines import mined_lines
 from memgit.judge.proposal import Proposal
 from memgit.judge.verdicts import StoredState, Verdicts
+from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import log_key
 from memgit.memory.questions import Questions
@@ -23,6 +25,8 @@ _FORMAT = 2
 LogLineKey = tuple[str, str]
 """A log's key and the id of an entry in it."""
 
+_State = TypeVar("_State", bound=StoredState)
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -30,7 +34,7 @@ class Coverage:
 
     read: frozenset[LogLineKey] = frozenset()
     judged: frozenset[str] = frozenset()
-    rulings: frozenset[str] = frozenset()
+    reviews: frozenset[str] = frozenset()
     """The ids of the planned changes to review."""
     taught: tuple[str, ...] = ()
     """The key of each row, in order."""
@@ -62,6 +66,10 @@ class Journal(StoredState):
     """Proposals that passed, and are neither merged nor refused yet."""
     questions: Questions = field(default_factory=dict)
     """The questions that the model has written for recall, until a dream that holds them is merged."""
+
+    def unread(self, log: Document) -> Iterator[Entry]:
+        """The lines of the log that are still to be mined."""
+        return (entry for entry in mined_lines(log) if log_line_key(entry) not in self.read)
 
     def joined(self, other: Self) -> Self:
         """Two clones' journals as one. What is still to do is taken from the one that has seen more."""
@@ -113,7 +121,7 @@ class Journal(StoredState):
             "offered": {
                 "read": _by_file(self.offered.read),
                 "judged": _spaced(self.offered.judged),
-                "rulings": _spaced(self.offered.rulings),
+                "rulings": _spaced(self.offered.reviews),
                 "taught": " ".join(self.offered.taught),
             },
             "waiting": [proposal.as_data() for proposal in self.waiting],
@@ -126,32 +134,7 @@ def log_line_key(entry: Entry) -> LogLineKey:
     return log_key(entry.path), entry.id
 
 
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Upgrade a journal of format 1. That had no audit, so every entry is still to be judged."""
-    offered = {"read": stored["offered"], "judged": "", "rulings": ""}
-    no_audit = {"judged": "", "leads": {}, "known": "", "owed": 0, "left": 0}
-    return stored | no_audit | {"format": _FORMAT, "offered": offered}
-
-
-def _spaced(ids: Iterable[str]) -> str:
-    return " ".join(sorted(ids))
-
-
-def _by_file(keys: Iterable[LogLineKey]) -> dict[str, str]:
-    ids = defaultdict(list)
-    for file, entry_id in sorted(keys):
-        ids[file].append(entry_id)
-    return {file: " ".join(some) for file, some in ids.items()}
-
-
-def _log_line_keys(by_file: dict[str, str]) -> set[LogLineKey]:
-    return {(file, entry_id) for file, ids in by_file.items() for entry_id in ids.split()}
-
-
-State = TypeVar("State", bound=StoredState)
-
-
-def pull_state(remote: Remote, kind: type[State]) -> State:
+def pull_state(remote: Remote, kind: type[_State]) -> _State:
     """Add the remote's journal or verdicts to this clone's, and return the remote's."""
     if not (data := RemoteFile(remote, kind.ref, kind.file).read()):
         return kind()
@@ -184,3 +167,25 @@ def _push_state(remote: Remote, state: StoredState, message: str) -> None:
         RemoteFile(remote, state.ref, state.file).write(state.as_bytes(), message)
     except GitError as error:
         warn("Could not push %s, so a fresh clone will ask the model the same again: %s", state.ref, error)
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Upgrade a journal of format 1. That had no audit, so every entry is still to be judged."""
+    offered = {"read": stored["offered"], "judged": "", "rulings": ""}
+    no_audit = {"judged": "", "leads": {}, "known": "", "owed": 0, "left": 0}
+    return stored | no_audit | {"format": _FORMAT, "offered": offered}
+
+
+def _spaced(ids: Iterable[str]) -> str:
+    return " ".join(sorted(ids))
+
+
+def _by_file(keys: Iterable[LogLineKey]) -> dict[str, str]:
+    ids = defaultdict(list)
+    for file, entry_id in sorted(keys):
+        ids[file].append(entry_id)
+    return {file: " ".join(some) for file, some in ids.items()}
+
+
+def _log_line_keys(by_file: dict[str, str]) -> set[LogLineKey]:
+    return {(file, entry_id) for file, ids in by_file.items() for entry_id in ids.split()}

@@ -29,70 +29,7 @@ from memgit.memory.questions import (
 from memgit.messages import one_line
 
 _MOST_FILES = 30
-
-
-class TaughtQuestions:
-    def __init__(self, memory: Memory, private: Set[str]) -> None:
-        """Nothing is taught of the `private` files, since questions are committed."""
-        self._memory, self._private = memory, private
-        self.pending: Questions = {}
-
-    @cached_property
-    def documents(self) -> list[Document]:
-        """All that recall reads, which includes the documents that memory names."""
-        listing = Listing(self._memory.snapshot, with_named=True)
-        named = read_documents(
-            listing.snapshot, listing.layout, listing.versions.keys() & listing.layout.named
-        )
-        wanted = listing.recalled.keys() - self._private
-        return [d for d in (self._memory.documents | named).values() if d.path in wanted]
-
-    @property
-    def taught(self) -> set[str]:
-        return {*self._merged, *self.pending}
-
-    def learn(self, questions: Mapping[str, str]) -> None:
-        """Let those wait that are new, and whose entries are still in memory."""
-        self.pending |= {
-            key: words for key, words in self._living(questions).items() if key not in self._merged
-        }
-
-    def pending_entries(self) -> Iterator[Entry]:
-        ids = {split_key(key)[0] for key in self.pending}
-        return (entry for document in self.documents for entry in document.entries_with(ids))
-
-    def files(self) -> tuple[dict[str, str], list[str]]:
-        """The file that stores what waits, if anything does, and the older ones that it absorbs."""
-        if not any(self.pending.values()):
-            return {}, []
-        living = {path: self._living(questions) for path, questions in self._stored.items()}
-        by_size = sorted(living, key=lambda path: (len(living[path]), path))
-        absorbed = by_size[: _MOST_FILES // 2] if len(by_size) >= _MOST_FILES else []
-        absorbed += [p for p in by_size[len(absorbed) :] if 2 * len(living[p]) < len(self._stored[p])]
-        kept = {key: words for path in sorted(absorbed) for key, words in living[path].items()}
-        return dict([questions_file(kept | self.pending)]), sorted(absorbed)
-
-    @cached_property
-    def _stored(self) -> dict[str, Questions]:
-        return read_questions(self._memory.snapshot)
-
-    @cached_property
-    def _merged(self) -> set[str]:
-        return {key for questions in self._stored.values() for key in self._living(questions)}
-
-    @cached_property
-    def _ids(self) -> set[str]:
-        return {entry_id for document in self.documents for entry_id in document.ids}
-
-    def _living(self, questions: Mapping[str, str]) -> Questions:
-        """Under the ids that their entries now have."""
-        living = {}
-        for key, words in questions.items():
-            entry_id, mark = split_key(key)
-            if entry_id in self._ids or (entry_id := self._memory.tally.current_id(entry_id)) in self._ids:
-                living[entry_id + mark] = words
-        return living
-
+"""At this many files of questions, the next one absorbs the smaller half."""
 
 # The answer is as long as the prompt, and a model grows careless, or is cut off, in a long one.
 _MOST_ROWS = 250
@@ -104,6 +41,73 @@ _MOST_LANGUAGE_HINTS = 4
 _END = "\nThat is the end of the notes. Now print the JSON object, as described under How to answer.\n"
 _ROW_NUMBER = regex(r"(?m)^[ \t]*(\d{1,4}) ?[|:.)]")
 _MOST_LEFT_OUT_AT_THE_END = 20
+
+
+class TaughtQuestions:
+    """The questions that recall has been taught: those that are merged, and those that wait to be.
+
+    Nothing is taught of the `private` files, since questions are committed.
+    """
+
+    def __init__(self, memory: Memory, private: Set[str]) -> None:
+        self._memory, self._private = memory, private
+        self.pending: Questions = {}
+        """The questions that a model has written, and that no merged dream holds yet."""
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """The documents to teach: all that recall reads, which includes those that memory only names."""
+        listing = Listing(self._memory.listing, with_named=True)
+        named = listing.versions.keys() & listing.layout.named
+        documents = self._memory.documents | read_documents(listing.snapshot, listing.layout, named)
+        wanted = listing.recalled.keys() - self._private
+        return [document for path, document in documents.items() if path in wanted]
+
+    @property
+    def taught(self) -> set[str]:
+        """The keys of the entries and sections that need no more questions."""
+        return {*self._merged, *self.pending}
+
+    def learn(self, questions: Mapping[str, str]) -> None:
+        """Add to `pending` the questions that are new, and whose entries are still in memory."""
+        present = self._for_present_entries(questions)
+        self.pending |= {key: words for key, words in present.items() if key not in self._merged}
+
+    def pending_entries(self) -> Iterator[Entry]:
+        ids = {split_key(key)[0] for key in self.pending}
+        return (entry for document in self.documents for entry in document.entries_with(ids))
+
+    def files(self) -> tuple[dict[str, str], list[str]]:
+        """The new file for the pending questions, if there are any, and the older files that it absorbs."""
+        if not any(self.pending.values()):
+            return {}, []
+        present = {path: self._for_present_entries(questions) for path, questions in self._stored.items()}
+        by_size = sorted(present, key=lambda path: (len(present[path]), path))
+        absorbed = by_size[: _MOST_FILES // 2] if len(by_size) >= _MOST_FILES else []
+        absorbed += [p for p in by_size[len(absorbed) :] if 2 * len(present[p]) < len(self._stored[p])]
+        kept = {key: words for path in sorted(absorbed) for key, words in present[path].items()}
+        return dict([questions_file(kept | self.pending)]), sorted(absorbed)
+
+    @cached_property
+    def _stored(self) -> dict[str, Questions]:
+        return read_questions(self._memory.snapshot)
+
+    @cached_property
+    def _merged(self) -> set[str]:
+        return {key for questions in self._stored.values() for key in self._for_present_entries(questions)}
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {entry_id for document in self.documents for entry_id in document.ids}
+
+    def _for_present_entries(self, questions: Mapping[str, str]) -> Questions:
+        """The questions whose entries are still in memory, under the ids that those now have."""
+        present = {}
+        for key, words in questions.items():
+            entry_id, mark = split_key(key)
+            if entry_id in self._ids or (entry_id := self._memory.tally.current_id(entry_id)) in self._ids:
+                present[entry_id + mark] = words
+        return present
 
 
 class Teacher:
@@ -119,7 +123,7 @@ class Teacher:
     def agenda(self, taught: Collection[str]) -> Agenda:
         """The entries and sections whose keys are not among `taught`, the most asked about first."""
         copies = Counter(entry_id for document in self._documents.values() for entry_id in document.ids)
-        lessons: dict[str, TeachingTask] = {}
+        teaching: dict[str, TeachingTask] = {}
         for document in self._documents.values():
             if document.kind == Kind.LOG and self._day_of(document) == self._memory.today:
                 continue  # It is still growing, and a section is taught once.
@@ -127,21 +131,21 @@ class Teacher:
                 untaught = _entry_tasks(document, taught)
             else:
                 untaught = _section_tasks(document, taught, copies)
-            for lesson in untaught:
-                lessons.setdefault(lesson.key, lesson)
-        return Agenda(lessons=tuple(lessons.values()))
+            for task in untaught:
+                teaching.setdefault(task.key, task)
+        return Agenda(teaching=tuple(teaching.values()))
 
     def write(self, agenda: Agenda, size: int, budget: int, most_tasks: int | None = None) -> Brief:
         """The first of the briefs that ask about `agenda`."""
         text, room, count = instruction("teaching") + self._language_hints, min(size, budget) - len(_END), 0
-        for lesson in agenda.lessons[: min(most_tasks or _MOST_ROWS, _MOST_ROWS)]:
-            previous = agenda.lessons[count - 1].entry if count else None
-            above = _context_rows(self._documents[lesson.entry.path], lesson.entry, previous)
-            row = f"{above}{count + 1}| {lesson.text}\n"
+        for task in agenda.teaching[: min(most_tasks or _MOST_ROWS, _MOST_ROWS)]:
+            previous = agenda.teaching[count - 1].entry if count else None
+            above = _context_rows(self._documents[task.entry.path], task.entry, previous)
+            row = f"{above}{count + 1}| {task.text}\n"
             if len(text) + len(row) > room:
                 break
             text, count = text + row, count + 1
-        return Brief(text + _END, Agenda(lessons=agenda.lessons[:count]))
+        return Brief(text + _END, Agenda(teaching=agenda.teaching[:count]))
 
     def _day_of(self, log: Document) -> date:
         return self._memory.log_day(log.path) if log.path in self._memory.versions else date.min

@@ -50,14 +50,19 @@ _OPENING_BYTES = 16
 class Listing:
     """A snapshot's config, layout and memory files."""
 
-    def __init__(self, snapshot: Snapshot, *, with_named: bool = False) -> None:
+    def __init__(self, source: "Snapshot | Listing", *, with_named: bool = False) -> None:
         """`with_named` adds the documents that memory names, which must not be checked or edited."""
-        self.snapshot, self.repository = snapshot, snapshot.repository
+        if isinstance(source, Listing):  # What it has found is not looked for again.
+            snapshot, found = source.snapshot, (source.layout, source._in_scope)
+        else:
+            snapshot, found = source, _follow_links(source, *find_layout(source))
+        self.snapshot: Snapshot = snapshot
+        self.repository = snapshot.repository
         self.today = clock.now().date()
-        self.layout, versions = _follow_links(snapshot, *find_layout(snapshot))
-        if with_named:
-            self.layout, versions = _follow_names(snapshot, self.layout, versions)
-        self.config, self._in_scope = self.layout.config, versions
+        layout, versions = _follow_names(snapshot, *found) if with_named else found
+        self.layout: Layout = layout
+        self.config = self.layout.config
+        self._in_scope: dict[str, str] = versions
         paths = [path for path in sorted(versions) if self.layout.kind_of(path)]
         self.withheld = snapshot.withheld(paths)
         """The memory files that are left out because git stores them through a filter."""

@@ -9,7 +9,7 @@ from mcp import Client
 
 from memgit import Workspace
 from memgit.agents import chat
-from memgit.dream import stepwise as sitting
+from memgit.dream import stepwise
 from tests.agents.test_mcp import call, server_in
 from tests.dream.dreamer.stand_in import FACT, LOG, MEMORY, answer, mend, place, promote
 from tests.scratch import set_day
@@ -98,7 +98,7 @@ def test_resuming_does_not_plan_again_but_wants_every_page_read_again(repo, monk
     monkeypatch.setattr(chat, "PAGE_BYTES", 2_000)
     first = repo.run("chat").stdout
     name, _ = whole_prompt(repo, first)
-    monkeypatch.delattr(sitting, "plan_dream")
+    monkeypatch.delattr(stepwise, "plan_dream")
     assert repo.run("chat").stdout == first
     assert "--page 2" in repo.run("chat", "--answer", name, stdin=answer(), exit_code=2).stderr
 

@@ -1,8 +1,9 @@
 """A model's part in a dream: which model, how its budget is spent, and the report of what it was sent."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
+from functools import partial, reduce
 from typing import Any, Self
 
 from memgit.dream.draft import DraftPlan
@@ -10,13 +11,13 @@ from memgit.dream.dreamer.consultation import Consultation, Rehearsal
 from memgit.dream.input import DreamInput
 from memgit.judge.agenda import Agenda
 from memgit.judge.asking import Asker, proposals_in
-from memgit.judge.journal import Coverage, Journal, log_line_key
-from memgit.judge.lines import audited_lines, mined_lines
+from memgit.judge.journal import Coverage, Journal
+from memgit.judge.lines import audited_lines
 from memgit.judge.models.model import (
-    DEFAULT_SIZE,
     FIRST_BUDGET,
+    LARGEST_BRIEF,
     NIGHTLY_BUDGET,
-    SMALLEST_SIZE,
+    SMALLEST_BRIEF,
     Model,
     ModelError,
 )
@@ -24,6 +25,13 @@ from memgit.language.genre import is_taken_as_true
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.messages import counted, warn
+
+Meter = Callable[[int], AbstractContextManager[Callable[[int], object]]]
+"""Shows progress. Given a total, it yields a function to call with each amount that is done."""
+
+_FOLLOW_UP_SHARE = 0.15
+_LEAST_FOLLOW_UP = 8_000
+_TEACHING_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,10 @@ class Sent:
     """Log lines."""
     reviewed: int = 0
     """Planned changes."""
-    left: int = 0
-    """Lines of either kind that the budget did not reach, or whose prompt failed."""
     taught: int = 0
     """Entries and sections whose questions it was asked for."""
+    left: int = 0
+    """Curated and log lines that the budget did not reach, or whose prompt failed."""
 
     def __str__(self) -> str:
         left = f" {counted(self.left, 'line waits', 'lines wait')} for nights with news, or for --budget."
@@ -65,36 +73,23 @@ class Sent:
         )
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "model": self.model,
-            "prompts": self.prompts,
-            "failed": self.failed,
-            "characters": self.characters,
-            "budget": self.budget,
-            "audited": self.audited,
-            "mined": self.mined,
-            "reviewed": self.reviewed,
-            "taught": self.taught,
-            "left": self.left,
-        }
+        return asdict(self)
 
 
 @dataclass(frozen=True)
 class Unexamined:
+    """How many entries and logs only the rules have examined, in a dream with no model."""
+
     entries: int
     logs: int
 
     @classmethod
     def of(cls, memory: Memory, journal: Journal) -> Self | None:
-        """None if a model has been through it all."""
+        """Count what the journal lacks. Returns None if a model has been through it all."""
         logs = [document for document in memory.documents.values() if document.kind == Kind.LOG]
         if journal.known:
             entries = sum(entry.id not in journal.judged for entry in audited_lines(memory))
-            logs = [
-                log
-                for log in logs
-                if any(log_line_key(line) not in journal.read for line in mined_lines(log))
-            ]
+            logs = [log for log in logs if any(journal.unread(log))]
         else:  # No model has been here, and a rough count saves a search of every file for secrets.
             entries = sum(len(d.entries) for d in memory.documents.values() if is_taken_as_true(memory, d))
         return cls(entries, len(logs)) if entries or logs else None
@@ -108,14 +103,14 @@ class Unexamined:
         )
 
 
-Meter = Callable[[int], AbstractContextManager[Callable[[int], object]]]
-"""Given a total, it yields a function to call with each amount that is done."""
+@dataclass(frozen=True)
+class OfferedBrief:
+    """A brief for someone else to answer."""
 
-# Kept for proofreading, and for the lines that the first answers turn out to outdate.
-_FOLLOW_UP_SHARE = 0.15
-_LEAST_FOLLOW_UP = 8_000
-# Kept for teaching, which also gets what the other jobs leave. A first night needs it all to audit.
-_TEACHING_SHARE = 0.15
+    text: str
+    unread: int
+    """How many tasks it sets."""
+    has_more: bool
 
 
 @contextmanager
@@ -124,17 +119,11 @@ def _no_meter(_: int) -> Iterator[Callable[[int], object]]:
 
 
 @dataclass(frozen=True)
-class OfferedBrief:
-    """A brief for someone else to answer."""
-
-    text: str
-    unread: int
-    has_more: bool
-
-
-@dataclass(frozen=True)
 class Dreamer:
-    """With no model or answer, a dream still brings back the proposals that wait."""
+    """Where a dream gets a model's proposals: from a `model`, or from an `answer` that was written before.
+
+    With neither, a dream still brings back the proposals that wait.
+    """
 
     model: Model | None = None
     answer: str | None = None
@@ -150,29 +139,30 @@ class Dreamer:
     """Whether it asks only for the questions that memory answers, and does so even if nothing is new."""
     meter: Meter = _no_meter
     saves_each_answer: bool = True
-    """If not, a dream that is broken off leaves no trace, and so asks the same again."""
+    """Whether answers are stored as they come. If not, a dream that is broken off asks the same again."""
 
     @property
     def is_in_use(self) -> bool:
         return self.model is not None or self.answer is not None
 
     def open(self, inputs: DreamInput, draft: DraftPlan, rehearse: Rehearsal) -> Consultation:
+        """Start this dream's consultation from the clone's journal."""
         journal = Journal.load(inputs.memory.repository)
         if self.reread:
             journal = Journal(offered=journal.offered, waiting=journal.waiting, questions=journal.questions)
-        return Consultation(inputs, draft, journal, rehearse, self.saves_each_answer)
+        return Consultation(inputs, draft, journal, rehearse)
 
     def brief(self, consultation: Consultation) -> OfferedBrief:
-        """It counts as read once its answer comes back."""
+        """Write the next brief, and note what it holds. That counts as read once its answer comes back."""
         size = self.brief_size or NIGHTLY_BUDGET
         if self.only_teaches:
-            agenda = consultation.lessons()
+            agenda = consultation.teaching_agenda()
             brief = consultation.teacher.write(agenda, size, size)
         else:
             consultation.note_news()
             agenda = consultation.agenda()
             brief = consultation.briefer.write(agenda, size, size)
-        consultation.journal.offered = _coverage(brief.covers)
+        consultation.journal.offered = brief.covers.coverage
         consultation.save()
         return OfferedBrief(brief.text, len(brief.covers), has_more=len(agenda) > len(brief.covers))
 
@@ -182,7 +172,7 @@ class Dreamer:
             ask = self._teach if self.only_teaches else self._ask
             return ask(self.model, consultation) if self.model else None
         try:
-            consultation.take(consultation.journal.offered, proposals_in(self.answer))
+            consultation.take_answer(consultation.journal.offered, proposals_in(self.answer))
         except ModelError as error:
             warn("The dream went on without the model: %s", error)
         else:
@@ -191,82 +181,84 @@ class Dreamer:
         return None
 
     def _teach(self, model: Model, consultation: Consultation) -> Sent:
-        lessons, budget = consultation.lessons(), FIRST_BUDGET if self.budget is None else self.budget
-        with self.meter(min(budget, lessons.cost)) as advance:
-            asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
-            answered = [*_put(asker, consultation, lessons, budget)]
-        return _report(model, asker, budget, answered, left=len(lessons) - sum(map(len, answered)))
+        teaching = consultation.teaching_agenda()
+        budget = FIRST_BUDGET if self.budget is None else self.budget
+        with self.meter(min(budget, teaching.cost)) as advance:
+            asker = Asker(model, self.brief_size or LARGEST_BRIEF, advance)
+            self._send(asker, consultation, teaching, budget)
+        return _report(asker, budget, left=len(teaching) - sum(map(len, asker.answered)))
 
     def _ask(self, model: Model, consultation: Consultation) -> Sent:
+        """Ask in four rounds: what is due, what those mends may outdate, proofreading, and teaching."""
         consultation.note_news()
         journal = consultation.journal
-        budget = journal.owed if self.budget is None else self.budget
-        agenda, lessons = (consultation.agenda(), consultation.lessons()) if budget else (Agenda(), Agenda())
-        if not (agenda or lessons):
-            journal.owed, journal.left = 0, 0 if budget else journal.left
+        if not (budget := journal.owed if self.budget is None else self.budget):
+            journal.owed = 0
             return Sent(_name_of(model), left=journal.left)
-        kept_back = max(int(budget * _FOLLOW_UP_SHARE), _LEAST_FOLLOW_UP) if budget >= NIGHTLY_BUDGET else 0
-        has_a_share = NIGHTLY_BUDGET <= budget < FIRST_BUDGET and lessons
-        for_teaching = min(int(budget * _TEACHING_SHARE), lessons.cost + SMALLEST_SIZE) if has_a_share else 0
-        with self.meter(min(budget, agenda.cost + lessons.cost)) as advance:
-            asker = Asker(model, self.brief_size or DEFAULT_SIZE, advance)
-            answered = [*_put(asker, consultation, agenda, budget - kept_back - for_teaching)]
+        agenda, teaching = consultation.agenda(), consultation.teaching_agenda()
+        if not (agenda or teaching):
+            journal.owed = journal.left = 0
+            return Sent(_name_of(model))
+        for_follow_up, for_teaching = _kept_for_follow_up(budget), _kept_for_teaching(budget, teaching)
+        with self.meter(min(budget, agenda.cost + teaching.cost)) as advance:
+            asker = Asker(model, self.brief_size or LARGEST_BRIEF, advance)
+            send = partial(self._send, asker, consultation)
+            send(agenda, budget - for_follow_up - for_teaching)
             if consultation.follow_mends():
                 reopened = Agenda(consultation.scheduler.reopened())
-                room = budget - for_teaching - _to_proofread(consultation.drafts())
-                answered += _put(asker, consultation, reopened, room)
-            drafts = consultation.drafts()
-            answered += _put(asker, consultation, drafts, min(budget, asker.spent + _to_proofread(drafts)))
+                send(reopened, budget - for_teaching - _needed_for(consultation.proofreading_agenda()))
+            proofreading = consultation.proofreading_agenda()
+            send(proofreading, min(budget, asker.spent + _needed_for(proofreading)))
             if not asker.failures:
-                answered += _put(asker, consultation, lessons, budget)
-        journal.owed = max(journal.owed - asker.answered, NIGHTLY_BUDGET) if asker.failures else 0
-        for part in answered:
-            agenda = agenda.without(part)
-        journal.left = len(replace(agenda, rulings=()))
-        return _report(model, asker, budget, answered, left=journal.left)
+                send(teaching, budget)
+        journal.owed = max(journal.owed - asker.answered_characters, NIGHTLY_BUDGET) if asker.failures else 0
+        unanswered = reduce(Agenda.without, asker.answered, agenda)
+        journal.left = len(unanswered.audited) + len(unanswered.logs)
+        return _report(asker, budget, left=journal.left)
+
+    def _send(self, asker: Asker, consultation: Consultation, agenda: Agenda, budget: int) -> None:
+        """Ask about `agenda` until `budget` is spent. Each answer is saved at once, as it was paid for."""
+        if not agenda:
+            return
+        briefer = consultation.teacher if agenda.teaching else consultation.briefer
+        for brief, proposals in asker.ask(briefer, agenda, budget):
+            consultation.take_answer(brief.covers.coverage, proposals)
+            if self.saves_each_answer:
+                consultation.save()
 
 
-def _report(model: Model, asker: Asker, budget: int, answered: Sequence[Agenda], left: int) -> Sent:
+def _report(asker: Asker, budget: int, left: int) -> Sent:
     asker.warn_of_failures()
     return Sent(
-        _name_of(model),
+        _name_of(asker.model),
         prompts=asker.prompts,
         failed=len(asker.failures),
         characters=asker.characters,
         budget=budget,
-        audited=len({entry for part in answered for entry in part.audited}),
-        mined=sum(len(part.logs) for part in answered),
-        reviewed=sum(len(part.rulings) for part in answered),
-        taught=sum(len(part.lessons) for part in answered),
+        audited=len({entry for part in asker.answered for entry in part.audited}),
+        mined=sum(len(part.logs) for part in asker.answered),
+        reviewed=sum(len(part.reviews) for part in asker.answered),
+        taught=sum(len(part.teaching) for part in asker.answered),
         left=left,
     )
 
 
-def _put(asker: Asker, consultation: Consultation, agenda: Agenda, budget: int) -> Iterator[Agenda]:
-    """The parts of `agenda` that were answered. Each is saved at once, since it has been paid for."""
-    if not agenda:
-        return
-    briefer = consultation.teacher if agenda.lessons else consultation.briefer
-    for brief, proposals in asker.ask(briefer, agenda, budget):
-        consultation.take(_coverage(brief.covers), proposals)
-        if consultation.saves_each_answer:
-            consultation.save()
-        yield brief.covers
+def _kept_for_follow_up(budget: int) -> int:
+    """The part of `budget` for proofreading, and for the lines that the first answers turn out to outdate."""
+    return max(int(budget * _FOLLOW_UP_SHARE), _LEAST_FOLLOW_UP) if budget >= NIGHTLY_BUDGET else 0
 
 
-def _to_proofread(drafts: Agenda) -> int:
-    return drafts.cost + SMALLEST_SIZE
+def _kept_for_teaching(budget: int, teaching: Agenda) -> int:
+    """The part of `budget` for teaching, besides what the rest leaves. A first night needs all to audit."""
+    has_a_share = NIGHTLY_BUDGET <= budget < FIRST_BUDGET and teaching
+    return min(int(budget * _TEACHING_SHARE), _needed_for(teaching)) if has_a_share else 0
+
+
+def _needed_for(agenda: Agenda) -> int:
+    """The characters that it takes to ask about `agenda`, with room for the instructions."""
+    return agenda.cost + SMALLEST_BRIEF
 
 
 def _name_of(model: Model) -> str:
-    """A program's own function might show a key in its `str`."""
+    """A name for the model that is safe to show. A program's own function might have a key in its `str`."""
     return str(model) if type(model).__module__.startswith("memgit.") else "the model"
-
-
-def _coverage(agenda: Agenda) -> Coverage:
-    return Coverage(
-        read=frozenset(map(log_line_key, agenda.logs)),
-        judged=frozenset(entry.id for entry in agenda.audited),
-        rulings=frozenset(ruling.id for ruling in agenda.rulings),
-        taught=tuple(lesson.key for lesson in agenda.lessons),
-    )

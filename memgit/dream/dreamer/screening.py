@@ -1,4 +1,4 @@
-"""Turning a model's proposals into changes, or into reasons why not."""
+"""Keeping those of a model's proposals that pass and fit together, and saying why the rest are dropped."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,26 +13,32 @@ from memgit.dream.removal import emptied_headings
 from memgit.dream.verify import objection
 from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError, locate
 from memgit.language.secrets import redact
+from memgit.memory.entry import Entry
 from memgit.messages import one_line
 
 _LONGEST_SHOWN = 200
 
 
 class Screening:
-    """Holds the proposals that have passed. Those that waited drop out in silence, since most were merged."""
+    """The proposals that have passed, and the reasons for those that have not.
+
+    One that has been `waiting` since an earlier dream is dropped in silence, since most were merged.
+    """
 
     def __init__(self, inputs: DreamInput, draft: DraftPlan, waiting: Iterable[Proposal]) -> None:
         self._inputs, self._draft = inputs, draft
         self.dropped: list[Dropped] = []
         self._edits: dict[LocatedProposal, Change] = {}
-        self._promotions: dict[object, LocatedProposal] = {}
-        self._new: set[object] = set()
+        self._promotions: dict[tuple[Entry, ...], LocatedProposal] = {}
+        """By their first evidence."""
+        self._new_sources: set[tuple[Entry, ...]] = set()
         for proposal in waiting:
             with suppress(UnsoundError):
                 self._admit(locate(inputs.memory, proposal, inputs.code))
 
     @property
     def waiting(self) -> list[Proposal]:
+        """The proposals to bring back in later dreams, until they are merged or refused."""
         return [located.proposal for located in (*self._edits, *self._promotions.values())]
 
     def add(self, proposal: Proposal, shown: Collection[str] = ()) -> tuple[LocatedProposal, Change] | None:
@@ -47,18 +53,19 @@ class Screening:
         except UnsoundError as error:
             self.drop(proposal, error)
             return None
-        self._new.add(located.evidence[:1])
+        self._new_sources.add(located.evidence[:1])
         return (located, self._edits[located]) if located in self._edits else None
 
     def drop(self, proposal: Proposal | None, error: UnsoundError) -> None:
+        """Note for the owner why a proposal is not used. `proposal` is None if it could not be read."""
         named = (*proposal.entries, *proposal.evidence) if proposal else ()
-        path, line = (_shown(named[0].path), named[0].line or None) if named else ("memory", None)
-        self.dropped.append(Dropped(proposal.op if proposal else "change", path, _shown(str(error)), line))
+        path, line = (_safe_to_show(named[0].path), named[0].line or None) if named else ("memory", None)
+        op = proposal.op if proposal else "change"
+        self.dropped.append(Dropped(op, path, _safe_to_show(str(error)), line))
 
     def note_veto(self, change: Change, reason: str) -> None:
-        self.dropped.append(
-            Dropped(change.op, change.path, _shown(f"the model vetoed it ({reason.rstrip('.')})"))
-        )
+        why = _safe_to_show(f"the model vetoed it ({reason.rstrip('.')})")
+        self.dropped.append(Dropped(change.op, change.path, why))
 
     def withdraw(self, entry_ids: Iterable[str]) -> None:
         """Forget the edits of those entries."""
@@ -70,7 +77,7 @@ class Screening:
         return self._edits.values()
 
     def promotions(self, inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
-        """A proposer, which goes after the rules, so as to know what they have added."""
+        """Propose the model's promotions. This goes after the rules, so as to know what they have added."""
         promoter = Promoter(inputs, draft, [*self._promotions.values()])
         # An open pull request brings its own changes back.
         in_review = {change.evidence for change in draft.changes if change.by_model}
@@ -84,11 +91,11 @@ class Screening:
                 yield change
             except UnsoundError as error:
                 del self._promotions[source]
-                if source in self._new:
+                if source in self._new_sources:
                     self.drop(located.proposal, error)
 
     def _with_rest_of_section(self, located: LocatedProposal) -> LocatedProposal:
-        """Expiries that together empty a section are one change, so that its heading can go with them."""
+        """Join an expiry with others if together they empty a section, so that its heading can go too."""
         if located.proposal.op != "expire" or not located.entries:
             return located
         sections = {(entry.path, entry.headings) for entry in located.entries}
@@ -107,6 +114,7 @@ class Screening:
         return joined
 
     def _admit(self, located: LocatedProposal, shown: Collection[str] = ()) -> None:
+        """Keep the proposal, in place of any that yield to it. Raises UnsoundError if it does not pass."""
         if located.proposal.op == "promote":
             require_promotable(self._inputs, located)
             # A paragraph may hold several facts, and its promotion is one change.
@@ -131,6 +139,7 @@ class Screening:
 
 
 def _joined(first: LocatedProposal, second: LocatedProposal) -> LocatedProposal:
+    """Two proposals of one op as one."""
     quoted = zip(
         first.evidence + second.evidence, first.proposal.evidence + second.proposal.evidence, strict=True
     )
@@ -148,18 +157,18 @@ def _joined(first: LocatedProposal, second: LocatedProposal) -> LocatedProposal:
 
 
 def _clash(first: Change, second: Change) -> bool:
-    """Two merges that each keep what the other removes would lose the fact."""
+    """Whether two changes edit the same lines, or one removes the entry that the other's merge keeps."""
     pairs = ((first, second), (second, first))
     uses = any(one.keeper in other.subjects and one.keeper != other.keeper for one, other in pairs)
     return uses or any(own.overlaps(theirs) for own in first.splices for theirs in second.splices)
 
 
 def _yields_to(old: Change, new: Change) -> bool:
-    """A mend gives way to one for all of its lines that has later evidence, or is surer."""
+    """Whether `new` takes the place of `old`: it mends all its lines, on later evidence or more surely."""
     if not (old.evidence_day and new.evidence_day and set(old.subjects) <= set(new.subjects)):
         return False
     return (new.evidence_day, new.confidence) > (old.evidence_day, old.confidence)
 
 
-def _shown(text: str) -> str:
+def _safe_to_show(text: str) -> str:
     return one_line(redact(text), _LONGEST_SHOWN)

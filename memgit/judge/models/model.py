@@ -12,9 +12,9 @@ FIRST_BUDGET = 400_000
 """The most characters that a night sends, as the first one may."""
 NIGHTLY_BUDGET = 60_000
 """The characters that each new log adds to a later night's budget."""
-DEFAULT_SIZE = 120_000
-"""The most characters in one brief. An audit finds more when it sees all the loaded files together."""
-SMALLEST_SIZE = 6_000
+LARGEST_BRIEF = 120_000
+"""The default for a brief's characters. An audit finds more when it sees all the loaded files together."""
+SMALLEST_BRIEF = 6_000
 TIMEOUT = 600
 """Seconds for one answer."""
 LONGEST_ANSWER = 1_000_000

@@ -5,7 +5,7 @@ import os
 from memgit.errors import InputError
 from memgit.judge.models.agent import Agent
 from memgit.judge.models.command import Command
-from memgit.judge.models.model import SMALLEST_SIZE, Model
+from memgit.judge.models.model import SMALLEST_BRIEF, Model
 from memgit.repo.repository import Repository
 
 NO_AGENT = "none"
@@ -76,8 +76,8 @@ def _characters(number: int | None, variable: str, what: str) -> int | None:
     """A number of characters: `number`, or else the environment's `variable`, or else None."""
     if not (chosen := _variable(variable) if number is None else str(number)):
         return None
-    if not chosen.isdecimal() or int(chosen) < SMALLEST_SIZE:
-        raise InputError(f"{what} must be a number of characters, {SMALLEST_SIZE} or more. Correct it.")
+    if not chosen.isdecimal() or int(chosen) < SMALLEST_BRIEF:
+        raise InputError(f"{what} must be a number of characters, {SMALLEST_BRIEF} or more. Correct it.")
     return int(chosen)
 
 
