@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
 from memgit.judge.lines import CodeLine
@@ -17,7 +17,7 @@ _EXCERPT_LENGTH = 60
 
 @dataclass(frozen=True)
 class Finding:
-    """One problem in memory, as a check reports it."""
+    """One problem in memory, as a check reports it. Its fields are those of the JSON."""
 
     rule: str
     severity: Literal["error", "warning"]
@@ -32,16 +32,7 @@ class Finding:
     """False if only a change was judged, and the finding was there before it."""
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "rule": self.rule,
-            "severity": self.severity,
-            "path": self.path,
-            "line": self.line,
-            "message": self.message,
-            "remedy": self.remedy,
-            "id": self.id,
-            "new": self.new,
-        }
+        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -55,13 +46,7 @@ class Fixed:
     reason: str
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "path": self.path,
-            "line": self.line,
-            "before": self.before,
-            "after": self.after,
-            "reason": self.reason,
-        }
+        return asdict(self)
 
 
 @dataclass(frozen=True)

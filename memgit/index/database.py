@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
@@ -64,7 +64,7 @@ class Postings(NamedTuple):
 class EntryStats(NamedTuple):
     """What history and the entry's record say of it, as far as its score depends on that."""
 
-    fresh: date
+    day: date
     """The day on which it was last written, logged or confirmed."""
     citations: int
     pinned: bool
@@ -78,6 +78,8 @@ class Index:
     def __init__(self, listing: Listing, database: sqlite3.Connection) -> None:
         self.listing = listing
         self._database = database
+        self.stats = cache(self._read_stats)
+        """The `EntryStats` of an id."""
         rows = database.execute(
             "SELECT number, path, kind, day, lengths, places, turns, is_taught_by_entry, prior FROM files"
         )
@@ -220,14 +222,14 @@ class Index:
             entry.id, entry.is_quoted, entry.project = entry_id, is_quoted, project
             yield row, entry
 
-    def stats(self, entry_id: str) -> EntryStats:
+    def _read_stats(self, entry_id: str) -> EntryStats:
         vouched, citations, pinned, imported, confirmed = self._database.execute(
             "SELECT vouched, citations, pinned, imported, confirmed FROM stats WHERE id = ?", (entry_id,)
         ).fetchone() or (0, 0, False, False, "")
         logged = [self.file_of(row).day for row in self.rows_of(entry_id)]
-        fresh = max([vouched, *logged]) or self.listing.today.toordinal()
+        day = max([vouched, *logged]) or self.listing.today.toordinal()
         confirmed_on = date.fromisoformat(confirmed) if confirmed else None
-        return EntryStats(date.fromordinal(fresh), citations, bool(pinned), bool(imported), confirmed_on)
+        return EntryStats(date.fromordinal(day), citations, bool(pinned), bool(imported), confirmed_on)
 
 
 def _refresh(database: sqlite3.Connection, listing: Listing, progress: Progress | None) -> None:

@@ -1,1 +1,1 @@
-"""Skeptical retrieval: the index and the scoring."""
+"""Skeptical retrieval: scoring, ranking and withholding. Start at `search.py`."""

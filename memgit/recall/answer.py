@@ -10,9 +10,14 @@ from memgit.messages import one_line
 
 Reason = Literal["weak", "superseded", "stale", "duplicate"]
 
+_LONGEST_TEXT = 500
+_LONGEST_CONTEXT = 60
+
 
 @dataclass(frozen=True)
 class Hit:
+    """An entry that a recall found, with each factor of its score. Its fields are those of the JSON."""
+
     id: str
     path: str
     line: int
@@ -39,47 +44,27 @@ class Hit:
     updated_by: str | None = None
     """The id of a later hit that may update it, and that stands above it."""
     caveat: str | None = None
-    """Says so if a file that it names has gone or changed much since."""
+    """A warning, if a file that it names has gone or changed much since."""
     matched: tuple[str, ...] = ()
     """The question's terms that it has, in its text, its context or the questions that it was taught."""
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "path": self.path,
-            "line": self.line,
-            "end_line": self.end_line,
-            "text": self.text,
-            "kind": self.kind,
-            "score": self.score,
-            "relevance": self.relevance,
-            "decay": self.decay,
-            "boost": self.boost,
-            "age_days": self.age_days,
-            "citations": self.citations,
-            "context": self.context,
-            "coverage": self.coverage,
-            "confidence": self.confidence,
-            "pinned": self.pinned,
-            "day": self.day and self.day.isoformat(),
-            "updated_by": self.updated_by,
-            "caveat": self.caveat,
-            "matched": self.matched,
-        }
+        return vars(self) | {"day": self.day and self.day.isoformat()}
 
 
 @dataclass(frozen=True)
 class Withheld(Hit):
+    """An entry that would have been a hit, with the reason why it is not."""
+
     reason: Reason
     by: str | None
     """The id of the entry that supersedes or duplicates it."""
 
-    def as_json(self) -> dict[str, object]:
-        return super().as_json() | {"reason": self.reason, "by": self.by}
-
 
 @dataclass(frozen=True)
 class Answer:
+    """The result of a recall. Hits come best first."""
+
     query: str
     hits: tuple[Hit, ...]
     withheld: tuple[Withheld, ...]
@@ -92,15 +77,12 @@ class Answer:
         }
 
 
-_LONGEST_TEXT = 500
-_LONGEST_CONTEXT = 60
-
-
 def describe_age(days: int) -> str:
     return "today" if days == 0 else "1 day old" if days == 1 else f"{days} days old"
 
 
 def describe_hit(hit: Hit) -> str:
+    """The hit on one line: its id, context, text, place and age."""
     context = "".join(
         f"{one_line(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
     )
@@ -111,11 +93,12 @@ def describe_hit(hit: Hit) -> str:
 
 
 def describe_silence(*, is_reworded: bool) -> str:
+    """What to tell an agent when there is no hit."""
     advice = " Search again, and add two or three wordings that a note would use, with `also`."
     return "Memory has no confident answer." + ("" if is_reworded else advice)
 
 
 def describe_withheld(answer: Answer) -> str:
-    """Empty if nothing was withheld."""
+    """How many entries were withheld for each reason. Empty if none was."""
     counts = Counter(hit.reason for hit in answer.withheld)
     return f"Withheld: {', '.join(f'{n} {reason}' for reason, n in counts.items())}." if counts else ""

@@ -21,7 +21,7 @@ def mark(repository: Repository, kind: EventType, ids: Iterable[str]) -> list[En
 
 
 def clean_id(written: str) -> str:
-    """Agents copy ids with their brackets."""
+    """The id without the brackets and marks that agents copy with it. Anything but an id is an error."""
     entry_id = written.strip().strip("[],`").lower()
     if not ENTRY_ID.fullmatch(entry_id):
         raise InputError(

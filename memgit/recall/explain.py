@@ -1,7 +1,7 @@
 """`why`: an entry's history and each factor of its score."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 
 from memgit.index.database import Index
@@ -14,11 +14,13 @@ from memgit.recall.citing import find_entries
 from memgit.recall.search import open_listing, search, shown_context
 from memgit.repo.repository import Repository
 
-_DEPTH = 50
+_HITS_SEARCHED = 50
 
 
 @dataclass(frozen=True)
 class Moment:
+    """One event in an entry's history."""
+
     day: date
     what: str
     commit: str | None = None
@@ -26,6 +28,8 @@ class Moment:
 
 @dataclass(frozen=True)
 class Explanation:
+    """An entry's history and the factors of its score. Its fields are those of the JSON."""
+
     id: str
     text: str
     context: tuple[str, ...]
@@ -48,6 +52,7 @@ class Explanation:
     withheld_by: str | None
 
     def describe(self) -> str:
+        """The explanation as text for a person."""
         curve = f"{self.kind}, {describe_age(self.age_days)}, rate {self.rate:g} a day, floor {self.floor:g}"
         lines = [
             f"[{self.id}] {' › '.join([*self.context, self.text])}",
@@ -67,39 +72,21 @@ class Explanation:
         return "\n".join(lines)
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "text": self.text,
-            "context": self.context,
-            "kind": self.kind,
-            "places": self.places,
-            "history": [{"day": m.day, "what": m.what, "commit": m.commit} for m in self.history],
-            "age_days": self.age_days,
-            "rate": self.rate,
-            "floor": self.floor,
-            "decay": self.decay,
-            "citations": self.citations,
-            "boost": self.boost,
-            "pinned": self.pinned,
-            "query": self.query,
-            "relevance": self.relevance,
-            "score": self.score,
-            "withheld": self.withheld,
-            "withheld_by": self.withheld_by,
-        }
+        return asdict(self) | {"history": [asdict(moment) for moment in self.history]}
 
 
 def why(repository: Repository, entry_id: str, query: str | None = None) -> Explanation:
+    """Explain an entry's score for `query`, or else for its own text."""
     return Index.use(open_listing(repository), lambda index: _explain(index, entry_id, query))
 
 
 def _explain(index: Index, entry_id: str, query: str | None) -> Explanation:
     places, memory = find_entries(index, entry_id), index.memory
-    entry, standing = places[0], index.stats(places[0].id)
+    entry, stats = places[0], index.stats(places[0].id)
     query = query or " ".join([*entry.subject[-1:], entry.text])
-    answer = search(index, query, _DEPTH)
+    answer = search(index, query, _HITS_SEARCHED)
     hit: Hit | None = next((h for h in (*answer.hits, *answer.withheld) if h.id == entry.id), None)
-    curve, age = memory.config.decay.of(entry.kind), (memory.today - standing.fresh).days
+    curve, age = memory.config.decay.of(entry.kind), (memory.today - stats.day).days
     return Explanation(
         id=entry.id,
         text=entry.text,
@@ -110,10 +97,10 @@ def _explain(index: Index, entry_id: str, query: str | None) -> Explanation:
         age_days=age,
         rate=curve.rate,
         floor=curve.floor,
-        decay=1.0 if standing.pinned else curve.at(age),
-        citations=standing.citations,
-        boost=memory.config.boost.at(standing.citations),
-        pinned=standing.pinned,
+        decay=1.0 if stats.pinned else curve.at(age),
+        citations=stats.citations,
+        boost=memory.config.boost.at(stats.citations),
+        pinned=stats.pinned,
         query=query,
         relevance=hit.relevance if hit else 0.0,
         score=hit.score if hit else 0.0,

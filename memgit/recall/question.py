@@ -12,7 +12,7 @@ from memgit.language.terms import extra_terms, stem, stems, terms
 from memgit.lazy import regex
 from memgit.memory.identity import is_cjk
 
-_LONGEST = 20_000
+_MAX_CHARACTERS = 20_000
 _LONG_PROMPT = 9
 _SENTENCE_BREAK = r"[.!?;:]\s|[\n。！？]| [-–—] "
 _CLAUSE_BREAK = rf"{_SENTENCE_BREAK}|[,，(]|\b(?:but|so|because|and I|which|what|where|whether)\b"
@@ -30,20 +30,25 @@ _DAYS_BACK = {
 _ASKING = frozenset(terms(" ".join(lexicon.ASKING)))
 
 LIGHT_TERMS = stems(lexicon.EVERYDAY_WORDS)
+"""Everyday words, which say little of what a question is about."""
 
 
 class Period(NamedTuple):
+    """The days that a question asks about. "In May" names them for every year."""
+
     first: date
     last: date
     every_year: bool = False
 
     def holds(self, day: date, slack: timedelta) -> bool:
-        """A log tells of the days before it, hence the slack."""
+        """Whether the day is in the period or at most `slack` after it, since a log tells of earlier days."""
         shift = timedelta(days=round((day - self.first).days // 365.25 * 365.25) if self.every_year else 0)
         return self.first <= day - shift <= self.last + slack
 
 
 class Question(NamedTuple):
+    """One wording of a question, analysed."""
+
     needed: tuple[str, ...]
     """The terms that say what is asked. A hit is judged by how much of them it covers."""
     helpful: tuple[str, ...]
@@ -58,7 +63,7 @@ class Question(NamedTuple):
 
 
 def read_question(query: str, today: date) -> Question:
-    query = query[:_LONGEST]
+    query = query[:_MAX_CHARACTERS]
     period, undated = _find_period(query, today)
     everything = terms(query)
     needed = dict.fromkeys([t for t in terms(undated) if t not in _ASKING] or everything)
@@ -75,12 +80,12 @@ def read_question(query: str, today: date) -> Question:
 
 
 def synonyms(term: str) -> frozenset[str]:
-    """Other words for what people ask of a memory."""
-    return frozenset().union(*(group for group in _like_terms() if term in group)) - {term}
+    """The terms that the lexicon lists as meaning the same as `term`."""
+    return frozenset().union(*(group for group in _synonym_groups() if term in group)) - {term}
 
 
 @cache
-def _like_terms() -> list[frozenset[str]]:
+def _synonym_groups() -> list[frozenset[str]]:
     return [frozenset(map(stem, group)) for group in lexicon.LIKE_WORDS.groups]
 
 
@@ -102,7 +107,7 @@ def _find_period(query: str, today: date) -> tuple[Period | None, str]:
 
 
 def _is_a_date(found: re.Match[str]) -> bool:
-    """ "May" and "Jan" are dates only beside a number or after "in"."""
+    """Whether a month's name is meant as one. "May" and "Jan" are only beside a number or after "in"."""
     follows_in = found.string[: found.start()].lower().endswith(("in ", "during ", "of ", "since "))
     return bool(found[1] or found[3] or found[4]) or (follows_in and found[2].lower() in _MONTHS)
 
