@@ -21,9 +21,12 @@ _OLD_VALUE = regex(
     (?:not|was|previously|formerly|replac(?:es|ing)|instead\ of|rather\ than|(?:up|down)\ from)
     \ ([^,;()]{1,40}?) (?:\)|[.,;](?:\s|$)|$)"""
 )
-_TO = (
-    r"(?: (?:from|de) (?P<old>.+?))?(?: back| over)? (?:to|para|a(?= \d)) (?P<new>.+?)(?: from (?P<was>.+))?"
+# What follows a verb of change: " the port from 25 to 587", " the port: 25 → 587".
+_CHANGE_IN_WORDS = regex(
+    r"(?P<thing>.*?)(?: (?:from|de) (?P<old>.+?))?(?: back| over)? (?:to|para|a(?= \d)) (?P<new>.+?)"
+    r"(?: from (?P<was>.+))?"
 )
+_CHANGE_WITH_ARROW = regex(r"(?P<thing>.*?)(?: from|:)? (?P<old>\S+) ?(?:→|->) ?(?P<new>.+)(?P<was>)")
 _AS_THING = regex(
     r"""(?ix) (?P<doer>(?:\S+\ )?) (?:replaced|swapped|switched\ from) \ (?P<old>.+?) \ (?:with|by|for|to)
     \ (?P<new>.+?) \ (?:as|for) \ (?P<thing>.+)"""
@@ -182,9 +185,7 @@ def _parts_of_event(clause: str) -> tuple[str, str, str, str] | None:
     if at is None:
         return None if clause.isascii() else _parts_of_unspaced_event(clause)
     before, after = [w for w in words[:at] if w.lower() not in _AUXILIARIES], " ".join(["", *words[at + 1 :]])
-    found = re.fullmatch(f"(?P<thing>.*?){_TO}", after) or re.fullmatch(
-        r"(?P<thing>.*?)(?: from|:)? (?P<old>\S+) ?(?:→|->) ?(?P<new>.+)(?P<was>)", after
-    )
+    found = _CHANGE_IN_WORDS.fullmatch(after) or _CHANGE_WITH_ARROW.fullmatch(after)
     if not found or lexicon.DENYING.occurs_in(clause) or not shape_of(new := _unquoted(found["new"])):
         return None
     if words[at].lower() == "set" and not lexicon.COPULAS.phrases.isdisjoint(words[:at]):

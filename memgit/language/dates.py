@@ -47,7 +47,6 @@ _ADDRESS = r"://\S+|\[\[[^\]]{0,200}\]\]"
 _MOST_DEADLINES = 20
 _RECENTLY_DUE = timedelta(days=60)
 
-
 # Relative dates.
 _WEEKDAYS = [names[0] for names in lexicon.WEEKDAYS.groups]
 _NUMBERS = ["a", *list(lexicon.NUMBERS)[1:]]

@@ -41,13 +41,11 @@ _LONG_PARAGRAPH = 160
 _LISTED_SHARE = 0.7
 _OPENING_ENTRIES = 3
 
-
 _PLACEHOLDER = regex(r"""(?ix) \W* (?:(?:none|nothing|empty|n/a|暂无|暫無|[无無]|なし)\b.{0,30})?
     | \*[^*]+\*(?:\ \*[^*]+\*)* | _[^_]+_     # a remark in italics, on how the list is kept
     | (?:</?[\w.:-]+(?:\ [\w-]+=[^<>]*)?\ ?/?>\s*)+   # tags alone
     | .{0,40}: [*\s]* (?:[_*]\(.*\)[_*]|tbd)   # a template's blank""")
 _FILE_DESCRIPTION = regex(r"[*`]*(?:\[\[|\[[^\]]+\]\(|[\w./-]+\.[a-z]{2,4}[*`]*(?::|\ [-–—(]))")
-
 
 # Pasted conversations and prompts.
 _TURN = regex(r"[\s>*-]*(?:\[[^\]]*\]\s*)?(\w{1,12})\**\s?[:：]")
@@ -169,11 +167,8 @@ def _is_fact_list(document: "Document") -> bool:
     if not document.kind.is_curated or is_draft_or_report(document.path) or not document.entries:
         return False
     title = next((heading.title for heading in document.headings if heading.level == 1), "")
-    if (
-        _names_a_draft_or_report(title)
-        or _is_dated(title, False)
-        or _has_word(lexicon.MANUALS, f"{name} {title}")
-    ):
+    is_a_manual = _has_word(lexicon.MANUALS, f"{name} {title}")
+    if is_a_manual or _names_a_draft_or_report(title) or _is_dated(title, is_loaded=False):
         return False
     if _is_the_task_list(document):
         return True
@@ -199,7 +194,7 @@ def _is_dated(title: str, is_loaded: bool) -> bool:
     from memgit.language.dates import find_dates  # Seldom needed, and recall must start fast.
 
     title = without_markup(title)
-    days = list(find_dates(title, date(2000, 1, 1)))  # Any leap year will do.
+    days = find_dates(title, date(2000, 1, 1))  # Any leap year will do.
     starts = [day.start for day in days] + [found.start() for found in _PERIOD.finditer(title)]
     if not starts:
         return False
@@ -209,10 +204,9 @@ def _is_dated(title: str, is_loaded: bool) -> bool:
     if lexicon.STAMPS.occurs_in(before) or is_status_heading(title):
         return False
     # In a loaded file, one day mostly says when a fact was noted. An hour or a span of days is an occasion's.
-    is_a_span = any(_DAYS_OF_A_MONTH.search(title[day.start : day.end]) for day in days) or any(
-        _UNTIL.fullmatch(title[first.end : last.start]) for first, last in pairwise(days)
-    )
-    return not is_loaded or is_a_span or bool(_HOUR.search(title, len(before)))
+    has_a_range = any(_DAYS_OF_A_MONTH.search(title[day.start : day.end]) for day in days)
+    has_two_ends = any(_UNTIL.fullmatch(title[first.end : last.start]) for first, last in pairwise(days))
+    return not is_loaded or has_a_range or has_two_ends or bool(_HOUR.search(title, len(before)))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -12,19 +12,20 @@ from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import is_cjk, names_a_subject, normalise, word_count
 from memgit.memory.kinds import is_status_heading
 
+# Titles.
 _TITLE_STAMP = regex(
     r"\([^)]*\d[^)]*\)|\d{4}-\d\d-\d\d|~?\d\d?:\d\d(?: ?[AaPp][Mm])?(?: [A-Z]{2,4}\b)?|^\W*\d+[.)]\s"
 )
-_TITLE_OF_ALL = regex(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
+_WHOLE_MEMORY_TITLE = regex(r"(?i)(?:['’]s|term|agent|assistant) memory\b")
 _TITLE_PROPER = regex(r"\W*(?:(?:open|future|possible|proposed|other) )?([\w ]+?)(?: \w)?\W*(?:$|[:(])")
 _PASTED_CHAT = regex(r"Session: \d{4}-\d\d-\d\d \d\d:")  # OpenClaw's heading for one.
 
-
+# Fields: `Port: 587`, `Port = 587`, `Port - 587`.
 _FIELD = regex(r"([^:：=.!?。]{1,50}?(?:\.\w[^:：=.]{0,30})?)(?::\s+|：\s*|\s=\s)(\S.*)")
 _DASHED_FIELD = regex(r"((?:[\w:']+ ){0,2}\w+) [-–—] (\S.*)")
 _LONGEST_LABEL = 5
 
-
+# What opens an entry: a tick, a time, and a label such as `**Lesson:**`, `[lesson]` or `#lesson`.
 _TIME = r"(?:\d{4}-\d\d-\d\d[ T]?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: ?[A-Z]{1,4}\b)?"
 _OPENING = regex(
     rf"(?:\[[ xX]\]\s+)?(?:(?:\[{_TIME}\]|\({_TIME}\)|\*\*{_TIME}\*\*|{_TIME}(?=\s*[-–—:]\s))[\s:–—-]*)?"
@@ -70,7 +71,7 @@ def without_stamp(title: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def subject_terms(title: str) -> frozenset[str]:
     """Return the terms of what a title names. A general title such as `Notes` or `Next steps` has none."""
-    if not names_a_subject(title) or is_status_heading(title) or _TITLE_OF_ALL.search(title):
+    if not names_a_subject(title) or is_status_heading(title) or _WHOLE_MEMORY_TITLE.search(title):
         return frozenset()
     words = re.findall(r"[\w'’-]+", re.sub(r"(?i)long term", "", without_stamp(title)))
     named = topic_terms(" ".join(word for word in words if word.lower() not in lexicon.GENERAL_WORDS))

@@ -13,7 +13,7 @@ CONJUNCTIONS = WordList("conjunctions")
 SUBORDINATORS = WordList("subordinators")
 PAST_VERBS = WordList("past verbs")
 
-# What turns, weakens or limits a statement.
+# What negates, weakens or limits a statement.
 NEGATIONS = WordList("negations")
 REFUSALS = WordList("refusals")
 DENYING = NEGATIONS | REFUSALS

@@ -23,7 +23,6 @@ _DECORATION = regex(
 _MARKER = regex(r"(?:([^\W\d][\w -]{1,20}?)(?: \([^)]*\))?|\d{4}-\d\d-\d\d)\s*(?:[:：]|\s[-–—]\s)\s*")
 _STRAIGHT_QUOTES = tuple(zip("‘’ʼ“”", "'''\"\"", strict=True))
 
-
 _SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？\n])")
 _PAUSE = r"[,;](?!\d)|[，；、]|\s[-–]\s|—"
 _BRACKETS = regex(r"[(（]([^()（）]*)[)）]")
@@ -69,7 +68,6 @@ class Clause(NamedTuple):
 
 
 class Sentence(NamedTuple):
-    text: str
     clauses: tuple[Clause, ...]
 
     @property
@@ -154,7 +152,7 @@ def read_sentence(text: str) -> Sentence:
         is_hedged = is_hedged or lexicon.HEDGES.occurs_in(re.sub(r"(?i)\bcould not\b", "not", part))
         if words := _read_clause(part):
             clauses.append(Clause(part.strip(), tuple(word._replace(is_hedged=is_hedged) for word in words)))
-    return Sentence(text, tuple(clauses))
+    return Sentence(tuple(clauses))
 
 
 def _with_explicit_negations(sentence: str) -> str:

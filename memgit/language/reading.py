@@ -29,6 +29,14 @@ from memgit.memory.layout import STABLE_NAMES
 
 Wording = tuple[str, ...]
 
+_STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
+_NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
+_OPENS_WITH_A_DATE = regex(r"(?i)\W*(?:(?:on|in) )?(?:\d{4}-\d\d|([a-z]{3,9}) \d\d?\b[:,])")
+_LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”|「[^」]*」')
+_TENTATIVE = lexicon.HEDGES | lexicon.PLANS | lexicon.TEMPORARY
+_OF_THE_PAST = lexicon.FORMERLY | lexicon.ENDING
+
+# What `Reading.wording` looks past.
 _IGNORED_WORDS = frozenset(
     "a an the always please must should that all still every each their is are be ✅".split()
 )
@@ -42,14 +50,6 @@ _NEGATED_VERB = regex(r"\b(?:do|does|is|are|must)(?: not|n't)\b")
 _SAID_ALIKE = {"never": "not", "whenever": "when", "via": "through"}
 _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
-
-
-_STRUCK_VALUE = regex(r"(?:(?<=: )|(?<=:\*\* ))~~[^~]{1,80}~~ +(?:(?:→|->|now) +)?(?=[\w`*$€£#])")
-_NOT_A_STATEMENT = regex(r"[?？]|^(?:user|assistant|system):|^(?i:if|try|idea|option|proposal|example)\b")
-_OPENS_WITH_A_DATE = regex(r"(?i)\W*(?:(?:on|in) )?(?:\d{4}-\d\d|([a-z]{3,9}) \d\d?\b[:,])")
-_LITERAL = regex(r'`[^`]*`|https?://\S+|"[^"]*"|“[^”]*”|「[^」]*」')
-_TENTATIVE = lexicon.HEDGES | lexicon.PLANS | lexicon.TEMPORARY
-_OF_THE_PAST = lexicon.FORMERLY | lexicon.ENDING
 
 
 class Reading:
@@ -256,9 +256,8 @@ class Reading:
         """Whether it tells of one moment, which nothing later makes untrue."""
         told = re.sub(r"\([^()]*\)", "", self.text)
         dated = _OPENS_WITH_A_DATE.match(told)
-        return _OF_THE_PAST.occurs_in(told) or bool(
-            dated and (not dated[1] or dated[1].lower() in lexicon.MONTHS)
-        )
+        is_dated = dated is not None and (not dated[1] or dated[1].lower() in lexicon.MONTHS)
+        return is_dated or _OF_THE_PAST.occurs_in(told)
 
 
 def _canonical_words(body: str) -> list[str]:

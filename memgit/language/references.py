@@ -101,7 +101,6 @@ _IMPORT = regex(r"""(?mx) \bimport\ (?:type\ )?\{ (?P<names>[^{}]*) \}\ from\ ["
     | ^\ *from\ (?P<dotted>\w+(?:\.\w+)+)\ import\ (?P<listed>[\w,\ ]+)""")
 _COMPOUND = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 
-
 # Words that say that what is named is gone, may not be there, or is not wanted.
 _GONE = lexicon.GONE.choice
 _THERE = r"(?:exists?|present|missing|absent|available|found|there|around|exist(?:e|ir))"

@@ -54,7 +54,6 @@ _NAME = regex(r"""(?x)
        | -(?:protected|based|encoded|encrypted|hashed|only|less)$ )
 """)
 
-
 # The parts of a labelled credential.
 _VALUE = r"""(?: (?P<quote>[`"'“‘「]) (?P<quoted>[^\n`"'”’」]{4,200}) [`"'”’」]
              | (?P<bare>[!#-&(-_a-{}~À-ɏ]{4,200}+) )"""

@@ -22,7 +22,7 @@ REDACTED = "[secret]"
 
 _CODE_BLOCK = regex(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+\1|\Z)")
 
-
+# Lists of logins.
 _LABEL_END = regex(r"[:：][*_]{0,2}[ \t]{0,8}\r?\n(?=[ \t]{0,16}[-*+] )")
 _ITEMS = regex(r"([ \t]*+)[-*+] .*+(?:\n\1[ \t]*+[-*+] .*+){0,20}")
 _PAIR = regex(r"""(?x) (?<![^\s`(]) [\w.@+-]{1,64}+ (?<!\.com|\.org|\.net) (?<!\.io) `?\ ?/\ ?`?
@@ -30,7 +30,7 @@ _PAIR = regex(r"""(?x) (?<![^\s`(]) [\w.@+-]{1,64}+ (?<!\.com|\.org|\.net) (?<!\
 _LONGEST_LIST_LABEL = 60
 _LIST_LABELS = lexicon.LOGIN_LABELS | lexicon.PASSWORD_LABELS
 
-
+# Tables.
 _TABLE_RULE = regex(r"[ \t>|:]*+-[- \t:]*+\|[- \t|:]*+")
 _LINES_WITH_BARS = regex(r"(?m)(?:^[^|\n]*+\|.*+\n?){3,}+")
 _LINE = regex(r"[^\r\n]+")

@@ -33,7 +33,6 @@ _FIXED = lexicon.CONDITIONS | lexicon.MONTHS | lexicon.STANDING
 _MOST_WORDS = 30
 """In a longer entry, a changeable value is a detail, and the rest may well hold."""
 
-
 _MONTH_NAME = regex(r"\b[A-Z][a-zà-ÿ]{2,8}\b(?!\.?,? ?\d)|\b[a-zà-ÿ]{4,10}\b(?!,? \d)")
 _MONTH_NUMBER = regex(r"(?<![\d/.-])(1[0-2]|0?[1-9]) ?(?:[月월](?! ?\d)|/[0-3]?\d(?![\d/]))")
 _QUARTER = regex(r"\bQ([1-4])\b(?! \d{4})")

@@ -72,27 +72,6 @@ class Ingested:
     """Why each file that was named could not be read."""
 
 
-def conversations(events: Iterable[TranscriptEvent]) -> list[Conversation]:
-    """Return the conversations in a stream of events. A resumed session's file holds more than one."""
-    found: dict[str, Conversation] = {}
-    time = None
-    for event in events:
-        if event.session.id not in found:
-            found[event.session.id] = Conversation(event.session)
-        conversation = found[event.session.id]
-        if isinstance(event, Retraction):
-            for step in event.ids:
-                conversation.steps.pop(step, None)
-            continue
-        time = event.time or time
-        summary = _summarise(event, time)
-        if summary.statements or summary.uses:
-            conversation.steps[event.id] = summary
-        else:
-            conversation.steps.pop(event.id, None)
-    return list(found.values())
-
-
 def ingest(
     repository: Repository,
     paths: Sequence[Path] = (),
@@ -144,6 +123,27 @@ def last_prompt(root: Path, agent: str, since: datetime) -> datetime | None:
                 prompts = (e for e in events if isinstance(e, Prompt) and e.session.agent == agent)
                 times += (prompt.time for prompt in prompts if prompt.text and prompt.time)
     return max((time for time in times if time > since), default=None)
+
+
+def conversations(events: Iterable[TranscriptEvent]) -> list[Conversation]:
+    """Return the conversations in a stream of events. A resumed session's file holds more than one."""
+    found: dict[str, Conversation] = {}
+    time = None
+    for event in events:
+        if event.session.id not in found:
+            found[event.session.id] = Conversation(event.session)
+        conversation = found[event.session.id]
+        if isinstance(event, Retraction):
+            for step in event.ids:
+                conversation.steps.pop(step, None)
+            continue
+        time = event.time or time
+        summary = _summarise(event, time)
+        if summary.statements or summary.uses:
+            conversation.steps[event.id] = summary
+        else:
+            conversation.steps.pop(event.id, None)
+    return list(found.values())
 
 
 def _summarise(step: Prompt | Reply | Call, time: datetime | None) -> StepSummary:

@@ -40,7 +40,6 @@ _READ_TOOLS = ("read", "read_file", "memory_get")
 _WRITE_TOOLS = ("edit", "multiedit", "write", "write_file", "replace")
 _PAGERS = ("cat", "head", "nl", "sed", "bat")
 
-
 _WIDEST_PASSAGE = 10
 """A passage with more entries than this points at none of them."""
 _LATER_COMMITS = 20

@@ -90,7 +90,7 @@ class EntryIndex:
     def _build(self, keys: Keys) -> Mapping[Hashable, list[Entry]]:
         by_key = defaultdict(list)
         found: Iterable[Collection[Hashable]] = (self.keys_of(entry, keys) for entry in self._entries)
-        if self._cached_keys and keys in _CACHED:  # The same, without a call of Python's for each entry.
+        if self._cached_keys and keys in _CACHED:  # The same, but with no Python call for each entry.
             found = map(itemgetter(_CACHED.index(keys)), map(self._cached_keys, self._entries))
         for entry, own in zip(self._entries, found, strict=True):
             for key in own:

@@ -26,14 +26,12 @@ _CONFIRMS = lexicon.CHANGING | lexicon.DONE | lexicon.ACTIVE | lexicon.STAMPS
 _NAMES_CODE = r"/|\.[a-z]{1,4}$|\(\)"
 _ACTIONS = lexicon.UPKEEP | lexicon.CHORES | lexicon.COMMANDS
 
-
 _REMARK = regex(r"\s[(—–]|\s-\s|;\s|\.\s|, (?:and |which |so )|\s(?:because|before|by|this|last)\s")
 _PART = regex(r"\[ \]|❌|\b(?:first \w+|\d+) of\b")
 _SHORT_OF_DONE = (
     lexicon.NEGATIONS | lexicon.PENDING | lexicon.PARTIAL | lexicon.UNFINISHED | lexicon.REVERSALS
 )
 _FILLER_TERMS = frozenset(map(stem, ("successfully", "finally", "today")))
-
 
 _OUT_OF_USE = lexicon.ENDING | lexicon.INACTIVE
 
@@ -146,11 +144,9 @@ def may_take_back(later: Reading, old: Reading, new: Reading) -> bool:
     is_in_doubt = later.is_negative or _OUT_OF_USE.occurs_in(later.body)
     if has_new:
         return is_in_doubt or (has_old and later.is_news)
-    return (
-        has_old
-        and not is_in_doubt
-        and (was.head in later.terms or later.is_news or _share_a_section(later, new))
-    )
+    if is_in_doubt or not has_old:
+        return False
+    return was.head in later.terms or later.is_news or _share_a_section(later, new)
 
 
 def _may_be_someone_elses(older: Reading, newer: Reading, new: Assignment) -> bool:

@@ -35,7 +35,6 @@ from memgit.memory.kinds import Kind
 _LONGEST_LOOK_ALIKE = 28
 _LONGEST_DIFFERENCE = 8
 
-
 _SERIES = 3
 _SERIES_DAYS = 7
 
@@ -130,9 +129,7 @@ class Relations:
         others.update(self._index.under(reading.terms, news_by_term))
         later = (o for o in others if self._is_later(o, entry) and not (sure and o is sure.newer))
         harmless = (Relation.SAME, Relation.AGREES, Relation.UNRELATED)
-        return self._newest_first(
-            other for other in later if compare(reading, self.reading(other)) not in harmless
-        )
+        return self._newest_first(o for o in later if compare(reading, self.reading(o)) not in harmless)
 
     def contradictions(self, entry: Entry) -> list[Entry]:
         """Return the entries with another value for the same thing, where neither is clearly newer."""
@@ -211,9 +208,8 @@ class Relations:
             return self._is_later(newer, entry) and not restated
         # On one day, a log follows curated memory only where it names the old value or reports the task.
         told, stated = self.reading(newer).assignment, self.reading(entry).assignment
-        says_so = self.reading(entry).task == TaskState.OPEN or bool(
-            told and stated and values_agree(told.old, stated.value)
-        )
+        names_the_old = bool(told and stated and values_agree(told.old, stated.value))
+        says_so = names_the_old or self.reading(entry).task == TaskState.OPEN
         is_restated = any(o.file_kind == Kind.LOG or self.day(o) > self.day(entry) for o in restated)
         return newer.file_kind == Kind.LOG and says_so and not is_restated
 

@@ -45,9 +45,9 @@ def same_subject(first: Reading, second: Reading) -> bool:
 def is_elsewhere(newer: Reading, older: Reading) -> bool:
     """Whether the two stand under unrelated subjects, as under Staging and under Production."""
     about = older.subject or older.scope
-    return bool(newer.subject and about) and not (
-        newer.terms_in_context & about or older.terms_in_context & newer.subject
-    )
+    if not (newer.subject and about):
+        return False
+    return about.isdisjoint(newer.terms_in_context) and newer.subject.isdisjoint(older.terms_in_context)
 
 
 def fit(first: Reading, second: Reading) -> Fit:

@@ -14,7 +14,6 @@ Record = dict[str, Any]
 
 _STRING_OR_COMMENT = regex(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/')
 
-
 # A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
 _OPENING_TAG = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
 _MOST_TAGS = 200
