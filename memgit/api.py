@@ -44,11 +44,11 @@ class Workspace:
         self.root: Path = Repository.open(directory).root
 
     def recall(self, query: str, *, k: int = DEFAULT_HITS, also: Sequence[str] = ()) -> Answer:
-        """At most `k` hits, best first, and what was withheld. `also` rewords the question."""
+        """Return up to `k` hits, best first, and what was withheld. `also` holds other wordings."""
         return recall(self._repository, query, k, also)
 
     def why(self, entry_id: str, *, query: str | None = None) -> Explanation:
-        """An entry's history and each factor of its score."""
+        """Return an entry's history and each factor of its score."""
         return why(self._repository, entry_id, query)
 
     def cite(self, *ids: str) -> None:
@@ -56,7 +56,7 @@ class Workspace:
         mark(self._repository, "cite", ids)
 
     def confirm(self, *ids: str) -> None:
-        """Say that entries are still true."""
+        """Record that entries are still true, which resets their age."""
         mark(self._repository, "confirm", ids)
 
     def pin(self, *ids: str, undo: bool = False) -> None:
@@ -64,7 +64,7 @@ class Workspace:
         mark(self._repository, "unpin" if undo else "pin", ids)
 
     def remember(self, text: str) -> Remembered:
-        """Add a marked line to today's log."""
+        """Write `text` to today's log, marked for the next dream to promote."""
         return remember(self._repository, text)
 
     def dream(
@@ -85,7 +85,7 @@ class Workspace:
         return finish_dream(plan, dry_run=dry_run)
 
     def brief(self) -> str:
-        """What a model needs in order to propose changes."""
+        """Return the prompt from which a model proposes changes. Give its answer to `dream`."""
         return write_brief(self._repository, Dreamer()).text
 
     def pull_request(
@@ -118,6 +118,7 @@ class Workspace:
         )
 
     def refusals(self) -> Sequence[Refusal]:
+        """Return the changes and files that were refused in reviews."""
         return list_refusals(self._repository)
 
     def withdraw(self, *ids: str) -> Sequence[Refusal]:
@@ -125,6 +126,7 @@ class Workspace:
         return withdraw_refusals(self._repository, ids)
 
     def archive(self) -> Sequence[Archived]:
+        """Return what dreams have archived."""
         return list_archive(self._repository)
 
     def restore(self, *ids: str) -> Sequence[Archived]:
@@ -132,20 +134,23 @@ class Workspace:
         return restore(self._repository, ids)
 
     def check(self, *, staged: bool = False, strict: bool = False, fix: bool = False) -> Report:
+        """Find faults in memory. `staged` checks the index, and `fix` makes the sure repairs."""
         return check_repository(self._repository, staged=staged, strict=strict, fix=fix)
 
     def diff(self, base: str, head: str | None = None) -> Diff:
-        """What changed from `base` to `head`, or to the working tree."""
+        """Return how memory changed from the revision `base` to `head`, or to the working tree."""
         return diff(self._repository, base, head)
 
     def status(self) -> Status:
+        """Return the health of memory, and what to do next."""
         return status(Memory(open_listing(self._repository, with_named=False)))
 
     def tune(self, *, apply: bool = False) -> Tuning:
+        """Fit the decay curves to the history. `apply` writes the better ones to the config."""
         return tune(self._repository, apply=apply)
 
     def ingest(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> Ingested:
-        """Read transcripts: those given, or else this repository's."""
+        """Collect citations and statements from the given transcripts, or else this repository's."""
         return ingest(self._repository, [Path(path) for path in paths], dry_run=dry_run)
 
     def init(self, *, phase: int = 1, agents: Sequence[str] = (), dry_run: bool = False) -> Setup:
@@ -166,6 +171,7 @@ class Workspace:
 
 
 def _model(model: Model | None, agent: str | None) -> Model | None:
+    """Return the model that one of the two arguments gives, if either does."""
     if not agent or agent == NO_AGENT:
         return model
     if model:

@@ -31,16 +31,16 @@ WAIT_SECONDS = {
 }
 """The seconds that each event waits for its work. Claude Code gives SessionEnd 1.5 unless told otherwise."""
 
-_TIMEOUT = 10
+_TIMEOUT_SECONDS = 10
 
 
 def default_agent(event: str) -> str:
-    """Whose hook it is when the command does not say."""
+    """Return the agent to assume for `event` when the hook's command names none."""
     return next(agent for agent, events in EVENTS.items() if event in events)
 
 
 def hook_settings(agent: str, *, in_plugin: bool = False) -> dict[str, dict[str, object]]:
-    """The hook for each event, as the agent's settings spell it."""
+    """Return the hook for each event, as the agent's settings spell it."""
     hooks: dict[str, dict[str, object]] = {}
     for event in EVENTS[agent]:
         command = f"memgit hook {event}"
@@ -48,10 +48,10 @@ def hook_settings(agent: str, *, in_plugin: bool = False) -> dict[str, dict[str,
             command += f" --agent {agent}"
         if in_plugin:
             command += " --plugin"
-        hooks[event] = {"type": "command", "command": command, "timeout": _TIMEOUT}
+        hooks[event] = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     if agent == "gemini":
         for hook in hooks.values():
-            hook["timeout"] = _TIMEOUT * 1000
+            hook["timeout"] = _TIMEOUT_SECONDS * 1000
     if agent == "codex":
         hooks["SessionEnd"]["timeout"] = 3  # It warns of a longer one.
         hooks["SessionStart"]["additionalContextLimit"] = 0  # Or it cuts the memory at 2,500 tokens.
@@ -59,7 +59,7 @@ def hook_settings(agent: str, *, in_plugin: bool = False) -> dict[str, dict[str,
 
 
 def run_hook(event: str, directory: Path, agent: str, *, in_plugin: bool = False) -> tuple[str, str]:
-    """What the hook has to say to the agent, and to the debug log. The event's JSON is on stdin.
+    """Do a hook's work, and return its text for the agent and for the debug log. The event is on stdin.
 
     Work that takes too long says nothing, but goes on alone: the index gets built and the transcript read.
     """
@@ -80,7 +80,7 @@ def run_hook(event: str, directory: Path, agent: str, *, in_plugin: bool = False
 
 
 def format_reply(agent: str, event: str, context: str) -> str:
-    """What to print for the agent to take `context`."""
+    """Return what to print so that the agent adds `context` to its conversation."""
     if agent != "gemini":
         return context
     # Gemini shows plain text to the user instead, and the log too if stdout is empty.
@@ -88,14 +88,27 @@ def format_reply(agent: str, event: str, context: str) -> str:
     return json.dumps({"hookSpecificOutput": output} if context else {})
 
 
+def project_directory(given: Path, reported: str = "", *, trusts_claude: bool = True) -> Path:
+    """Return the folder that a hook or server is for: -C's, else Claude Code's project, else `reported`.
+
+    Claude Code's variable comes before `reported`, since the agent may have changed directory. Another
+    agent that was started from Claude Code inherits that variable, and must not trust it.
+    """
+    if given != Path():
+        return given
+    claudes = os.environ.get("CLAUDE_PROJECT_DIR", "") if trusts_claude else ""
+    return Path(next(filter(os.path.isdir, (claudes, reported)), given))
+
+
 def record_firing(repository: "Repository", agent: str) -> None:
+    """Record that one of the agent's hooks ran just now, for `doctor` and `init`."""
     with suppress(OSError):
         _firing_file(repository, agent).parent.mkdir(parents=True, exist_ok=True)
         _firing_file(repository, agent).touch()
 
 
 def last_fired(repository: "Repository", agent: str) -> datetime | None:
-    """When the agent last ran one of memgit's hooks in this clone."""
+    """Return when the agent last ran one of memgit's hooks in this clone, or None if it never has."""
     try:
         return datetime.fromtimestamp(_firing_file(repository, agent).stat().st_mtime).astimezone()
     except OSError:
@@ -104,14 +117,3 @@ def last_fired(repository: "Repository", agent: str) -> datetime | None:
 
 def _firing_file(repository: "Repository", agent: str) -> Path:
     return repository.private_dir / "fired" / agent
-
-
-def project_directory(given: Path, reported: str = "", *, trusts_claude: bool = True) -> Path:
-    """The folder that -C gave; else Claude Code's project, since the agent may have changed directory.
-
-    Another agent that was started from Claude Code inherits its variable, which then means nothing.
-    """
-    if given != Path():
-        return given
-    claudes = os.environ.get("CLAUDE_PROJECT_DIR", "") if trusts_claude else ""
-    return Path(next(filter(os.path.isdir, (claudes, reported)), given))

@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 _HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _STATELESS_VERSION = "2026-07-28"
-"""It has no handshake: each request names it."""
+"""This version has no handshake: each request names it."""
 _META = "io.modelcontextprotocol/"
 _IDENTITY = {"name": "memgit", "version": __version__}
 _NOT_JSON, _BAD_REQUEST, _NO_METHOD, _BAD_PARAMS, _BAD_VERSION = -32700, -32600, -32601, -32602, -32022
@@ -29,15 +29,16 @@ _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
 @dataclass(frozen=True)
 class Tool:
-    """A function that gives text. Its name, docstring and annotations are what the model reads."""
+    """A function that returns text. Its name, docstring and annotations are what the model reads."""
 
     run: Callable[..., str]
     hints: Mapping[str, bool]
     meta: Mapping[str, object] = field(default_factory=dict)
-    """What only some clients read."""
+    """Settings that only some clients read."""
 
     def describe(self) -> Json:
-        parameters = self._parameters.values()
+        """Return the tool's item in the answer to `tools/list`."""
+        parameters = inspect.signature(self.run).parameters.values()
         schema = {
             "type": "object",
             "properties": {parameter.name: _schema(parameter.annotation) for parameter in parameters},
@@ -52,7 +53,7 @@ class Tool:
         }
 
     def call(self, arguments: Json) -> Json:
-        """A failure is a result too, so that the model reads what is wrong."""
+        """Run the tool. A failure is a result too, so that the model reads what is wrong."""
         try:
             text, failed = self.run(**self._checked(arguments)), False
         except (MemgitError, OSError) as error:
@@ -66,15 +67,12 @@ class Tool:
         }
 
     def _checked(self, arguments: Json) -> Json:
+        """Return the known arguments in the types of the schema, or raise InputError."""
         schema = self.describe()["inputSchema"]
         given = {name: arguments[name] for name in schema["properties"] if arguments.get(name) is not None}
         if set(schema["required"]) - given.keys():
             raise InputError(f"Give `{self.run.__name__}` these arguments: {json.dumps(schema)}")
         return {name: _coerced(name, value, schema["properties"][name]) for name, value in given.items()}
-
-    @property
-    def _parameters(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.run).parameters
 
 
 class _RpcError(Exception):
@@ -98,11 +96,7 @@ class Server:
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            return {
-                "jsonrpc": "2.0",
-                "id": None,
-                "error": {"code": _NOT_JSON, "message": "That is not JSON."},
-            }
+            return {"jsonrpc": "2.0", "id": None, "error": _RpcError(_NOT_JSON, "That is not JSON.").error}
         if message and isinstance(message, list):  # a batch, which version 2025-03-26 allows
             return [*filter(None, map(self._reply, message))]
         return self._reply(message)
@@ -116,10 +110,11 @@ class Server:
                 case {"method": str()} | {"result": _} | {"error": _}:
                     return None  # a notification or a response
             raise _RpcError(_BAD_REQUEST, "That is not a JSON-RPC request.")
-        except _RpcError as refusal:
-            return envelope | {"error": refusal.error}
+        except _RpcError as failure:
+            return envelope | {"error": failure.error}
 
     def _result(self, method: str, params: Json) -> Json:
+        """Return a request's result, in the form of the protocol version that it names."""
         version = _object(params, "_meta").get(f"{_META}protocolVersion")
         if version is None or version in _HANDSHAKE_VERSIONS:
             return self._answer(method, params)
@@ -159,7 +154,7 @@ def _object(holder: Mapping[Any, object], key: str) -> Json:
 
 
 def _schema(annotation: Any) -> Json:
-    """Of a plain type, a sequence of one, or either `Annotated` with more of its schema."""
+    """Return the JSON schema of a plain type or a sequence of one. `Annotated` adds keys to it."""
     if get_origin(annotation) is Annotated:
         inner, more = get_args(annotation)
         return _schema(inner) | dict(more)
@@ -169,7 +164,7 @@ def _schema(annotation: Any) -> Json:
 
 
 def _coerced(name: str, value: Any, schema: Json) -> Any:
-    """`value` as `schema` wants it. Models often send JSON inside a string, or one item for a list."""
+    """Return `value` in the type of `schema`. Models often send JSON in a string, or an item for a list."""
     kind = schema["type"]
     if kind == "string" and isinstance(value, dict):
         return json.dumps(value)

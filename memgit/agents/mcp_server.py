@@ -24,6 +24,7 @@ _HitCount = Annotated[int, {"minimum": 1, "maximum": 25}]
 
 
 def build_server(directory: Path) -> Server:
+    """Return the server of memgit's tools, for the repository that holds `directory`."""
     tools = _Tools(directory)
     return Server(
         "The memory of this project: recall before you answer about earlier work, decisions or preferences.",
@@ -40,7 +41,7 @@ def build_server(directory: Path) -> Server:
 
 
 class _Tools:
-    """Each docstring is what the model reads."""
+    """Each public method is a tool, and its docstring is the description that the model reads."""
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory
@@ -110,7 +111,7 @@ class _Tools:
         return self._in_chat(lambda chat: chat.decide(answers))
 
     def _in_chat(self, step: Callable[["Chat"], str]) -> str:
-        """With its warnings, which the owner would never see in a server's log."""
+        """Return the text of `step` with its warnings, which nobody would see in the server's log."""
         from memgit.agents.chat import TOOLS, Chat
 
         warnings: list[str] = []
@@ -120,11 +121,12 @@ class _Tools:
 
     @property
     def _repository(self) -> Repository:
-        """Opened for each call, so that the model reads what is wrong. A dead server tells it nothing."""
+        """The repository, opened for each call so that the model gets to read any error in that."""
         return Repository.open(self._directory)
 
 
 def _by_id(items: Sequence[str]) -> dict[str, str]:
+    """Split each "ID text" item into a key and a value."""
     pairs = [item.split(maxsplit=1) for item in items]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("Each item of `reword` and `move` is a change's id, a space, and its text or place.")

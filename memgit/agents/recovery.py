@@ -1,7 +1,7 @@
-"""`restore --from`: bringing back the entries that a file had in a commit, beside those that it has now."""
+"""`restore --from`: brings back the entries that a file had in a commit, beside those that it has now."""
 
 import posixpath
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 
 from memgit.agents.sync.markdown import CannotMergeError, merge_markdown
@@ -21,14 +21,17 @@ from memgit.repo.repository import Repository, write_lock
 class Recovered:
     path: str
     ids: tuple[str, ...]
-    """Of the entries that came back."""
+    """The ids of the entries that came back."""
 
     def as_json(self) -> dict[str, object]:
-        return {"path": self.path, "ids": self.ids}
+        return asdict(self)
 
 
 def recover(repository: Repository, revision: str, path: str) -> Recovered:
-    """Edits the working tree. An entry that was reworded or moved since, or holds a secret, stays away."""
+    """Put the entries that `path` has lost since `revision` back in the working tree.
+
+    An entry that was reworded or moved since, or that holds a secret, is not restored.
+    """
     path = posixpath.normpath(path)
     if not (before := Memory(Revision(repository, revision, public=False)).documents.get(path)):
         raise InputError(f"{revision} has no memory file {path}. Give its path from the repository's top.")
@@ -50,7 +53,7 @@ def recover(repository: Repository, revision: str, path: str) -> Recovered:
 
 
 def _without(document: Document, entries: list[Entry]) -> bytes:
-    """The base of a merge in which the old file seems to have added `entries` and its frontmatter."""
+    """Return the file without `entries` and its frontmatter: a merge from that base adds them back."""
     spans = [(1, len(document.frontmatter.lines)), *((entry.line, entry.end_line) for entry in entries)]
     return apply_splices(document.file.data, [Splice(document.path, *span) for span in spans]).data
 

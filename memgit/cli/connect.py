@@ -9,19 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memgit.agents.setup.detection import AGENTS
-from memgit.agents.setup.own_memory import move_into_repository, own_memory
-from memgit.agents.setup.plan import (
-    InitState,
-    Setup,
-    apply_setup,
-    choose_agents,
-    next_steps,
-    parts_for,
-    plan_setup,
-)
+from memgit.agents.setup.additions import parts_for
+from memgit.agents.setup.detection import AGENTS, choose_agents, workspace_of
+from memgit.agents.setup.own_memory import own_memory
+from memgit.agents.setup.plan import Setup, adopt_own_memory, apply_setup, next_steps, plan_setup
 from memgit.agents.setup.undo import apply_undo, plan_undo
-from memgit.agents.sync.files import GIT_SETTINGS
+from memgit.agents.sync.files import has_driver, install_driver
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.judge.models.agent import CLIENTS, Agent
@@ -35,30 +28,30 @@ from memgit.repo.repository import Repository
 if TYPE_CHECKING:
     from memgit.agents.doctor import Diagnosis
 
-_SHARING = """\
+_ABOUT_SHARING = """\
 memgit keeps short statements from your conversations, such as "Never deploy on Fridays."
 They stay on this machine, where only a local dream sees them. Shared, they are committed
 and pushed, so that the nightly dream on GitHub sees them too, as does anyone who can read
 the repository."""
 
-_ALLOWING = """
+_ABOUT_TOOLS = """
 The agent asks before each use of a tool that you have not allowed. memgit's own tools recall,
 cite, add to today's log and prepare a dream. Accepting a dream's changes always needs your yes."""
 
-_MERGING = """
+_ABOUT_MERGING = """
 Two branches that both add to memory often conflict. With memgit as a merge driver,
 git merges memory entry by entry. It takes lines in .gitattributes and this clone's git config."""
 
-_OWN_MEMORY = """
+_ABOUT_OWN_NOTES = """
 {own.agent} keeps notes of its own in {own.folder}.
 In the repository, recall finds them and dreams tend them, and anyone who can read it can read them."""
 
-_DREAMING = """\
+_ABOUT_DREAM_AGENT = """\
 Rules alone find few outdated facts. With your agent as its judge, `memgit dream` sends entries
 from memory, logs and instruction files to the agent's model provider, on your plan or key.
 The answer is kept in this clone's git config, as memgit.agent."""
 
-_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+_STATE_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 
 @click.command("init")
@@ -97,7 +90,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 )
 @click.option(
     "--own-memory/--no-own-memory",
-    "brings_memory",
+    "moves_notes",
     default=None,
     help="Move the notes that Claude Code or Gemini CLI keeps outside the repository into it.",
 )
@@ -115,7 +108,7 @@ def init_command(
     dream_agent: str | None,
     share_statements: bool,
     allow_tools: bool | None,
-    brings_memory: bool | None,
+    moves_notes: bool | None,
     merge_driver: bool,
     undo: bool,
     yes: bool,
@@ -129,7 +122,7 @@ def init_command(
     memory = Memory(WorkingTree(Repository.open(directory)))
     asks = sys.stdin.isatty() and not (yes or dry_run)
     if undo:
-        if dream_agent or share_statements or allow_tools or brings_memory or merge_driver or not phase:
+        if dream_agent or share_statements or allow_tools or moves_notes or merge_driver or not phase:
             raise click.UsageError("--undo goes only with --agent, --yes and --dry-run.")
         _undo(memory, agents, asks, dry_run)
         return
@@ -148,13 +141,15 @@ def init_command(
         merge_driver=merge_driver,
     )
     say(f"Agent: {', '.join(names)}. Memory files: {len(memory.versions)}.", bold=True)
-    writes = _offer(memory, setup, asks, dry_run)
-    for key, value in GIT_SETTINGS.items() if writes and merge_driver else ():
-        memory.repository.run("config", "--local", "--replace-all", key, value)
-    if writes and (brings_memory or (phase and brings_memory is None)):
-        _bring_own_memory(memory, names, is_wanted=bool(brings_memory), asks=asks)
-    _choose_judge(memory.repository, names, dream_agent if writes else None, asks and writes, bool(phase))
-    _show_steps([*next_steps(memory, chosen)] if phase else [])
+    writes = _confirm_and_write(memory, setup, asks, dry_run)
+    if writes and merge_driver:
+        install_driver(memory.repository)
+    if writes and (moves_notes or (phase and moves_notes is None)):
+        _move_own_notes(memory, names, is_wanted=bool(moves_notes), asks=asks)
+    _choose_dream_agent(
+        memory.repository, names, dream_agent if writes else None, asks and writes, bool(phase)
+    )
+    _print_steps([*next_steps(memory, chosen)] if phase else [])
 
 
 @click.command("doctor")
@@ -185,9 +180,9 @@ def doctor_command(ctx: click.Context, agents: tuple[str, ...], offline: bool, a
     ctx.exit(1 if diagnosis.problems else 0)
 
 
-def _offer(memory: Memory, setup: Setup, asks: bool, dry_run: bool) -> bool:
-    """Shows the changes and makes them. False if nothing is to be written."""
-    _show_changes(setup)
+def _confirm_and_write(memory: Memory, setup: Setup, asks: bool, dry_run: bool) -> bool:
+    """Show the changes, ask if need be, and write them. Return False if nothing may be written."""
+    _print_changes(setup)
     if not setup.changes:
         say("Nothing to add.")
         return not dry_run
@@ -200,71 +195,73 @@ def _offer(memory: Memory, setup: Setup, asks: bool, dry_run: bool) -> bool:
 
 
 def _undo(memory: Memory, agents: Sequence[str], asks: bool, dry_run: bool) -> None:
-    undoing = plan_undo(memory, agents)
-    for change in undoing.changes:
+    plan = plan_undo(memory, agents)
+    for change in plan.changes:
         verb = "Delete" if change.after is None else "Remove from"
         say(f"{verb} {change.path}: {'; '.join(change.purposes)}")
-    for own in undoing.own_memories:
+    for own in plan.own_memories:
         say(f"Give {own.agent} its usual folder back, with a copy of the notes in {own.place}/")
-    has_work = bool(undoing.changes or undoing.own_memories)
+    has_work = bool(plan.changes or plan.own_memories)
     if dry_run or (asks and has_work and not click.confirm("Go ahead?", True, err=True)):
         say("Nothing was changed.")
         return
-    apply_undo(memory, undoing)
+    apply_undo(memory, plan)
     say("Done. Your memory is as it was." if has_work else "Nothing to remove.")
-    _show_steps(undoing.next_steps)
+    _print_steps(plan.next_steps)
 
 
 def _ask_to_share() -> bool:
-    note(_SHARING)
+    note(_ABOUT_SHARING)
     return click.confirm("Share statements?", default=False, err=True)
 
 
 def _ask_to_allow(memory: Memory, agents: Sequence[str]) -> bool:
+    """Return whether to allow memgit's tools. Ask only if an agent lacks the permission."""
     parts = (part for agent in agents for part in parts_for(memory, agent))
     if not any(part.name == "permissions" and not part.supplier for part in parts):
         return True
-    note(_ALLOWING)
+    note(_ABOUT_TOOLS)
     return click.confirm("Allow them?", default=True, err=True)
 
 
 def _ask_to_merge(memory: Memory) -> bool:
+    """Return whether to set up the merge driver. Ask only if it is missing and there is memory for it."""
     agents_write = any(memory.layout.kind_of(path) != Kind.INSTRUCTION for path in memory.versions)
-    if not agents_write or memory.repository.text("config", "--get-regexp", r"^merge\.memgit\.", ok=(0, 1)):
+    if not agents_write or has_driver(memory.repository):
         return False
-    note(_MERGING)
+    note(_ABOUT_MERGING)
     return click.confirm("Set that up?", default=False, err=True)
 
 
-def _bring_own_memory(memory: Memory, agents: Sequence[str], *, is_wanted: bool, asks: bool) -> None:
-    """Without the owner's word, no note moves and none can be committed."""
-    repository = memory.repository
-    for own in filter(None, (own_memory(repository.root / memory.layout.home, agent) for agent in agents)):
+def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, asks: bool) -> None:
+    """Move each agent's own notes into the repository, if the user wants that.
+
+    Without their word only an empty folder is linked, and git ignores it.
+    """
+    for own in filter(None, (own_memory(workspace_of(memory.listing), agent) for agent in agents)):
         if own.is_inside and not (is_wanted and own.is_kept_from_git):
             continue
         if asks and not is_wanted:
-            note(_OWN_MEMORY.format(own=own))
+            note(_ABOUT_OWN_NOTES.format(own=own))
             if not click.confirm(f"Bring them into {own.place}/?", default=False, err=True):
                 continue
-        elif not (is_wanted or own.can_come_unasked):
+        elif not (is_wanted or own.can_move_unasked):
             continue
         try:
-            move_into_repository(repository, own, for_git=is_wanted or asks)
+            adopt_own_memory(memory, own, for_git=is_wanted or asks)
         except (InputError, OSError) as error:
             if is_wanted:
                 raise
             warn("Left the notes of %s where they are. %s", own.agent, error)
             continue
-        journal = InitState(memory)
-        journal.brought = sorted({*journal.brought, own.agent})
-        journal.save()
         caution = "" if own.is_kept_from_git else " Read them before you commit them."
         say(f"{own.agent} now keeps its own notes in {own.place}/.{caution}")
 
 
-def _choose_judge(
+def _choose_dream_agent(
     repository: Repository, agents: Sequence[str], judge: str | None, asks: bool, phase: bool
 ) -> None:
+    """Save the agent that dreams use as their model, after asking for one if there is none yet."""
     if asks and phase and not (judge or saved_agent(repository)):
         judge = _ask_for_agent(agents)
     if judge:
@@ -276,17 +273,17 @@ def _choose_judge(
 
 
 def _ask_for_agent(agents: Sequence[str]) -> str | None:
-    """None if no agent that works here has its client installed."""
+    """Ask which agent dreams may use. Return None without asking if none of `agents` is installed."""
     installed = [name for name in agents if name in CLIENTS and Agent(name).path]
     if not installed:
         return None
-    note(f"\n{_DREAMING}")
+    note(f"\n{_ABOUT_DREAM_AGENT}")
     if len(installed) == 1:
         return installed[0] if click.confirm(f"Dream with {installed[0]}?", err=True) else NO_AGENT
     return str(click.prompt("Dream with", NO_AGENT, type=click.Choice([*installed, NO_AGENT]), err=True))
 
 
-def _show_changes(setup: Setup) -> None:
+def _print_changes(setup: Setup) -> None:
     for change in setup.changes:
         verb = "Create" if change.before is None else "Add to" if change.added else "Replace"
         say(f"\n{verb} {change.path}: {'; '.join(change.purposes)}", bold=True)
@@ -295,7 +292,7 @@ def _show_changes(setup: Setup) -> None:
     say()
 
 
-def _show_steps(steps: Sequence[str]) -> None:
+def _print_steps(steps: Sequence[str]) -> None:
     if steps:
         say("\nLeft for you:", bold=True)
     for number, step in enumerate(steps, 1):
@@ -309,7 +306,7 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
     for agent, checks in groupby(diagnosis.checks, lambda check: check.agent):
         say(agent or "repository", bold=True)
         for check in checks:
-            say(f"  {check.state:8}{check.name:9}{check.message}", _COLOURS.get(check.state))
+            say(f"  {check.state:8}{check.name:9}{check.message}", _STATE_COLOURS.get(check.state))
             if check.remedy:
                 say(f"{'':19}{check.remedy}", dim=True)
         say()

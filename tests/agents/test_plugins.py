@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from memgit.agents.setup.plan import parts_for
+from memgit.agents.setup.additions import parts_for
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.repo.repository import Repository
 from scripts import plugins
-from tests.agents.test_init import EVERYWHERE, allowed, changed
+from tests.agents.setup.test_init import EVERYWHERE, allowed, changed
 
 INSTALLED = {
     "claude-code": {".claude/settings.json": '{"enabledPlugins": {"memgit@memgit": true}}'},

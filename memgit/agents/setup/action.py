@@ -11,7 +11,8 @@ from pathlib import Path
 
 from memgit.agents.templates import TEMPLATES
 
-COPY = ".github/actions/memgit"
+WORKFLOWS = ".github/workflows"
+COPY_FOLDER = ".github/actions/memgit"
 ARCHIVE = "memgit.tar.gz"
 
 _DISTRIBUTION = "memgit-autodream"
@@ -19,15 +20,21 @@ _PACKAGE = TEMPLATES.parent
 _SHIPPED = TEMPLATES / "action"
 """Only a wheel has this folder. In a checkout of memgit, its files lie beside the package."""
 _FILES = ("action.yml", "action-requirements.txt", "LICENSE")
-COPIED_PATHS = tuple(f"{COPY}/{name}" for name in (*_FILES, ARCHIVE))
+COPIED_PATHS = tuple(f"{COPY_FOLDER}/{name}" for name in (*_FILES, ARCHIVE))
 _ON_GITHUB = (
     r"(?:https|ssh|git)://(?:[^/@]+@)?(?:www\.)?github\.com/(?P<repository>[\w.-]+/[\w.-]+?)"
     r"(?:\.git|/archive/(?P<commit>[0-9a-f]{40})\.(?:zip|tar\.gz))?/?"
 )
 
 
+def workflow_files(root: Path) -> dict[str, Path]:
+    """Return the repository's workflow files, in order, by their paths from its top."""
+    files = sorted(filter(Path.is_file, (root / WORKFLOWS).glob("*.y*ml")))
+    return {f"{WORKFLOWS}/{file.name}": file for file in files}
+
+
 def action_reference() -> str:
-    """What a step `uses`: the commit on GitHub that memgit was installed from, or else the copy."""
+    """Return what a step `uses`: the GitHub commit that memgit was installed from, or else the copy."""
     try:
         source = json.loads(metadata.distribution(_DISTRIBUTION).read_text("direct_url.json") or "{}")
     except (metadata.PackageNotFoundError, ValueError):
@@ -37,18 +44,18 @@ def action_reference() -> str:
         action = f"{address['repository']}/{source.get('subdirectory', '')}".rstrip("/")
         if re.fullmatch(r"[\w./-]+@[0-9a-f]{40}", reference := f"{action}@{commit}"):
             return reference
-    return f"./{COPY}"
+    return f"./{COPY_FOLDER}"
 
 
 def copied_files() -> dict[str, bytes]:
-    """The Action with this very memgit, by path in the repository."""
+    """Return the files of a copy of the Action that holds this very memgit, by path in the repository."""
     folder = _SHIPPED if _SHIPPED.is_dir() else _PACKAGE.parent
-    files = {name: (folder / name).read_bytes() for name in _FILES} | {ARCHIVE: _archive()}
-    return {f"{COPY}/{name}": content for name, content in files.items()}
+    files = {name: (folder / name).read_bytes() for name in _FILES} | {ARCHIVE: _package_archive()}
+    return {f"{COPY_FOLDER}/{name}": content for name, content in files.items()}
 
 
 def is_same_copy(path: str, old: bytes, new: bytes) -> bool:
-    """Machines differ in how they compress, and in their line ends."""
+    """Return whether two versions of a copied file differ only in compression or line ends."""
     if not path.endswith(ARCHIVE):
         return old.splitlines() == new.splitlines()
     try:
@@ -57,8 +64,8 @@ def is_same_copy(path: str, old: bytes, new: bytes) -> bool:
         return False
 
 
-def _archive() -> bytes:
-    """One file, so that the repository's own linters, tests and searches never meet memgit's code."""
+def _package_archive() -> bytes:
+    """Pack memgit's code as one file, so that the repository's linters, tests and searches skip it."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for file in sorted(filter(_is_source, _PACKAGE.rglob("*")), key=Path.as_posix):

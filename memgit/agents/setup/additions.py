@@ -4,31 +4,40 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from memgit.agents.briefing import SECTIONS, core_files
 from memgit.agents.hooks import hook_settings
-from memgit.agents.setup import file_edits as merging
-from memgit.agents.setup.action import COPY, action_reference
+from memgit.agents.setup import file_edits
+from memgit.agents.setup.action import COPY_FOLDER, WORKFLOWS, action_reference
 from memgit.agents.setup.detection import (
+    AGENTS,
     CLAUDE_CODE,
     CODEX,
     GEMINI,
     OPENCLAW,
     AgentProfile,
+    core_files,
     files_loaded,
     gemini_instruction_files,
     has_plugin,
+    workspace_of,
 )
+from memgit.agents.setup.file_edits import UnmergeableError, edited
 from memgit.agents.sync.files import attribute_lines
-from memgit.agents.templates import TEMPLATES, skills, versions
+from memgit.agents.templates import SECTIONS, TEMPLATES, skills, versions
+from memgit.errors import InputError
+from memgit.files import path_inside
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
+from memgit.memory.text import UnreadableError
 
-WORKFLOWS = ".github/workflows"
+UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError)
+"""The errors that mean that a file must be left alone."""
 SERVER = {"command": "memgit", "args": ["mcp"]}
 OPENCLAW_PLUGIN = ("index.js", "openclaw.plugin.json", "package.json")
 ALLOWED_TOOLS = ("recall", "why", "cite", "remember", "dream", "review")
@@ -36,7 +45,7 @@ ALLOWED_TOOLS = ("recall", "why", "cite", "remember", "dream", "review")
 ALLOWED_COMMANDS = ("recall", "why", "cite", "remember", "chat")
 """Other commands can run programs, push, or answer for the owner."""
 
-_ALLOWING = "allow memgit's own tools"
+_ALLOW_PURPOSE = "allow memgit's own tools"
 _USERS_POLICIES = "~/.gemini/policies"
 _GEMINI_POLICY = ".gemini/policies/memgit.toml"
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -45,89 +54,146 @@ _IMPORTS = {"memory": "MEMORY.md", "shared": "AGENTS.md"}
 
 @dataclass(frozen=True)
 class Addition:
+    """One thing that `init` adds to one file."""
+
     part: str
     """instructions, loading, hooks, server, permissions or skills; "" for what serves no one agent."""
     path: str
     purpose: str
     merge: Callable[[str], str]
-    """From the file's text to its new text."""
+    """Takes the file's text and returns its new text, as `remove` does."""
     remove: Callable[[str], str]
 
     @property
     def key(self) -> str:
-        """The same for two agents that share it."""
+        """What identifies it: the same for two agents that share it."""
         return f"{self.path}\n{self.merge('')}"
+
+    def is_as_written(self, root: Path) -> bool:
+        """Return whether the file has it just as some release of memgit wrote it."""
+        with suppress(*UNEDITABLE):
+            data = content_of(path_inside(root, self.path)) or b""
+            return edited(data, self.remove) != data
+        return False
+
+    def is_in_place(self, root: Path) -> bool:
+        """Return whether the file has it, in any version, or something of the user's in its place."""
+        with suppress(*UNEDITABLE):
+            data = content_of(path_inside(root, self.path)) or b""
+            return edited(data, self.merge) == data or edited(data, self.remove) != data
+        return False
+
+
+class Part(NamedTuple):
+    """Something that an agent needs from memgit."""
+
+    name: str
+    """instructions, loading, hooks, server, permissions or skills."""
+    path: str
+    """Where `init` puts it."""
+    supplier: str | None
+    """`plugin`, `repository`, or None if it is missing."""
+
+
+def parts_for(memory: Memory, agent: str) -> list[Part]:
+    """Return what `init` or a plugin would give the agent, and whether each part is in place."""
+    plugins = supplied_by_plugin(memory.listing, AGENTS[agent])
+    parts: dict[str, Part] = {}
+    for addition in for_agent(memory.listing, AGENTS[agent]):
+        supplier = "repository" if addition.is_in_place(memory.repository.root) else None
+        if addition.part in plugins:
+            supplier = "plugin"
+        if addition.part not in parts or (parts[addition.part].supplier and not supplier):
+            parts[addition.part] = Part(addition.part, addition.path, supplier)
+    return [*parts.values()]
 
 
 def supplied_by_plugin(listing: Listing, agent: AgentProfile) -> tuple[str, ...]:
-    """The parts that the agent has from memgit's plugin."""
-    if not has_plugin(_workspace(listing), agent):
+    """Return the names of the parts that the agent has from memgit's plugin."""
+    if not has_plugin(workspace_of(listing), agent):
         return ()
     return ("hooks", "skills") if agent == OPENCLAW else ("instructions", "hooks", "server", "skills")
 
 
-def discipline(listing: Listing, agent: AgentProfile) -> list[Addition]:
-    """Phase 0."""
-    return _placed(listing, _instructions(_workspace(listing), agent, ["discipline"]))
+def for_phase_zero(listing: Listing, agent: AgentProfile) -> list[Addition]:
+    """Return the additions of phase 0: only the instructions on how far to trust memory."""
+    return _from_top(listing, _instructions(workspace_of(listing), agent, ["discipline"]))
 
 
 def for_agent(listing: Listing, agent: AgentProfile) -> list[Addition]:
-    """Phase 1, whether or not a plugin supplies some of it."""
-    workspace = _workspace(listing)
+    """Return an agent's additions in phase 1, also those that a plugin supplies."""
+    workspace = workspace_of(listing)
     server = "plugin_memgit_memgit" if has_plugin(workspace, agent) else "memgit"
-    wanted = [*_instructions(workspace, agent, SECTIONS), *_loading(listing, agent)]
-    return _placed(listing, [*wanted, *_connection(agent), *_permissions(agent, [server])])
+    wanted = [*_instructions(workspace, agent, SECTIONS), *_index_import(listing, agent)]
+    return _from_top(listing, [*wanted, *_connection(agent), *_permissions(agent, [server])])
 
 
 def possible_for_agent(listing: Listing, agent: AgentProfile) -> list[Addition]:
-    """All that `init` may have added for it, whatever the repository was like then."""
+    """Return all that `init` may have added for an agent, whatever the repository was like then."""
     files = ["AGENTS.md", "AGENTS.override.md", ".clinerules", ".clinerules/memgit.md"]
-    own = {CLAUDE_CODE: _CLAUDE_FILES, GEMINI: ("GEMINI.md", *gemini_instruction_files(_workspace(listing)))}
+    own = {
+        CLAUDE_CODE: _CLAUDE_FILES,
+        GEMINI: ("GEMINI.md", *gemini_instruction_files(workspace_of(listing))),
+    }
     additions = [_import(path, name) for path in own.get(agent, ()) for name in _IMPORTS]
     additions += [_section(path, name) for path in (*own.get(agent, ()), *files) for name in SECTIONS]
     additions += [*_connection(agent), *_permissions(agent, ["memgit", "plugin_memgit_memgit"])]
-    return [addition for root in listing.layout.roots for addition in _placed(listing, additions, root)]
+    return [addition for root in listing.layout.roots for addition in _from_top(listing, additions, root)]
 
 
 def for_repository() -> Iterator[Addition]:
-    edits = _edits(merging.with_pre_commit_repo, merging.without_pre_commit_repo, versions("pre-commit.yaml"))
+    """Yield the additions that serve no one agent: the pre-commit hook and the workflows."""
+    edits = _bound(
+        file_edits.with_pre_commit_repo, file_edits.without_pre_commit_repo, versions("pre-commit.yaml")
+    )
     yield Addition("", ".pre-commit-config.yaml", "check memory before each commit", *edits)
     for workflow in sorted((TEMPLATES / "workflows").glob("*.yml")):
         yield _workflow(workflow.name)
 
 
-def sharing(listing: Listing) -> Addition:
+def share_setting(listing: Listing) -> Addition:
+    """Return the addition of `share_statements: true` to memgit's config."""
     root, nested = listing.repository.root, posixpath.join(listing.layout.home, CONFIG_FILE)
     return Addition(
         "",
         nested if (root / nested).exists() and not (root / CONFIG_FILE).exists() else CONFIG_FILE,
         "share statements through the inbox",
-        partial(merging.with_setting, key="share_statements", value=True),
-        partial(merging.without_line, line="share_statements: true"),
+        partial(file_edits.with_setting, key="share_statements", value=True),
+        partial(file_edits.without_line, line="share_statements: true"),
     )
 
 
 def merge_driver(memory: Memory) -> Addition:
+    """Return the addition to .gitattributes that has git use memgit's merge driver."""
     return Addition(
         "",
         ".gitattributes",
         "merge memory entry by entry",
-        partial(merging.with_block, lines=attribute_lines(memory)),
-        merging.without_block,
+        partial(file_edits.with_block, lines=attribute_lines(memory)),
+        file_edits.without_block,
     )
 
 
-def _workspace(listing: Listing) -> Path:
-    return listing.repository.root / listing.layout.home
+def every_addition(memory: Memory, agents: Iterable[AgentProfile]) -> list[Addition]:
+    """Return all that `init` may have added for these agents, and for the repository as a whole."""
+    own = [addition for agent in agents for addition in possible_for_agent(memory.listing, agent)]
+    shared = (*for_repository(), share_setting(memory.listing), merge_driver(memory))
+    return [*{addition.key: addition for addition in (*own, *shared)}.values()]
 
 
-def _placed(listing: Listing, additions: Iterable[Addition], root: str | None = None) -> list[Addition]:
-    """With paths from the repository's top rather than from the workspace."""
+def content_of(path: Path) -> bytes | None:
+    """Return a file's bytes, or None if it does not exist, as when a file stands where its folder would."""
+    return path.read_bytes() if path.exists() else None
+
+
+def _from_top(listing: Listing, additions: Iterable[Addition], root: str | None = None) -> list[Addition]:
+    """Return `additions` with paths from the repository's top, instead of from the workspace `root`."""
     root = listing.layout.home if root is None else root
     return [replace(a, path=posixpath.normpath(posixpath.join(root, a.path))) for a in additions]
 
 
 def _instructions(workspace: Path, agent: AgentProfile, sections: Iterable[str]) -> Iterator[Addition]:
+    """Yield memgit's `sections` for each instruction file that needs them."""
     paths, has_shared = [_instruction_file(workspace, agent)], (workspace / "AGENTS.md").exists()
     if agent == CLAUDE_CODE and has_shared and not (workspace / paths[0]).exists():
         # Claude Code reads AGENTS.md only while there is no CLAUDE.md.
@@ -150,65 +216,70 @@ def _instruction_file(workspace: Path, agent: AgentProfile) -> str:
 
 
 def _also_loads_shared(workspace: Path, agent: AgentProfile, own_file: Path) -> bool:
+    """Return whether the agent loads AGENTS.md besides its own instruction file."""
     if agent == GEMINI and "AGENTS.md" in gemini_instruction_files(workspace):
         return True
     can_import = agent in (CLAUDE_CODE, GEMINI) and own_file.is_file()
     return can_import and bool(re.search(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md", own_file.read_bytes()))
 
 
-def _loading(listing: Listing, agent: AgentProfile) -> Iterator[Addition]:
-    """An import brings the whole index, and reaches subagents. Without one, a hook hands it over."""
-    workspace, index = _workspace(listing), posixpath.join(listing.layout.home, "MEMORY.md")
+def _index_import(listing: Listing, agent: AgentProfile) -> Iterator[Addition]:
+    """Yield an import of MEMORY.md, if the agent can follow one and does not load the file yet.
+
+    Unlike the briefing, an import brings the whole file, and reaches subagents.
+    """
+    workspace, index = workspace_of(listing), posixpath.join(listing.layout.home, "MEMORY.md")
     unread = set(core_files(listing, workspace)) - files_loaded(listing, agent.name, workspace)
     if agent in (CLAUDE_CODE, GEMINI) and listing.layout.real(index) in unread:
         yield _import(_instruction_file(workspace, agent), "memory")
 
 
 def _connection(agent: AgentProfile) -> Iterator[Addition]:
+    """Yield the agent's hooks, MCP server and skills."""
     for event, hook in hook_settings(agent.name).items() if agent.hook_settings else ():
-        edits = _edits(merging.with_hook, merging.without_hook, event, hook)
+        edits = _bound(file_edits.with_hook, file_edits.without_hook, event, hook)
         yield Addition("hooks", agent.hook_settings, "hooks that recall and ingest", *edits)
     if agent.mcp_settings.endswith(".toml"):
-        edits = _edits(merging.with_toml_server, merging.without_toml_server, SERVER)
+        edits = _bound(file_edits.with_toml_server, file_edits.without_toml_server, SERVER)
         yield Addition("server", agent.mcp_settings, "the MCP server", *edits)
     elif agent.mcp_settings:
-        edits = _edits(merging.with_member, merging.without_member, ("mcpServers", "memgit"), SERVER)
+        edits = _bound(file_edits.with_member, file_edits.without_member, ("mcpServers", "memgit"), SERVER)
         yield Addition("server", agent.mcp_settings, "the MCP server", *edits)
     if agent == OPENCLAW:
         for name in OPENCLAW_PLUGIN:
             path = f".openclaw/extensions/memgit/{name}"
-            yield _file("hooks", path, "a plugin that recalls and ingests", versions(f"openclaw/{name}"))
-        yield _file("skills", "skills/memgit/SKILL.md", "an OpenClaw skill", versions("skill.md"))
+            yield _whole_file(
+                "hooks", path, "a plugin that recalls and ingests", versions(f"openclaw/{name}")
+            )
+        yield _whole_file("skills", "skills/memgit/SKILL.md", "an OpenClaw skill", versions("skill.md"))
     for name in skills() if agent.skills else ():
-        yield _file("skills", f"{agent.skills}/{name}", "a skill", versions(name))
+        yield _whole_file("skills", f"{agent.skills}/{name}", "a skill", versions(name))
 
 
 def _permissions(agent: AgentProfile, servers: Sequence[str]) -> Iterator[Addition]:
-    """Codex and OpenClaw ask for none."""
+    """Yield the rules that allow memgit's own tools. Codex and OpenClaw need none."""
     if agent == CLAUDE_CODE:
         tools = [f"mcp__{server}__{name}" for server in servers for name in ALLOWED_TOOLS]
         for rule in (*tools, *(f"Bash(memgit {name} *)" for name in ALLOWED_COMMANDS)):
-            edits = _edits(merging.with_item, merging.without_item, ("permissions", "allow"), rule)
-            yield Addition("permissions", agent.hook_settings, _ALLOWING, *edits)
+            edits = _bound(file_edits.with_item, file_edits.without_item, ("permissions", "allow"), rule)
+            yield Addition("permissions", agent.hook_settings, _ALLOW_PURPOSE, *edits)
     if agent == GEMINI:
         # Under `tools.allowed`, one shell command would forbid all others, so a policy file allows them.
-        yield _file("permissions", _GEMINI_POLICY, _ALLOWING, [_gemini_policy()])
-        yield Addition("permissions", agent.hook_settings, _ALLOWING, _with_policy, _without_policy)
+        yield _whole_file("permissions", _GEMINI_POLICY, _ALLOW_PURPOSE, [_gemini_policy()])
+        yield Addition("permissions", agent.hook_settings, _ALLOW_PURPOSE, _with_policy, _without_policy)
 
 
 def _with_policy(settings: str) -> str:
-    """`policyPaths` takes the place of the user's own policies, unless it names them too."""
-    settings = merging.with_member(settings, ["policyPaths"], [_USERS_POLICIES])
-    return merging.with_item(settings, ["policyPaths"], _GEMINI_POLICY)
+    """Add memgit's policy to Gemini's `policyPaths`, which hides the user's own unless it names them."""
+    settings = file_edits.with_member(settings, ["policyPaths"], [_USERS_POLICIES])
+    return file_edits.with_item(settings, ["policyPaths"], _GEMINI_POLICY)
 
 
 def _without_policy(settings: str) -> str:
-    without = merging.without_item(settings, ["policyPaths"], _GEMINI_POLICY)
-    return (
-        merging.without_member(without, ["policyPaths"], [_USERS_POLICIES])
-        if without != settings
-        else settings
-    )
+    without = file_edits.without_item(settings, ["policyPaths"], _GEMINI_POLICY)
+    if without == settings:
+        return settings
+    return file_edits.without_member(without, ["policyPaths"], [_USERS_POLICIES])
 
 
 def _gemini_policy() -> str:
@@ -221,27 +292,29 @@ def _gemini_policy() -> str:
 
 
 def _section(path: str, name: str) -> Addition:
-    return _marked("instructions", path, SECTIONS[name], name, versions(f"{name}.md"))
+    return _marked_text("instructions", path, SECTIONS[name], name, versions(f"{name}.md"))
 
 
 def _import(path: str, name: str) -> Addition:
     target = "../" * path.count("/") + _IMPORTS[name]
-    return _marked("loading", path, f"load {_IMPORTS[name]}", name, [f"@{target}\n"])
+    return _marked_text("loading", path, f"load {_IMPORTS[name]}", name, [f"@{target}\n"])
 
 
-def _marked(part: str, path: str, purpose: str, name: str, texts: Sequence[str]) -> Addition:
-    return Addition(part, path, purpose, *_edits(merging.with_section, merging.without_section, name, texts))
+def _marked_text(part: str, path: str, purpose: str, name: str, texts: Sequence[str]) -> Addition:
+    return Addition(
+        part, path, purpose, *_bound(file_edits.with_section, file_edits.without_section, name, texts)
+    )
 
 
-def _edits(
+def _bound(
     merge: Callable[..., str], remove: Callable[..., str], *what: object
 ) -> tuple[Callable[[str], str], Callable[[str], str]]:
-    """A pair of `merging`'s functions, given all but the file's text."""
+    """Return a pair of edits that need only the file's text, with `what` as their other arguments."""
     return lambda text: merge(text, *what), lambda text: remove(text, *what)
 
 
-def _file(part: str, path: str, purpose: str, texts: Sequence[str]) -> Addition:
-    """One that is all memgit's, until the user edits it."""
+def _whole_file(part: str, path: str, purpose: str, texts: Sequence[str]) -> Addition:
+    """Return the addition of a file that is all memgit's. Once the user edits it, it is left alone."""
     return Addition(
         part,
         path,
@@ -256,8 +329,8 @@ def _workflow(name: str) -> Addition:
 
     def merge(text: str) -> str:
         if not text or text in texts[1:]:
-            return texts[0].replace(f"./{COPY}", reference)
-        return merging.with_action(text, reference)
+            return texts[0].replace(f"./{COPY_FOLDER}", reference)
+        return file_edits.with_action(text, reference)
 
-    remove = partial(merging.without_workflow, versions=texts)
+    remove = partial(file_edits.without_workflow, versions=texts)
     return Addition("", f"{WORKFLOWS}/{name}", "a GitHub workflow", merge, remove)

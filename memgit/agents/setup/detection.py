@@ -1,26 +1,32 @@
-"""Which agents work in a repository, where each keeps its settings, and what it has already."""
+"""Finds which agents work in a repository, and what each of them has installed and loads."""
 
 import posixpath
 import tomllib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memgit.agents.setup.own_memory import own_memory
+from memgit.agents.setup.own_memory import LOCAL_SETTINGS, own_memory
+from memgit.errors import InputError
 from memgit.memory.agents import Load, matches
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
 from memgit.sources.transcripts.locating import agent_home, claude_code_project
 from memgit.sources.transcripts.records import Record, object_at, settings_in
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The hook that starts a session need not wait for this import.
     from memgit.memory.memory import Memory
+
+_INDEXES = ("MEMORY.md", "memory/MEMORY.md", ".claude/memory/MEMORY.md", ".gemini/memory/MEMORY.md")
+_BANK = ("memory-bank/systemPatterns.md", "memory-bank/techContext.md")
+_PROFILES = ("USER.md", "TOOLS.md")
 
 
 @dataclass(frozen=True)
 class AgentProfile:
-    """Where `init` writes for an agent. Paths are from the workspace, and "" is nowhere."""
+    """Where `init` writes for an agent. Paths are relative to the workspace, and "" means nowhere."""
 
     name: str
     instructions: str
@@ -56,30 +62,20 @@ OTHER = AgentProfile("other", "AGENTS.md", ".mcp.json")
 AGENTS = {agent.name: agent for agent in (CLAUDE_CODE, OPENCLAW, CODEX, GEMINI, CURSOR, OTHER)}
 
 
-def detect_agents(memory: "Memory") -> list[AgentProfile]:
-    """Those that left their files here; else the one whose layout this is; else those that are installed."""
-    places = [memory.repository.root / folder for folder in memory.layout.roots]
-    found = [
-        a for a in AGENTS.values() if any((place / sign).exists() for place in places for sign in a.signs)
-    ]
-    installed = [agent for agent in (CLAUDE_CODE, CODEX, GEMINI) if agent_home(agent.name).is_dir()]
-    return found or _by_layout(memory, places[-1]) or installed or [OTHER]
+def workspace_of(listing: Listing) -> Path:
+    """Return the folder that the agent works in, which may lie below the repository's top."""
+    return listing.repository.root / listing.layout.home
 
 
-def _by_layout(memory: "Memory", workspace: Path) -> list[AgentProfile]:
-    documents = memory.documents.values()
-    if workspace.is_relative_to(agent_home(OPENCLAW.name).resolve()):
-        return [OPENCLAW]
-    if claude_code_project(workspace).is_dir() or any(document.is_topic_file for document in documents):
-        return [CLAUDE_CODE]
-    if (workspace / "memory-bank").is_dir():
-        return [OTHER]
-    has_logs = any(document.kind == Kind.LOG for document in documents)
-    return [OPENCLAW] if has_logs and (workspace / "MEMORY.md").exists() else []
+def choose_agents(memory: "Memory", names: Sequence[str]) -> list[AgentProfile]:
+    """Return the agents with these names, or the detected ones if no name is given."""
+    if unknown := set(names) - AGENTS.keys():
+        raise InputError(f"Unknown agent {min(unknown)!r}. Choose from {', '.join(AGENTS)}.")
+    return [AGENTS[name] for name in dict.fromkeys(names)] or _detect_agents(memory)
 
 
 def is_mostly_memory(memory: "Memory") -> bool:
-    """Whether the repository exists to hold memory, rather than code that people pull anyway."""
+    """Return whether the repository exists to hold memory, rather than code that people pull anyway."""
     others = [
         path
         for path in memory.snapshot.tracked()
@@ -89,7 +85,7 @@ def is_mostly_memory(memory: "Memory") -> bool:
 
 
 def has_plugin(workspace: Path, agent: AgentProfile) -> bool:
-    """Whether memgit's plugin is installed in the agent, and not turned off for this workspace."""
+    """Return whether memgit's plugin is installed in the agent, and not turned off for this workspace."""
     if agent not in (CLAUDE_CODE, CODEX, GEMINI, OPENCLAW):
         return False
     home = agent_home(agent.name)
@@ -100,10 +96,7 @@ def has_plugin(workspace: Path, agent: AgentProfile) -> bool:
         return is_installed and _is_extension_on(home / "extensions/extension-enablement.json", workspace)
     switches: Record = {}
     if agent == CLAUDE_CODE:
-        for file in (
-            home / "settings.json",
-            *(workspace / f".claude/settings{s}.json" for s in ("", ".local")),
-        ):
+        for file in (home / "settings.json", workspace / agent.hook_settings, workspace / LOCAL_SETTINGS):
             switches |= object_at(settings_in(file), "enabledPlugins")
     else:
         for file in (home / "config.toml", workspace / agent.mcp_settings):
@@ -113,17 +106,8 @@ def has_plugin(workspace: Path, agent: AgentProfile) -> bool:
     return any(is_on for name, is_on in switches.items() if name.partition("@")[0] == "memgit")
 
 
-def _is_extension_on(enablement: Path, workspace: Path) -> bool:
-    """The last rule that covers the workspace decides: `/folder/*` for on, and `!/folder/*` for off."""
-    rules, place = object_at(settings_in(enablement), "memgit").get("overrides"), f"{workspace.as_posix()}/"
-    for rule in reversed(rules) if isinstance(rules, list) else ():
-        if matches(str(rule).removeprefix("!"), place):
-            return not str(rule).startswith("!")
-    return True
-
-
 def gemini_instruction_files(workspace: Path) -> list[str]:
-    """The names of the files that Gemini CLI is set to load."""
+    """Return the names of the files that Gemini CLI is set to load."""
     for file in (workspace / GEMINI.mcp_settings, agent_home(GEMINI.name) / "settings.json"):
         if names := object_at(settings_in(file), "context").get("fileName"):
             return [*map(str, names)] if isinstance(names, list) else [str(names)]
@@ -131,7 +115,7 @@ def gemini_instruction_files(workspace: Path) -> list[str]:
 
 
 def files_loaded(listing: Listing, agent: str, started_in: Path) -> set[str]:
-    """The memory files that the agent loads by itself, as it is set up on this machine."""
+    """Return the memory files that the agent loads by itself, as it is set up on this machine."""
     top, layout = listing.repository.root, listing.layout
     always = (path for path, load in listing.loaded_by(agent).items() if load == Load.ALWAYS)
     loaded = {path for path in always if started_in.is_relative_to(top / layout.base_of(path))}
@@ -155,3 +139,49 @@ def files_loaded(listing: Listing, agent: str, started_in: Path) -> set[str]:
         if own.folder.resolve().is_relative_to(main):
             loaded.add((own.folder.resolve() / "MEMORY.md").relative_to(main).as_posix())
     return loaded & listing.versions.keys()
+
+
+def core_files(listing: Listing, started_in: Path) -> list[str]:
+    """Return the files that every conversation should know: the index or memory bank, and profiles."""
+    top, layout = listing.repository.root, listing.layout
+    root = next((r for r in layout.roots[1:] if started_in.is_relative_to(top / r)), layout.home)
+
+    def present(names: tuple[str, ...]) -> list[str]:
+        paths = {layout.real(posixpath.join(root, name)).lower() for name in names}
+        return sorted((path for path in listing.versions if path.lower() in paths), key=len)
+
+    return [*(present(_INDEXES) or present(_BANK)), *present(_PROFILES)]
+
+
+def _detect_agents(memory: "Memory") -> list[AgentProfile]:
+    """Return the agents that left files here, else the one whose layout this is, else the installed."""
+    places = [memory.repository.root / folder for folder in memory.layout.roots]
+    found = [
+        a for a in AGENTS.values() if any((place / sign).exists() for place in places for sign in a.signs)
+    ]
+    installed = [agent for agent in (CLAUDE_CODE, CODEX, GEMINI) if agent_home(agent.name).is_dir()]
+    return found or _by_layout(memory, places[-1]) or installed or [OTHER]
+
+
+def _by_layout(memory: "Memory", workspace: Path) -> list[AgentProfile]:
+    documents = memory.documents.values()
+    if workspace.is_relative_to(agent_home(OPENCLAW.name).resolve()):
+        return [OPENCLAW]
+    if claude_code_project(workspace).is_dir() or any(document.is_topic_file for document in documents):
+        return [CLAUDE_CODE]
+    if (workspace / "memory-bank").is_dir():
+        return [OTHER]
+    has_logs = any(document.kind == Kind.LOG for document in documents)
+    return [OPENCLAW] if has_logs and (workspace / "MEMORY.md").exists() else []
+
+
+def _is_extension_on(enablement: Path, workspace: Path) -> bool:
+    """Return whether Gemini CLI has memgit's extension on in the workspace.
+
+    The last rule that covers it decides: `/folder/*` for on, and `!/folder/*` for off.
+    """
+    rules, place = object_at(settings_in(enablement), "memgit").get("overrides"), f"{workspace.as_posix()}/"
+    for rule in reversed(rules) if isinstance(rules, list) else ():
+        if matches(str(rule).removeprefix("!"), place):
+            return not str(rule).startswith("!")
+    return True

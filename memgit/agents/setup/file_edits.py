@@ -1,23 +1,26 @@
-"""Adding to a file that someone else wrote, and taking out again.
+"""Edits that add to a file that someone else wrote, and take the addition out again.
 
-Each function goes from the file's text ("" if absent) to the new. `with_…` keeps what is there, so a second
-run, or a user's own edit, is safe. `without_…` takes out only what is still as memgit wrote it.
+Each `with_…` and `without_…` function takes the file's text ("" if it is absent) and returns the new text.
+The first keeps what is there, so that a second run or a user's own edit is safe. The second takes out only
+what is still as memgit wrote it.
 """
 
 import json
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
 import yaml
 from tomlkit.exceptions import TOMLKitError
 
-from memgit.memory.text import YamlError, load_yaml
+from memgit.agents.templates import marker_of
+from memgit.memory.text import TextFile, YamlError, load_yaml
 
 Keys = Sequence[str]
-"""The way to a value in nested settings."""
+"""The keys that lead to a value in nested settings."""
 
 _BLOCK = r"(?ms)^# memgit: begin\n(.*?)^# memgit: end(?:\n|\Z)"
 _PLACEHOLDER_NOTE = r"^ *# PLACEHOLDER: for OWNER.*\n"
@@ -27,12 +30,22 @@ class UnmergeableError(ValueError):
     """The file cannot be edited safely. The message never quotes it, since it may hold a secret."""
 
 
-def marker_of(section: str) -> str:
-    return f"<!-- memgit: {section} -->"
+def edited(data: bytes, change: Callable[[str], str]) -> bytes:
+    """Apply `change` to the text of `data`, in its encoding and line ends. Other lines keep their bytes."""
+    file = TextFile(data)
+    old = file.text.replace(file.newline, "\n")
+    new = change(old)
+    if new.startswith(old):
+        return data + new[len(old) :].replace("\n", file.newline).encode(file.encoding)
+    old_lines, new_lines = (re.findall(r".*\n|.+", text) for text in (old, new))
+    encoded = [line.replace("\n", file.newline).encode(file.encoding, "replace") for line in new_lines]
+    for at, new_at, size in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_matching_blocks():
+        encoded[new_at : new_at + size] = file.raw_lines[at : at + size]
+    return file.mark + b"".join(encoded)
 
 
 def with_section(text: str, name: str, versions: Sequence[str]) -> str:
-    """Markdown with the first of `versions`, under a marker. It takes the place of any of the others."""
+    """Add the first of `versions` to markdown under a marker, or put it in place of one of the others."""
     marker, (newest, *former) = marker_of(name), versions
     if newest.strip() in text:
         return text
@@ -42,12 +55,12 @@ def with_section(text: str, name: str, versions: Sequence[str]) -> str:
     if len(re.findall(r"(?m)^ {0,3}```", text)) % 2:
         raise UnmergeableError("it ends inside a code block")
     gap = "\n" if text.strip() and not text.endswith("\n\n") else ""
-    return f"{_ended(text)}{gap}{marker}\n{newest}"
+    return f"{_with_final_newline(text)}{gap}{marker}\n{newest}"
 
 
 def without_section(text: str, name: str, versions: Sequence[str]) -> str:
     for version in sorted(versions, key=len, reverse=True):
-        before, found, after = _ended(text).partition(f"{marker_of(name)}\n{version}")
+        before, found, after = _with_final_newline(text).partition(f"{marker_of(name)}\n{version}")
         if found and not before:
             return after.removeprefix("\n")
         if found:
@@ -57,12 +70,12 @@ def without_section(text: str, name: str, versions: Sequence[str]) -> str:
 
 
 def with_member(text: str, keys: Keys, value: object) -> str:
-    """JSON with `value` under `keys`, unless something is there."""
+    """Put `value` under `keys` in JSON, unless something is there."""
 
     def add(holder: dict[str, Any]) -> None:
         holder.setdefault(keys[-1], value)
 
-    return _edited_json(text, keys[:-1], dict, add)
+    return _edit_json(text, keys[:-1], dict, add)
 
 
 def without_member(text: str, keys: Keys, value: object) -> str:
@@ -70,17 +83,17 @@ def without_member(text: str, keys: Keys, value: object) -> str:
         if holder.get(keys[-1]) == value:
             del holder[keys[-1]]
 
-    return _edited_json(text, keys[:-1], dict, remove)
+    return _edit_json(text, keys[:-1], dict, remove)
 
 
 def with_item(text: str, keys: Keys, item: str) -> str:
-    """JSON with `item` in the list under `keys`."""
+    """Add `item` to the list under `keys` in JSON."""
 
     def add(items: list[Any]) -> None:
         if item not in items:
             items.append(item)
 
-    return _edited_json(text, keys, list, add)
+    return _edit_json(text, keys, list, add)
 
 
 def without_item(text: str, keys: Keys, item: str) -> str:
@@ -88,18 +101,18 @@ def without_item(text: str, keys: Keys, item: str) -> str:
         if item in items:
             items.remove(item)
 
-    return _edited_json(text, keys, list, remove)
+    return _edit_json(text, keys, list, remove)
 
 
 def with_hook(text: str, event: str, hook: Mapping[str, object]) -> str:
-    """An agent's settings with `hook`, unless the event runs memgit already."""
+    """Add `hook` to an agent's JSON settings, unless the event runs memgit already."""
 
     def add(groups: list[Any]) -> None:
         one_value_a_line = json.dumps(groups, indent=0)
         if not re.search(r"memgit\b.* hook ", one_value_a_line):
             groups.append({"hooks": [hook]})
 
-    return _edited_json(text, ("hooks", event), list, add)
+    return _edit_json(text, ("hooks", event), list, add)
 
 
 def without_hook(text: str, event: str, hook: Mapping[str, object]) -> str:
@@ -110,11 +123,12 @@ def without_hook(text: str, event: str, hook: Mapping[str, object]) -> str:
             elif isinstance(hooks := group.get("hooks"), list) and hook in hooks and len(hooks) > 1:
                 hooks.remove(hook)
 
-    return _edited_json(text, ("hooks", event), list, remove)
+    return _edit_json(text, ("hooks", event), list, remove)
 
 
 def with_toml_server(text: str, server: Mapping[str, object]) -> str:
-    settings = _toml(text)
+    """Add the MCP server to Codex's TOML settings, unless one is called memgit already."""
+    settings = _parse_toml(text)
     if "memgit" in _member(settings.unwrap(), "mcp_servers", dict):
         return text
     settings.setdefault("mcp_servers", tomlkit.table(is_super_table=True))["memgit"] = server
@@ -122,8 +136,8 @@ def with_toml_server(text: str, server: Mapping[str, object]) -> str:
 
 
 def without_toml_server(text: str, server: Mapping[str, object]) -> str:
-    """It is cut out as text, since a TOML editor would take the comments below it too."""
-    if _member(_toml(text).unwrap(), "mcp_servers", dict).get("memgit") != server:
+    """Cut the MCP server out as text, since a TOML editor would take the comments below it too."""
+    if _member(_parse_toml(text).unwrap(), "mcp_servers", dict).get("memgit") != server:
         return text
     before, found, after = text.partition(with_toml_server("", server))
     if found and not after:
@@ -132,23 +146,23 @@ def without_toml_server(text: str, server: Mapping[str, object]) -> str:
 
 
 def with_setting(text: str, key: str, value: bool) -> str:
-    """YAML with a top-level `key` set to `value`."""
+    """Set the top-level `key` of YAML to `value`."""
     line = f"{key}: {json.dumps(value)}"
     edited, found = re.subn(rf"(?m)^{key}[ \t]*:[ \t]*\w*", line, text)
-    edited = edited if found else f"{_ended(text)}{line}\n"
-    return _verified(edited, _yaml_object(text) | {key: value})
+    edited = edited if found else f"{_with_final_newline(text)}{line}\n"
+    return _verified_yaml(edited, _yaml_object(text) | {key: value})
 
 
 def with_block(text: str, lines: Sequence[str]) -> str:
-    """A file of lines and `#` comments, with `lines` between two markers. They join any that are there."""
+    """Add `lines` to memgit's block in .gitattributes, which lies between two comments."""
     found = re.search(_BLOCK, text)
     joined = dict.fromkeys([*(found[1].splitlines() if found else ()), *lines])
     block = "".join(f"{line}\n" for line in ("# memgit: begin", *joined, "# memgit: end"))
-    return text[: found.start()] + block + text[found.end() :] if found else _ended(text) + block
+    return text[: found.start()] + block + text[found.end() :] if found else _with_final_newline(text) + block
 
 
 def without_block(text: str) -> str:
-    """Lines between the markers that are not about memgit stay."""
+    """Remove memgit's block from .gitattributes, but keep any line in it that is not about memgit."""
     return re.sub(_BLOCK, lambda found: re.sub(r".*=memgit\n", "", found[1]), text)
 
 
@@ -157,9 +171,9 @@ def without_line(text: str, line: str) -> str:
 
 
 def with_pre_commit_repo(text: str, versions: Sequence[str]) -> str:
-    """pre-commit's config with the first of `versions` last in `repos`, or in the place of another of them.
+    """Add the first of `versions` to pre-commit's `repos`, or put it in place of one of the others.
 
-    It is edited as text, to keep the comments.
+    The config is edited as text, to keep its comments.
     """
     config, (entry, *former) = _yaml_object(text), versions
     repos = _member(config, "repos", list)
@@ -167,7 +181,7 @@ def with_pre_commit_repo(text: str, versions: Sequence[str]) -> str:
         for old in former:
             text = _replace_item(text, _hook_in(old), _hook_in(entry))
         return text
-    lines = re.sub(r"(?m)^repos:[ \t]*\[\s*\]", "repos:", _ended(text)).splitlines(keepends=True)
+    lines = re.sub(r"(?m)^repos:[ \t]*\[\s*\]", "repos:", _with_final_newline(text)).splitlines(keepends=True)
     start = next((n for n, line in enumerate(lines) if line.startswith("repos:")), None)
     if start is None:
         start, lines = len(lines), [*lines, "repos:\n"]
@@ -175,11 +189,11 @@ def with_pre_commit_repo(text: str, versions: Sequence[str]) -> str:
     body = [n for n in range(start + 1, stop) if lines[n].strip() and not lines[n].lstrip().startswith("#")]
     indent = lines[body[0]].partition("-")[0] if body else "  "
     lines.insert(max(body, default=start) + 1, textwrap.indent(entry, indent))
-    return _verified("".join(lines), config | {"repos": repos + yaml.safe_load(entry)})
+    return _verified_yaml("".join(lines), config | {"repos": repos + yaml.safe_load(entry)})
 
 
 def without_pre_commit_repo(text: str, versions: Sequence[str]) -> str:
-    """A hook that the user put beside memgit's keeps its `repo`."""
+    """Remove memgit from pre-commit's config. Its `repo` stays if the user added another hook to it."""
     edited = text
     for entry in versions:
         edited = _replace_item(_replace_item(edited, entry, ""), _hook_in(entry), "")
@@ -189,38 +203,39 @@ def without_pre_commit_repo(text: str, versions: Sequence[str]) -> str:
 
 
 def with_action(text: str, reference: str) -> str:
-    """A workflow with `reference` in place of a placeholder that cannot run."""
+    """Put `reference` in place of a workflow's placeholder for the Action, which cannot run."""
     placeholder = rf"(?m)(?:{_PLACEHOLDER_NOTE})?^( *- uses: )OWNER/memgit@main\b.*"
     return re.sub(placeholder, lambda step: step[1] + reference, text)
 
 
 def without_workflow(text: str, versions: Sequence[str]) -> str:
-    """Nothing, if it is one of `versions` but for where its actions come from."""
+    """Return "" if the workflow is one of `versions`, wherever its actions come from."""
 
-    def unsourced(workflow: str) -> str:
+    def without_sources(workflow: str) -> str:
         return re.sub(rf"(?m){_PLACEHOLDER_NOTE}|(?<=- uses: ).*", "", workflow)
 
-    return "" if unsourced(text) in map(unsourced, versions) else text
+    return "" if without_sources(text) in map(without_sources, versions) else text
 
 
 def _hook_in(entry: str) -> str:
+    """Return the hook's lines from an item of pre-commit's `repos`."""
     return textwrap.dedent(entry.partition("hooks:\n")[2])
 
 
 def _replace_item(text: str, old: str, new: str) -> str:
-    """Of a YAML list, at any depth. One that goes on with more lines is not `old`."""
+    """Replace the YAML list item `old` with `new`, at any indent. An item with more lines is no match."""
     for indent in set(re.findall(rf"(?m)^ *(?={re.escape(old.splitlines()[0])}$)", text)):
         whole_item = rf"(?m)^{re.escape(textwrap.indent(old, indent))}(?!(?:\s*#.*\n)*\s*^{indent} +[^\s#])"
         text = re.sub(whole_item, textwrap.indent(new, indent), text)
     return text
 
 
-def _ended(text: str) -> str:
+def _with_final_newline(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
 
 
-def _edited_json(text: str, keys: Keys, kind: type, edit: Callable[[Any], None]) -> str:
-    """`edit` changes the list or table under `keys`. What it leaves empty goes, up to the whole file."""
+def _edit_json(text: str, keys: Keys, kind: type, edit: Callable[[Any], None]) -> str:
+    """Let `edit` change the list or table under `keys`. Drop what it leaves empty, up to the whole file."""
     holders = [_json_object(text)]
     for depth, key in enumerate(keys, 1):
         holders.append(_member(holders[-1], key, kind if depth == len(keys) else dict))
@@ -240,6 +255,7 @@ def _edited_json(text: str, keys: Keys, kind: type, edit: Callable[[Any], None])
 
 
 def _member(holder: dict[str, Any], key: str, kind: type) -> Any:
+    """Return the list or table under `key`, after making it if it is absent."""
     if holder.get(key) is None:
         holder[key] = kind()
     if not isinstance(holder[key], kind):
@@ -249,7 +265,7 @@ def _member(holder: dict[str, Any], key: str, kind: type) -> Any:
 
 def _json_object(text: str) -> dict[str, Any]:
     try:
-        return _settings(json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats))
+        return _require_table(json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         raise UnmergeableError(f"line {error.lineno} is not plain JSON") from None
 
@@ -260,7 +276,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _toml(text: str) -> tomlkit.TOMLDocument:
+def _parse_toml(text: str) -> tomlkit.TOMLDocument:
     try:
         return tomlkit.parse(text)
     except TOMLKitError:
@@ -269,18 +285,19 @@ def _toml(text: str) -> tomlkit.TOMLDocument:
 
 def _yaml_object(text: str) -> dict[str, Any]:
     try:
-        return _settings(load_yaml(text) or {})
+        return _require_table(load_yaml(text) or {})
     except YamlError as error:
         raise UnmergeableError(f"line {error.line} is not valid YAML") from None
 
 
-def _settings(value: object) -> dict[str, Any]:
+def _require_table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise UnmergeableError("it does not hold a table of settings")
     return value
 
 
-def _verified(text: str, expected: object) -> str:
+def _verified_yaml(text: str, expected: object) -> str:
+    """Return `text` if it parses as `expected`, and otherwise raise UnmergeableError."""
     try:
         if load_yaml(text) == expected:
             return text

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memgit.agents.setup import file_edits as merging
+from memgit.agents.setup import file_edits
 from memgit.errors import InputError
 from memgit.files import path_inside, read_if_present, write_atomically
 from memgit.language.secrets import has_secret
@@ -23,14 +23,16 @@ from memgit.sources.transcripts.records import object_at, settings_in, text_at
 LOCAL_SETTINGS = ".claude/settings.local.json"
 SETTING = "autoMemoryDirectory"
 
-_GUARD = ".gitignore"
-_GUARD_TEXT = b"# These notes are private. To commit them, run `memgit init --own-memory`.\n*\n"
+_IGNORE_FILE = ".gitignore"
+_IGNORE_ALL = b"# These notes are private. To commit them, run `memgit init --own-memory`.\n*\n"
 _EXCLUSION = f"\n# memgit: it holds a path of this machine\n**/{LOCAL_SETTINGS}\n"
 _OWNER_FILE = ".project_root"
 
 
 @dataclass(frozen=True)
 class OwnMemory:
+    """The folder in which an agent keeps notes by itself."""
+
     agent: str
     workspace: Path
     folder: Path
@@ -48,11 +50,14 @@ class OwnMemory:
 
     @property
     def is_kept_from_git(self) -> bool:
-        return self.target.is_dir() and read_if_present(self.target / _GUARD) == _GUARD_TEXT
+        return self.target.is_dir() and read_if_present(self.target / _IGNORE_FILE) == _IGNORE_ALL
 
     @property
-    def can_come_unasked(self) -> bool:
-        """Gemini CLI has no setting to leave to the user, so its folder is linked while all is empty."""
+    def can_move_unasked(self) -> bool:
+        """Whether `init` links the folder without asking: only Gemini CLI's, and only while it is empty.
+
+        Gemini CLI has no setting that the user could change instead.
+        """
         is_installed = self.agent == "gemini" and agent_home(self.agent).is_dir()
         return is_installed and not (self.notes or self.folder.is_symlink() or self.target.exists())
 
@@ -62,7 +67,7 @@ class OwnMemory:
 
 
 def own_memory(workspace: Path, agent: str) -> OwnMemory | None:
-    """None for an agent that keeps no such folder."""
+    """Return where the agent keeps its own notes for `workspace`, or None if it keeps none."""
     if agent == "gemini":
         return OwnMemory(agent, workspace, _gemini_project(workspace) / "memory", ".gemini/memory")
     if agent != "claude-code":
@@ -78,17 +83,23 @@ def own_memory(workspace: Path, agent: str) -> OwnMemory | None:
 
 
 def move_into_repository(repository: Repository, own: OwnMemory, *, for_git: bool) -> None:
-    """Copy the notes into the workspace, and have the agent use them there. The originals are kept."""
+    """Copy the notes into the workspace, and have the agent use them there. The originals are kept.
+
+    Unless `for_git`, git is told to ignore them.
+    """
     if not own.is_inside:
         _check_movable(repository, own)
         own.target.mkdir(parents=True, exist_ok=True)
         if not for_git:
-            write_atomically(own.target / _GUARD, _GUARD_TEXT)
+            write_atomically(own.target / _IGNORE_FILE, _IGNORE_ALL)
         for note in own.notes:
             write_atomically(own.target / note.relative_to(own.folder), note.read_bytes())
-        (_link if own.agent == "gemini" else _point_claude)(repository, own)
+        if own.agent == "gemini":
+            _link_gemini_folder(own)
+        else:
+            _set_claude_folder(repository, own)
     elif for_git and own.is_kept_from_git:
-        (own.target / _GUARD).unlink()
+        (own.target / _IGNORE_FILE).unlink()
 
 
 def move_back(repository: Repository, own: OwnMemory) -> None:
@@ -101,9 +112,9 @@ def move_back(repository: Repository, own: OwnMemory) -> None:
     else:
         usual = claude_code_project(own.workspace) / "memory"
         settings = own.workspace / LOCAL_SETTINGS
-        _edit(settings, lambda text: merging.without_member(text, [SETTING], str(own.target)))
+        _edit_file(settings, lambda text: file_edits.without_member(text, [SETTING], str(own.target)))
         if not settings.exists():
-            _edit(repository.common_dir / "info/exclude", lambda text: text.replace(_EXCLUSION, ""))
+            _edit_file(repository.common_dir / "info/exclude", lambda text: text.replace(_EXCLUSION, ""))
     if notes := _notes(own.target):
         _set_aside(usual)
         for note in notes:
@@ -116,10 +127,11 @@ def move_back(repository: Repository, own: OwnMemory) -> None:
 
 
 def _notes(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.rglob("*") if file.is_file() and file != folder / _GUARD)
+    return sorted(file for file in folder.rglob("*") if file.is_file() and file != folder / _IGNORE_FILE)
 
 
 def _check_movable(repository: Repository, own: OwnMemory) -> None:
+    """Raise InputError if the move could lose a note, publish a secret or override a setting."""
     if repository.git_dir != repository.common_dir:
         raise InputError("This is a linked worktree, which may be deleted. Run it in the main one.")
     target = path_inside(repository.root, str(own.target))
@@ -136,14 +148,14 @@ def _check_movable(repository: Repository, own: OwnMemory) -> None:
             raise InputError(f"Your settings name {own.folder} as {SETTING}. Change that yourself.")
 
 
-def _point_claude(repository: Repository, own: OwnMemory) -> None:
+def _set_claude_folder(repository: Repository, own: OwnMemory) -> None:
     settings = own.workspace / LOCAL_SETTINGS
     if not repository.ignored([settings.relative_to(repository.root).as_posix()]):
-        _edit(repository.common_dir / "info/exclude", lambda text: text + _EXCLUSION)
-    _edit(settings, lambda text: merging.with_member(text, [SETTING], str(own.target)))
+        _edit_file(repository.common_dir / "info/exclude", lambda text: text + _EXCLUSION)
+    _edit_file(settings, lambda text: file_edits.with_member(text, [SETTING], str(own.target)))
 
 
-def _link(_: Repository, own: OwnMemory) -> None:
+def _link_gemini_folder(own: OwnMemory) -> None:
     # Gemini CLI takes the folder that names the workspace as its owner, if it has none for it yet.
     if not (own.folder.parent / _OWNER_FILE).exists():
         write_atomically(own.folder.parent / _OWNER_FILE, os.fsencode(own.workspace))
@@ -156,15 +168,17 @@ def _link(_: Repository, own: OwnMemory) -> None:
 
 
 def _set_aside(folder: Path) -> None:
+    """Rename `folder`, if it exists, to a free name beside it."""
     if os.path.lexists(folder):
         names = (folder.with_name(f"{folder.name}.before-memgit-{n}") for n in itertools.count(1))
         folder.rename(next(name for name in names if not os.path.lexists(name)))
 
 
-def _edit(file: Path, change: Callable[[str], str]) -> None:
+def _edit_file(file: Path, change: Callable[[str], str]) -> None:
+    """Apply `change` to a file's text, and delete the file if nothing is left."""
     try:
         text = change((read_if_present(file) or b"").decode("utf-8-sig"))
-    except (merging.UnmergeableError, UnicodeError) as error:
+    except (file_edits.UnmergeableError, UnicodeError) as error:
         raise InputError(f"Cannot edit {file}: {error}. Correct it, and run it again.") from None
     if text:
         write_atomically(file, text.encode())
@@ -173,7 +187,7 @@ def _edit(file: Path, change: Callable[[str], str]) -> None:
 
 
 def _gemini_project(workspace: Path) -> Path:
-    """The folder that Gemini CLI has for the workspace, or the one that it would take."""
+    """Return the folder that Gemini CLI has for the workspace, or the one that it would take."""
     home = agent_home("gemini")
     taken = object_at(settings_in(home / "projects.json"), "projects")
     if name := text_at(taken, str(workspace)):

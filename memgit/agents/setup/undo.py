@@ -1,4 +1,4 @@
-"""`init --undo`: taking out what `init` added, wherever it is still as memgit wrote it."""
+"""`init --undo`: takes out what `init` added, wherever it is still as memgit wrote it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,55 +6,54 @@ from dataclasses import dataclass
 from functools import reduce
 
 from memgit.agents.setup import action, additions
-from memgit.agents.setup.additions import Addition
-from memgit.agents.setup.detection import AGENTS, OPENCLAW, OTHER, AgentProfile, has_plugin
-from memgit.agents.setup.own_memory import OwnMemory, move_back, own_memory
-from memgit.agents.setup.plan import (
-    UNEDITABLE,
-    Edit,
-    InitState,
+from memgit.agents.setup.additions import UNEDITABLE, Addition, content_of, every_addition
+from memgit.agents.setup.detection import (
+    AGENTS,
+    OPENCLAW,
+    OTHER,
+    AgentProfile,
     choose_agents,
-    content_of,
-    edited,
-    every_addition,
-    is_as_written,
-    uses_action_copy,
-    write_edits,
+    has_plugin,
+    workspace_of,
 )
-from memgit.agents.sync.files import GIT_SETTINGS
+from memgit.agents.setup.file_edits import edited
+from memgit.agents.setup.own_memory import OwnMemory, move_back, own_memory
+from memgit.agents.setup.plan import Edit, InitState, uses_action_copy, write_edits
+from memgit.agents.sync.files import uninstall_driver
 from memgit.errors import MemgitError
 from memgit.files import path_inside
-from memgit.judge.models.settings import AGENT_SETTING
+from memgit.judge.models.settings import forget_agent
 from memgit.memory.memory import Memory
 from memgit.messages import warn
 from memgit.repo.repository import Repository
 
-_NOT_SET = 5
 _VERSIONS_TO_TRY = 20
 
 
 @dataclass(frozen=True)
 class UndoPlan:
+    """What `init --undo` would change, and the steps that are left to the user."""
+
     changes: tuple[Edit, ...]
     own_memories: tuple[OwnMemory, ...]
-    """Those that go back to the agent's usual folder."""
+    """The agents' notes that go back to the agent's usual folder."""
     is_complete: bool
     """False if another agent stays connected, and so all that agents share stays too."""
     next_steps: tuple[str, ...]
 
 
 def plan_undo(memory: Memory, agents: Sequence[str] = ()) -> UndoPlan:
-    """What disconnecting `agents`, or all of them, would change. Nothing is written."""
-    repository, journal = memory.repository, InitState(memory)
+    """Work out what disconnecting `agents`, or all of them, would change. Nothing is written."""
+    repository, state = memory.repository, InitState(memory)
     leaving = choose_agents(memory, agents or [*AGENTS])
     staying = [a for a in AGENTS.values() if a not in (*leaving, OTHER) and _is_connected(memory, a)]
-    kept = {*journal.theirs, *(a.key for a in every_addition(memory, staying) if staying)}
+    kept = {*state.users_own, *(a.key for a in every_addition(memory, staying) if staying)}
     changes = _removals(repository, [a for a in every_addition(memory, leaving) if a.key not in kept])
     if not uses_action_copy(repository.root, changes):
         copies = ((path, content_of(repository.root / path)) for path in action.COPIED_PATHS)
         changes += [Edit(path, ("the copy of the Action",), "", old, None) for path, old in copies if old]
-    workspace = repository.root / memory.layout.home
-    brought = (own_memory(workspace, agent.name) for agent in leaving if agent.name in journal.brought)
+    workspace = workspace_of(memory.listing)
+    moved = (own_memory(workspace, agent.name) for agent in leaving if agent.name in state.moved_notes)
     steps = [f"Uninstall memgit's plugin in {a.name}." for a in leaving if has_plugin(workspace, a)]
     if OPENCLAW in leaving and _is_connected(memory, OPENCLAW):
         steps.append(
@@ -62,33 +61,34 @@ def plan_undo(memory: Memory, agents: Sequence[str] = ()) -> UndoPlan:
         )
     if changes and not staying:
         steps.append("If you added a line for memgit to your crontab, remove it:\ncrontab -e")
-    return UndoPlan(tuple(changes), tuple(filter(None, brought)), not staying, tuple(steps))
+    return UndoPlan(tuple(changes), tuple(filter(None, moved)), not staying, tuple(steps))
 
 
-def apply_undo(memory: Memory, undoing: UndoPlan) -> None:
-    repository, journal = memory.repository, InitState(memory)
-    for own in undoing.own_memories:
+def apply_undo(memory: Memory, plan: UndoPlan) -> None:
+    """Make the changes of `plan`. Once no agent is left, also clear memgit from the clone's git config."""
+    repository, state = memory.repository, InitState(memory)
+    for own in plan.own_memories:
         move_back(repository, own)
-        journal.brought.remove(own.agent)
-        journal.save()
+        state.moved_notes.remove(own.agent)
+        state.save()
         with suppress(OSError):
             own.target.parent.rmdir()
-    write_edits(repository.root, undoing.changes)
-    if undoing.is_complete:
-        journal.file.unlink(missing_ok=True)
-        repository.run("config", "--local", "--unset-all", AGENT_SETTING, ok=(0, _NOT_SET))
-        for key, value in GIT_SETTINGS.items():
-            repository.run("config", "--local", "--fixed-value", "--unset-all", key, value, ok=(0, _NOT_SET))
+    write_edits(repository.root, plan.changes)
+    if plan.is_complete:
+        state.file.unlink(missing_ok=True)
+        forget_agent(repository)
+        uninstall_driver(repository)
 
 
 def _is_connected(memory: Memory, agent: AgentProfile) -> bool:
-    """Whether it has an addition that no other agent could have brought."""
+    """Return whether the repository has an addition that only this agent can have brought."""
     own = (a for a in additions.possible_for_agent(memory.listing, agent) if a.part != "instructions")
     unshared = (a for a in own if not a.path.endswith(".mcp.json") and ".agents/" not in a.path)
-    return any(is_as_written(memory.repository.root, addition) for addition in unshared)
+    return any(addition.is_as_written(memory.repository.root) for addition in unshared)
 
 
 def _removals(repository: Repository, wanted: Sequence[Addition]) -> list[Edit]:
+    """Return one edit for each file that has any of `wanted`. Warn of files that cannot be edited."""
     by_file: dict[str, list[Addition]] = {}
     for addition in wanted:
         with suppress(*UNEDITABLE):  # `init` writes nothing outside.
@@ -106,6 +106,7 @@ def _removals(repository: Repository, wanted: Sequence[Addition]) -> list[Edit]:
 
 
 def _removal(repository: Repository, path: str, candidates: Sequence[Addition]) -> Edit | None:
+    """Return the edit that takes `candidates` out of one file, or None if it has none as written."""
     before = after = (repository.root / path).read_bytes()
     removed, left = [], []
     for addition in candidates:
@@ -126,7 +127,7 @@ def _removal(repository: Repository, path: str, candidates: Sequence[Addition]) 
 def _original(
     repository: Repository, path: str, removed: Sequence[Addition], stripped: bytes
 ) -> bytes | None:
-    """The version in git that `init` and its undoing would turn into `stripped`.
+    """Return the version in git that `init` and its undoing would turn into `stripped`, if there is one.
 
     Adding to a file loses a little: the layout of its JSON, a missing line end, or that it was empty.
     """

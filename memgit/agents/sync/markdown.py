@@ -1,4 +1,4 @@
-"""Merging two versions of a memory file: its frontmatter, its records and its entries."""
+"""The three-way merge of a memory file: its frontmatter, its records and its entries."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,14 +15,16 @@ from memgit.memory.text import TextFile, UnreadableError
 
 T = TypeVar("T")
 
-_RESOLVE = "Make the two read alike, or run `memgit sync --keep-both`"
+_REMEDY = "Make the two read alike, or run `memgit sync --keep-both`"
 
 
 class CannotMergeError(Exception):
-    """The message gives the cause and the remedy. It quotes no memory, which might hold a secret."""
+    """Two versions conflict. The message gives cause and remedy, and quotes no memory: it may be secret."""
 
 
 class _Style(NamedTuple):
+    """How a file is saved: its byte order mark, encoding and line ends."""
+
     mark: bytes
     encoding: str
     newline: str
@@ -35,9 +37,13 @@ class _Style(NamedTuple):
 def merge_markdown(
     base: bytes, ours: bytes, theirs: bytes, *, path: str = "MEMORY.md", keep_both: bool = False
 ) -> bytes:
+    """Merge three versions of a memory file entry by entry, or raise CannotMergeError.
+
+    With `keep_both`, an entry that both sides rewrote stays in both versions.
+    """
     try:
-        documents = [_readable(data, path) for data in (base, ours, theirs)]
-        merged = _readable(_merge_text(documents, keep_both), path)
+        documents = [_parse(data, path) for data in (base, ours, theirs)]
+        merged = _parse(_merge_text(documents, keep_both), path)
     except UnreadableError as error:
         raise CannotMergeError(f"One side cannot be read: {error}") from None
     records = merge_records(*(document.records for document in documents))
@@ -50,7 +56,11 @@ def merge_markdown(
 def merge_records(
     base: Mapping[str, Record], ours: Mapping[str, Record], theirs: Mapping[str, Record]
 ) -> dict[str, Record]:
-    """Two dreams may have folded the same events, so counts are joined here. History adds up the rest."""
+    """Merge three versions of a file's records.
+
+    Counts that both sides changed are joined and not added, since two dreams may have counted the same
+    events. History supplies the rest.
+    """
     merged = {}
     for entry_id in {*ours, *theirs}:
         old, own, other = base.get(entry_id), ours.get(entry_id), theirs.get(entry_id)
@@ -65,20 +75,20 @@ def merge_records(
 
 
 def changed_side(base: T, ours: T, theirs: T) -> T:
-    """The side that differs from the base; ours if both do."""
+    """Return the side that differs from the base, or ours if both do."""
     return theirs if ours == base else ours
 
 
 def adds_text(base: bytes, later: bytes) -> bool:
-    """Whether `later` says anything that `base` does not, frontmatter aside."""
+    """Return whether `later` says anything that `base` does not, frontmatter aside."""
     try:
-        before, after = ({n.key for n in outline_of(_readable(data)).descendants()} for data in (base, later))
+        before, after = ({n.key for n in outline_of(_parse(data)).descendants()} for data in (base, later))
     except UnreadableError:
         return True
     return not after <= before
 
 
-def _readable(data: bytes, path: str = "") -> Document:
+def _parse(data: bytes, path: str = "") -> Document:
     document = Document(path, data, quiet=True)
     if document.problem:
         raise UnreadableError(document.problem)
@@ -86,12 +96,15 @@ def _readable(data: bytes, path: str = "") -> Document:
 
 
 def _merge_text(documents: Sequence[Document], keep_both: bool) -> bytes:
+    """Merge everything but the records of the base, our and their document."""
     outlines = [outline_of(document) for document in documents]
     merge = EntryMerge(*outlines)
-    if merge.rivals and not keep_both:
-        places = ", ".join(f"line {a.lines[0].number} (theirs: {b.lines[0].number})" for a, b in merge.rivals)
-        raise CannotMergeError(f"Both sides rewrote the entry at {places}. {_RESOLVE}")
-    lines = [*_frontmatter(documents, keep_both), *_body(merge.root, documents)]
+    if merge.conflicts and not keep_both:
+        places = ", ".join(
+            f"line {a.lines[0].number} (theirs: {b.lines[0].number})" for a, b in merge.conflicts
+        )
+        raise CannotMergeError(f"Both sides rewrote the entry at {places}. {_REMEDY}")
+    lines = [*_merge_frontmatter(documents, keep_both), *_body_lines(merge.root, documents)]
     files = [document.file for document in documents]
     is_ended = changed_side(*(file.ends_with_newline or not file.text for file in files))
     style = changed_side(*map(_Style.of, files)) if files[1].text else _Style.of(files[2])
@@ -99,26 +112,26 @@ def _merge_text(documents: Sequence[Document], keep_both: bool) -> bytes:
         data = _encode(lines, style, is_ended)
     except UnicodeEncodeError:
         data = _encode(lines, style._replace(mark=b"", encoding="utf-8"), is_ended)
-    _verify(outlines, merge.root, lines, _readable(data))
+    _verify(outlines, merge.root, lines, _parse(data))
     return data
 
 
-def _frontmatter(documents: Sequence[Document], keep_both: bool) -> list[Line | str]:
-    """Field by field, without the records."""
+def _merge_frontmatter(documents: Sequence[Document], keep_both: bool) -> list[Line | str]:
+    """Merge the frontmatter field by field, leaving out the records."""
     sides = [_fields(document) for document in documents]
     lines: list[Line | str] = []
     for name in dict.fromkeys([*sides[1], *sides[2]]):
         base, ours, theirs = ([line.text for line in side.get(name, [])] for side in sides)
         if base != ours != theirs != base and ours and theirs and not keep_both:
             line = sides[1][name][0].number
-            raise CannotMergeError(f"Both sides changed the frontmatter near line {line}. {_RESOLVE}")
+            raise CannotMergeError(f"Both sides changed the frontmatter near line {line}. {_REMEDY}")
         is_theirs = ours == base or (not ours and theirs != base)
         lines += sides[2 if is_theirs else 1].get(name, [])
     return ["---", *lines, "---"] if lines else []
 
 
 def _fields(document: Document) -> dict[str, list[Line]]:
-    """The lines under each top-level key."""
+    """Return the frontmatter's lines under each top-level key, without the records."""
     frontmatter, name = document.frontmatter, ""
     start, end, _ = frontmatter.rewritten({}) if frontmatter.accepts_records else (0, 0, [])
     fields: dict[str, list[Line]] = {}
@@ -129,7 +142,8 @@ def _fields(document: Document) -> dict[str, list[Line]]:
     return fields
 
 
-def _body(root: Node, sides: Sequence[Document]) -> Iterator[Line | str]:
+def _body_lines(root: Node, sides: Sequence[Document]) -> Iterator[Line | str]:
+    """Yield the lines of a merged outline, with the blank lines and delimiters that keep entries apart."""
     neighbours = {pair for side in sides for pair in pairwise(side.lines)}
     above, delimiter = None, max((side.delimiter for side in sides if side.text.strip()), default="")
     for node in root.descendants():
@@ -140,21 +154,23 @@ def _body(root: Node, sides: Sequence[Document]) -> Iterator[Line | str]:
             yield delimiter
         elif above and not node.gap:
             were_apart = (above.lines[-1].text, node.lines[0].text) not in neighbours
-            if were_apart and _would_fuse(above, node):
+            if were_apart and _needs_blank_line(above, node):
                 yield ""
         yield from node.lines
         above = node
     yield from root.gap
 
 
-def _would_fuse(above: Node, node: Node) -> bool:
-    """Whether two nodes that the merge made neighbours need a blank line between them."""
+def _needs_blank_line(above: Node, node: Node) -> bool:
+    """Return whether two nodes that the merge made neighbours would run together without a blank line."""
     if node.shape == Shape.ITEM:
         return above.shape == Shape.ROW
     return not (node.shape == Shape.ROW or above.level or node.text.startswith("#"))
 
 
 def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes:
+    """Return `lines` as bytes in `style`. A line keeps its saved bytes wherever it can."""
+
     def raw(line: Line | str) -> bytes:
         if isinstance(line, str):
             return line.encode(style.encoding) + end
@@ -173,7 +189,7 @@ def _encode(lines: Sequence[Line | str], style: _Style, is_ended: bool) -> bytes
 
 
 def _verify(sides: Sequence[Node], root: Node, lines: Sequence[Line | str], written: Document) -> None:
-    """Checks the result against the sides, so that not even a fault in the merge can lose text."""
+    """Raise CannotMergeError if the result loses or hides text, so that not even a bug in the merge can."""
     base, ours, theirs = (Counter(node.key for node in side.descendants()) for side in sides)
     missing = (ours + theirs - base).keys() - {node.key for node in root.descendants()}
     # A paragraph that was merged line by line is in neither side's words as a whole.

@@ -1,9 +1,9 @@
-"""`sync`: commit memory, merge what the remote has, and push."""
+"""Runs a sync: commits memory, merges what the remote has, and pushes."""
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from filelock import FileLock, Timeout
 
@@ -19,18 +19,19 @@ from memgit.judge.verdicts import Verdicts
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.messages import warn
-from memgit.repo import branches as checkout
-from memgit.repo import log
+from memgit.repo import branches, log
 from memgit.repo.branches import Upstream
 from memgit.repo.remote import BranchMovedError, Remote
 from memgit.repo.repository import Repository
 
 LOCK_SECONDS = 60
-_ROUNDS = 3
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
 class Synced:
+    """What a sync did."""
+
     upstream: str | None
     """Such as `origin/main`; None if there is no remote."""
     committed: tuple[str, ...] = ()
@@ -41,91 +42,83 @@ class Synced:
     """Whether local commits stay unpushed because they change more than memory."""
 
     def as_json(self) -> dict[str, object]:
-        return {
-            "upstream": self.upstream,
-            "committed": self.committed,
-            "pulled": self.pulled,
-            "pushed": self.pushed,
-            "held_back": self.held_back,
-        }
-
-
-class _Choices(NamedTuple):
-    keep_both: bool
-    allow_wipe: bool
+        return asdict(self)
 
 
 def sync(repository: Repository, *, keep_both: bool = False, allow_wipe: bool = False) -> Synced:
-    """With `keep_both`, an entry that both sides rewrote stays in both versions and does not stop it.
+    """Commit memory, merge what the remote has, and push. Only one sync runs at a time in a clone.
 
-    With `allow_wipe`, neither does a file that has lost most of its entries.
+    An entry that both sides rewrote stops it, unless `keep_both` keeps the two versions.
+    So does a file that has lost most of its entries, unless `allow_wipe`.
     """
     repository.private_dir.mkdir(exist_ok=True)
     try:
         with FileLock(repository.private_dir / "sync.lock", timeout=LOCK_SECONDS):
-            return _sync(repository, _Choices(keep_both, allow_wipe))
+            return _sync_with_retries(repository, keep_both, allow_wipe)
     except Timeout:
         raise ServiceError(f"Another sync is running in {repository.root}. Try again later.") from None
 
 
-def _sync(repository: Repository, choices: _Choices) -> Synced:
-    """Starts over when someone else commits or pushes first."""
+def _sync_with_retries(repository: Repository, keep_both: bool, allow_wipe: bool) -> Synced:
+    """Sync, and start over if someone else commits or pushes first."""
+    begin = partial(_Attempt, repository, keep_both=keep_both, allow_wipe=allow_wipe)
     done = Synced(None)
-    for tries_left in reversed(range(_ROUNDS)):
-        step = _Round(repository, choices, done)
-        if (pulled := finish_interrupted(repository, step.contents, step.branch)) is not None:
-            step = _Round(repository, choices, replace(done, pulled=_joined(done.pulled, pulled)))
+    for tries_left in reversed(range(_ATTEMPTS)):
+        attempt = begin(done)
+        if (pulled := finish_interrupted(repository, attempt.synced, attempt.branch)) is not None:
+            attempt = begin(replace(done, pulled=_union(done.pulled, pulled)))
         try:
-            step.run()
+            attempt.run()
             break
         except BranchMovedError:
             if not tries_left:
                 raise
-            done = step.done
-    return step.done
+            done = attempt.done
+    return attempt.done
 
 
-class _Round:
-    """One try. All is worked out first, and the checkout changes only once nothing can stop it."""
+class _Attempt:
+    """One try at a sync. It works everything out first, and changes the checkout once nothing can stop it."""
 
-    def __init__(self, repository: Repository, choices: _Choices, done: Synced) -> None:
+    def __init__(self, repository: Repository, done: Synced, *, keep_both: bool, allow_wipe: bool) -> None:
         self._repository, self.branch = repository, _usable_branch(repository)
-        self._upstream = checkout.upstream_of(repository, self.branch)
+        self._upstream = branches.upstream_of(repository, self.branch)
         self._working = Memory(WorkingTree(repository))
         self._head = self._working.snapshot.commit
-        self.contents = SyncedFiles.of(self._working, keep_both=choices.keep_both)
-        self._guard = Guard(self._working, self.contents, allow_wipe=choices.allow_wipe)
+        self.synced = SyncedFiles.of(self._working, keep_both=keep_both)
+        self._guard = Guard(self._working, self.synced, allow_wipe=allow_wipe)
         self.done = replace(done, upstream=str(self._upstream) if self._upstream else None)
 
     def run(self) -> None:
         if self._upstream:
-            self._exchange(self._upstream)
+            self._pull_and_push(self._upstream)
         else:
             self._working.listing.require_files()
             self._commit(self._draft())
             warn("There is no remote, so memory stays here. Add one: git remote add origin URL")
 
-    def _exchange(self, upstream: Upstream) -> None:
+    def _pull_and_push(self, upstream: Upstream) -> None:
         remote = Remote.of(self._repository, upstream.remote)
         tip = self._fetch(remote, upstream)
         draft = self._draft()
         local = draft.commit if draft else self._head
-        exchange = self._plan(local, tip, upstream)
-        landing = self._landing(local, exchange.here) if exchange and exchange.here != local else None
+        targets = self._checked_targets(local, tip, upstream)
+        update = self._checked_update(local, targets.here) if targets and targets.here != local else None
         self._commit(draft)
-        if landing:
-            landing.land(self.branch)
-            self.done = replace(self.done, pulled=_joined(self.done.pulled, landing.files))
+        if update:
+            update.apply(self.branch)
+            self.done = replace(self.done, pulled=_union(self.done.pulled, update.files))
             _warn_of_wipes(self._repository, local, tip)
-        if exchange and exchange.there != tip:
+        if targets and targets.there != tip:
             remedy = f"Memory is committed here. Check that you may push to {upstream} without a prompt."
-            remote.push(exchange.there, upstream.branch, tip, remedy)
+            remote.push(targets.there, upstream.branch, tip, remedy)
             self.done = replace(self.done, pushed=True)
-        self.done = replace(self.done, held_back=exchange.holds_back if exchange else bool(local))
+        self.done = replace(self.done, held_back=targets.holds_back if targets else bool(local))
         with suppress(GitError):  # Memory is safe by now, and the next sync tries again.
             pull_state(remote, Verdicts)
 
     def _fetch(self, remote: Remote, upstream: Upstream) -> str | None:
+        """Fetch the remote branch and return its tip. If that fails, commit memory before raising."""
         try:
             return remote.fetch(upstream.branch)
         except GitError as error:
@@ -136,45 +129,49 @@ class _Round:
             ) from None
 
     def _draft(self) -> Draft | None:
-        return draft_commit(self._working.snapshot, self.contents, self._guard)
+        return draft_commit(self._working.snapshot, self.synced, self._guard)
 
-    def _plan(self, local: str | None, tip: str | None, upstream: Upstream) -> Targets | None:
+    def _checked_targets(self, local: str | None, tip: str | None, upstream: Upstream) -> Targets | None:
+        """Return the commits to end on, or None if nothing can be exchanged. Stop if a push is unsafe."""
         repository = self._repository
         if not local:
             return Targets(tip, tip) if tip else None
         if tip:
-            exchange = plan_targets(repository, self.contents, local, tip, upstream)
-        elif is_only_memory(repository, self.contents, local):
-            exchange = Targets(local, local)
+            targets = plan_targets(repository, self.synced, local, tip, upstream)
+        elif is_only_memory(repository, self.synced, local):
+            targets = Targets(local, local)
         else:
             push = f"git push -u {upstream.remote} {self.branch}"
             warn("%s does not exist, and sync publishes only memory. Create it: %s", upstream, push)
             return None
-        if exchange.there != tip:
-            _stop_for(self._guard.outgoing(tip, exchange.there))
-        return exchange
+        if targets.there != tip:
+            _stop_for(self._guard.outgoing(tip, targets.there))
+        return targets
 
-    def _landing(self, local: str | None, merged: str) -> CheckoutUpdate:
-        landing = CheckoutUpdate(self._repository, self.contents, local, merged)
-        _stop_for([*self._guard.incoming(local, merged), *landing.obstacles()])
-        return landing
+    def _checked_update(self, local: str | None, merged: str) -> CheckoutUpdate:
+        """Return the update from `local` to `merged`. Stop if it is unsafe or would overwrite work."""
+        update = CheckoutUpdate(self._repository, self.synced, local, merged)
+        _stop_for([*self._guard.incoming(local, merged), *update.obstacles()])
+        return update
 
     def _commit(self, draft: Draft | None) -> None:
+        """Move the branch to `draft`, if there is one. Raise BranchMovedError if HEAD moved meanwhile."""
         if _usable_branch(self._repository) != self.branch or self._repository.find("HEAD") != self._head:
             raise BranchMovedError("Someone else committed here meanwhile. Run this again.")
         if draft:
             # The index goes first: cut short there, it leaves memory staged rather than looking reverted.
-            checkout.stage(self._repository, draft.files, like=draft.commit)
-            checkout.move_head(self._repository, self.branch, draft.commit, self._head)
-            self.done = replace(self.done, committed=_joined(self.done.committed, draft.files))
+            branches.stage(self._repository, draft.files, like=draft.commit)
+            branches.move_head(self._repository, self.branch, draft.commit, self._head)
+            self.done = replace(self.done, committed=_union(self.done.committed, draft.files))
 
 
 def _usable_branch(repository: Repository) -> str:
+    """Return the current branch, or raise InputError if git is in a state that cannot be synced."""
     if operation := repository.operation_in_progress:
         raise InputError(f"A {operation} is in progress. Finish or abort it (see `git status`), then sync.")
-    if unmerged := checkout.unmerged_paths(repository):
+    if unmerged := branches.unmerged_paths(repository):
         raise InputError(f"{unmerged[0]} has a conflict. Resolve it and `git add` it, then sync.")
-    if not (branch := checkout.current_branch(repository)):
+    if not (branch := branches.current_branch(repository)):
         raise InputError("HEAD is detached, so there is no branch to sync. Switch to one: git switch main")
     if branch == BRANCH:
         raise InputError(f"Branch {BRANCH} is checked out. Switch to your own branch, then sync.")
@@ -182,7 +179,7 @@ def _usable_branch(repository: Repository) -> str:
 
 
 def _warn_of_wipes(repository: Repository, local: str | None, pulled: str | None) -> None:
-    """They are published already, so stopping would only keep the clones apart."""
+    """Warn of pulled commits that wiped a file. Stopping would not help, as they are published."""
     with suppress(InputError):  # The next command reports a config that came broken.
         memory = Memory(WorkingTree(repository))
         if local and pulled and memory.config.rules["wipe"] != "off":
@@ -190,10 +187,10 @@ def _warn_of_wipes(repository: Repository, local: str | None, pulled: str | None
                 warn("%s, as pulled: %s %s", wipe.before.path, wipe.message, wipe.remedy)
 
 
-def _joined(paths: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+def _union(paths: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({*paths, *more}))
 
 
 def _stop_for(problems: Iterable[str]) -> None:
     if found := [*dict.fromkeys(problems)]:
-        raise SyncStoppedError.because(found)
+        raise SyncStoppedError.because(*found)

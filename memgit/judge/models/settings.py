@@ -58,6 +58,11 @@ def save_agent(repository: Repository, agent: str) -> None:
     repository.run("config", "--local", "--replace-all", AGENT_SETTING, agent)
 
 
+def forget_agent(repository: Repository) -> None:
+    """Remove the saved agent from the clone's git config. Git exits 5 if there is none."""
+    repository.run("config", "--local", "--unset-all", AGENT_SETTING, ok=(0, 5))
+
+
 def _endpoint(url: str | None, name: str) -> Model | None:
     """The model at `url`, or None if neither an address nor a name is given."""
     if bool(url) != bool(name):

@@ -1,13 +1,13 @@
 import pytest
 
-from memgit.agents.sync import updating as live
+from memgit.agents.sync import updating
 from tests.agents.sync.clones import FILES, Clones
 
 
 @pytest.fixture(autouse=True)
 def hasty(monkeypatch):
     """Tests sync right after they write, and would otherwise wait for the writer every time."""
-    monkeypatch.setattr(live, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(updating, "QUIET_SECONDS", 0)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memgit.agents.sync.files import GIT_SETTINGS, attribute_lines
+from memgit.agents.sync.files import attribute_lines, install_driver
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.repo.repository import Repository
@@ -24,8 +24,7 @@ def set_up(repo, files):
     repo.commit("2026-03-01", files)
     lines = attribute_lines(Memory(WorkingTree(Repository.open(repo.root))))
     repo.commit("2026-03-01", {".gitattributes": "".join(f"{line}\n" for line in lines)})
-    for key, value in GIT_SETTINGS.items():
-        repo.git("config", key, value)
+    install_driver(Repository.open(repo.root))
 
 
 def merge(repo, ours, theirs):
@@ -65,7 +64,8 @@ def test_two_rewrites_of_one_entry_get_gits_markers(repo):
 
 def test_without_memgit_gits_own_merge_loses_nothing(repo):
     set_up(repo, {"MEMORY.md": PUMP})
-    repo.git("config", "merge.memgit.driver", GIT_SETTINGS["merge.memgit.driver"].replace("memgit", "absent"))
+    driver = repo.git("config", "merge.memgit.driver").strip()
+    repo.git("config", "merge.memgit.driver", driver.replace("memgit", "absent"))
     assert merge(repo, {"MEMORY.md": PUMP + CLAY}, {"MEMORY.md": PUMP + OVEN}).returncode == 1
     assert all(part in repo.read("MEMORY.md") for part in ("<<<<<<< ours", CLAY, OVEN))
 

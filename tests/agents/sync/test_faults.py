@@ -10,9 +10,7 @@ from itertools import count
 import pytest
 from filelock import FileLock
 
-from memgit.agents.sync import run
-from memgit.agents.sync import updating as landing
-from memgit.agents.sync import updating as live
+from memgit.agents.sync import run, updating
 from memgit.repo import branches
 from tests.agents.sync.clones import MEMORY, Clones, append, hook
 
@@ -90,7 +88,7 @@ def test_the_agent_may_commit_meanwhile(clones, agent, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(run, "plan_targets"), (landing, "update_live"), (live, "replace_if_unchanged")]
+    ("owner", "name"), [(run, "plan_targets"), (updating, "update_live"), (updating, "replace_if_unchanged")]
 )
 def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
     clones.push({"MEMORY.md": DREAMT})
@@ -104,7 +102,7 @@ def test_the_agent_may_write_meanwhile(clones, agent, monkeypatch, owner, name):
 
 def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
-    lines, write = [], live.replace_if_unchanged
+    lines, write = [], updating.replace_if_unchanged
 
     def outrun(*args):
         lines.append(f"- Swarm number {len(lines)} was seen\n")
@@ -112,7 +110,7 @@ def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
         write(*args)
 
     with monkeypatch.context() as patch:
-        patch.setattr(live, "replace_if_unchanged", outrun)
+        patch.setattr(updating, "replace_if_unchanged", outrun)
         assert "When the agent is idle, run `memgit sync` again" in agent.run("sync", exit_code=3).stderr
     assert agent.read("MEMORY.md") == MEMORY + "".join(lines)
 
@@ -124,15 +122,15 @@ def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
 def test_a_write_to_the_replaced_file_is_carried_over(clones, agent, monkeypatch):
     clones.push({"MEMORY.md": DREAMT})
     with (agent.root / "MEMORY.md").open("ab", buffering=0) as stream:
-        meanwhile(monkeypatch, live, "_with_late_writes", lambda: stream.write(LATE.encode()))
+        meanwhile(monkeypatch, updating, "_with_late_writes", lambda: stream.write(LATE.encode()))
         agent.run("sync")
     assert agent.read("MEMORY.md") == DREAMT + LATE
 
 
 def test_it_waits_for_a_rewrite_to_end(agent, monkeypatch):
-    monkeypatch.setattr(live, "QUIET_SECONDS", 600)
+    monkeypatch.setattr(updating, "QUIET_SECONDS", 600)
     monkeypatch.setattr(
-        live.time, "sleep", lambda seconds: seconds and agent.write({"MEMORY.md": MEMORY + OURS})
+        updating.time, "sleep", lambda seconds: seconds and agent.write({"MEMORY.md": MEMORY + OURS})
     )
     agent.write({"MEMORY.md": ""})
     agent.run("sync")
@@ -173,7 +171,7 @@ def _killed_before(step, agent, monkeypatch):
 
     writers = [(branches, name) for name in ("stage", "move_head", "switch_trees")]
     with monkeypatch.context() as patch:
-        for owner, name in (*writers, (landing, "update_live"), (run.Remote, "push")):
+        for owner, name in (*writers, (updating, "update_live"), (run.Remote, "push")):
             patch.setattr(owner, name, mortal(getattr(owner, name)))
         try:
             agent.run("sync")

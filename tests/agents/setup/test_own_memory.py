@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from memgit.agents.setup.own_memory import own_memory
-from tests.agents.test_init import changed, init_at_a_terminal
+from tests.agents.setup.test_init import changed, init_at_a_terminal
 from tests.scratch import FAKE_TOKEN, Scratch
 from tests.transcripts import gemini, gemini_header, save
 
