@@ -1,4 +1,7 @@
-"""The commands about single entries: `why`, `cite`, `remember`, `confirm` and `pin`."""
+"""The commands about single entries: `why`, `cite`, `remember`, `confirm` and `pin`.
+
+`why` and `remember` import their code when they are called, so that `cite`, which agents run often, is quick.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +13,6 @@ from memgit.memory.records import EventType
 from memgit.messages import one_line
 from memgit.recall.citing import mark
 from memgit.repo.repository import Repository
-from memgit.sources.remember import remember
 
 _PAST_TENSE = {"cite": "Cited", "confirm": "Confirmed", "pin": "Pinned", "unpin": "Unpinned"}
 _ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
@@ -26,7 +28,7 @@ def why_command(directory: Path, entry_id: str, query: str | None, as_json: bool
 
     ID is the id that `recall` prints in brackets.
     """
-    from memgit.recall.explain import why  # Agents cite often, and need not wait for this import.
+    from memgit.recall.explain import why
 
     explanation = why(Repository.open(directory), entry_id, query)
     if as_json:
@@ -57,6 +59,8 @@ def remember_command(directory: Path, words: tuple[str, ...], as_json: bool) -> 
 
     The line is marked, so that the next dream proposes to add it to long-term memory.
     """
+    from memgit.sources.remember import remember
+
     remembered = remember(Repository.open(directory), " ".join(words))
     if as_json:
         print_json(remembered.as_json())

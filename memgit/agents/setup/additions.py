@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +27,7 @@ from memgit.agents.setup.detection import (
     has_plugin,
     workspace_of,
 )
-from memgit.agents.setup.file_edits import UnmergeableError, edited
+from memgit.agents.setup.file_edits import UnmergeableError
 from memgit.agents.sync.files import attribute_lines
 from memgit.agents.templates import SECTIONS, TEMPLATES, skills, versions
 from memgit.errors import InputError
@@ -34,7 +35,7 @@ from memgit.files import path_inside
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
-from memgit.memory.text import UnreadableError
+from memgit.memory.text import TextFile, UnreadableError
 
 UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError)
 """The errors that mean that a file must be left alone."""
@@ -179,6 +180,20 @@ def every_addition(memory: Memory, agents: Iterable[AgentProfile]) -> list[Addit
     own = [addition for agent in agents for addition in possible_for_agent(memory.listing, agent)]
     shared = (*for_repository(), share_setting(memory.listing), merge_driver(memory))
     return [*{addition.key: addition for addition in (*own, *shared)}.values()]
+
+
+def edited(data: bytes, change: Callable[[str], str]) -> bytes:
+    """Apply `change` to the text of `data`, in its encoding and line ends. Other lines keep their bytes."""
+    file = TextFile(data)
+    old = file.text.replace(file.newline, "\n")
+    new = change(old)
+    if new.startswith(old):
+        return data + new[len(old) :].replace("\n", file.newline).encode(file.encoding)
+    old_lines, new_lines = (re.findall(r".*\n|.+", text) for text in (old, new))
+    encoded = [line.replace("\n", file.newline).encode(file.encoding, "replace") for line in new_lines]
+    for at, new_at, size in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_matching_blocks():
+        encoded[new_at : new_at + size] = file.raw_lines[at : at + size]
+    return file.mark + b"".join(encoded)
 
 
 def content_of(path: Path) -> bytes | None:

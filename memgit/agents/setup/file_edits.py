@@ -9,7 +9,6 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
@@ -17,7 +16,7 @@ import yaml
 from tomlkit.exceptions import TOMLKitError
 
 from memgit.agents.templates import marker_of
-from memgit.memory.text import TextFile, YamlError, load_yaml
+from memgit.memory.text import YamlError, load_yaml
 
 Keys = Sequence[str]
 """The keys that lead to a value in nested settings."""
@@ -28,20 +27,6 @@ _PLACEHOLDER_NOTE = r"^ *# PLACEHOLDER: for OWNER.*\n"
 
 class UnmergeableError(ValueError):
     """The file cannot be edited safely. The message never quotes it, since it may hold a secret."""
-
-
-def edited(data: bytes, change: Callable[[str], str]) -> bytes:
-    """Apply `change` to the text of `data`, in its encoding and line ends. Other lines keep their bytes."""
-    file = TextFile(data)
-    old = file.text.replace(file.newline, "\n")
-    new = change(old)
-    if new.startswith(old):
-        return data + new[len(old) :].replace("\n", file.newline).encode(file.encoding)
-    old_lines, new_lines = (re.findall(r".*\n|.+", text) for text in (old, new))
-    encoded = [line.replace("\n", file.newline).encode(file.encoding, "replace") for line in new_lines]
-    for at, new_at, size in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_matching_blocks():
-        encoded[new_at : new_at + size] = file.raw_lines[at : at + size]
-    return file.mark + b"".join(encoded)
 
 
 def with_section(text: str, name: str, versions: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memgit.agents.hooks import last_fired
 from memgit.agents.setup import action, additions
-from memgit.agents.setup.additions import SERVER, UNEDITABLE, Addition, content_of, every_addition
+from memgit.agents.setup.additions import SERVER, UNEDITABLE, Addition, content_of, edited, every_addition
 from memgit.agents.setup.detection import (
     AGENTS,
     CLAUDE_CODE,
@@ -22,7 +22,6 @@ from memgit.agents.setup.detection import (
     is_mostly_memory,
     workspace_of,
 )
-from memgit.agents.setup.file_edits import edited
 from memgit.agents.setup.own_memory import (
     LOCAL_SETTINGS,
     SETTING,

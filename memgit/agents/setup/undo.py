@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from memgit.agents.setup import action, additions
-from memgit.agents.setup.additions import UNEDITABLE, Addition, content_of, every_addition
+from memgit.agents.setup.additions import UNEDITABLE, Addition, content_of, edited, every_addition
 from memgit.agents.setup.detection import (
     AGENTS,
     OPENCLAW,
@@ -16,7 +16,6 @@ from memgit.agents.setup.detection import (
     has_plugin,
     workspace_of,
 )
-from memgit.agents.setup.file_edits import edited
 from memgit.agents.setup.own_memory import OwnMemory, move_back, own_memory
 from memgit.agents.setup.plan import Edit, InitState, uses_action_copy, write_edits
 from memgit.agents.sync.files import uninstall_driver
