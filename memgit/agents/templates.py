@@ -8,7 +8,6 @@ SECTIONS = {"discipline": "how far to trust a memory", "citing": "how to recall 
 
 
 def template(name: str) -> str:
-    """Return the text of the file `name` under templates/."""
     return (TEMPLATES / name).read_text("utf-8")
 
 

@@ -92,7 +92,7 @@ _STATE_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
     "--own-memory/--no-own-memory",
     "moves_notes",
     default=None,
-    help="Move the notes that Claude Code or Gemini CLI keeps outside the repository into it.",
+    help="Copy Claude Code's or Gemini CLI's own notes into the repository, and have it keep them there.",
 )
 @click.option("--merge-driver", is_flag=True, help="Have git merge memory entry by entry in this clone.")
 @click.option(
@@ -129,7 +129,8 @@ def init_command(
     chosen = choose_agents(memory, agents)
     names = [agent.name for agent in chosen]
     if asks and phase:
-        share_statements = share_statements or (not memory.config.share_statements and _ask_to_share())
+        if not (share_statements or memory.config.share_statements):
+            share_statements = _ask(_ABOUT_SHARING, "Share statements?", default=False)
         allow_tools = _ask_to_allow(memory, names) if allow_tools is None else allow_tools
         merge_driver = merge_driver or _ask_to_merge(memory)
     setup = plan_setup(
@@ -210,27 +211,23 @@ def _undo(memory: Memory, agents: Sequence[str], asks: bool, dry_run: bool) -> N
     _print_steps(plan.next_steps)
 
 
-def _ask_to_share() -> bool:
-    note(_ABOUT_SHARING)
-    return click.confirm("Share statements?", default=False, err=True)
+def _ask(explanation: str, question: str, *, default: bool) -> bool:
+    note(explanation)
+    return click.confirm(question, default=default, err=True)
 
 
 def _ask_to_allow(memory: Memory, agents: Sequence[str]) -> bool:
     """Return whether to allow memgit's tools. Ask only if an agent lacks the permission."""
     parts = (part for agent in agents for part in parts_for(memory, agent))
-    if not any(part.name == "permissions" and not part.supplier for part in parts):
-        return True
-    note(_ABOUT_TOOLS)
-    return click.confirm("Allow them?", default=True, err=True)
+    is_missing = any(part.name == "permissions" and not part.supplier for part in parts)
+    return not is_missing or _ask(_ABOUT_TOOLS, "Allow them?", default=True)
 
 
 def _ask_to_merge(memory: Memory) -> bool:
     """Return whether to set up the merge driver. Ask only if it is missing and there is memory for it."""
     agents_write = any(memory.layout.kind_of(path) != Kind.INSTRUCTION for path in memory.versions)
-    if not agents_write or has_driver(memory.repository):
-        return False
-    note(_ABOUT_MERGING)
-    return click.confirm("Set that up?", default=False, err=True)
+    is_missing = agents_write and not has_driver(memory.repository)
+    return is_missing and _ask(_ABOUT_MERGING, "Set that up?", default=False)
 
 
 def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, asks: bool) -> None:
@@ -242,8 +239,7 @@ def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, a
         if own.is_inside and not (is_wanted and own.is_kept_from_git):
             continue
         if asks and not is_wanted:
-            note(_ABOUT_OWN_NOTES.format(own=own))
-            if not click.confirm(f"Bring them into {own.place}/?", default=False, err=True):
+            if not _ask(_ABOUT_OWN_NOTES.format(own=own), f"Bring them into {own.place}/?", default=False):
                 continue
         elif not (is_wanted or own.can_move_unasked):
             continue

@@ -22,8 +22,7 @@ _MODULES = {
     "check": ("check", "diff"),
     "health": ("status", "tune"),
     "connect": ("init", "doctor"),
-    "ingest": ("ingest",),
-    "sync": ("sync",),
+    "upkeep": ("ingest", "sync"),
     "plumbing": ("merge-file", "hook", "mcp"),
     "action": ("action",),
 }

@@ -1,20 +1,14 @@
 """`memgit recall`."""
 
 import sys
-import time
-from functools import partial
 from pathlib import Path
 
 import click
 
 from memgit.cli.terminal import json_option, print_json, progress, say
-from memgit.index.database import Index
 from memgit.recall.answer import Answer, describe_hit, describe_silence, describe_withheld
-from memgit.recall.search import DEFAULT_HITS, open_listing, search
+from memgit.recall.search import DEFAULT_HITS, recall_each
 from memgit.repo.repository import Repository
-
-# A long-lived pipe must see edits, while a batch should not list the files again for each query.
-_SECONDS_BETWEEN_LOOKS = 1
 
 
 @click.command("recall")
@@ -51,18 +45,14 @@ def recall_command(
             "--also rewords one question, so it cannot go with -. Give the question itself."
         )
     queries = (line.strip() for line in sys.stdin or ()) if words == ("-",) else [" ".join(words)]
-    repository, listing, opened = Repository.open(directory), None, 0.0
-    for query in queries:
-        if not listing or time.monotonic() - opened > _SECONDS_BETWEEN_LOOKS:
-            listing, opened = open_listing(repository), time.monotonic()
-        answer = Index.use(listing, partial(search, query=query, k=k, also=also), progress)
+    for answer in recall_each(Repository.open(directory), queries, k, also, progress):
         if as_json:
             print_json(answer.as_json())
         else:
-            _print(answer, show_all=show_all, is_reworded=bool(also))
+            _print_answer(answer, show_all=show_all, is_reworded=bool(also))
 
 
-def _print(answer: Answer, *, show_all: bool, is_reworded: bool) -> None:
+def _print_answer(answer: Answer, *, show_all: bool, is_reworded: bool) -> None:
     for hit in answer.hits:
         say(describe_hit(hit))
     if not answer.hits:

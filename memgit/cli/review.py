@@ -76,8 +76,7 @@ def review_command(
         _print_waiting(plan, as_json=as_json)
         return
     if accept_rest:
-        rest = [c.id for c in plan.changes if c.id not in refuse and not c.files & answers.barred_files]
-        answers = replace(answers, accept=[*accept, *rest])
+        answers = answers.accepting_rest(plan)
     elif not is_decided:
         require_committed(plan, plan.reviewable)
         answers = _ask(plan)

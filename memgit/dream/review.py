@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from memgit.dream.branch import BRANCH, build_commits
 from memgit.dream.change import Change
@@ -60,6 +61,11 @@ class Answers:
     @property
     def barred_files(self) -> set[str]:
         return {posixpath.normpath(path) for path in self.never}
+
+    def accepting_rest(self, plan: Plan) -> Self:
+        """Return these answers with a yes to each change that they do not refuse, but to no suggestion."""
+        rest = [c.id for c in plan.changes if c.id not in self.refuse and not c.files & self.barred_files]
+        return replace(self, accept=[*self.accept, *rest])
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Skeptical retrieval: rank by relevance × decay × boost, then withhold what is doubtful."""
 
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from memgit.errors import InputError
-from memgit.index.database import Index
+from memgit.index.database import Index, Progress
 from memgit.index.schema import POSITION_MASK
 from memgit.judge.verdicts import StandingVerdicts, Verdict
 from memgit.language import lexicon
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 
 DEFAULT_HITS = 5
+# A long-lived pipe must see edits, while a batch should not list the files again for each query.
+_SECONDS_BETWEEN_LISTINGS = 1
 MAX_WORDINGS = 10
 
 # How many matches beyond the `k` hits are scored, read by the rules, and searched for updates.
@@ -59,6 +62,17 @@ def recall(repository: Repository, query: str, k: int = DEFAULT_HITS, also: Iter
         raise InputError("The query is empty. Ask a question, or give a few words.")
     wordings = [also] if isinstance(also, str) else [*also]
     return Index.use(open_listing(repository), lambda index: search(index, query, k, wordings))
+
+
+def recall_each(
+    repository: Repository, queries: Iterable[str], k: int, also: Sequence[str], progress: Progress
+) -> Iterator[Answer]:
+    """Yield the answer to each query as it arrives, from the files as they then are."""
+    listing, listed_at = None, 0.0
+    for query in queries:
+        if not listing or time.monotonic() - listed_at > _SECONDS_BETWEEN_LISTINGS:
+            listing, listed_at = open_listing(repository), time.monotonic()
+        yield Index.use(listing, partial(search, query=query, k=k, also=also), progress)
 
 
 def search(index: Index, query: str, k: int = DEFAULT_HITS, also: Sequence[str] = ()) -> Answer:

@@ -71,6 +71,14 @@ class Ingested:
     unread: tuple[str, ...]
     """Why each file that was named could not be read."""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "conversations": self.conversations,
+            "citations": [{"id": e.entry, "count": e.count, "date": e.day} for e in self.citations],
+            "statements": [{"text": e.text, "origin": e.origin, "date": e.day} for e in self.statements],
+            "shared": self.shared,
+        }
+
 
 def ingest(
     repository: Repository,

@@ -41,16 +41,21 @@ UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeErr
 """The errors that mean that a file must be left alone."""
 SERVER = {"command": "memgit", "args": ["mcp"]}
 OPENCLAW_PLUGIN = ("index.js", "openclaw.plugin.json", "package.json")
-ALLOWED_TOOLS = ("recall", "why", "cite", "remember", "dream", "review")
+_ALLOWED_TOOLS = ("recall", "why", "cite", "remember", "dream", "review")
 """As tools, `dream` only writes its branch and `review` only lists. `decide` answers for the owner."""
-ALLOWED_COMMANDS = ("recall", "why", "cite", "remember", "chat")
+_ALLOWED_COMMANDS = ("recall", "why", "cite", "remember", "chat")
 """Other commands can run programs, push, or answer for the owner."""
 
-_ALLOW_PURPOSE = "allow memgit's own tools"
 _USERS_POLICIES = "~/.gemini/policies"
 _GEMINI_POLICY = ".gemini/policies/memgit.toml"
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _IMPORTS = {"memory": "MEMORY.md", "shared": "AGENTS.md"}
+
+_FILE = (file_edits.with_whole_file, file_edits.without_whole_file)
+_SECTION = (file_edits.with_section, file_edits.without_section)
+_HOOK = (file_edits.with_hook, file_edits.without_hook)
+_MEMBER = (file_edits.with_member, file_edits.without_member)
+_TOML_SERVER = (file_edits.with_toml_server, file_edits.without_toml_server)
 
 
 @dataclass(frozen=True)
@@ -61,9 +66,15 @@ class Addition:
     """instructions, loading, hooks, server, permissions or skills; "" for what serves no one agent."""
     path: str
     purpose: str
-    merge: Callable[[str], str]
-    """Takes the file's text and returns its new text, as `remove` does."""
-    remove: Callable[[str], str]
+    edits: tuple[Callable[..., str], Callable[..., str]]
+    """The functions that add it and remove it. Each takes the file's text, then `arguments`."""
+    arguments: Sequence[object] = ()
+
+    def merge(self, text: str) -> str:
+        return self.edits[0](text, *self.arguments)
+
+    def remove(self, text: str) -> str:
+        return self.edits[1](text, *self.arguments)
 
     @property
     def key(self) -> str:
@@ -144,10 +155,9 @@ def possible_for_agent(listing: Listing, agent: AgentProfile) -> list[Addition]:
 
 def for_repository() -> Iterator[Addition]:
     """Yield the additions that serve no one agent: the pre-commit hook and the workflows."""
-    edits = _bound(
-        file_edits.with_pre_commit_repo, file_edits.without_pre_commit_repo, versions("pre-commit.yaml")
-    )
-    yield Addition("", ".pre-commit-config.yaml", "check memory before each commit", *edits)
+    edits = (file_edits.with_pre_commit_repo, file_edits.without_pre_commit_repo)
+    texts = versions("pre-commit.yaml")
+    yield Addition("", ".pre-commit-config.yaml", "check memory before each commit", edits, [texts])
     for workflow in sorted((TEMPLATES / "workflows").glob("*.yml")):
         yield _workflow(workflow.name)
 
@@ -155,24 +165,15 @@ def for_repository() -> Iterator[Addition]:
 def share_setting(listing: Listing) -> Addition:
     """Return the addition of `share_statements: true` to memgit's config."""
     root, nested = listing.repository.root, posixpath.join(listing.layout.home, CONFIG_FILE)
-    return Addition(
-        "",
-        nested if (root / nested).exists() and not (root / CONFIG_FILE).exists() else CONFIG_FILE,
-        "share statements through the inbox",
-        partial(file_edits.with_setting, key="share_statements", value=True),
-        partial(file_edits.without_line, line="share_statements: true"),
-    )
+    path = nested if (root / nested).exists() and not (root / CONFIG_FILE).exists() else CONFIG_FILE
+    edits = (file_edits.with_setting, file_edits.without_setting)
+    return Addition("", path, "share statements through the inbox", edits, ["share_statements", True])
 
 
 def merge_driver(memory: Memory) -> Addition:
     """Return the addition to .gitattributes that has git use memgit's merge driver."""
-    return Addition(
-        "",
-        ".gitattributes",
-        "merge memory entry by entry",
-        partial(file_edits.with_block, lines=attribute_lines(memory)),
-        file_edits.without_block,
-    )
+    edits = (partial(file_edits.with_block, lines=attribute_lines(memory)), file_edits.without_block)
+    return Addition("", ".gitattributes", "merge memory entry by entry", edits)
 
 
 def every_addition(memory: Memory, agents: Iterable[AgentProfile]) -> list[Addition]:
@@ -251,37 +252,36 @@ def _index_import(listing: Listing, agent: AgentProfile) -> Iterator[Addition]:
 
 def _connection(agent: AgentProfile) -> Iterator[Addition]:
     """Yield the agent's hooks, MCP server and skills."""
-    for event, hook in hook_settings(agent.name).items() if agent.hook_settings else ():
-        edits = _bound(file_edits.with_hook, file_edits.without_hook, event, hook)
-        yield Addition("hooks", agent.hook_settings, "hooks that recall and ingest", *edits)
+    if agent.hook_settings:
+        for event, hook in hook_settings(agent.name).items():
+            yield Addition("hooks", agent.hook_settings, "hooks that recall and ingest", _HOOK, [event, hook])
     if agent.mcp_settings.endswith(".toml"):
-        edits = _bound(file_edits.with_toml_server, file_edits.without_toml_server, SERVER)
-        yield Addition("server", agent.mcp_settings, "the MCP server", *edits)
+        yield Addition("server", agent.mcp_settings, "the MCP server", _TOML_SERVER, [SERVER])
     elif agent.mcp_settings:
-        edits = _bound(file_edits.with_member, file_edits.without_member, ("mcpServers", "memgit"), SERVER)
-        yield Addition("server", agent.mcp_settings, "the MCP server", *edits)
+        keys = ["mcpServers", "memgit"]
+        yield Addition("server", agent.mcp_settings, "the MCP server", _MEMBER, [keys, SERVER])
     if agent == OPENCLAW:
         for name in OPENCLAW_PLUGIN:
-            path = f".openclaw/extensions/memgit/{name}"
-            yield _whole_file(
-                "hooks", path, "a plugin that recalls and ingests", versions(f"openclaw/{name}")
-            )
-        yield _whole_file("skills", "skills/memgit/SKILL.md", "an OpenClaw skill", versions("skill.md"))
-    for name in skills() if agent.skills else ():
-        yield _whole_file("skills", f"{agent.skills}/{name}", "a skill", versions(name))
+            path, texts = f".openclaw/extensions/memgit/{name}", versions(f"openclaw/{name}")
+            yield Addition("hooks", path, "a plugin that recalls and ingests", _FILE, [texts])
+        yield Addition("skills", "skills/memgit/SKILL.md", "an OpenClaw skill", _FILE, [versions("skill.md")])
+    if agent.skills:
+        for name in skills():
+            yield Addition("skills", f"{agent.skills}/{name}", "a skill", _FILE, [versions(name)])
 
 
 def _permissions(agent: AgentProfile, servers: Sequence[str]) -> Iterator[Addition]:
     """Yield the rules that allow memgit's own tools. Codex and OpenClaw need none."""
+    purpose = "allow memgit's own tools"
     if agent == CLAUDE_CODE:
-        tools = [f"mcp__{server}__{name}" for server in servers for name in ALLOWED_TOOLS]
-        for rule in (*tools, *(f"Bash(memgit {name} *)" for name in ALLOWED_COMMANDS)):
-            edits = _bound(file_edits.with_item, file_edits.without_item, ("permissions", "allow"), rule)
-            yield Addition("permissions", agent.hook_settings, _ALLOW_PURPOSE, *edits)
+        tools = [f"mcp__{server}__{name}" for server in servers for name in _ALLOWED_TOOLS]
+        edits, keys = (file_edits.with_item, file_edits.without_item), ["permissions", "allow"]
+        for rule in (*tools, *(f"Bash(memgit {name} *)" for name in _ALLOWED_COMMANDS)):
+            yield Addition("permissions", agent.hook_settings, purpose, edits, [keys, rule])
     if agent == GEMINI:
         # Under `tools.allowed`, one shell command would forbid all others, so a policy file allows them.
-        yield _whole_file("permissions", _GEMINI_POLICY, _ALLOW_PURPOSE, [_gemini_policy()])
-        yield Addition("permissions", agent.hook_settings, _ALLOW_PURPOSE, _with_policy, _without_policy)
+        yield Addition("permissions", _GEMINI_POLICY, purpose, _FILE, [[_gemini_policy()]])
+        yield Addition("permissions", agent.hook_settings, purpose, (_with_policy, _without_policy))
 
 
 def _with_policy(settings: str) -> str:
@@ -299,44 +299,19 @@ def _without_policy(settings: str) -> str:
 
 def _gemini_policy() -> str:
     allow = 'decision = "allow"\npriority = 0\n'
-    tools = [f'[[rule]]\nmcpName = "memgit"\ntoolName = "{name}"\n{allow}' for name in ALLOWED_TOOLS]
-    prefixes = json.dumps([f"memgit {name}" for name in ALLOWED_COMMANDS])
-    return "\n".join(
-        [*tools, f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n{allow}']
-    )
+    tools = [f'[[rule]]\nmcpName = "memgit"\ntoolName = "{name}"\n{allow}' for name in _ALLOWED_TOOLS]
+    prefixes = json.dumps([f"memgit {name}" for name in _ALLOWED_COMMANDS])
+    commands = f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n{allow}'
+    return "\n".join([*tools, commands])
 
 
 def _section(path: str, name: str) -> Addition:
-    return _marked_text("instructions", path, SECTIONS[name], name, versions(f"{name}.md"))
+    return Addition("instructions", path, SECTIONS[name], _SECTION, [name, versions(f"{name}.md")])
 
 
 def _import(path: str, name: str) -> Addition:
     target = "../" * path.count("/") + _IMPORTS[name]
-    return _marked_text("loading", path, f"load {_IMPORTS[name]}", name, [f"@{target}\n"])
-
-
-def _marked_text(part: str, path: str, purpose: str, name: str, texts: Sequence[str]) -> Addition:
-    return Addition(
-        part, path, purpose, *_bound(file_edits.with_section, file_edits.without_section, name, texts)
-    )
-
-
-def _bound(
-    merge: Callable[..., str], remove: Callable[..., str], *what: object
-) -> tuple[Callable[[str], str], Callable[[str], str]]:
-    """Return a pair of edits that need only the file's text, with `what` as their other arguments."""
-    return lambda text: merge(text, *what), lambda text: remove(text, *what)
-
-
-def _whole_file(part: str, path: str, purpose: str, texts: Sequence[str]) -> Addition:
-    """Return the addition of a file that is all memgit's. Once the user edits it, it is left alone."""
-    return Addition(
-        part,
-        path,
-        purpose,
-        lambda text: texts[0] if not text or text in texts else text,
-        lambda text: "" if text in texts else text,
-    )
+    return Addition("loading", path, f"load {_IMPORTS[name]}", _SECTION, [name, [f"@{target}\n"]])
 
 
 def _workflow(name: str) -> Addition:
@@ -348,4 +323,4 @@ def _workflow(name: str) -> Addition:
         return file_edits.with_action(text, reference)
 
     remove = partial(file_edits.without_workflow, versions=texts)
-    return Addition("", f"{WORKFLOWS}/{name}", "a GitHub workflow", merge, remove)
+    return Addition("", f"{WORKFLOWS}/{name}", "a GitHub workflow", (merge, remove))

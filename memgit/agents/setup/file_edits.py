@@ -29,6 +29,15 @@ class UnmergeableError(ValueError):
     """The file cannot be edited safely. The message never quotes it, since it may hold a secret."""
 
 
+def with_whole_file(text: str, versions: Sequence[str]) -> str:
+    """Return the first of `versions` in place of any of them, or of no file. An edited file stays."""
+    return versions[0] if not text or text in versions else text
+
+
+def without_whole_file(text: str, versions: Sequence[str]) -> str:
+    return "" if text in versions else text
+
+
 def with_section(text: str, name: str, versions: Sequence[str]) -> str:
     """Add the first of `versions` to markdown under a marker, or put it in place of one of the others."""
     marker, (newest, *former) = marker_of(name), versions
@@ -138,6 +147,10 @@ def with_setting(text: str, key: str, value: bool) -> str:
     return _verified_yaml(edited, _yaml_object(text) | {key: value})
 
 
+def without_setting(text: str, key: str, value: bool) -> str:
+    return re.sub(rf"(?m)^{key}: {json.dumps(value)}(?:\n|\Z)", "", text)
+
+
 def with_block(text: str, lines: Sequence[str]) -> str:
     """Add `lines` to memgit's block in .gitattributes, which lies between two comments."""
     found = re.search(_BLOCK, text)
@@ -149,10 +162,6 @@ def with_block(text: str, lines: Sequence[str]) -> str:
 def without_block(text: str) -> str:
     """Remove memgit's block from .gitattributes, but keep any line in it that is not about memgit."""
     return re.sub(_BLOCK, lambda found: re.sub(r".*=memgit\n", "", found[1]), text)
-
-
-def without_line(text: str, line: str) -> str:
-    return re.sub(rf"(?m)^{re.escape(line)}(?:\n|\Z)", "", text)
 
 
 def with_pre_commit_repo(text: str, versions: Sequence[str]) -> str:

@@ -99,7 +99,6 @@ class SyncedFiles:
 
 
 def has_driver(repository: Repository) -> bool:
-    """Return whether git's config has a merge driver called memgit."""
     return bool(repository.text("config", "--get-regexp", r"^merge\.memgit\.", ok=(0, 1)))
 
 

@@ -1,4 +1,4 @@
-"""`memgit ingest`."""
+"""The commands that a cron job runs: `ingest` and `sync`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +9,11 @@ from memgit.cli.terminal import byte_progress, json_option, note, print_json, sa
 from memgit.errors import InputError
 from memgit.memory.layout import INBOX
 from memgit.memory.records import Event
+from memgit.messages import counted
 from memgit.repo.repository import Repository
 from memgit.sources.ingest import Ingested, ingest
+
+_MOST_NAMED = 4
 
 
 @click.command("ingest")
@@ -29,7 +32,7 @@ def ingest_command(directory: Path, paths: tuple[Path, ...], dry_run: bool, as_j
     named = [directory / path for path in paths]
     ingested = ingest(Repository.open(directory), named, dry_run=dry_run, meter=byte_progress)
     if as_json:
-        print_json(_as_json(ingested))
+        print_json(ingested.as_json())
     else:
         _print_ingested(ingested, dry_run)
     if not ingested.conversations and not paths:
@@ -38,13 +41,35 @@ def ingest_command(directory: Path, paths: tuple[Path, ...], dry_run: bool, as_j
         raise InputError("\n".join(ingested.unread))
 
 
-def _as_json(ingested: Ingested) -> dict[str, object]:
-    return {
-        "conversations": ingested.conversations,
-        "citations": [{"id": e.entry, "count": e.count, "date": e.day} for e in ingested.citations],
-        "statements": [{"text": e.text, "origin": e.origin, "date": e.day} for e in ingested.statements],
-        "shared": ingested.shared,
-    }
+@click.command("sync")
+@click.option(
+    "--keep-both", is_flag=True, help="If both sides rewrote one entry, keep both instead of stopping."
+)
+@click.option("--allow-wipe", is_flag=True, help="Sync even if a file has lost most of its entries.")
+@json_option
+@click.pass_obj
+def sync_command(directory: Path, keep_both: bool, allow_wipe: bool, as_json: bool) -> None:
+    """Commit memory, merge what the remote has, and push.
+
+    It commits and pushes memory and memgit's own files, and nothing else. Where both sides changed a
+    file, it merges entry by entry. If it cannot, it leaves your files as they were.
+    """
+    from memgit.agents.sync.run import sync  # It imports much that `ingest` need not wait for.
+
+    synced = sync(Repository.open(directory), keep_both=keep_both, allow_wipe=allow_wipe)
+    if as_json:
+        print_json(synced.as_json())
+        return
+    if synced.committed:
+        say(f"Committed {_describe_paths(synced.committed)}.")
+    if synced.pulled:
+        say(f"Pulled {_describe_paths(synced.pulled)}.")
+    if synced.pushed:
+        say(f"Pushed to {synced.upstream}.")
+    if not (synced.committed or synced.pulled or synced.pushed):
+        say("Nothing to sync.")
+    if synced.held_back:
+        say("Commits that change more than memory wait for your own `git push`.", dim=True)
 
 
 def _print_ingested(ingested: Ingested, dry_run: bool) -> None:
@@ -63,3 +88,12 @@ def _print_events(events: Sequence[Event], folder: str, dry_run: bool) -> None:
         say(f"Into {folder}/:", bold=True)
         for event in events:
             say(f"  {event.day}  {event.text or f'[{event.entry}] {event.count:+}'}")
+
+
+def _describe_paths(paths: Sequence[str]) -> str:
+    """Name the first few memory files, and count the rest."""
+    named = [path for path in paths if not path.startswith(".memgit/")][:_MOST_NAMED]
+    rest = len(paths) - len(named)
+    if not named:
+        return f"{counted(rest, 'file')} under .memgit/"
+    return ", ".join(named) + (f" and {counted(rest, 'more file')}" if rest else "")
