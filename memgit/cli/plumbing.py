@@ -1,6 +1,6 @@
 """The commands that programs run: `merge-file` for git, and `hook` and `mcp` for agents.
 
-Each imports its own code when it is called, because a hook runs before every prompt.
+The other two import their code only when they are called, because `hook` runs before every prompt.
 """
 
 import sys
