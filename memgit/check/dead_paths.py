@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from memgit.check.inspection import Inspection
 from memgit.check.mentions import Mention
-from memgit.check.tree import Deletion, Renames, Tree, matching, page_name
+from memgit.check.tree import Deletion, Renames, Tree, describe_change, matching, page_name
 from memgit.language.references import Target
 from memgit.lazy import regex
 from memgit.memory.entry import Shape
@@ -29,10 +29,11 @@ _TO_BE_MADE = regex(
 )
 _PATHS = (Target.PATH, Target.LISTED)
 _SERENA = ".serena/memories"
-_MAX_ANCHORS = 20
-_MIN_FAITHFUL = 0.75
+_MAX_DRAWN_FOLDERS = 20
+"""How many folders are tried as the one that a drawing shows."""
+_MIN_REAL_SHARE = 0.75
 """A drawing with a smaller share of real files may be a sketch of what is to come."""
-_MAX_ASTRAY = 2
+_MAX_FOLDERS_OFF = 2
 _LIKE_ENDINGS = (
     (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"),
     (".yml", ".yaml"),
@@ -73,7 +74,7 @@ class DeadPath(NamedTuple):
             what = {Target.LINK: "The link to `", Target.MEMORY: "`mem:"}.get(kind, "`")
             return f"{what}{name}` leads to no file in git."
         fate = f"moved to `{self.moved_to}`" if self.moved_to else "was deleted"
-        when = f"in {deletion.commit[:7]} on {deletion.day}" if deletion.commit else "in this change"
+        when = describe_change(deletion.commit, deletion.day)
         if kind is Target.PATTERN:
             last = "its files" if self.moved_to else f"the last, `{deletion.path}`,"
             return f"`{name}` matches no file: {last} {fate} {when}."
@@ -96,9 +97,8 @@ def find_dead_paths(inspection: Inspection) -> list[DeadPath]:
     confirmed = [(candidate, dead) for candidate in candidates if (dead := search.confirm(candidate))]
     if not confirmed:
         return []
-    ignored = inspection.memory.repository.ignored(
-        {p for candidate, _ in confirmed for p in _likely_places(candidate)}
-    )
+    places = {place for candidate, _ in confirmed for place in _likely_places(candidate)}
+    ignored = inspection.memory.repository.ignored(places)
     return [dead for candidate, dead in confirmed if ignored.isdisjoint(_likely_places(candidate))]
 
 
@@ -145,10 +145,10 @@ class _Search:
             paths = {node: posixpath.normpath(posixpath.join(top, node.reference.name)) for node in nodes}
             missing = {node: path for node, path in paths.items() if not self._tree.has(path)}
             deletions = self._tree.deletions.among(set(missing.values()))
-            is_faithful = len(nodes) - len(missing) + len(deletions) >= _MIN_FAITHFUL * len(nodes)
+            is_real = len(nodes) - len(missing) + len(deletions) >= _MIN_REAL_SHARE * len(nodes)
             for node, path in missing.items():
                 is_inside = any(path.startswith(f"{folder}/") for folder in missing.values())
-                if not is_inside and (path in deletions or (is_faithful and self._should_exist(node))):
+                if not is_inside and (path in deletions or (is_real and self._should_exist(node))):
                     yield _Candidate(node, [path], deletions.get(path))
 
     def patterns(self) -> Iterator[_Candidate]:
@@ -239,11 +239,8 @@ class _Search:
         remarks = " ".join((*entry.context[-2:], entry.text.replace(mention.reference.name, "")))
         if _TO_BE_MADE.search(remarks):
             return False
-        beside = (
-            m
-            for m in self._inspection.mentions
-            if m.entry.path == entry.path and m.entry.context == entry.context
-        )
+        in_file = (other for other in self._inspection.mentions if other.entry.path == entry.path)
+        beside = (other for other in in_file if other.entry.context == entry.context)
         others_exist = any(tree.has(place) for other in beside for place in self._places(other))
         return others_exist and any(tree.has(posixpath.dirname(place)) for place in candidate.places)
 
@@ -273,9 +270,8 @@ class _Search:
         deletions = deleted.among(set().union(*places.values()))
         for mention, paths in places.items():
             exact = next((deletions[path] for path in paths if path in deletions), None)
-            yield _Candidate(
-                mention, paths, exact or _deletion_by_ending(mention, files[page_name(paths[0])])
-            )
+            namesakes = files[page_name(paths[0])]
+            yield _Candidate(mention, paths, exact or _deletion_by_ending(mention, namesakes))
 
     def _drawn_folder(self, nodes: Sequence[Mention]) -> str | None:
         """The folder that a drawing shows. Its label may be a path, the project's name, or missing."""
@@ -285,7 +281,7 @@ class _Search:
             [top for top in _joined(folders, label) if self._tree.has(top)] if label.strip("./") else []
         )
         ending = posixpath.join(label.strip("./"), names[0])
-        elsewhere = self._tree.ending_in(ending)[:_MAX_ANCHORS]
+        elsewhere = self._tree.ending_in(ending)[:_MAX_DRAWN_FOLDERS]
         tops = [*labelled, *folders, *(path.removesuffix(names[0]).rstrip("/") for path in elsewhere)]
 
         def known(top: str) -> int:
@@ -313,7 +309,7 @@ def _is_near(written: str, real: str, *, is_distinct: bool) -> bool:
     ours, theirs = written.split("/")[:-1], real.split("/")[:-1]
     shared = sum(block.size for block in SequenceMatcher(None, ours, theirs).get_matching_blocks())
     wrong, left_out = len(ours) - shared, len(theirs) - shared
-    return shared > 0 and left_out <= _MAX_ASTRAY and wrong <= (_MAX_ASTRAY if is_distinct else 0)
+    return shared > 0 and left_out <= _MAX_FOLDERS_OFF and wrong <= (_MAX_FOLDERS_OFF if is_distinct else 0)
 
 
 def _joined(folders: Sequence[str], name: str) -> list[str]:

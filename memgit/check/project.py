@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memgit.check.manifests import LOCK_FILES, Manifest, Name, is_manifest, pathspecs, read_manifest
-from memgit.check.tree import Tree
+from memgit.check.tree import Tree, describe_change
 from memgit.judge.lines import CodeLine
 from memgit.language.references import Target
 from memgit.language.tooling import (
@@ -44,7 +44,7 @@ class ManifestChange(NamedTuple):
 
     @property
     def when(self) -> str:
-        return f"in {self.commit[:7]} on {self.day}" if self.commit else "in this change"
+        return describe_change(self.commit, self.day)
 
     @property
     def added_names(self) -> list[str]:

@@ -28,7 +28,7 @@ from memgit.memory.text import MAX_FILE_BYTES, TextFile, UnreadableError
 from memgit.repo.branches import commits_being_merged
 from memgit.repo.filters import file_reader
 
-# Time brings the findings of these rules, not a commit.
+# These rules' findings come with time, and not with a commit.
 _AGEING = ("stale", "past-due", "over-budget")
 _COMPARING = ("superseded", "contradiction", "duplicate")
 _AGAINST_CODE = ("dead-reference", "drift")
@@ -64,9 +64,8 @@ class _CommitScope:
         folders = {path[: slash.start()] for path in tree.deleted for slash in re.finditer("/", path)}
         self.gone = tree.deleted.union(filterfalse(tree.has, folders))
         """The files and folders that the commit deletes."""
-        self.documents = [
-            tree.memory.documents[c.path] for c in tree.changes if c.path in tree.memory.documents
-        ]
+        documents = tree.memory.documents
+        self.documents = [documents[change.path] for change in tree.changes if change.path in documents]
         """The memory files that it writes."""
 
     @cached_property
@@ -105,7 +104,8 @@ class _CommitScope:
         folders = {folder for path in self.gone for folder in path.split("/")[:-1]}
         for document in self._files_with({(f"{folder.lower()}/",) for folder in folders}):
             for found in _PATH_PATTERN.finditer(document.text):
-                if not folders.isdisjoint(re.split(r"[^\w.-]", document.text[: found.end()][-200:])[-6:]):
+                last_words = re.split(r"[^\w.-]", document.text[: found.end()][-200:])[-6:]
+                if not folders.isdisjoint(last_words):
                     line = document.text.count("\n", 0, found.start()) + 1
                     yield from document.between(line, line)
 
@@ -187,11 +187,11 @@ def _faults_in_parent(parent: Revision, faults: list[Fault], tree: Tree, scope: 
     involved = [entry for fault in faults for entry in (fault.entry, fault.rival) if entry]
     paths = {change.path for change in tree.changes} | {entry.path for entry in involved}
     documents = [document for path, document in memory.documents.items() if path in paths]
-    kept = {entry.id for document in scope.documents if involved for entry in document.entries}
-    kept -= {entry.id for entry in involved}
-    entries = [
-        entry for document in documents if involved for entry in document.entries if entry.id not in kept
-    ]
+    entries: list[Entry] = []
+    if involved:  # The faults of whole files need none parsed.
+        kept = {entry.id for document in scope.documents for entry in document.entries}
+        kept -= {entry.id for entry in involved}
+        entries = [entry for document in documents for entry in document.entries if entry.id not in kept]
     return run_rules(Inspection(memory, Focus(documents, entries)), {fault.rule for fault in faults})
 
 

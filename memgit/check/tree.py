@@ -292,6 +292,11 @@ class _CommitRenames:
         return None
 
 
+def describe_change(commit: str | None, day: date) -> str:
+    """When something happened, such as "in 1a2b3c4 on 2026-03-01" or, with no commit, "in this change"."""
+    return f"in {commit[:7]} on {day}" if commit else "in this change"
+
+
 def matching(patterns: Sequence[str], paths: Iterable[str]) -> list[str]:
     """Those of `paths` that a pattern matches, itself or by a folder. Brackets are letters, as in routes."""
     from pathspec import GitIgnoreSpec  # Few commits touch an entry with a pattern.

@@ -207,10 +207,8 @@ class Index:
 
     def entries(self, rows: Sequence[int]) -> Iterator[tuple[int, Entry]]:
         """Each of the rows with its entry, in which secrets are redacted."""
-        query = f"SELECT * FROM entries WHERE row {IN_LIST}"
-        for row, entry_id, line, end_line, child_line, text, shape, context in self._database.execute(
-            query, (json.dumps(rows),)
-        ).fetchall():
+        found = self._database.execute(f"SELECT * FROM entries WHERE row {IN_LIST}", (json.dumps(rows),))
+        for row, entry_id, line, end_line, child_line, text, shape, context in found.fetchall():
             file = self.file_of(row)
             headings, parents, header, cells, is_quoted, project = json.loads(context)
             parent = None
@@ -223,11 +221,11 @@ class Index:
             yield row, entry
 
     def _read_stats(self, entry_id: str) -> EntryStats:
-        vouched, citations, pinned, imported, confirmed = self._database.execute(
-            "SELECT vouched, citations, pinned, imported, confirmed FROM stats WHERE id = ?", (entry_id,)
+        curated_day, citations, pinned, imported, confirmed = self._database.execute(
+            "SELECT curated_day, citations, pinned, imported, confirmed FROM stats WHERE id = ?", (entry_id,)
         ).fetchone() or (0, 0, False, False, "")
         logged = [self.file_of(row).day for row in self.rows_of(entry_id)]
-        day = max([vouched, *logged]) or self.listing.today.toordinal()
+        day = max([curated_day, *logged]) or self.listing.today.toordinal()
         confirmed_on = date.fromisoformat(confirmed) if confirmed else None
         return EntryStats(date.fromordinal(day), citations, bool(pinned), bool(imported), confirmed_on)
 
@@ -249,9 +247,7 @@ def _refresh(database: sqlite3.Connection, listing: Listing, progress: Progress 
 
         if state.get("build") != _BUILD:
             update.create_tables(database)
-        update.update_index(
-            database, listing, lambda files: progress(files, "Indexing") if progress else files
-        )
+        update.update_index(database, listing, progress)
         database.executemany(
             "REPLACE INTO state VALUES (?, ?)", [("fingerprint", fingerprint), ("build", _BUILD)]
         )

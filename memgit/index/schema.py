@@ -42,6 +42,6 @@ TABLES = {
     "question_occurrences": "VIRTUAL TABLE question_occurrences USING fts5vocab(question_terms, instance)",
     "old_values": """TABLE old_values (file TEXT, id TEXT, day INTEGER, term TEXT,
         old TEXT, new TEXT, subject TEXT)""",
-    "stats": """TABLE stats (id TEXT PRIMARY KEY, vouched INTEGER, citations INTEGER, pinned INTEGER,
+    "stats": """TABLE stats (id TEXT PRIMARY KEY, curated_day INTEGER, citations INTEGER, pinned INTEGER,
         imported INTEGER, confirmed TEXT) WITHOUT ROWID""",
 }

@@ -83,7 +83,7 @@ def create_tables(database: sqlite3.Connection) -> None:
 def update_index(
     database: sqlite3.Connection,
     listing: Listing,
-    with_progress: Callable[[Sequence[Document]], Iterable[Document]],
+    progress: Callable[[Sequence[Document], str], Iterable[Document]] | None,
 ) -> None:
     """Bring every table up to date with the files of `listing`."""
     # Logs are most of a memory and seldom change, so the unchanged ones are not even read.
@@ -102,7 +102,7 @@ def update_index(
     read = partial(_read_file, memory)
     is_large = is_worth_forking(sum(len(document.text) for document in new))
     with parallel_map(read, new) if is_large else nullcontext(repeat(None)) as results:
-        for document in with_progress(new):
+        for document in progress(new, "Indexing") if progress else new:
             if rows := next(results) or read(document):
                 _add_file(database, document, digests[document.path], rows)
     _update_logs(database, memory, unchanged_logs)
@@ -171,9 +171,8 @@ def _add_file(database: sqlite3.Connection, document: Document, digest: str, row
     )
     database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
     database.executemany("INSERT INTO terms (rowid, text, label, context) VALUES (?, ?, ?, ?)", indexed)
-    database.executemany(
-        "INSERT INTO superseded VALUES (?)", [(first + position,) for position in rows.superseded]
-    )
+    superseded = [(first + position,) for position in rows.superseded]
+    database.executemany("INSERT INTO superseded VALUES (?)", superseded)
 
 
 def _file_prior(memory: Memory, document: Document) -> float:
@@ -227,9 +226,8 @@ def _context_terms(file_context: str, headings: tuple[Heading, ...], parents: tu
     """
     titles = [heading.title for heading in headings if not _NOT_A_TOPIC.fullmatch(heading.title)]
     near = " ".join([*titles[-1:], *(parent[:200] for parent in parents)])
-    return " ".join(
-        [*sorted(all_terms(" ".join([file_context[:200], *titles, near]))), *sorted(all_terms(near))]
-    )
+    whole = " ".join([file_context[:200], *titles, near])
+    return " ".join([*sorted(all_terms(whole)), *sorted(all_terms(near))])
 
 
 def _update_logs(database: sqlite3.Connection, memory: Memory, unchanged: set[str]) -> None:
@@ -248,9 +246,9 @@ def _update_stats(database: sqlite3.Connection, memory: Memory) -> None:
     for entry_id in {*curated, *memory.tally.ids}:
         record = memory.record(entry_id)
         days = [memory.curated_since(entry_id) if entry_id in curated else None, record.confirmed]
-        vouched = min(memory.today, latest(*days) or date.min).toordinal()
+        curated_day = min(memory.today, latest(*days) or date.min).toordinal()
         is_imported, confirmed = memory.is_imported(entry_id), str(record.confirmed or "")
-        rows.add((entry_id, vouched, record.citations, bool(record.pinned), is_imported, confirmed))
+        rows.add((entry_id, curated_day, record.citations, bool(record.pinned), is_imported, confirmed))
     stored = set(database.execute("SELECT * FROM stats"))
     database.executemany("DELETE FROM stats WHERE id = ?", [row[:1] for row in stored - rows])
     database.executemany("INSERT INTO stats VALUES (?, ?, ?, ?, ?, ?)", sorted(rows - stored))
@@ -261,9 +259,8 @@ def _update_questions(database: sqlite3.Connection, memory: Memory) -> None:
 
     An edited entry keeps the questions of its earlier text.
     """
-    successors = {
-        old: new for old in memory.history.successors if (new := memory.tally.current_id(old)) != old
-    }
+    current_id = memory.tally.current_id
+    successors = {old: new for old in memory.history.successors if (new := current_id(old)) != old}
     edits = successors.items() ^ set(database.execute("SELECT * FROM successors"))
     if edits:
         database.execute("DELETE FROM successors")

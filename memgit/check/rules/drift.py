@@ -13,6 +13,7 @@ from memgit.check.inspection import Inspection
 from memgit.check.mentions import Mention, Mismatch, tells_history, tells_of_work
 from memgit.check.package_drift import dropped_packages, wrong_versions
 from memgit.check.symbols import Symbols, defaults_in_code, is_source, is_test, used_in_code
+from memgit.check.tree import describe_change
 from memgit.judge.lines import CodeLine
 from memgit.language.references import Target, find_identifiers, find_references
 from memgit.language.tooling import find_defaults, literal_value
@@ -152,7 +153,7 @@ def _is_beyond_doubt(inspection: Inspection, removal: _Removal) -> bool:
 def _removed_symbol(inspection: Inspection, removal: _Removal, head: str) -> Mismatch:
     memory, name = inspection.memory, removal.mention.reference.name
     last = last_to_change(memory.repository, name, removal.path, removal.commit, head)
-    when = f"in {last.commit[:7]} on {last.day}" if last else f"since {removal.commit[:7]}"
+    when = describe_change(last.commit, last.day) if last else f"since {removal.commit[:7]}"
     message = f"The symbol `{name}` is gone: {removal.path} lost it {when}."
     day, commit = (last.day, last.commit) if last else (memory.today, None)
     proof = CodeLine.of(removal.path, 1, message, day, commit)
