@@ -59,7 +59,7 @@ class _Tools:
 
         answer = search.recall(self._repository, query, k or search.DEFAULT_HITS, also)
         lines = [brief.describe_hit(hit) for hit in answer.hits] or [
-            brief.describe_silence(is_reworded=bool(also))
+            brief.describe_silence("also", is_reworded=bool(also))
         ]
         return "\n".join([*lines, brief.describe_withheld(answer)]).rstrip()
 

@@ -56,7 +56,7 @@ def _print_answer(answer: Answer, *, show_all: bool, is_reworded: bool) -> None:
     for hit in answer.hits:
         say(describe_hit(hit))
     if not answer.hits:
-        say(describe_silence(is_reworded=is_reworded))
+        say(describe_silence("--also", is_reworded=is_reworded))
     if show_all:
         for withheld in answer.withheld:
             cause = f"{withheld.reason}, see [{withheld.by}]" if withheld.by else withheld.reason

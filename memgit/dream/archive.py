@@ -255,7 +255,11 @@ class RestorePlace:
                 return max([line, *(e.end_line for e in document.between(line, line))]), (), item.under[kept:]
         top = self._section.start or len(document.frontmatter.lines)
         is_bare_row = item.markdown.startswith("|") and not item.under
-        return _first_place_under(document, top, past_header=is_bare_row), (), item.under
+        line = _first_place_under(document, top, past_header=is_bare_row)
+        is_in_the_last_gap = line > top and line + 1 == self._section.stop <= len(document.lines)
+        if is_in_the_last_gap and not (document.lines[line - 1].strip() or item.markdown.endswith("\n")):
+            line -= 1  # The blank line belongs before the next heading.
+        return line, (), item.under
 
     def _spots_by_neighbours(self, entries: list[Entry]) -> Iterator[int]:
         """Lines to insert after: below its former neighbour, above the next, or where a removed one stood."""

@@ -149,10 +149,24 @@ def described(change: Change, *, whole: bool = False) -> Iterator[tuple[Role, st
     yield from (("before", f"  - {line}") for line in _shown(change.before, whole))
     yield from (("after", f"  + {line}") for line in _shown(change.after, whole))
     yield "grounds", f"  {change.reason}"
+    yield from (("grounds", f"  Also adds to {path}: {text}") for path, text in _side_effects(change))
     for place in change.evidence if change.op != "count" else ():
         context = f", under {' › '.join(place.context)}" if place.context else ""
         quote = f": “{place.quote}”" if change.fresh_quote(place) else ""
-        yield "grounds", f"  Evidence: {place.path}:{place.line}{context}{quote}"
+        own = Splice(place.path, place.line, place.line)
+        label = (
+            "At" if any(splice.removes and splice.overlaps(own) for splice in change.splices) else "Evidence"
+        )
+        yield "grounds", f"  {label}: {place.path}:{place.line}{context}{quote}"
+
+
+def _side_effects(change: Change) -> Iterator[tuple[str, str]]:
+    """What a promotion writes besides its text, each with its file: new headings, and a link to a file."""
+    for splice in change.splices if change.op == "promote" else ():
+        lines = "\n".join(splice.openings).split("\n")
+        added = [line for line in lines if line.startswith("#")]
+        added += [splice.text] * (splice.text not in (change.after or ""))
+        yield from ((splice.path, one_line(text)) for text in added)
 
 
 def _shown(markdown: str | None, whole: bool) -> list[str]:

@@ -8,6 +8,7 @@ from memgit.judge.teaching import TaughtQuestions
 from memgit.memory.layout import INBOX, LEDGER_FILE, QUESTIONS
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
+from memgit.messages import counted
 
 _STATEMENT_DAYS = 60
 _MOST_EVIDENCE = 10
@@ -20,10 +21,12 @@ def propose_count(memory: Memory, uncommitted: Collection[str], questions: Taugh
     if not (events or written):
         return None
     citations = sum(e.count for e in events if e.type == "cite" and e.key not in memory.folded)
-    folds = f"Folds the inbox into the entries' records (events: {len(events)}, citations: {citations})."
-    teaches = (
-        f"Teaches recall the questions that memory answers (entries and sections: {len(questions.pending)})."
+    folds = (
+        f"Stores {counted(len(events), 'note')} from the inbox, with {counted(citations, 'citation')}, "
+        "in the entries' usage records."
     )
+    rows = counted(len(questions.pending), "entry or section", "entries and sections")
+    teaches = f"Stores, for recall, which questions {rows} can answer."
     taught = [*questions.pending_entries()] if written else []
     evidence = chain((Evidence(event.path, 1) for event in events), map(Evidence.of, taught))
     return Change(
@@ -31,7 +34,7 @@ def propose_count(memory: Memory, uncommitted: Collection[str], questions: Taugh
         path=INBOX if events else QUESTIONS.deep[0],
         before=None,
         after=None,
-        reason=" ".join([folds] * bool(events) + [teaches] * bool(written)),
+        reason=" ".join([folds] * bool(events) + [teaches] * bool(written) + ["No entry changes."]),
         evidence=tuple(islice(evidence, _MOST_EVIDENCE)),
         subjects=(*(event.key for event in events), *written),
         evidence_day=min(chain((event.day for event in events), map(memory.written, taught)), default=None),

@@ -15,7 +15,7 @@ from memgit.memory.listing import Listing
 from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.memory.snapshot import WorkingTree
 from memgit.memory.text import TextFile, UnreadableError, verbatim
-from memgit.messages import one_line
+from memgit.messages import one_line, warn
 from memgit.repo.repository import Repository, write_lock
 from memgit.sources.inbox import add_events, new_event
 
@@ -80,6 +80,8 @@ def _with_item(document: Document, item: Archived, archive: Sequence[Archived]) 
         return document.file.data
     if not (splice := place.splice()):
         raise EditError("the line that took its place has changed since, so edit it by hand")
+    if splice.removes:
+        warn("This takes its replacement out of %s: %s", item.path, one_line(item.replaced_by or "", 200))
     saved = _saved_lines(document.file, item)
     lines = tuple(saved.get(line, line) for line in splice.lines)
     return apply_splices(document.file.data, [replace(splice, lines=lines)]).data

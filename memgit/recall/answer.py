@@ -92,9 +92,9 @@ def describe_hit(hit: Hit) -> str:
     return f"[{hit.id}] {context}{one_line(hit.text, _LONGEST_TEXT)} ({place})"
 
 
-def describe_silence(*, is_reworded: bool) -> str:
-    """What to tell an agent when there is no hit."""
-    advice = " Search again, and add two or three wordings that a note would use, with `also`."
+def describe_silence(option: str, *, is_reworded: bool) -> str:
+    """What to tell an agent when there is no hit. `option` is its way to give more wordings."""
+    advice = f" Search again, and add two or three wordings that a note would use, with `{option}`."
     return "Memory has no confident answer." + ("" if is_reworded else advice)
 
 

@@ -169,3 +169,17 @@ def test_what_the_agent_writes_meanwhile_stays(repo, monkeypatch):
     monkeypatch.setattr(restore, "save_refusal", lambda *_: repo.write({"MEMORY.md": next(late)}))
     repo.run("restore", *ids)
     assert repo.read("MEMORY.md") == "- Ash\n- Iron\n- Salt\n"
+
+
+@pytest.mark.parametrize("underline", ["", "\n----"])
+@pytest.mark.parametrize("rest", ["\n## Decisions\n- Fire on Fridays\n", ""])
+def test_the_only_entry_of_a_section_returns_right_under_its_heading(repo, underline, rest):
+    before = f"{'' if underline else '## '}Todo{underline}\n- [ ] Mend the kiln\n{rest}"
+    (change,) = archive(repo, before, (2 + bool(underline), None))
+    repo.run("restore", change)
+    assert repo.read("MEMORY.md") == before
+
+
+def test_it_says_which_replacement_it_takes_out(repo):
+    (change,) = archive(repo, "- On call: Noor\n", (1, "- On call: Ines"))
+    assert "its replacement out of MEMORY.md: - On call: Ines" in repo.run("restore", change).stderr

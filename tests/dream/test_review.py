@@ -143,3 +143,19 @@ def test_restore_writes_a_lost_file_and_its_headings_again(rotted):
     rotted.write({"MEMORY.md": None})
     rotted.run("restore", change)
     assert rotted.read("MEMORY.md") == "# Memory\n\n## Tasks\n\n- [x] Order desks, fixes #12 @noor\n"
+
+
+def test_a_promotion_shows_the_heading_and_the_link_that_come_with_it(repo):
+    index = "# Index\n\nKeep this file short.\n"
+    repo.commit(
+        "2026-03-01", {"MEMORY.md": index, "memory/2026-03-01.md": "- Rule: always oil the `belt-2` drive.\n"}
+    )
+    shown = repo.run("dream", "--dry-run").stdout
+    assert "Also adds to memory/kept-notes.md: ## Rules" in shown
+    assert "Also adds to MEMORY.md: - [Kept notes](memory/kept-notes.md)" in shown
+
+
+def test_the_edited_line_is_not_called_evidence(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": "- Kilns cool overnight.\n" * 2})
+    shown = repo.run("dream", "--dry-run").stdout
+    assert "Evidence: MEMORY.md:1\n  At: MEMORY.md:2\n" in shown

@@ -32,7 +32,7 @@ def test_dream_sets_outputs_and_a_summary(rotting, monkeypatch):
         "pull-request-url": url,
     }
     unexamined, news = log.splitlines()
-    assert unexamined.startswith("::notice title=memgit::With no model, ")
+    assert unexamined.startswith("::notice title=memgit::No model has judged ")
     assert news == f"::notice title=memgit::Opened {url}"
     assert url in summary
     assert "This dream" in summary

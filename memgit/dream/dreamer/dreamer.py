@@ -55,7 +55,8 @@ class Sent:
     """Curated and log lines that the budget did not reach, or whose prompt failed."""
 
     def __str__(self) -> str:
-        left = f" {counted(self.left, 'line waits', 'lines wait')} for nights with news, or for --budget."
+        when = "the next dream" if self.failed else "later dreams, or for a larger --budget"
+        left = f" {counted(self.left, 'line is', 'lines are')} left for {when}."
         if not self.prompts:
             return f"Sent nothing to {self.model}, since memory has nothing new.{left if self.left else ''}"
         judged = (
@@ -63,7 +64,7 @@ class Sent:
             f"and reviewed {counted(self.reviewed, 'planned change')}."
         )
         rows = counted(self.taught, "entry or section", "entries and sections")
-        taught = f" It was asked for the questions of {rows}."
+        taught = f" For recall, it noted which questions {rows} can answer."
         return (
             f"Sent {self.model} {counted(self.prompts, 'prompt')}, {self.characters:,} characters "
             f"(budget {self.budget:,})."
@@ -98,8 +99,8 @@ class Unexamined:
         parts = [counted(self.entries, "entry", "entries")] * bool(self.entries)
         parts += [counted(self.logs, "log")] * bool(self.logs)
         return (
-            f"With no model, only the rules examined {' and '.join(parts)}. To let your agent judge too, "
-            "add --agent claude-code (or codex, gemini, openclaw)."
+            f"No model has judged {' and '.join(parts)} yet, and the rules alone find little. "
+            "To let your agent judge, add --agent claude-code (or codex, gemini, openclaw)."
         )
 
 

@@ -65,7 +65,8 @@ class Screening:
 
     def note_veto(self, change: Change, reason: str) -> None:
         why = _safe_to_show(f"the model vetoed it ({reason.rstrip('.')})")
-        self.dropped.append(Dropped(change.op, change.path, why))
+        subject = change.evidence[0] if change.op == "promote" else change.splices[0]
+        self.dropped.append(Dropped(change.op, subject.path, why, subject.line))
 
     def withdraw(self, entry_ids: Iterable[str]) -> None:
         """Forget the edits of those entries."""

@@ -227,6 +227,7 @@ def test_a_veto_stops_the_rules_in_dream_check_and_recall_until_new_evidence(rul
     result = dream(ruled, {"op": "veto", "text": [change["id"]], "reason": "That was the test rig."})
     assert result.changes == ()
     assert result.dropped[0].reason == "the model vetoed it (That was the test rig)"
+    assert (result.dropped[0].path, result.dropped[0].line) == ("MEMORY.md", 3)
     assert (ruled.dream(), outdated_lines(ruled)) == ([], [])
     assert "Port: 25" in [hit["text"] for hit in ruled.hits("mailer port")]
 

@@ -169,7 +169,7 @@ def test_an_answer_that_never_fits_marks_nothing_as_read(home):
 
 def test_the_dream_reports_what_it_sent_or_left_unexamined(home, server):
     unexamined = home.run("dream", "--agent", "none").stderr
-    assert unexamined.startswith("With no model, only the rules examined 9 entries and 1 log.")
+    assert unexamined.startswith("No model has judged 9 entries and 1 log yet")
     assert (unexamined.count("\n"), "--agent" in unexamined, server.requests) == (1, True, [])
 
     report = home.run("dream").stderr
