@@ -85,3 +85,14 @@ def test_no_color_is_obeyed(repo, setting, is_coloured):
     repo.commit("2026-03-01", {"MEMORY.md": "- The kiln cools overnight.\n" * 2})
     result = CliRunner().invoke(cli, ["-C", str(repo.root), "dream"], env={"NO_COLOR": setting}, color=True)
     assert ("\x1b[" in result.stdout) == is_coloured
+
+
+def test_the_map_of_the_code_names_only_what_exists():
+    page = re.sub(r"(?ms)^\s*```.*?```$", "", (PROJECT / "docs/architecture.md").read_text())
+    own = page.partition("Take a row's facts")[0]
+    files = [path for top in ("memgit", "tests", "benchmarks") for path in (PROJECT / top).rglob("*.py")]
+    paths = {*re.findall(r"`([\w/]+\.py)`", own)} - {"check/rules/my_rule.py"}
+    assert [path for path in paths if not any(file.match(path) for file in files)] == []
+    source = [file.read_text() for file in (PROJECT / "memgit").rglob("*.py")]
+    words = {word for text in source for word in re.findall(r"\w+", text)}
+    assert set(re.findall(r"`(\w+)`", own)) - words - {"NAME_command", "actionlint"} == set()
