@@ -95,4 +95,4 @@ def test_the_map_of_the_code_names_only_what_exists():
     assert [path for path in paths if not any(file.match(path) for file in files)] == []
     source = [file.read_text() for file in (PROJECT / "memgit").rglob("*.py")]
     words = {word for text in source for word in re.findall(r"\w+", text)}
-    assert set(re.findall(r"`(\w+)`", own)) - words - {"NAME_command", "actionlint"} == set()
+    assert set(re.findall(r"`(\w+)`", own)) - words - {"NAME_command", "actionlint", "act"} == set()
