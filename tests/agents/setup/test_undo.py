@@ -1,8 +1,11 @@
 import json
+import tarfile
 from pathlib import Path
 
 import pytest
 
+from memgit import __version__
+from memgit.agents.setup.action import ARCHIVE, COPIED_PATHS, COPY_FOLDER
 from memgit.agents.setup.detection import AGENTS
 from tests.agents.hooking import hook
 from tests.release import stored
@@ -151,17 +154,20 @@ def test_what_the_release_wrote_is_removed(repo, upgrades, owner):
     assert [*files(repo)] == ["MEMORY.md"]
 
 
-def test_what_the_release_wrote_is_upgraded_to_what_a_new_init_writes(repo, tmp_path):
+@pytest.mark.parametrize("older_copy", [{}, dict.fromkeys(COPIED_PATHS, "of an older memgit")])
+def test_what_the_release_wrote_is_upgraded_to_what_a_new_init_writes(repo, tmp_path, older_copy):
     repo.commit("2026-03-01", MEMORY)
     fresh = repo.clone(tmp_path / "fresh")
     fresh.run("init", "--share-statements", *EVERY_AGENT)
-    repo.commit("2026-03-01", RELEASED)
+    repo.commit("2026-03-01", RELEASED | older_copy)
     repo.run("init")
     upgraded, expected = files(repo), files(fresh)
     assert upgraded.keys() == expected.keys()
-    for path in RELEASED:
+    for path in filter(expected.get, expected):
         read = json.loads if path.endswith(".json") else bytes
         assert read(upgraded[path]) == read(expected[path]), path
+    with tarfile.open(repo.root / COPY_FOLDER / ARCHIVE) as archive:
+        assert f'"{__version__}"' in archive.extractfile("memgit/version.py").read().decode()
 
 
 def test_the_releases_hooks_do_not_repeat_its_instructions_and_bring_the_memory(repo):
