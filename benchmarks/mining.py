@@ -20,7 +20,7 @@ from pathlib import Path
 import click
 
 from memgit.dream.mining import training
-from memgit.dream.mining.classifier import SHIPPED
+from memgit.dream.mining.miner import SHIPPED
 from memgit.dream.mining.training import LabelledLog, Pick
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind

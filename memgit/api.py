@@ -9,12 +9,12 @@ from memgit.agents.sync.run import Synced, sync
 from memgit.check.finding import Finding, Report
 from memgit.check.run import check_repository
 from memgit.diff.compare import Diff, diff
+from memgit.dream.archive import list_archive, restore
+from memgit.dream.branch import Dream, finish_dream
 from memgit.dream.change import Change
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream, write_brief
-from memgit.dream.restore import list_archive, restore
 from memgit.dream.review import Answers, Reviewed, apply_answers, open_review
-from memgit.dream.run import Dream, finish_dream
 from memgit.errors import InputError
 from memgit.github.publish import Published, PublishOptions, publish_dream
 from memgit.health.report import Status, status

@@ -4,7 +4,6 @@ import re
 
 from memgit.dream import plan
 from memgit.dream.change import Change, Evidence
-from memgit.dream.plan import plan_with
 from memgit.memory.edits import Splice
 from memgit.memory.identity import entry_id
 from memgit.memory.kinds import Kind
@@ -12,9 +11,7 @@ from memgit.memory.kinds import Kind
 
 def suggest_from_logs(monkeypatch):
     """From now on, the log line `- maybe OLD -> NEW` suggests that edit. Earlier lines are surer."""
-    monkeypatch.setattr(
-        plan, "plan_with", lambda inputs, draft, rules: plan_with(inputs, draft, [*rules, _propose])
-    )
+    monkeypatch.setattr(plan, "_LAST_RULES", (*plan._LAST_RULES, _propose))
 
 
 def _propose(inputs, _draft):

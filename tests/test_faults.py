@@ -15,8 +15,8 @@ import pytest
 from click.testing import CliRunner
 
 from memgit.cli.main import memgit
+from memgit.dream.branch import write_dream
 from memgit.dream.plan import plan_dream
-from memgit.dream.run import write_dream
 from memgit.repo.repository import Repository
 from tests.scratch import Scratch
 

@@ -10,9 +10,9 @@ from benchmarks.year.baseline import TfIdf
 from benchmarks.year.reader import READERS, Result, outcome, read, value_in
 from benchmarks.year.story import Day, Story
 from benchmarks.year.workspace import INDEX, Workspace, sealed, set_clock
+from memgit.dream.branch import write_dream
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
-from memgit.dream.run import write_dream
 from memgit.index.database import Index
 from memgit.judge.models.model import Model
 from memgit.memory.memory import Memory

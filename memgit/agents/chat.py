@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from memgit.dream.branch import Dream
 from memgit.dream.change import Change, described
 from memgit.dream.plan import Plan
 from memgit.dream.review import Answers, apply_answers, can_move, can_reword, open_review, require_committed
-from memgit.dream.run import Dream
 from memgit.dream.stepwise import StepwiseDream, advance_dream
 from memgit.errors import InputError
 from memgit.messages import counted, warn

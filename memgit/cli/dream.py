@@ -12,10 +12,10 @@ import click
 from memgit.agents.chat import SHELL, Chat
 from memgit.cli.review import print_change
 from memgit.cli.terminal import asking_progress, byte_progress, json_option, note, print_json, progress, say
+from memgit.dream.branch import Dream, finish_dream
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.input import DreamInput
 from memgit.dream.plan import Proposer, plan_dream, write_brief
-from memgit.dream.run import Dream, finish_dream
 from memgit.judge.journal import Journal, pull_state
 from memgit.judge.models.agent import CLIENTS
 from memgit.judge.models.model import LARGEST_BRIEF, LONGEST_ANSWER, NIGHTLY_BUDGET

@@ -6,7 +6,7 @@ import click
 
 from memgit.agents.recovery import Recovered, recover
 from memgit.cli.terminal import json_option, print_json, say
-from memgit.dream.restore import list_archive, restore
+from memgit.dream.archive import list_archive, restore
 from memgit.memory.refusals import list_refusals, withdraw_refusals
 from memgit.messages import counted, one_line
 from memgit.repo.repository import Repository

@@ -1,22 +1,35 @@
-"""Archiving what a change removes with a note of its place, and finding that place again."""
+"""Archiving what a change removes with a note of its place, and restoring it to that place."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
+from memgit import clock
 from memgit.dream.change import Change
+from memgit.errors import InputError, ServiceError
+from memgit.files import path_inside, read_if_present, replace_if_unchanged
 from memgit.language.secrets import secret_lines
 from memgit.lazy import regex
-from memgit.memory.archive import Archived
+from memgit.memory.archive import Archived, read_archive
 from memgit.memory.document import Document
-from memgit.memory.edits import Splice
+from memgit.memory.edits import EditError, Splice, apply_splices
 from memgit.memory.entry import Entry, Heading, Shape, extent
 from memgit.memory.layout import ARCHIVE
+from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
+from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
+from memgit.memory.snapshot import WorkingTree
+from memgit.memory.text import TextFile, UnreadableError, verbatim
+from memgit.messages import one_line, warn
+from memgit.repo.repository import Repository, write_lock
+from memgit.sources.inbox import add_events, new_event
 
 _TABLE_RULE = regex(r"[\s>|:]*-[-\s|:]*")
+
+_MOST_TRIES = 20
 
 
 def archive_of(memory: Memory, change: Change, taken: Container[str]) -> Iterator[Archived]:
@@ -25,6 +38,23 @@ def archive_of(memory: Memory, change: Change, taken: Container[str]) -> Iterato
     for splice in change.splices if change.archives else ():
         if splice.removes:
             yield _archived(memory, change, splice, next(name for name in names if name not in taken))
+
+
+def list_archive(repository: Repository) -> list[Archived]:
+    return read_archive(WorkingTree(repository))
+
+
+def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
+    """Put back what was archived under these entry or change ids, and refuse its removal for good."""
+    with write_lock(repository):
+        archive = list_archive(repository)
+        wanted = {item.file: item for name in ids for item in _named(archive, name.strip("[]"))}
+        # The latest first, since it may have replaced what an earlier one wrote.
+        items = sorted(wanted.values(), key=lambda item: (-item.day.toordinal(), item.line))
+        for item in items:
+            _put_back(repository, item, archive)
+            archive.remove(item)
+    return items
 
 
 def headings_above(document: Document, line: int) -> tuple[str, ...]:
@@ -54,54 +84,6 @@ def lines_over(document: Document, entry: Entry) -> tuple[str, ...]:
         return (*lines_over(document, parent), document.lines[parent.line - 1]) if parent else ()
     rule = next((n for n in range(entry.line - 1, 1, -1) if _TABLE_RULE.fullmatch(document.lines[n - 1])), 0)
     return tuple(document.lines[rule - 2 : rule]) if rule else ()
-
-
-def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Archived:
-    document = memory.documents[splice.path]
-    entries = document.between(splice.line, splice.end_line)
-    if entries and not splice.lines:  # A heading that goes with them is kept under `headings`.
-        splice = replace(splice, line=max(splice.line, extent(document.lines, entries[0])[0]))
-    above, below = entry_above(document, splice.line), entry_below(document, splice.end_line)
-    replacement = "\n".join(splice.lines)
-    saved = b"".join(document.file.raw_lines[splice.line - 1 : splice.end_line])
-    is_in_code_page = document.file.code_page and not saved.isascii()
-    is_whole = entries and splice.line <= entries[0].line and entries[-1].end_line <= splice.end_line
-    return Archived(
-        file=file,
-        change=change.id,
-        op=change.op,
-        day=memory.today,
-        reason=change.reason,
-        path=splice.path,
-        ids=tuple(dict.fromkeys(entry.id for entry in entries)),
-        headings=headings_above(document, entries[0].line if entries else splice.line),
-        follows=above.id if above else None,
-        replaced_by=replacement or None,
-        markdown=document.markdown(splice.line, splice.end_line),
-        is_part=not is_whole,
-        subjects=() if entries else change.subjects,
-        precedes=below.id if below else None,
-        under=_without_secrets(document, lines_over(document, entries[0])) if entries else (),
-        line=max(0, splice.line - len(document.frontmatter.lines)),
-        is_unique=bool(replacement) and splice.lines[0] not in document.lines,
-        encoding=document.file.encoding if is_in_code_page else "",
-        saved=saved if is_in_code_page else b"",
-        delimiter=document.delimiter if document.delimiter and _is_delimited(document, splice) else "",
-    )
-
-
-def _is_delimited(document: Document, splice: Splice) -> bool:
-    """Whether the lines stand alone between two of the file's delimiters, or at its edge."""
-    above = reversed(document.lines[len(document.frontmatter.lines) : splice.line - 1])
-    nearest = (
-        next(filter(str.strip, side), "").strip() for side in (above, document.lines[splice.end_line :])
-    )
-    return {*nearest} <= {"", document.delimiter}
-
-
-def _without_secrets(document: Document, lines: tuple[str, ...]) -> tuple[str, ...]:
-    """`lines`, or nothing if one of them holds a secret."""
-    return () if any(document.lines[line - 1] in lines for line in secret_lines(document)) else lines
 
 
 class RestorePlace:
@@ -301,6 +283,54 @@ class RestorePlace:
         return len(document.lines), headings
 
 
+def _archived(memory: Memory, change: Change, splice: Splice, file: str) -> Archived:
+    document = memory.documents[splice.path]
+    entries = document.between(splice.line, splice.end_line)
+    if entries and not splice.lines:  # A heading that goes with them is kept under `headings`.
+        splice = replace(splice, line=max(splice.line, extent(document.lines, entries[0])[0]))
+    above, below = entry_above(document, splice.line), entry_below(document, splice.end_line)
+    replacement = "\n".join(splice.lines)
+    saved = b"".join(document.file.raw_lines[splice.line - 1 : splice.end_line])
+    is_in_code_page = document.file.code_page and not saved.isascii()
+    is_whole = entries and splice.line <= entries[0].line and entries[-1].end_line <= splice.end_line
+    return Archived(
+        file=file,
+        change=change.id,
+        op=change.op,
+        day=memory.today,
+        reason=change.reason,
+        path=splice.path,
+        ids=tuple(dict.fromkeys(entry.id for entry in entries)),
+        headings=headings_above(document, entries[0].line if entries else splice.line),
+        follows=above.id if above else None,
+        replaced_by=replacement or None,
+        markdown=document.markdown(splice.line, splice.end_line),
+        is_part=not is_whole,
+        subjects=() if entries else change.subjects,
+        precedes=below.id if below else None,
+        under=_without_secrets(document, lines_over(document, entries[0])) if entries else (),
+        line=max(0, splice.line - len(document.frontmatter.lines)),
+        is_unique=bool(replacement) and splice.lines[0] not in document.lines,
+        encoding=document.file.encoding if is_in_code_page else "",
+        saved=saved if is_in_code_page else b"",
+        delimiter=document.delimiter if document.delimiter and _is_delimited(document, splice) else "",
+    )
+
+
+def _is_delimited(document: Document, splice: Splice) -> bool:
+    """Whether the lines stand alone between two of the file's delimiters, or at its edge."""
+    above = reversed(document.lines[len(document.frontmatter.lines) : splice.line - 1])
+    nearest = (
+        next(filter(str.strip, side), "").strip() for side in (above, document.lines[splice.end_line :])
+    )
+    return {*nearest} <= {"", document.delimiter}
+
+
+def _without_secrets(document: Document, lines: tuple[str, ...]) -> tuple[str, ...]:
+    """`lines`, or nothing if one of them holds a secret."""
+    return () if any(document.lines[line - 1] in lines for line in secret_lines(document)) else lines
+
+
 def _indent(markdown: str) -> int:
     line = markdown.lstrip("\n").expandtabs(4)
     return len(line) - len(line.lstrip(" "))
@@ -312,3 +342,65 @@ def _first_place_under(document: Document, line: int, *, past_header: bool) -> i
         line += line < len(document.lines) and bool(re.fullmatch(skipped, document.lines[line]))
     has_header = re.fullmatch(r"[\s|:]*-[-\s|:]*", "".join(document.lines[line + 1 : line + 2]))
     return line + 2 if past_header and has_header and "|" in document.lines[line] else line
+
+
+def _named(archive: Sequence[Archived], name: str) -> list[Archived]:
+    """What the latest change with that id, or to that entry, removed."""
+    matching = [item for item in archive if name in (item.change, *item.ids)]
+    if not matching:
+        raise InputError(
+            f"Nothing in the archive has the id {name}. `memgit restore --list` shows it all. "
+            "A promotion or a repair removes nothing: to take one back, delete or edit its line."
+        )
+    return [item for item in matching if (item.change, item.day) == (matching[-1].change, matching[-1].day)]
+
+
+def _put_back(repository: Repository, item: Archived, archive: Sequence[Archived]) -> None:
+    """Restore one item. Its archive file is deleted last, so that a killed run can be repeated."""
+    if not (item.path.lower().endswith(".md") or Listing(WorkingTree(repository)).layout.kind_of(item.path)):
+        raise InputError(f"{item.file} names {item.path}, which is not markdown. Correct its `path`.")
+    file = path_inside(repository.root, item.path)
+    summary = one_line(item.markdown, SUMMARY_LENGTH)
+    refusal = Refusal(item.change, item.op, item.ids or item.subjects, clock.now().date(), summary)
+    for _ in range(_MOST_TRIES):
+        found = read_if_present(file)
+        try:
+            restored = _with_item(Document(item.path, found or b""), item, archive)
+        except (UnreadableError, EditError) as error:
+            raise InputError(
+                f"Cannot restore to {item.path}: {error}. The text is still in {item.file}."
+            ) from None
+        save_refusal(repository, refusal)
+        if replace_if_unchanged(file, found, restored):
+            break
+    else:
+        raise ServiceError(f"{item.path} is being written without a pause. Restore when the agent is idle.")
+    add_events(repository, [new_event("restore", entry_id) for entry_id in item.ids])
+    path_inside(repository.root, item.file).unlink()
+
+
+def _with_item(document: Document, item: Archived, archive: Sequence[Archived]) -> bytes:
+    place = RestorePlace(document, item, archive)
+    if place.is_filled:
+        return document.file.data
+    if not (splice := place.splice()):
+        raise EditError("the line that took its place has changed since, so edit it by hand")
+    if splice.removes:
+        warn("This takes its replacement out of %s: %s", item.path, one_line(item.replaced_by or "", 200))
+    saved = _saved_lines(document.file, item)
+    lines = tuple(saved.get(line, line) for line in splice.lines)
+    return apply_splices(document.file.data, [replace(splice, lines=lines)]).data
+
+
+def _saved_lines(file: TextFile, item: Archived) -> dict[str, str]:
+    """The item's lines with the bytes that each had, unless the file has been converted since."""
+    is_plain_ascii = file.data.isascii() and file.encoding == "utf-8"
+    if not (file.code_page or is_plain_ascii or file.encoding == item.encoding):
+        return {}
+    lines, saved = item.markdown.split("\n"), item.saved.splitlines()
+    if not saved and file.code_page:
+        # An archive without `saved` may hold the code page's bytes, read as Windows-1252.
+        with suppress(UnicodeError):
+            misread = [line.encode("cp1252") for line in lines]
+            saved = misread if b"".join(misread).decode(file.code_page) else []
+    return dict(zip(lines, map(verbatim, saved), strict=True)) if len(saved) == len(lines) else {}

@@ -18,6 +18,7 @@ OPS = ("undo", "supersede", "expire", "merge", "repair", "rewrite", "promote", "
 
 Role = Literal["title", "before", "after", "grounds"]
 
+LONGEST_QUOTE = 300
 _MOST_LINES = 8
 
 

@@ -1,23 +1,35 @@
-"""Planning a dream: read, propose, verify, and keep the surest."""
+"""Planning a dream: read, propose, verify, quote the evidence, and keep the surest.
 
-from collections.abc import Callable, Iterable, Sequence
+Changes that were planned on an earlier commit take the same steps again, once their lines are found.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from difflib import SequenceMatcher
+from functools import cache, partial
 
 from memgit.dream import demote, expire, merge, promote, prune, repair, supersede
-from memgit.dream.change import OPS, Change, Dropped
+from memgit.dream.change import LONGEST_QUOTE, OPS, Change, Dropped, Evidence
 from memgit.dream.count import propose_count
 from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer, OfferedBrief, Sent, Unexamined
 from memgit.dream.dreamer.screening import Screening
 from memgit.dream.input import DreamInput, read_input
-from memgit.dream.quotes import with_quotes
 from memgit.dream.render import render
 from memgit.dream.verify import objection
+from memgit.judge.journal import Journal
 from memgit.judge.preload import ReadingProgress, preloading
+from memgit.language.secrets import REDACTED, holds_secret, redact
+from memgit.memory.edits import Splice, bullet_of
+from memgit.memory.entry import Shape
+from memgit.memory.identity import normalise
+from memgit.memory.layout import Scope
 from memgit.memory.memory import Memory
 from memgit.memory.records import Event
 from memgit.memory.refusals import Refusal
+from memgit.memory.snapshot import Revision
+from memgit.memory.text import TextFile
+from memgit.messages import one_line
 from memgit.repo.repository import Repository
 
 Proposer = Callable[[DreamInput, DraftPlan], Iterable[Change]]
@@ -32,6 +44,8 @@ _RULES: tuple[Proposer, ...] = (
     promote.propose,
 )
 _LAST_RULES: tuple[Proposer, ...] = (prune.propose, demote.propose)
+
+_LONGEST_CONTEXT = 60
 
 
 @dataclass(frozen=True)
@@ -126,15 +140,31 @@ def write_brief(repository: Repository, dreamer: Dreamer) -> OfferedBrief:
         return dreamer.brief(dreamer.open(inputs, draft, partial(_rehearse, inputs, draft)))
 
 
-def _rehearse(inputs: DreamInput, draft: DraftPlan, screening: Screening) -> list[Change]:
-    """What the dream would hold if no model said anything more, the surest first."""
-    trial = DraftPlan(draft.verdicts, draft.questions)
-    plan_with(inputs, trial, (_fixed(screening.edits()), *_RULES))
-    return _surest_first(trial.changes)
+def replan(repository: Repository, revision: str, base: str, changes: Sequence[Change]) -> Plan:
+    """A plan of `changes`, made on `base` and verified again on `revision`. Those that misfit drop out."""
+    inputs = read_input(repository, revision, limit=len(changes))
+    draft = DraftPlan.start(inputs)
+    draft.questions.learn(Journal.load(repository).questions)
+    return plan_with(inputs, draft, [lambda *_: moved_onto(inputs.memory, base, changes)])
 
 
-def _fixed(changes: Iterable[Change]) -> Proposer:
-    return lambda _inputs, _draft: changes
+def moved_onto(memory: Memory, base: str, changes: Iterable[Change]) -> Iterator[Change]:
+    """Those of `changes`, planned on `base`, whose lines still stand in `memory`."""
+    old = Revision(memory.repository, base)
+
+    @cache
+    def line_map(path: str) -> Mapping[int, int] | None:
+        if path not in memory.documents:
+            return None
+        before = TextFile(old.read_scope(Scope(files=(path,))).get(path, b"")).lines
+        return _line_map(before, memory.documents[path].lines)
+
+    for change in (change for change in changes if change.op != "count"):
+        splices = [_moved_splice(splice, line_map(splice.path)) for splice in change.splices]
+        evidence = [replace(e, line=(line_map(e.path) or {}).get(e.line, e.line)) for e in change.evidence]
+        has_keeper = not change.keeper or change.keeper in memory.history.origins
+        if all(splices) and has_keeper and not _is_written(memory, change):
+            yield replace(change, splices=tuple(filter(None, splices)), evidence=tuple(evidence))
 
 
 def plan_with(inputs: DreamInput, draft: DraftPlan, proposers: Iterable[Proposer]) -> Plan:
@@ -165,6 +195,17 @@ def plan_with(inputs: DreamInput, draft: DraftPlan, proposers: Iterable[Proposer
     )
 
 
+def _rehearse(inputs: DreamInput, draft: DraftPlan, screening: Screening) -> list[Change]:
+    """What the dream would hold if no model said anything more, the surest first."""
+    trial = DraftPlan(draft.verdicts, draft.questions)
+    plan_with(inputs, trial, (_fixed(screening.edits()), *_RULES))
+    return _surest_first(trial.changes)
+
+
+def _fixed(changes: Iterable[Change]) -> Proposer:
+    return lambda _inputs, _draft: changes
+
+
 def _admit(inputs: DreamInput, draft: DraftPlan, changes: Iterable[Change], room: int) -> list[Dropped]:
     """Add at most `room` changes that pass the verifier to the draft. Returns a model's failed ones."""
     dropped = []
@@ -174,7 +215,7 @@ def _admit(inputs: DreamInput, draft: DraftPlan, changes: Iterable[Change], room
         if problem := objection(inputs, draft, change):
             dropped += [Dropped(change.op, change.path, problem)] * change.by_model
             continue
-        draft.add(with_quotes(inputs, change))
+        draft.add(_with_quotes(inputs, change))
         if not (room := room - 1):
             break
     return dropped
@@ -198,3 +239,77 @@ def _fused(changes: Iterable[Change]) -> list[Change]:
 
 def _surest_first(changes: Iterable[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: -change.confidence)
+
+
+def _is_written(memory: Memory, change: Change) -> bool:
+    """Whether the text of an insertion is in its file already, as after a merge by hand."""
+    document = memory.documents.get(change.path)
+    return bool(document and not change.before and change.after and change.after in "\n".join(document.lines))
+
+
+def _line_map(before: list[str], after: list[str]) -> dict[int, int]:
+    """The new number of each line that is unchanged. Line 0, the top of the file, stays."""
+    blocks = (
+        SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        if before != after
+        else [(0, 0, len(before))]
+    )
+    moved = {old + n + 1: new + n + 1 for old, new, size in blocks for n in range(size)}
+    return moved | ({0: 0} if before else {})
+
+
+def _moved_splice(splice: Splice, lines: Mapping[int, int] | None) -> Splice | None:
+    if lines is None:  # The file does not exist, so only an edit that creates it still applies.
+        return splice if splice.end_line == 0 else None
+    if splice.end_line not in lines:
+        return None
+    shift = lines[splice.end_line] - splice.end_line
+    if any(lines.get(line) != line + shift for line in range(splice.line, splice.end_line)):
+        return None
+    return replace(splice, line=splice.line + shift, end_line=splice.end_line + shift)
+
+
+def _with_quotes(inputs: DreamInput, change: Change) -> Change:
+    """`change` with a quote for each place: its own or else the memory's, without secrets, and cut short."""
+    topic = set(normalise(change.after or change.before or "").split())
+    evidence = (
+        replace(
+            place,
+            quote=_excerpt(redact(place.quote or _written_at(inputs, place)), topic),
+            context=_context(inputs, place),
+        )
+        for place in change.evidence
+    )
+    return replace(change, evidence=tuple(evidence))
+
+
+def _written_at(inputs: DreamInput, place: Evidence) -> str:
+    """The line, or all of a wrapped paragraph or item that starts on it."""
+    document = inputs.memory.documents.get(place.path)
+    if not document:
+        return next((entry.text for entry in inputs.statements if entry.path == place.path), "")
+    starting = [e for e in document.between(place.line, place.line) if e.line == place.line]
+    end_line = starting[0].end_line if starting and starting[0].shape != Shape.CODE else place.line
+    if holds_secret(document, place.line, end_line):
+        return REDACTED
+    markdown = document.markdown(place.line, end_line)
+    return markdown.removeprefix(bullet_of(markdown))
+
+
+def _context(inputs: DreamInput, place: Evidence) -> tuple[str, ...]:
+    document = inputs.memory.documents.get(place.path)
+    entries = document.between(place.line, place.line) if document else []
+    if not entries or entries[0].stands_alone:
+        return ()
+    parts = (*entries[0].subject, " | ".join(entries[0].header))
+    return tuple(one_line(redact(part), _LONGEST_CONTEXT) for part in parts if part)
+
+
+def _excerpt(text: str, topic: set[str]) -> str:
+    """`text` on one line. Of a long one, the earliest stretch that shares most words with `topic`."""
+    line = one_line(text)
+    if len(line) <= LONGEST_QUOTE:
+        return line
+    starts = [line.rfind(" ", 0, near) + 1 for near in range(0, len(line), LONGEST_QUOTE // 3)]
+    stretches = [one_line("…" * bool(n) + line[n : n + 2 * LONGEST_QUOTE], LONGEST_QUOTE) for n in starts]
+    return max(stretches, key=lambda stretch: len(topic.intersection(normalise(stretch).split())))

@@ -8,16 +8,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from memgit.dream.branch import BRANCH, build_commits
+from memgit.dream.branch import BRANCH, build_commits, dream_branch, load_changes, write_dream
 from memgit.dream.change import Change
 from memgit.dream.draft import DraftPlan
-from memgit.dream.plan import Plan, plan_dream
+from memgit.dream.plan import Plan, plan_dream, replan
 from memgit.dream.promote import with_links_from
 from memgit.dream.promotion import style
 from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import index_of, index_paths
-from memgit.dream.run import dream_branch, write_dream
-from memgit.dream.saved import load_changes, replan
 from memgit.dream.verify import objection
 from memgit.errors import InputError, ServiceError
 from memgit.lazy import regex

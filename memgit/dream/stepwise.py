@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Self
 
 from memgit import clock
+from memgit.dream.branch import Dream, finish_dream
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
-from memgit.dream.run import Dream, finish_dream
 from memgit.errors import InputError
 from memgit.files import read_if_present, write_atomically
 from memgit.judge.journal import Journal

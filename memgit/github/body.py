@@ -10,8 +10,8 @@ from itertools import groupby
 from memgit import markup
 from memgit.dream.change import Change, Evidence
 from memgit.github.checklist import Checkbox, Role
-from memgit.github.settings import Settings
 from memgit.github.state import Offer
+from memgit.github.transport import Settings
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.layout import INBOX

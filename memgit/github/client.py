@@ -7,8 +7,14 @@ from datetime import datetime
 from typing import Any, Self
 from urllib.parse import quote
 
-from memgit.github.settings import Settings, workflow_repository
-from memgit.github.transport import ForbiddenError, NotFoundError, Transport, UnavailableError
+from memgit.github.transport import (
+    ForbiddenError,
+    NotFoundError,
+    Settings,
+    Transport,
+    UnavailableError,
+    workflow_repository,
+)
 from memgit.repo.remote import Remote
 from memgit.repo.repository import Repository
 from memgit.retries import Retries

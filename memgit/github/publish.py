@@ -11,14 +11,12 @@ from functools import partial
 from typing import Any, Literal
 
 from memgit import markup
-from memgit.dream.branch import BRANCH
+from memgit.dream.branch import BRANCH, Dream
 from memgit.dream.change import Change
 from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.input import DreamInput, read_input
-from memgit.dream.plan import Plan, plan_dream
-from memgit.dream.run import Dream
-from memgit.dream.saved import moved_onto
+from memgit.dream.plan import Plan, moved_onto, plan_dream
 from memgit.errors import GitError
 from memgit.github.body import TITLE_PREFIX, Body, title
 from memgit.github.checklist import (
@@ -30,9 +28,8 @@ from memgit.github.checklist import (
     with_suggestions_taken,
 )
 from memgit.github.client import GitHub, PullRequest, connect
-from memgit.github.settings import is_pull_event
 from memgit.github.state import Offer, RemoteState
-from memgit.github.transport import DuplicateError, GitHubError
+from memgit.github.transport import DuplicateError, GitHubError, is_pull_event
 from memgit.github.undo import propose_undoing
 from memgit.judge.journal import shared_journal
 from memgit.memory.memory import Memory

@@ -9,8 +9,8 @@ from memgit.dream.archive import RestorePlace
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.plan import moved_onto
 from memgit.dream.render import render
-from memgit.dream.saved import moved_onto
 from memgit.github.checklist import Checklist, PullRefusal
 from memgit.github.client import PullRequest
 from memgit.github.state import RemoteState

@@ -2,9 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from memgit.dream.change import Change, Evidence, read_change, write_change
+from memgit.dream.change import LONGEST_QUOTE, Change, Evidence, read_change, write_change
 from memgit.dream.plan import plan_dream
-from memgit.dream.quotes import LONGEST_QUOTE
 from memgit.memory.edits import Splice
 from memgit.repo.repository import Repository
 from tests.scratch import FAKE_TOKEN

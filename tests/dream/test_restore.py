@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from memgit.dream import restore
 from memgit.dream.archive import archive_of
 from memgit.dream.change import Change
 from memgit.memory.edits import Splice, apply_splices
@@ -166,7 +165,7 @@ def test_restores_at_the_same_time_all_arrive(repo):
 
 def test_what_the_agent_writes_meanwhile_stays(repo, monkeypatch):
     ids, late = archive(repo, "- Ash\n- Iron\n", (1, None)), iter(["- Iron\n- Salt\n"] * 2)
-    monkeypatch.setattr(restore, "save_refusal", lambda *_: repo.write({"MEMORY.md": next(late)}))
+    monkeypatch.setattr("memgit.dream.archive.save_refusal", lambda *_: repo.write({"MEMORY.md": next(late)}))
     repo.run("restore", *ids)
     assert repo.read("MEMORY.md") == "- Ash\n- Iron\n- Salt\n"
 

@@ -4,8 +4,7 @@ import pytest
 
 from memgit.errors import InputError
 from memgit.github.client import GitHub
-from memgit.github.settings import Settings
-from memgit.github.transport import GitHubError, NotFoundError, RateLimitError, UnavailableError
+from memgit.github.transport import GitHubError, NotFoundError, RateLimitError, Settings, UnavailableError
 from tests.github.stand_in import NOT_FOUND, PERSON, TOKEN, Answer
 
 MARKER = "<!-- marker -->"

@@ -1,11 +1,18 @@
-"""Picks the lines of a log that are worth keeping."""
+"""Picks the lines of a log that are worth keeping, by their markers and a classifier.
 
+The classifier is a logistic regression on a line's wording and structure, and never on its topic. Scoring
+needs only its weights, so scikit-learn is not imported.
+"""
+
+import json
+import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
 
-from memgit.dream.mining.classifier import Classifier, features, shipped_classifier
 from memgit.dream.mining.cues import (
     first_clause,
     has_a_value,
@@ -24,6 +31,35 @@ from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Shape
 from memgit.memory.log_dates import is_dated_by_folder
+
+SHIPPED = Path(__file__).with_name("weights.json")
+
+_SIGNS = {
+    "clock": r"\b\d\d?:\d\d\b",
+    "date": r"\d{4}-\d\d-\d\d|\d月\d",
+    "hash": r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b",
+    "count": r"(?<![\w.:/-])\d[\d,]*\+? (?:[a-z]+ )?[a-z]+s\b|\b\d+/\d+\b|\d[个個件条]",
+    "measure": r"\d ?(?:%|[KMGT]B\b|ms\b)",
+    "numbered": r"#\d",
+    "url": r"https?://",
+    "host": r"\b\d+\.\d+\.\d+\.\d+\b|\w:\d{4,5}\b|\w@\w+\.",
+    "absolute_path": r"(?<![\w/.:])(?:~|[A-Z]:)?[/\\][\w.-]+[/\\]",
+    "file": r"\w\.[a-z]{2,4}\b",
+    "code": r"`[^`]+`",
+    "setting": r"`[^`]*(?:=|: | --)[^`]*`",
+    "shouting": r"\b(?:NOT|NO|NEVER|ALWAYS|MUST|ONLY|ALL|BEFORE|FIRST)\b",
+    "arrow": r"→|->",
+    "equals": r" = ",
+    "explanation": r"\w\W* [-–—] \W*\w",
+    "aside": r"[(（][^)）]{8,}[)）]",
+    "sentences": r"\w[.;] \w|[。；].",
+    "tick": r"[✅✓✔]",
+    "series": r",[^,]+,[^,]+,",
+}
+_HOLDS = {name: regex(pattern) for name, pattern in _SIGNS.items()}
+_LONGEST_TITLE = 8
+_LENGTHS = (3, 5, 8, 12, 20, 40)
+_LONG_LIST = 8
 
 _FEWEST_WORDS = 6
 _SHORT_LOG = 20
@@ -62,6 +98,22 @@ _UNSETTLED = lexicon.HEDGES | lexicon.PLANS | lexicon.INTENTIONS
 
 
 @dataclass(frozen=True)
+class Classifier:
+    threshold: float
+    """The least score at which an unmarked line is promoted."""
+    intercept: float
+    weights: Mapping[str, float]
+
+    def score(self, features: Iterable[str]) -> float:
+        """How likely a line with these features is to be worth keeping, from 0 to 1."""
+        logit = self.intercept + math.fsum(self.weights.get(name, 0) for name in features)
+        return 1 / (1 + math.exp(-logit))
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=1) + "\n"
+
+
+@dataclass(frozen=True)
 class MinedLine:
     reading: Reading
     score: float
@@ -93,16 +145,74 @@ def sure_lines(log: Document) -> Iterator[MinedLine]:
         yield MinedLine(Reading(log.between(line, line)[0]), score, marked, is_sure=True)
 
 
-def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
-    finds = mine(log, shipped_classifier(), only_sure=True)
-    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
-
-
 def own_lines(log: Document) -> Iterator[tuple[Reading, int]]:
     """The entries that the log's writer wrote and did not paste, each with the length of its list."""
     pasted = pasted_lines(log)
     sizes = Counter((entry.headings, entry.parent) for entry in log.entries)
     return ((Reading(e), sizes[e.headings, e.parent]) for e in log.entries if e.line not in pasted)
+
+
+@cache
+def shipped_classifier() -> Classifier:
+    return Classifier(**json.loads(SHIPPED.read_text(encoding="utf-8")))
+
+
+def features(reading: Reading, neighbours: int) -> set[str]:
+    """The names of the line's features. `neighbours` is the length of the list that it is in."""
+    entry, lead = reading.entry, reading.lead
+    traits = {
+        "paragraph": entry.shape == Shape.PARAGRAPH,
+        "nested": entry.parent and entry.parent.shape == Shape.ITEM,
+        "introduced": entry.parent and entry.parent.shape != Shape.ITEM,
+        "has_children": entry.has_children,
+        "labelled": lead.label,
+        "bold": lead.whole.startswith("**"),
+        "stamped": lead.whole != entry.text,
+        "in_long_list": neighbours > _LONG_LIST,
+        "story": tells_a_story(reading),
+    }
+    return {
+        *(f"says:{cue}" for cue in wording_cues(reading)),
+        *(f"holds:{name}" for name, pattern in _HOLDS.items() if pattern.search(lead.whole)),
+        *(f"words:over_{words}" for words in _LENGTHS if reading.length > words),
+        *(f"shape:{name}" for name, holds in traits.items() if holds),
+        *_title_features(reading),
+    }
+
+
+def is_unfit(reading: Reading) -> bool:
+    """Whether the line is never kept, whatever its writer called it."""
+    tests = (_is_no_statement, _is_an_empty_day, is_temporary, _is_tentative, _is_backstory)
+    return any(test(reading) for test in tests)
+
+
+def is_temporary(reading: Reading) -> bool:
+    """Whether it holds only for now. `Never merge until the tests pass` holds for good."""
+    told = reading.own_words
+    if is_an_order(first_clause(reading)):
+        told = re.sub(r"(?i)\buntil\b(?!.*\b(?:resolved|fixed|further notice)\b)", "", told)
+    if (
+        lexicon.UNDOING.occurs_in(told)
+        and lexicon.CONDITIONS.occurs_in(told)
+        and "order" not in wording_cues(reading)
+    ):
+        return True
+    return _PASSING.occurs_in(told) or bool(
+        _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told) or _APPOINTMENT.match(reading.lead.rest)
+    )
+
+
+def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
+    finds = mine(log, shipped_classifier(), only_sure=True)
+    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
+
+
+def _title_features(reading: Reading) -> Iterator[str]:
+    yield from (f"label:{cue}" for cue in title_cues(reading.lead.label))
+    for distance, title in enumerate(reading.titles[:2]):
+        # A long title is a sentence about the day, in which `rule` or `setup` is only a passing word.
+        place = "within" if distance or len(title.split()) > _LONGEST_TITLE else "under"
+        yield from (f"{place}:{cue}" for cue in title_cues(title))
 
 
 def _reports_a_state(reading: Reading) -> bool:
@@ -160,12 +270,6 @@ def _is_lasting(reading: Reading, marked: str | None) -> bool:
     return marked != "decision" and (is_labelled or {"instruction", "contrast"} <= cues)
 
 
-def is_unfit(reading: Reading) -> bool:
-    """Whether the line is never kept, whatever its writer called it."""
-    tests = (_is_no_statement, _is_an_empty_day, is_temporary, _is_tentative, _is_backstory)
-    return any(test(reading) for test in tests)
-
-
 def _is_no_statement(reading: Reading) -> bool:
     """Whether it is code, a task, a question, a program's output, or too short or long to be one fact."""
     entry, lead = reading.entry, reading.lead
@@ -179,22 +283,6 @@ def _is_no_statement(reading: Reading) -> bool:
         or lead.whole.count("**") % 2 + lead.whole.count("`") % 2 > 0
         or lead.label.lower().partition(":")[0] in lexicon.MACHINE_VOICES
         or any(pattern.search(lead.whole) for pattern in (_QUESTION, _ESCAPE_CODE, _SIGNAL, _ALREADY_FILED))
-    )
-
-
-def is_temporary(reading: Reading) -> bool:
-    """Whether it holds only for now. `Never merge until the tests pass` holds for good."""
-    told = reading.own_words
-    if is_an_order(first_clause(reading)):
-        told = re.sub(r"(?i)\buntil\b(?!.*\b(?:resolved|fixed|further notice)\b)", "", told)
-    if (
-        lexicon.UNDOING.occurs_in(told)
-        and lexicon.CONDITIONS.occurs_in(told)
-        and "order" not in wording_cues(reading)
-    ):
-        return True
-    return _PASSING.occurs_in(told) or bool(
-        _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told) or _APPOINTMENT.match(reading.lead.rest)
     )
 
 

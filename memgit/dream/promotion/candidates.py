@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from memgit.dream.input import DreamInput
-from memgit.dream.mining.classifier import shipped_classifier
 from memgit.dream.mining.cues import (
     first_clause,
     has_a_value,
@@ -17,7 +16,15 @@ from memgit.dream.mining.cues import (
     tells_a_story,
     wording_cues,
 )
-from memgit.dream.mining.miner import MinedLine, is_temporary, is_unfit, mine, own_lines, sure_lines
+from memgit.dream.mining.miner import (
+    MinedLine,
+    is_temporary,
+    is_unfit,
+    mine,
+    own_lines,
+    shipped_classifier,
+    sure_lines,
+)
 from memgit.dream.promotion.phrasing import Phrase, phrase
 from memgit.language import lexicon
 from memgit.language.reading import Reading

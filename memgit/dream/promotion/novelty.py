@@ -1,35 +1,29 @@
-"""Whether a candidate is new. Not if memory says it, a person rejected it, or a later log overtook it."""
+"""Whether a candidate is new. Not if memory says it, a person rejected it, or a later log overtook it.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+The comparisons here are looser than the one that merges entries. A wrong merge loses a fact; a wrong match
+here only leaves a line in its log, where recall still finds it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
+from typing import Generic, TypeVar
 
 from memgit.dream.change import Change
 from memgit.dream.input import DreamInput
 from memgit.dream.mining.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.phrasing import heading_subject
-from memgit.dream.promotion.repeats import (
-    TermIndex,
-    is_denial,
-    is_near,
-    names_others,
-    opposes,
-    overlaps,
-    repeats,
-    repeats_in_part,
-    share,
-    swaps_one_term,
-)
 from memgit.language import lexicon
 from memgit.language.genre import is_fact_list
 from memgit.language.labels import marker_of
 from memgit.language.reading import Reading
 from memgit.language.tasks import is_under_done_heading
-from memgit.language.terms import topic_terms
+from memgit.language.terms import terms, topic_terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry
 from memgit.memory.history import Removal
+from memgit.memory.identity import is_cjk
 from memgit.memory.kinds import Kind, is_task
 from memgit.memory.text import READ_BYTES, TextFile
 from memgit.repo.objects import blob_reader
@@ -45,6 +39,14 @@ _CHOICES = ("decision", "rule", "preference", "remember")
 _UNDOING = lexicon.ENDING | lexicon.REVERSALS
 _MOVING_ON = lexicon.CHANGING | lexicon.DONE | lexicon.NOW
 
+T = TypeVar("T")
+
+_MOSTLY = 0.75
+_LARGELY = 0.5
+_FEWEST_IN_A_POINT = 5
+_MOST_PER_TERM = 200
+_MOST_COMPARED = 30
+
 
 class KnownFacts:
     """What must not be promoted, because memory says it already or a person deleted or refused it."""
@@ -54,12 +56,12 @@ class KnownFacts:
     ) -> None:
         self._inputs = inputs
         self._updates = set(_updates(inputs, planned))
-        self._said = TermIndex[Entry]()
+        self._said = _TermIndex[Entry]()
         for document in filter(_speaks_for_memory, inputs.memory.documents.values()):
             for entry in document.entries:
                 self._said.add(topic_terms(entry.text), entry)
         self._refused = {s: r.day for r in inputs.refusals.standing if r.op == "promote" for s in r.subjects}
-        self._rejected = TermIndex[tuple[Reading, date]]()
+        self._rejected = _TermIndex[tuple[Reading, date]]()
         since = min((candidate.day for candidate in candidates), default=inputs.today) - _DELETION_HOLDS
         for text, day in (*_refused(inputs), *_deleted(inputs, since)):
             reading = Reading(text)
@@ -75,7 +77,7 @@ class KnownFacts:
         return (
             self._is_in_memory(entry)
             or self._is_rejected(candidate)
-            or any(repeats(reading, Reading(known)) for known in self._said.near(reading))
+            or any(_repeats(reading, Reading(known)) for known in self._said.near(reading))
             or any(other.file_kind != Kind.LOG for other in self._inputs.relations.agreeing(entry))
         )
 
@@ -84,16 +86,16 @@ class KnownFacts:
         reading, is_a_decision = candidate.reading, candidate.marker == "decision"
         for known in map(Reading, self._said.near(reading)):
             is_decided = "decision" in map(marker_of, (known.lead.label, *known.titles[:1]))
-            if opposes(reading, known) or (is_a_decision and is_decided and overlaps(reading, known)):
+            if _opposes(reading, known) or (is_a_decision and is_decided and _overlaps(reading, known)):
                 return True
-            if not self._inputs.is_limit_given and repeats_in_part(Reading(candidate.phrase.bare), known):
+            if not self._inputs.is_limit_given and _repeats_in_part(Reading(candidate.phrase.bare), known):
                 return True
-            if not self._inputs.is_limit_given and candidate.is_mined and is_near(reading, known):
+            if not self._inputs.is_limit_given and candidate.is_mined and _is_near(reading, known):
                 return True
             common = len(set(reading.key_terms).intersection(known.key_terms))
-            is_another = swaps_one_term(reading, known) and not is_a_decision
+            is_another = _swaps_one_term(reading, known) and not is_a_decision
             if common >= max(3, _SHARE_OF_A_RIVAL * len(reading.key_terms)) and not (
-                is_another or names_others(reading, known)
+                is_another or _names_others(reading, known)
             ):
                 return True
         return False
@@ -119,15 +121,64 @@ class KnownFacts:
         )
 
 
+class LaterLogs:
+    """Finds the later log lines that may have overtaken a candidate. In doubt, they have."""
+
+    def __init__(self, inputs: DreamInput, since: date) -> None:
+        memory = inputs.memory
+        self._mentions = _TermIndex[tuple[Entry, date]]()
+        self._last_decided: dict[frozenset[str], date] = defaultdict(lambda: date.min)
+        logs = [(memory.log_day(d.path), d) for d in memory.documents.values() if d.kind == Kind.LOG]
+        lines = [(entry, day) for day, log in logs if day >= since for entry in log.entries]
+        lines += [(entry, event.day) for entry, event in inputs.statements.items()]
+        for entry, day in sorted(lines, key=lambda line: line[1]):
+            self._mentions.add(topic_terms(entry.text), (entry, day))
+            if _is_a_decision(entry) and (subject := _subject(entry)):
+                self._last_decided[subject] = day
+
+    def overtakes(self, candidate: Candidate) -> bool:
+        source, day = candidate.entry, candidate.day
+        if candidate.marker == "decision" and self._last_decided[_subject(source)] > day:
+            return True
+        return any(
+            _overtakes(Reading(entry), candidate, is_same_day=written == day)
+            for entry, written in self._mentions.near(candidate.reading)
+            if (written, entry.path, entry.line) > (day, source.path, source.block_end)
+        )
+
+
+class _TermIndex(Generic[T]):
+    """Finds what shares terms with a reading. A search meets a bounded number, so the work stays linear."""
+
+    def __init__(self) -> None:
+        self._items: list[T] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)
+
+    def add(self, said: Iterable[str], item: T) -> None:
+        for term in said:
+            self._holders[term].append(len(self._items))
+        self._items.append(item)
+
+    def near(self, reading: Reading) -> list[T]:
+        """The items that share most terms with `reading`. Of a common term, only the last added count."""
+        shared = Counter(
+            n for term in reading.key_terms for n in self._holders.get(term, ())[-_MOST_PER_TERM:]
+        )
+        least = min(2, len(reading.key_terms))
+        return [self._items[n] for n, count in shared.most_common(_MOST_COMPARED) if count >= least]
+
+
 def _says_the_same(new: Reading, rejected: Reading) -> bool:
-    """Whether it is much like a rejected line. This is looser than `repeats`, to spare the owner."""
-    is_another = opposes(new, rejected) or (new.specifics - rejected.terms and rejected.specifics - new.terms)
+    """Whether it is much like a rejected line. This is looser than `_repeats`, to spare the owner."""
+    is_another = _opposes(new, rejected) or (
+        new.specifics - rejected.terms and rejected.specifics - new.terms
+    )
     # Agents delete hundreds of short lines, and one of them has two words of almost any fact.
     shared = len(set(new.key_terms).intersection(rejected.key_terms))
-    is_alike = overlaps(new, rejected) and shared >= _SHARE_OF_A_REJECTED_LINE * max(
+    is_alike = _overlaps(new, rejected) and shared >= _SHARE_OF_A_REJECTED_LINE * max(
         len(new.key_terms), len(rejected.key_terms)
     )
-    return repeats(new, rejected) or (is_alike and not is_another)
+    return _repeats(new, rejected) or (is_alike and not is_another)
 
 
 def _speaks_for_memory(document: Document) -> bool:
@@ -177,41 +228,15 @@ def _logged(inputs: DreamInput, ids: Sequence[str]) -> Iterator[str]:
     return (entry.text for entry_id in ids for entry in inputs.memory.by_id.get(entry_id, ())[:1])
 
 
-class LaterLogs:
-    """Finds the later log lines that may have overtaken a candidate. In doubt, they have."""
-
-    def __init__(self, inputs: DreamInput, since: date) -> None:
-        memory = inputs.memory
-        self._mentions = TermIndex[tuple[Entry, date]]()
-        self._last_decided: dict[frozenset[str], date] = defaultdict(lambda: date.min)
-        logs = [(memory.log_day(d.path), d) for d in memory.documents.values() if d.kind == Kind.LOG]
-        lines = [(entry, day) for day, log in logs if day >= since for entry in log.entries]
-        lines += [(entry, event.day) for entry, event in inputs.statements.items()]
-        for entry, day in sorted(lines, key=lambda line: line[1]):
-            self._mentions.add(topic_terms(entry.text), (entry, day))
-            if _is_a_decision(entry) and (subject := _subject(entry)):
-                self._last_decided[subject] = day
-
-    def overtakes(self, candidate: Candidate) -> bool:
-        source, day = candidate.entry, candidate.day
-        if candidate.marker == "decision" and self._last_decided[_subject(source)] > day:
-            return True
-        return any(
-            _overtakes(Reading(entry), candidate, is_same_day=written == day)
-            for entry, written in self._mentions.near(candidate.reading)
-            if (written, entry.path, entry.line) > (day, source.path, source.block_end)
-        )
-
-
 def _overtakes(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bool:
     """Whether a later line denies, undoes or moves on from the candidate."""
     earlier = candidate.reading
-    if opposes(earlier, later):
+    if _opposes(earlier, later):
         return True
-    if not overlaps(earlier, later) or share(earlier, later) < _SHARE_OF_A_LATER_LINE:
+    if not _overlaps(earlier, later) or _covered_share(earlier, later) < _SHARE_OF_A_LATER_LINE:
         return False
     called = marker(later)
-    if called and repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body):
+    if called and _repeats(later, earlier) and not lexicon.NEWS.occurs_in(later.body):
         return False
     if _UNDOING.occurs_in(later.body) and not _UNDOING.occurs_in(earlier.body):
         return True
@@ -224,8 +249,10 @@ def _overtakes(later: Reading, candidate: Candidate, *, is_same_day: bool) -> bo
     is_listed_beside = is_same_day and later.entry.headings == candidate.entry.headings
     if called in _CHOICES and candidate.marker in _CHOICES:
         return not is_listed_beside or called == "decision"
-    is_turned = is_denial(later) != is_denial(earlier) and share(earlier, later) >= _SHARE_OF_A_DENIAL
-    return not is_listed_beside and (is_turned or (not called and swaps_one_term(earlier, later)))
+    is_turned = (
+        _is_denial(later) != _is_denial(earlier) and _covered_share(earlier, later) >= _SHARE_OF_A_DENIAL
+    )
+    return not is_listed_beside and (is_turned or (not called and _swaps_one_term(earlier, later)))
 
 
 def _is_a_decision(entry: Entry) -> bool:
@@ -237,3 +264,69 @@ def _is_a_decision(entry: Entry) -> bool:
 
 def _subject(entry: Entry) -> frozenset[str]:
     return topic_terms(heading_subject(Reading(entry)))
+
+
+def _repeats(new: Reading, known: Reading) -> bool:
+    """Whether `known` says most of what `new` does."""
+    if not (new.key_terms and known.key_terms) or _opposes(new, known) or _swaps_one_term(new, known):
+        return False
+    covered, covers = _covered_share(new, known), _covered_share(known, new)
+    if covered == 1 and len(known.key_terms) > 2 * len(new.key_terms):
+        return len(new.key_terms) > 2
+    is_alike = covered >= _MOSTLY or (covers >= _MOSTLY and covered >= _LARGELY)
+    return is_alike and not _names_others(new, known)
+
+
+def _repeats_in_part(new: Reading, known: Reading) -> bool:
+    """Whether `known` has most of its headline, or of what follows that, with the same names and numbers."""
+    return any(
+        len(part.key_terms) >= _FEWEST_IN_A_POINT
+        and _covered_share(part, known) >= _MOSTLY
+        and all(term in known.terms_in_context or is_cjk(term[0]) for term in part.specifics)
+        and not _swaps_one_term(part, known)
+        for part in map(Reading, (new.lead.label, new.lead.rest))
+    )
+
+
+def _overlaps(one: Reading, other: Reading) -> bool:
+    """Whether they have two terms in common, and at least half of the shorter one's."""
+    common = len(set(one.key_terms).intersection(other.key_terms))
+    return common >= max(2, _LARGELY * min(len(one.key_terms), len(other.key_terms)))
+
+
+def _is_near(new: Reading, known: Reading) -> bool:
+    """Whether they overlap, and are not plainly about two things."""
+    is_another = _swaps_one_term(new, known) or new.specifics - known.terms_in_context
+    return _overlaps(new, known) and not is_another
+
+
+def _opposes(one: Reading, other: Reading) -> bool:
+    return one.key_terms == other.key_terms and _is_denial(one) != _is_denial(other)
+
+
+def _is_denial(reading: Reading) -> bool:
+    return lexicon.DENYING.occurs_in(reading.body)
+
+
+def _swaps_one_term(one: Reading, other: Reading) -> bool:
+    """Whether they differ in just one term, like one sentence about staging and about production."""
+    own, others = terms(one.body), terms(other.body)
+    if len(own) != len(others):
+        own, others = list(one.key_terms), list(other.key_terms)
+    swapped = [pair for pair in zip(own, others, strict=False) if pair[0] != pair[1]]
+    return len(own) == len(others) and len(swapped) == 1 and one.key_terms != other.key_terms
+
+
+def _names_others(one: Reading, other: Reading) -> bool:
+    """Whether each has a name or number that the other lacks, which makes them two facts."""
+    return bool(_names(one) - other.terms_in_context and _names(other) - one.terms_in_context)
+
+
+def _names(reading: Reading) -> frozenset[str]:
+    """The names and numbers in it, counting its first word as a possible name."""
+    return (reading.specifics | topic_terms(reading.body.partition(" ")[0])).intersection(reading.key_terms)
+
+
+def _covered_share(said: Reading, within: Reading) -> float:
+    """How much of the gist of `said` is in `within` or its context."""
+    return len(within.terms_in_context.intersection(said.key_terms)) / len(said.key_terms)

@@ -1,26 +1,34 @@
-"""Where each promoted entry goes."""
+"""Where each promoted entry goes: in which file of curated memory, and in which of its sections."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.mining.cues import title_cues
 from memgit.dream.promotion import style
-from memgit.dream.promotion import style as topic_files
 from memgit.dream.promotion.candidates import Candidate
-from memgit.dream.promotion.sections import OVERFLOW, Section, Sections, open_sections
+from memgit.dream.promotion.phrasing import Phrase, named_thing
 from memgit.language.genre import is_fact_list
+from memgit.language.labels import is_aside, marker_of
+from memgit.language.terms import topic_terms
 from memgit.memory.budget import is_claude_index
 from memgit.memory.document import Document
 from memgit.memory.edits import EditError, Splice, apply_splices
-from memgit.memory.kinds import Kind
-from memgit.memory.layout import is_index
+from memgit.memory.entry import Entry, Heading, Shape, extent
+from memgit.memory.kinds import Kind, is_status_heading
+from memgit.memory.layout import STABLE_NAMES, is_index
 from memgit.memory.listing import link_targets
+from memgit.memory.log_dates import is_dated
 from memgit.memory.memory import Memory
+
+_OVERFLOW = "kept-notes.md"
+"""The file for what has no other place."""
 
 Placement = tuple[Splice, ...]
 """The entry, then any link to its file."""
@@ -31,6 +39,87 @@ _ALWAYS_ROOM_FOR = 10
 _PROMOTED_SHARE = 0.2
 _NAMES_TO_TRY = 20
 _BANK_FILES = ("systempatterns.md", "techcontext.md")
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """What stands right under one heading, without its subsections."""
+
+    document: Document
+    heading: Heading | None
+    entries: Sequence[Entry]
+
+    @cached_property
+    def title(self) -> str:
+        """Its heading or, where it has none, the file's name."""
+        name = self.document.frontmatter.field("name") or posixpath.basename(self.document.path)[:-3]
+        return self.heading.title if self.heading else re.sub("[-_]", " ", name)
+
+    @cached_property
+    def items(self) -> list[Entry]:
+        """Its list items, without those that are nested or that a line introduces."""
+        return [entry for entry in self.entries if entry.shape == Shape.ITEM and not entry.parent]
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return self._named_by(self.heading or Heading(0, self.title))
+
+    @cached_property
+    def trail(self) -> frozenset[str]:
+        """The terms of every heading above it."""
+        above = self.entries[0].headings if self.entries else ()
+        return self.topic.union(*map(self._named_by, above))
+
+    def _named_by(self, heading: Heading) -> frozenset[str]:
+        """The terms of the heading's subject. An index's own title has none: it is about everything."""
+        is_about_everything = posixpath.basename(self.document.path).lower() in (*STABLE_NAMES, _OVERFLOW)
+        is_its_title = heading.level <= 1 and heading.line <= self._first_line
+        return (
+            frozenset() if is_about_everything and is_its_title else topic_terms(named_thing(heading.title))
+        )
+
+    @property
+    def _first_line(self) -> int:
+        return self.document.headings[0].line if self.document.headings else 0
+
+    def collects(self, marker: str | None) -> bool:
+        """Whether it takes any entry of that kind, as `Lessons` does and `Deploy rules` does not."""
+        if posixpath.basename(self.document.path).lower() == "user.md" and marker != "preference":
+            return False  # That file is about the user, and has little room.
+        is_general = not self.trail or (marker == "preference" and self._names_the_user)
+        return bool(marker) and marker == marker_of(self.title) and is_general
+
+    @property
+    def _names_the_user(self) -> bool:
+        name = re.escape(named_thing(self.title))
+        introduced = re.search(rf"(?i)\b(?:name|user|human|owner|about)\b.{{0,12}}{name}", self.document.text)
+        return len(self.trail) == 1 and bool(introduced or re.search("['’]s ", self.title))
+
+    def admits(self, marker: str | None) -> bool:
+        """Whether it may take that kind of entry: it is no list of steps, and preferences stay apart."""
+        collected = marker_of(self.title)
+        if collected:
+            return collected == marker or "preference" not in (collected, marker)
+        return not any(self.document.lines[item.line - 1].lstrip()[:1].isdigit() for item in self.items)
+
+
+class Sections:
+    def __init__(self, sections: Iterable[Section]) -> None:
+        self._all = list(sections)
+
+    def of(self, document: Document) -> list[Section]:
+        return [section for section in self._all if section.document.path == document.path]
+
+    def collecting(self, marker: str | None) -> list[Section]:
+        """The sections that collect that kind. Rules and lessons share one where there is only one."""
+        akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "")
+        return [s for s in self._all if s.collects(marker)] or [s for s in self._all if s.collects(akin)]
+
+    def about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
+        """The sections whose headings name nothing but these terms, the most specific first."""
+        named = [s for s in self._all if s.trail and s.trail <= terms and s.admits(marker)]
+        fitting = [section for section in named if section.topic or marker_of(section.title)]
+        return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))
 
 
 def index_paths(memory: Memory) -> list[str]:
@@ -111,7 +200,7 @@ class _Home:
         self._index = inputs.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)
         self._is_claudes = is_claude_index(self._index, inputs.memory.documents)
-        self._is_thin = self._is_claudes or topic_files.is_thin(self._index)
+        self._is_thin = self._is_claudes or style.is_thin(self._index)
 
     def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
         """The places that could take the candidate, best first."""
@@ -152,14 +241,14 @@ class _Home:
         usable = [
             d
             for d in own
-            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, OVERFLOW)
+            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, _OVERFLOW)
         ]
         usable = [d for d in usable if not re.search(r"(?i)20\d\d|index", posixpath.basename(d.path))]
         return [d for d in usable if not (self._is_thin and d.path == self._index.path)]
 
     @cached_property
     def _sections(self) -> Sections:
-        return Sections(section for document in self._documents for section in open_sections(document))
+        return Sections(section for document in self._documents for section in _open_sections(document))
 
     def _main_file(self, candidate: Candidate) -> Document:
         """The index or, in a memory bank, the patterns file for lessons and the tech file for the rest."""
@@ -175,7 +264,7 @@ class _Home:
 
     def _into(self, section: Section, candidate: Candidate) -> tuple[Placement, Section]:
         return (
-            style.in_section(section, candidate.phrase, candidate.marker, self._placer.added[section]),
+            _in_section(section, candidate.phrase, candidate.marker, self._placer.added[section]),
         ), section
 
     def _at_the_end(
@@ -190,20 +279,18 @@ class _Home:
         return (style.in_new_section(document, candidate.phrase, candidate.marker, title),), None
 
     def _new_topic_file(self, candidate: Candidate) -> Iterator[tuple[Placement, None]]:
-        phrase, kind = candidate.phrase, topic_files.memory_type(candidate.marker)
-        title, hook = topic_files.topic_title(phrase), topic_files.hook(phrase)
-        paths = islice(topic_files.topic_paths(self._folder, kind, title), _NAMES_TO_TRY)
-        if self._placer.fits(topic_files.index_line(self._index, title, f"{title}.md", hook), _FULL) and (
+        phrase, kind = candidate.phrase, style.memory_type(candidate.marker)
+        title, hook = style.topic_title(phrase), style.hook(phrase)
+        paths = islice(style.topic_paths(self._folder, kind, title), _NAMES_TO_TRY)
+        if self._placer.fits(style.index_line(self._index, title, f"{title}.md", hook), _FULL) and (
             path := next((path for path in paths if not self._placer.is_taken(path)), None)
         ):
-            opening = topic_files.frontmatter(
-                title, hook, kind, [d for d in self._documents if d.is_topic_file]
-            )
+            opening = style.frontmatter(title, hook, kind, [d for d in self._documents if d.is_topic_file])
             body = "\n".join((style.worded(phrase, (), is_announced=True), *phrase.nested))
             yield (
                 (
                     Splice.after(path, 0, body, (opening,)),
-                    topic_files.index_line(self._index, title, path, hook),
+                    style.index_line(self._index, title, path, hook),
                 ),
                 None,
             )
@@ -212,14 +299,61 @@ class _Home:
         """The place of last resort: one file that is loaded on demand, linked from the index if that fits."""
         is_at_top = self._folder in self._inputs.memory.layout.roots and not self._is_claudes
         document = self._inputs.memory.document_or_new(
-            self._inputs.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, OVERFLOW))
+            self._inputs.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
         )
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"
         if self._is_claudes:
-            opening = topic_files.frontmatter(title, description, "project", self._documents)
+            opening = style.frontmatter(title, description, "project", self._documents)
         placement, section = self._at_the_end(document, candidate, opening)
-        link = topic_files.index_line(self._index, title, document.path, description)
+        link = style.index_line(self._index, title, document.path, description)
         linked = link_targets(self._index.path, self._index.text)
         needs_link = self._index.text and not document.text and document.path not in linked
         return (*placement, link) if needs_link and self._placer.fits(link, 1) else placement, section
+
+
+def _open_sections(document: Document) -> Iterator[Section]:
+    """The sections that hold lasting facts, and not tasks, status or history."""
+    under: dict[Heading | None, list[Entry]] = defaultdict(list)
+    for entry in document.entries:
+        under[entry.headings[-1] if entry.headings and entry.headings[-1].line else None].append(entry)
+    ends = {section.heading: section.end_line for section in document.sections}
+    for heading, following in zip(document.headings, [*document.headings[1:], None], strict=False):
+        if heading.level > 1 and not (following and following.line <= ends[heading]):
+            under.setdefault(heading, [])
+    for above, entries in under.items():
+        section = Section(document, above, entries)
+        titles = (section.title, *(entries[0].context if entries else ()))
+        is_lasting = not any(map(_is_temporary_title, titles)) and all(e.kind == Kind.STABLE for e in entries)
+        # Among other sections, one without a list is an introduction, a table or a recipe.
+        is_whole_file = document.is_topic_file or len(document.headings) <= 1
+        if is_lasting and (section.items or is_whole_file or not entries):
+            yield section
+
+
+def _is_temporary_title(title: str) -> bool:
+    is_of_the_moment = not marker_of(title) and title_cues(title) & {"plan", "report", "activity", "outside"}
+    is_a_record = is_dated(title, periods=False) or "[date]" in title.lower()
+    return bool(is_of_the_moment) or is_a_record or is_status_heading(title) or is_aside(title)
+
+
+def _in_section(section: Section, phrase: Phrase, marker: str | None, earlier: int) -> Splice:
+    """The edit that adds the phrase after the section's list or prose, and after `earlier` additions."""
+    document = section.document
+    if topic_terms(phrase.subject) <= section.trail:
+        phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
+    is_announced = bool(marker and marker_of(section.title)) or document.is_topic_file
+    text = style.worded(phrase, document.entries, is_announced=is_announced)
+    if items := section.items:
+        bullet = style.next_bullet(document.lines[items[-1].line - 1], earlier)
+        return Splice.after(
+            document.path, extent(document.lines, items[-1])[1], style.list_item(bullet, text, phrase.nested)
+        )
+    if section.entries:
+        paragraph = "\n".join(("", text, *phrase.nested))
+        return Splice.after(document.path, extent(document.lines, section.entries[-1])[1], paragraph)
+    assert section.heading
+    line = section.heading.line + (not document.lines[section.heading.line - 1].lstrip().startswith("#"))
+    return Splice.after(
+        document.path, line, style.list_item(style.usual_bullet(document), text, phrase.nested)
+    )

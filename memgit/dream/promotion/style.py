@@ -8,15 +8,12 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from memgit.dream.promotion.phrasing import Phrase
-from memgit.dream.promotion.sections import Section
-from memgit.language.labels import marker_of
 from memgit.language.lexicon import STOP_WORDS
 from memgit.language.prose import without_markup
-from memgit.language.terms import topic_terms
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
-from memgit.memory.entry import Entry, Shape, extent
+from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import CJK
 
 _BULLET = regex(r"\s*(?:([-*+•])|(\d+)([.)]))\s")
@@ -53,26 +50,6 @@ def title_for(marker: str | None, sample: str) -> str:
     return _TITLES[language][KINDS.index(marker) if marker in KINDS else -1]
 
 
-def in_section(section: Section, phrase: Phrase, marker: str | None, earlier: int) -> Splice:
-    """The edit that adds the phrase after the section's list or prose, and after `earlier` additions."""
-    document = section.document
-    if topic_terms(phrase.subject) <= section.trail:
-        phrase = Phrase(phrase.text, phrase.bare, "", phrase.nested)
-    is_announced = bool(marker and marker_of(section.title)) or document.is_topic_file
-    text = worded(phrase, document.entries, is_announced=is_announced)
-    if items := section.items:
-        bullet = _next_bullet(document.lines[items[-1].line - 1], earlier)
-        return Splice.after(
-            document.path, extent(document.lines, items[-1])[1], _item(bullet, text, phrase.nested)
-        )
-    if section.entries:
-        paragraph = "\n".join(("", text, *phrase.nested))
-        return Splice.after(document.path, extent(document.lines, section.entries[-1])[1], paragraph)
-    assert section.heading
-    line = section.heading.line + (not document.lines[section.heading.line - 1].lstrip().startswith("#"))
-    return Splice.after(document.path, line, _item(usual_bullet(document), text, phrase.nested))
-
-
 def as_own_entry(document: Document, phrase: Phrase) -> Splice:
     """The edit that adds the phrase, without markup, to a file whose entries a delimiter parts."""
     text = f"{phrase.subject}: {phrase.bare}" if phrase.subject else worded(phrase, (), is_announced=True)
@@ -89,7 +66,7 @@ def in_new_section(document: Document, phrase: Phrase, marker: str | None, title
     text = worded(phrase, document.entries, is_announced=marker in KINDS)
     openings = (opening,) if document.text.strip() else (title, opening)
     return Splice.after(
-        document.path, last_line(document), _item(usual_bullet(document), text, phrase.nested), openings
+        document.path, last_line(document), list_item(usual_bullet(document), text, phrase.nested), openings
     )
 
 
@@ -116,13 +93,13 @@ def last_line(document: Document) -> int:
     return next((n for n in range(len(document.lines), 0, -1) if document.lines[n - 1].strip()), 0)
 
 
-def _next_bullet(previous: str, earlier: int) -> str:
+def next_bullet(previous: str, earlier: int) -> str:
     if not (found := _BULLET.match(previous)):
         return "-"
     return found[1] or f"{int(found[2]) + 1 + earlier}{found[3]}"
 
 
-def _item(bullet: str, text: str, nested: Sequence[str]) -> str:
+def list_item(bullet: str, text: str, nested: Sequence[str]) -> str:
     indent = " " * (len(bullet) + 1)
     return "\n".join((f"{bullet} {text}", *(indent + line for line in nested if line)))
 

@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from memgit.dream.mining.classifier import shipped_classifier
-from memgit.dream.mining.miner import mine
+from memgit.dream.mining.miner import mine, shipped_classifier
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 

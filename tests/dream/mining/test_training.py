@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 
 from memgit.dream.mining import cues, training
-from memgit.dream.mining.classifier import Classifier, shipped_classifier
+from memgit.dream.mining.miner import Classifier, shipped_classifier
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 
