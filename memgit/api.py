@@ -8,7 +8,7 @@ from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
 from memgit.agents.sync.run import Synced, sync
 from memgit.check.finding import Finding, Report
 from memgit.check.run import check_repository
-from memgit.diff.compare import Diff, diff
+from memgit.diff import Diff, diff
 from memgit.dream.archive import list_archive, restore
 from memgit.dream.branch import Dream, finish_dream
 from memgit.dream.change import Change
@@ -19,7 +19,7 @@ from memgit.errors import InputError
 from memgit.github.publish import Published, PublishOptions, publish_dream
 from memgit.health.report import Status, status
 from memgit.health.tune import Tuning, tune
-from memgit.judge.models.agent import Agent
+from memgit.judge.models.command import Agent
 from memgit.judge.models.model import Model
 from memgit.judge.models.settings import NO_AGENT
 from memgit.memory.archive import Archived

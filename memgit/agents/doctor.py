@@ -31,18 +31,17 @@ from memgit.agents.setup.own_memory import own_memory
 from memgit.errors import MemgitError
 from memgit.github.client import GitHub, connect
 from memgit.judge.asking import proposals_in
-from memgit.judge.models.agent import Agent
-from memgit.judge.models.command import Command
+from memgit.judge.models.command import Agent, Command
 from memgit.judge.models.settings import choose_model
 from memgit.language.secrets import redact
 from memgit.memory.agents import AGENTS, MEMORY_FOLDERS
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
+from memgit.memory.records import is_inbox_ignored
 from memgit.memory.snapshot import WorkingTree
 from memgit.memory.text import YamlError, load_yaml
 from memgit.messages import counted, shortened_list
 from memgit.repo.repository import Repository
-from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.ingest import last_prompt
 from memgit.sources.transcripts.records import Record, blocks, object_at, text_at
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from memgit.agents.sync.markdown import CannotMergeError, merge_markdown
 from memgit.agents.sync.updating import update_live
-from memgit.check.wipes import missing_from
+from memgit.check.rules.wipe import missing_from
 from memgit.errors import InputError
 from memgit.files import path_inside
 from memgit.memory.document import Document

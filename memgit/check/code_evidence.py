@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from memgit.check.inspection import Inspection
-from memgit.check.project import proof_of_value
+from memgit.check.manifests import proof_of_value
 from memgit.check.rules import run_rule
 from memgit.check.symbols import is_source
 from memgit.judge.lines import CodeLine, audited_lines, is_sendable, may_be_secret

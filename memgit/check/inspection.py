@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from memgit.check.manifests import ManifestChange, Project, is_part_of, lies_in
 from memgit.check.mentions import FILE_PATTERNS, Mention, find_mentions
-from memgit.check.project import ManifestChange, Project, is_part_of, lies_in
 from memgit.check.tree import Tree
 from memgit.judge.rules.relations import Relations
 from memgit.judge.verdicts import StandingVerdicts
 from memgit.language.genre import is_fact_list, is_record, is_taken_as_true, states_nothing
 from memgit.language.prose import blanked
-from memgit.language.tasks import is_under_done_heading
+from memgit.language.reading import is_under_done_heading
 from memgit.lazy import regex
 from memgit.memory.config import RULES
 from memgit.memory.document import Document

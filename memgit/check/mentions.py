@@ -7,13 +7,14 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+from memgit import lexicon
 from memgit.check.finding import Patch
 from memgit.judge.lines import CodeLine
-from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_record
 from memgit.language.labels import read_lead
 from memgit.language.prose import is_past_tense, opens_in_past_tense, plain
+from memgit.language.reading import is_finished
 from memgit.language.references import (
     Reference,
     Target,
@@ -22,7 +23,6 @@ from memgit.language.references import (
     is_under_absence_title,
     is_warned_against,
 )
-from memgit.language.tasks import is_finished
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape

@@ -8,7 +8,7 @@ from memgit.check.manifests import LOCK_FILES, is_vendored
 from memgit.check.tree import Tree
 from memgit.judge.lines import CodeLine
 from memgit.lazy import regex
-from memgit.repo.changes import Uncommitted, files_with, readable_blobs
+from memgit.repo.log import Uncommitted, files_with, readable_blobs
 from memgit.repo.repository import Repository
 
 _SOURCE = """py pyi js jsx mjs cjs ts tsx mts cts vue svelte astro go rs rb erb php java kt kts gradle groovy

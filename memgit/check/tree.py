@@ -20,8 +20,16 @@ from memgit.files import write_atomically
 from memgit.language.references import expand_braces
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Staged, WorkingTree
-from memgit.repo.changes import State, Uncommitted, changed_files, deletions, renamed_files, tracked_paths
-from memgit.repo.log import FileChange, merge_base
+from memgit.repo.log import (
+    FileChange,
+    State,
+    Uncommitted,
+    changed_files,
+    deletions,
+    merge_base,
+    renamed_files,
+    tracked_paths,
+)
 from memgit.repo.objects import blob_id
 from memgit.repo.repository import Repository
 

@@ -21,8 +21,7 @@ from memgit.github.action import (
     run_review,
 )
 from memgit.github.publish import PublishOptions
-from memgit.judge.models.agent import CLIENTS
-from memgit.judge.models.command import Command
+from memgit.judge.models.command import CLIENTS, Command
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.messages import warnings_shown_by
 from memgit.repo.repository import Repository

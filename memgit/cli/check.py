@@ -9,8 +9,7 @@ import click
 from memgit.check.finding import Finding, Report, annotations, describe_totals, headline
 from memgit.check.run import check_repository
 from memgit.cli.terminal import json_option, note, print_json, say
-from memgit.diff.compare import Diff, diff
-from memgit.diff.formats import as_markdown, outline
+from memgit.diff import Diff, as_markdown, diff, outline
 from memgit.messages import one_line
 from memgit.repo.repository import Repository
 

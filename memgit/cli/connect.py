@@ -17,7 +17,7 @@ from memgit.agents.setup.undo import apply_undo, plan_undo
 from memgit.agents.sync.files import has_driver, install_driver
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
-from memgit.judge.models.agent import CLIENTS, Agent
+from memgit.judge.models.command import CLIENTS, Agent
 from memgit.judge.models.settings import NO_AGENT, save_agent, saved_agent
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

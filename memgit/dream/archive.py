@@ -20,12 +20,12 @@ from memgit.memory.entry import Entry, Heading, Shape, extent
 from memgit.memory.layout import ARCHIVE
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
+from memgit.memory.records import add_events, new_event
 from memgit.memory.refusals import SUMMARY_LENGTH, Refusal, save_refusal
 from memgit.memory.snapshot import WorkingTree
 from memgit.memory.text import TextFile, UnreadableError, verbatim
 from memgit.messages import one_line, warn
 from memgit.repo.repository import Repository, write_lock
-from memgit.sources.inbox import add_events, new_event
 
 _TABLE_RULE = regex(r"[\s>|:]*-[-\s|:]*")
 

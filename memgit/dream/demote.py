@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import count, groupby
 from typing import NamedTuple
 
+from memgit import lexicon
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
-from memgit.language import lexicon
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
 from memgit.language.secrets import holds_secret

@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memgit import lexicon
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.removal import may_remove, removal
-from memgit.language import lexicon
-from memgit.language.reading import Reading
+from memgit.language.reading import Reading, is_done_heading, is_finished, is_under_done_heading
 from memgit.language.staleness import is_scheduled_later, is_task_or_status
-from memgit.language.tasks import is_done_heading, is_finished, is_under_done_heading
 from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading

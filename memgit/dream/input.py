@@ -19,12 +19,11 @@ from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, INBOX, Scope
 from memgit.memory.listing import no_memory_error
 from memgit.memory.memory import Memory
-from memgit.memory.records import Event
+from memgit.memory.records import Event, private_folder, private_statements
 from memgit.memory.refusals import Refusal, Refusals, read_refusals
 from memgit.memory.snapshot import Overlay, Revision, WorkingTree
 from memgit.messages import shortened_list, warn
 from memgit.repo.repository import Repository
-from memgit.sources.inbox import private_folder, private_statements
 
 
 class FreePaths:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memgit.check.rules.duplicate import is_needless_copy
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.removal import may_remove, removal
-from memgit.judge.rules.copies import is_needless_copy
 from memgit.language.reading import Wording
 from memgit.memory.entry import Entry, annotations_of
 from memgit.memory.layout import is_index

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memgit.check.dead_paths import find_dead_paths
 from memgit.check.inspection import Inspection
+from memgit.check.rules.dead_reference import find_dead_paths
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput

@@ -27,8 +27,8 @@ from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.refusals import Refusal
 from memgit.repo.branches import fast_forward, has_foreign_commits, move_branch
-from memgit.repo.changes import literal_pathspec
 from memgit.repo.commits import signed_if_wanted
+from memgit.repo.log import literal_pathspec
 from memgit.repo.repository import Repository
 
 _DISK_BLOCK_BYTES = 4096

@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memgit.check.rules.duplicate import is_needless_copy
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import keeping_order, loses_annotations
 from memgit.dream.removal import may_remove, removal
-from memgit.judge.rules.copies import is_needless_copy
 from memgit.judge.rules.relations import Replacement
-from memgit.language.assignments import Assignment
 from memgit.language.reading import Reading
 from memgit.language.terms import topic_terms
-from memgit.language.values import is_naming, with_value
+from memgit.language.values import Assignment, is_naming, with_value
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, bullet_of
 from memgit.memory.entry import Entry, split_annotations

@@ -10,14 +10,12 @@ from typing import NamedTuple
 from memgit import markup
 from memgit.check.finding import Report, describe_totals
 from memgit.check.run import check_repository
-from memgit.diff.compare import Diff, diff
-from memgit.diff.formats import as_markdown, finding_row
+from memgit.diff import Diff, as_markdown, diff, finding_row
 from memgit.errors import InputError
 from memgit.github.client import GitHub, connect
 from memgit.github.publish import Published, PublishOptions, publish_dream
 from memgit.github.transport import ForbiddenError
-from memgit.judge.models.agent import Agent
-from memgit.judge.models.command import Command
+from memgit.judge.models.command import Agent, Command
 from memgit.messages import warn
 from memgit.repo.remote import stored_headers_removed
 from memgit.repo.repository import Repository

@@ -18,7 +18,7 @@ from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
 from memgit.memory.refusals import Refusal, read_refusals
 from memgit.messages import counted, one_line
-from memgit.repo.changes import literal_pathspec
+from memgit.repo.log import literal_pathspec
 
 TITLE_PREFIX = "memgit: "
 

@@ -16,9 +16,8 @@ from memgit.github.client import GitHub, PullRequest
 from memgit.memory.refusals import Refusal
 from memgit.messages import warn
 from memgit.repo.branches import current_branch, has_foreign_commits
-from memgit.repo.changes import changed_files
 from memgit.repo.commits import commit_files
-from memgit.repo.log import contains, merge_base, read_header
+from memgit.repo.log import changed_files, contains, merge_base, read_header
 from memgit.repo.objects import tree_of
 from memgit.repo.remote import Remote, RemoteFile
 

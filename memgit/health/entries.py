@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Self
 
+from memgit.language.reading import is_finished
 from memgit.language.secrets import redacted_entries
-from memgit.language.tasks import is_finished
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

@@ -8,15 +8,13 @@ from datetime import date, timedelta
 from enum import StrEnum
 from itertools import pairwise
 
-from memgit.diff.matching import Match, match_versions
+from memgit.diff import Match, match_versions
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list
-from memgit.language.reading import Reading
-from memgit.language.tasks import is_finished
+from memgit.language.reading import Reading, is_finished
 from memgit.memory.archive import parse_archived
 from memgit.memory.entry import Entry
-from memgit.memory.history import History
-from memgit.memory.history_walk import HistoryWalker, commits_to_memory
+from memgit.memory.history import History, HistoryWalker, commits_to_memory
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import ARCHIVE, INBOX

@@ -17,12 +17,12 @@ from memgit.health.entries import EntryStatus
 from memgit.health.report import status
 from memgit.markup import harmless
 from memgit.memory.config import Config
-from memgit.memory.history_walk import commits_to_memory
+from memgit.memory.history import commits_to_memory
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory
 from memgit.memory.text import MAX_FILE_BYTES
 from memgit.messages import counted, one_line
-from memgit.repo.changes import readable_blobs
+from memgit.repo.log import readable_blobs
 
 _TICKS = 4
 _CURVE_DAYS = 120

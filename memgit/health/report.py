@@ -30,12 +30,11 @@ from memgit.memory.archive import archive_files
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX, is_index
 from memgit.memory.memory import Memory
-from memgit.memory.records import Event, latest
+from memgit.memory.records import Event, is_inbox_ignored, latest, private_statements
 from memgit.memory.refusals import Refusals, read_refusals
 from memgit.memory.snapshot import Overlay
 from memgit.messages import counted
 from memgit.repo.log import contains
-from memgit.sources.inbox import is_inbox_ignored, private_statements
 
 TrackingState = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
 

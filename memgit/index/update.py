@@ -12,8 +12,8 @@ from functools import lru_cache, partial
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
+from memgit import lexicon
 from memgit.index.schema import FULL_WEIGHT, IN_LIST, LABEL, POSITION_BITS, POSITION_MASK, TABLES
-from memgit.language import lexicon
 from memgit.language.genre import (
     is_draft_or_report,
     is_loaded,

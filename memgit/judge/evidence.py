@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from memgit import lexicon
 from memgit.judge.lines import day_of, sendable_lines
-from memgit.language import lexicon
 from memgit.language.genre import is_fact_list, is_loaded
 from memgit.language.terms import extra_terms, terms
 from memgit.memory.entry import Entry, Shape

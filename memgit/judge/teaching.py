@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, S
 from datetime import date
 from functools import cached_property
 
+from memgit import lexicon
 from memgit.judge.agenda import Agenda, TeachingTask
 from memgit.judge.brief import Brief, file_title, header_line, instruction, safe_context
 from memgit.judge.lines import is_sendable, may_be_secret
 from memgit.judge.proposal import Proposal
-from memgit.language import lexicon
 from memgit.language.genre import is_loaded, is_taught_by_entry
 from memgit.language.secrets import has_secret, redact
 from memgit.lazy import regex

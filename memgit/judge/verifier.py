@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import dropwhile, pairwise, takewhile
 
+from memgit import lexicon
 from memgit.judge.proposal import UnsoundError
-from memgit.language import lexicon
 from memgit.language.dates import find_dates, find_relative_dates
 from memgit.language.prose import Clause, Sentence, Word, blanked, keys, without_markup
 from memgit.language.reading import Reading

@@ -5,7 +5,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.prose import blanked, clause_around, is_past_tense, without_asides
 from memgit.lazy import regex
 

@@ -7,14 +7,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.labels import marker_of, read_lead
 from memgit.language.prose import plain, without_asides, without_markup
 from memgit.lazy import regex
+from memgit.lexicon import WordList
 from memgit.memory.entry import Entry, Shape, extent
 from memgit.memory.kinds import Kind, is_status_heading
 from memgit.memory.layout import STABLE_NAMES
-from memgit.wordlist import WordList
 
 if TYPE_CHECKING:  # A warm recall reads no document.
     from memgit.memory.document import Document

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.prose import plain, without_markup
 from memgit.language.terms import stems, terms, topic_term, topic_terms
 from memgit.lazy import regex

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import NamedTuple, Self
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.terms import extra_terms, stems, terms
 from memgit.memory.identity import stands_alone
 

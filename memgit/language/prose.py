@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.terms import stems, terms
 from memgit.lazy import regex
 from memgit.memory.identity import CJK

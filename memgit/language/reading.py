@@ -1,31 +1,39 @@
-"""The one reading of an entry: what it is about, what it says, and whether it asserts it."""
+"""The one reading of an entry: what it is about and says, whether it asserts it, and its state as a task."""
 
 import posixpath
 import re
+from enum import Enum, auto
 from functools import lru_cache
 
-from memgit.language import lexicon
-from memgit.language.assignments import Assignment, read_assignment, read_liking
+from memgit import lexicon
 from memgit.language.labels import Field, Lead, is_aside, read_field, read_lead, subject_terms
 from memgit.language.prose import (
     Clause,
     Sentence,
     Word,
     is_past_tense,
+    opens_in_past_tense,
     plain,
     read_sentence,
     split_sentences,
     without_asides,
     without_markup,
 )
-from memgit.language.tasks import TaskState, task_state
 from memgit.language.terms import is_irregular, stem, stems, terms, topic_term, topic_terms, without_accents
+from memgit.language.values import Assignment, read_assignment, read_liking
 from memgit.lazy import cached_property, regex
 from memgit.memory.agents import SAVED_HEADINGS
 from memgit.memory.entry import Entry, Shape, split_annotations
 from memgit.memory.identity import normalise, word_count
-from memgit.memory.kinds import Kind
+from memgit.memory.kinds import Kind, is_status_heading, is_task
 from memgit.memory.layout import STABLE_NAMES
+
+_FINISHED = regex(
+    r"""(?ix) \[x\] | \W{0,3}(?:[✅✔✓☑]|(?:done|completed|finished)\s*[:：—–-]) | ~~.*~~\W*(?:$|done|[✅✔✓])
+    | .*(?:[✅✔✓]|\(done\)|[—–-]\ done|\|\ done)\W*$"""
+)
+_MOST_BEFORE_AN_INTENTION = 2
+
 
 Wording = tuple[str, ...]
 
@@ -50,6 +58,14 @@ _NEGATED_VERB = regex(r"\b(?:do|does|is|are|must)(?: not|n't)\b")
 _SAID_ALIKE = {"never": "not", "whenever": "when", "via": "through"}
 _LONGEST_REWORDED = 14
 _MOST_CHARACTERS = 300
+
+
+class TaskState(Enum):
+    OPEN = auto()
+    """Marked or listed as something to do."""
+    INTENDED = auto()
+    """Prose that reads like a task. "Need to pass --force" may be a lasting fact instead."""
+    DONE = auto()
 
 
 class Reading:
@@ -208,7 +224,7 @@ class Reading:
 
     @cached_property
     def task(self) -> TaskState | None:
-        return task_state(self.entry, self.body, has_label=self.field is not None)
+        return _task_state(self.entry, self.body, has_label=self.field is not None)
 
     @property
     def is_pending(self) -> bool:
@@ -258,6 +274,48 @@ class Reading:
         dated = _OPENS_WITH_A_DATE.match(told)
         is_dated = dated is not None and (not dated[1] or dated[1].lower() in lexicon.MONTHS)
         return is_dated or _OF_THE_PAST.occurs_in(told)
+
+
+def is_finished(entry: Entry) -> bool:
+    """Whether the entry is marked as done."""
+    text = without_markup(entry.text)
+    return entry.shape != Shape.CODE and not text.startswith("[ ]") and bool(_FINISHED.match(text))
+
+
+def is_under_done_heading(entry: Entry) -> bool:
+    return any(map(is_done_heading, entry.context))
+
+
+def is_done_heading(title: str) -> bool:
+    """Whether a title lists what is done. A tick alone does not: it means "works" as often."""
+    return lexicon.DONE.occurs_in(re.sub("[✅✔✓☑]", "", title)) or "what works" in title.lower()
+
+
+def without_intention(body: str) -> str:
+    """Return only what is to be done: "renew the lease" for "Noor asked me to renew the lease"."""
+    if body.lower().startswith("next: "):
+        return body[len("next: ") :]
+    found = lexicon.INTENTIONS.occurs_in(body) and lexicon.INTENTIONS.pattern.search(body)
+    if found and len(body[: found.start()].split()) <= _MOST_BEFORE_AN_INTENTION:
+        return body[found.end() :].lstrip()
+    return body
+
+
+def _task_state(entry: Entry, body: str, *, has_label: bool) -> TaskState | None:
+    """Return the entry's state as a task, or None if it is no task. `body` is its plain text.
+
+    A task file also holds notes and links, which are not tasks.
+    """
+    if is_finished(entry):
+        return TaskState.DONE
+    is_intended = without_intention(body) != body
+    if entry.kind == Kind.OPERATIONAL and entry.shape == Shape.ITEM:
+        is_listed = not entry.context[1:] or is_status_heading(entry.context[-1])
+        is_a_note = has_label or is_under_done_heading(entry) or entry.text[0] in "[`"
+        if is_task(entry.text) or is_intended or (is_listed and not (is_a_note or opens_in_past_tense(body))):
+            return TaskState.OPEN
+    ending = " ".join(body.split()[-2:])
+    return TaskState.INTENDED if is_intended or lexicon.PENDING.occurs_in(ending) else None
 
 
 def _canonical_words(body: str) -> list[str]:

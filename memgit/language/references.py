@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.prose import blanked, clause_around, without_asides
 from memgit.lazy import regex
 

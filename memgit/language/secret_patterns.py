@@ -11,7 +11,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.lazy import regex
 
 _VENDORS = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.secret_patterns import (
     Secret,
     is_dummy_password,

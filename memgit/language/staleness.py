@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.dates import end_of_month, find_times, is_settled
 from memgit.language.genre import describes_a_file, is_standing_rule
 from memgit.language.prose import clause_around, is_past_tense, plain

@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 import Stemmer
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.lazy import regex
+from memgit.lexicon import WordList
 from memgit.memory.identity import is_cjk
-from memgit.wordlist import WordList
 
 _LONGEST_TERM = 80
 _ASCII_WORD = regex(r"[A-Za-z0-9]+")

@@ -4,18 +4,15 @@ from enum import StrEnum
 from functools import lru_cache
 from itertools import takewhile
 
+from memgit import lexicon
 from memgit.lazy import regex
+from memgit.lexicon import WordList
 from memgit.memory.identity import normalise
-from memgit.wordlist import WordList
 
 _TASK = regex(r"\[[ xX]\](?:\s|$)|\W{0,3}(?:[⏳🚧☐⬜]|(?:TODO|WIP|To-?do)\**\s*[:：]|TODO\b)")
 _TITLE_DECORATION = regex(r"[(（].*|\s[-–—]\s.*|^\W*\d+[.)]|\bas of\b.*|\d{4}-\d\d-\d\d|[✅⏳❌]")
 _PAST_TENSE = regex(r"(?i)\W*\w+ (?:heard|got|had|\w+ed)\b")
 _MAX_TITLE_LENGTH = 100
-_TO_DO_HEADINGS, _CURRENT_TO_DOS = WordList("to-do headings"), WordList("current to-dos")
-_STATUS_HEADINGS, _CURRENT_STATES = WordList("status headings"), WordList("current states")
-_CURRENT, _CHECKLIST_HEADINGS = WordList("current"), WordList("checklist headings")
-_ALWAYS, _PREFERENCES = WordList("always"), WordList("preferences")
 
 
 class Kind(StrEnum):
@@ -39,24 +36,24 @@ def is_task(text: str) -> bool:
 
 def is_lasting(text: str) -> bool:
     """Return whether `text` is a standing rule or a preference, which is not a status under any heading."""
-    is_a_rule = _ALWAYS.opens(text) and not _PAST_TENSE.match(text)
-    return (is_a_rule or _PREFERENCES.occurs_in(text)) and not is_task(text)
+    is_a_rule = lexicon.ALWAYS.opens(text) and not _PAST_TENSE.match(text)
+    return (is_a_rule or lexicon.PREFERENCES.occurs_in(text)) and not is_task(text)
 
 
 @lru_cache(maxsize=1 << 12)
 def is_status_heading(title: str) -> bool:
-    return is_to_do_heading(title) or _is_titled(title, _STATUS_HEADINGS, _CURRENT_STATES)
+    return is_to_do_heading(title) or _is_titled(title, lexicon.STATUS_HEADINGS, lexicon.CURRENT_STATES)
 
 
 @lru_cache(maxsize=1 << 12)
 def is_to_do_heading(title: str) -> bool:
-    return _is_titled(title, _TO_DO_HEADINGS, _CURRENT_TO_DOS)
+    return _is_titled(title, lexicon.TO_DO_HEADINGS, lexicon.CURRENT_TO_DOS)
 
 
 @lru_cache(maxsize=1 << 12)
 def is_checklist_heading(title: str) -> bool:
     """Return whether `title` heads a checklist, whose boxes are steps to repeat, not tasks to finish."""
-    return _CHECKLIST_HEADINGS.occurs_in(title)
+    return lexicon.CHECKLIST_HEADINGS.occurs_in(title)
 
 
 def _is_titled(title: str, headings: WordList, when_current: WordList) -> bool:
@@ -64,5 +61,5 @@ def _is_titled(title: str, headings: WordList, when_current: WordList) -> bool:
     words = normalise(_TITLE_DECORATION.sub("", title)).split() if len(title) < _MAX_TITLE_LENGTH else []
     if " ".join(words) in headings or "".join(words) in headings:
         return True
-    ends = range(1, len(list(takewhile(_CURRENT.__contains__, words))) + 1)
+    ends = range(1, len(list(takewhile(lexicon.CURRENT.__contains__, words))) + 1)
     return any(" ".join(words[end:]) in when_current for end in ends)

@@ -8,10 +8,10 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
+from memgit import lexicon
 from memgit.lazy import regex
-from memgit.wordlist import WordList
 
-_MONTHS = WordList("months").numbers
+_MONTHS = lexicon.MONTHS.numbers
 _GAP = r"[-_./, ]"
 _YEAR = r"(?P<year>20\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"

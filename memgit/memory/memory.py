@@ -10,8 +10,7 @@ from typing import TypeVar
 from memgit.memory.budget import Budgets, Usage
 from memgit.memory.document import Document, read_documents
 from memgit.memory.entry import Entry, Shape
-from memgit.memory.history import History, Origin, log_key
-from memgit.memory.history_walk import HistoryWalker, history_at
+from memgit.memory.history import History, HistoryWalker, Origin, history_at, log_key
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, LEDGER_FILE, RECORDS_FILE
 from memgit.memory.listing import Listing

@@ -1,16 +1,24 @@
-"""What memgit stores about an entry: its record in YAML, and the inbox events that a dream folds into it."""
+"""What memgit stores about an entry: its record in YAML, and the inbox events that a dream folds into it.
+
+Each event is a new file, so two clones never conflict over one.
+"""
 
 import json
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any, Literal, get_args
 
+from memgit import clock
+from memgit.files import path_inside, write_atomically
 from memgit.lazy import regex
 from memgit.memory.layout import INBOX
 from memgit.memory.text import TextFile, load_yaml, warn_skipped
+from memgit.repo.repository import Repository
 
 RECORDS_KEY = "memgit"
 ENTRY_ID = regex(r"m[0-9a-f]{12}")
@@ -161,6 +169,37 @@ def fold_events(record: Record, events: Iterable[Event]) -> Record:
     return replace(record, citations=max(0, record.citations))
 
 
+def new_event(kind: EventType, entry_id: str) -> Event:
+    """Return an event with a random key, so that it counts every time it is made."""
+    now = clock.now()
+    return Event(f"{now:%Y%m%dT%H%M%S}-{os.urandom(6).hex()}", kind, now, entry_id)
+
+
+def add_events(repository: Repository, events: Iterable[Event]) -> None:
+    """Write those of the events that are not in the inbox yet."""
+    for event in events:
+        _write_once(path_inside(repository.root, event.path), event)
+
+
+def is_inbox_ignored(repository: Repository) -> bool:
+    """Whether git ignores the inbox, in which case no citation reaches a dream."""
+    return bool(repository.ignored([f"{INBOX}/event.json"]))
+
+
+def keep_private(repository: Repository, statements: Iterable[Event]) -> None:
+    """Store statements under .git/, where only a local dream reads them."""
+    for event in statements:
+        _write_once(private_folder(repository) / f"{event.key}.json", event)
+
+
+def private_statements(repository: Repository) -> list[Event]:
+    return parse_events({str(file): file.read_bytes() for file in private_folder(repository).glob("*.json")})
+
+
+def private_folder(repository: Repository) -> Path:
+    return repository.private_dir / "statements"
+
+
 def _parse_record(entry_id: str, values: object) -> Record:
     if not isinstance(values, dict):
         raise ValueError(f"the record of {entry_id} must look like {{citations: 4, last: 2026-03-02}}")
@@ -216,3 +255,8 @@ def _parse_event(key: str, data: bytes) -> Event:
     if event.type != "statement" and not ENTRY_ID.fullmatch(event.entry):
         raise ValueError
     return event
+
+
+def _write_once(file: Path, event: Event) -> None:
+    if not file.exists():
+        write_atomically(file, event.as_bytes())

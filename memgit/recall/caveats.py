@@ -8,7 +8,7 @@ from datetime import date
 from memgit.language.references import Target, find_references
 from memgit.memory.entry import Entry
 from memgit.memory.listing import Listing
-from memgit.repo.changes import FileEdit, edits_since
+from memgit.repo.log import FileEdit, edits_since
 
 _MAX_PATHS = 6
 # A file has changed much once it has lost this many lines, and half as many as it now has.

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from memgit.errors import InputError
 from memgit.index.database import Index
 from memgit.memory.entry import Entry
-from memgit.memory.records import ENTRY_ID, EventType
+from memgit.memory.records import ENTRY_ID, EventType, add_events, new_event
 from memgit.recall.search import open_listing
 from memgit.repo.repository import Repository
-from memgit.sources.inbox import add_events, new_event
 
 
 def mark(repository: Repository, kind: EventType, ids: Iterable[str]) -> list[Entry]:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.terms import extra_terms, stem, stems, terms
 from memgit.lazy import regex
 from memgit.memory.identity import is_cjk

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from memgit import lexicon
 from memgit.index.database import Index
 from memgit.index.schema import FULL_WEIGHT, LABEL, POSITION_BITS, POSITION_MASK
-from memgit.language import lexicon
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.identity import is_cjk, word_count
 from memgit.recall.question import LIGHT_TERMS, Question, synonyms

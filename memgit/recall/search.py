@@ -7,11 +7,11 @@ from datetime import date
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from memgit import lexicon
 from memgit.errors import InputError
 from memgit.index.database import Index, Progress
 from memgit.index.schema import POSITION_MASK
 from memgit.judge.verdicts import StandingVerdicts, Verdict
-from memgit.language import lexicon
 from memgit.language.old_values import OldValue, all_terms
 from memgit.lazy import regex
 from memgit.memory.entry import Entry

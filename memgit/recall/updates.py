@@ -6,10 +6,9 @@ The tests are looser than the judge's, since a mistake is cheap: the older hit s
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from memgit.judge.rules.outdating import hints_at_done, says_done, states_one_value
+from memgit import lexicon
+from memgit.judge.rules.outdating import hints_at_done, is_elsewhere, says_done, states_one_value
 from memgit.judge.rules.relations import Relations
-from memgit.judge.rules.subjects import is_elsewhere
-from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import stems, topic_terms
 from memgit.language.values import NAMING, shape_of

@@ -1,1 +1,1 @@
-"""What reaches memory from outside: transcripts and the inbox."""
+"""What reaches memory from outside: transcripts, and `remember`."""

@@ -16,11 +16,10 @@ from memgit.language.secrets import has_secret
 from memgit.memory.identity import normalise
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
-from memgit.memory.records import Event
+from memgit.memory.records import Event, add_events, keep_private, private_statements
 from memgit.memory.snapshot import WorkingTree
 from memgit.messages import warn
 from memgit.repo.repository import Repository
-from memgit.sources.inbox import add_events, keep_private, private_statements
 from memgit.sources.statements import statements_in
 from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.locating import TranscriptFile, find_transcripts, transcripts_at

@@ -6,7 +6,7 @@ English sentences are also known by their form. The other languages mostly need 
 import re
 from dataclasses import dataclass
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.lazy import regex
 
 

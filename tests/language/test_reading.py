@@ -8,10 +8,9 @@ import pytest
 
 import memgit
 from memgit.language.dates import find_dates
-from memgit.language.reading import Reading
-from memgit.language.tasks import TaskState
+from memgit.language.reading import Reading, TaskState
+from memgit.lexicon import WordList
 from memgit.memory.document import Document
-from memgit.wordlist import WordList
 
 PACKAGE = Path(memgit.__file__).parent
 LISTS = re.findall(r"(?m)^\[(.+)\]$", (PACKAGE / "lexicon.txt").read_text("utf-8"))

@@ -35,9 +35,9 @@ from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
+from memgit.memory.records import is_inbox_ignored
 from memgit.messages import warn
 from memgit.repo.repository import Repository
-from memgit.sources.inbox import is_inbox_ignored
 from memgit.sources.transcripts.records import settings_in
 
 _DREAMING_SIGNS = ("DREAMS.md", "memory/dreaming", "memory/.dreams")

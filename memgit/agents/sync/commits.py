@@ -20,9 +20,9 @@ from memgit.memory.snapshot import Snapshot
 from memgit.memory.text import MAX_FILE_BYTES, READ_BYTES, UnreadableError, warn_skipped
 from memgit.repo import log
 from memgit.repo.branches import Upstream, holds_withdrawn_commits
-from memgit.repo.changes import changed_files, renamed_files
 from memgit.repo.commits import commit_as_user
 from memgit.repo.filters import FileReader, Filters, file_reader, locked_filter_message
+from memgit.repo.log import changed_files, renamed_files
 from memgit.repo.objects import (
     REGULAR_FILE,
     Blob,

@@ -8,13 +8,13 @@ from memgit.agents.sync.files import SyncedFiles
 from memgit.check.finding import Fault
 from memgit.check.inspection import Focus, Ignores, Inspection
 from memgit.check.rules import load_rule
-from memgit.check.wipes import committed_wipes
+from memgit.check.rules.wipe import committed_wipes
 from memgit.memory.document import Document
 from memgit.memory.memory import Memory
 from memgit.memory.text import READ_BYTES, UnreadableError
 from memgit.repo import log
-from memgit.repo.changes import changed_files
 from memgit.repo.filters import Filters, file_reader, locked_filter_message
+from memgit.repo.log import changed_files
 
 _SECRET, _MARKER, _WIPE = "secret", "conflict-marker", "wipe"
 

@@ -11,7 +11,7 @@ from memgit.agents.sync.commits import Draft, Targets, draft_commit, is_only_mem
 from memgit.agents.sync.files import SyncedFiles, SyncStoppedError
 from memgit.agents.sync.guard import Guard
 from memgit.agents.sync.updating import CheckoutUpdate, finish_interrupted
-from memgit.check.wipes import committed_wipes
+from memgit.check.rules.wipe import committed_wipes
 from memgit.dream.branch import BRANCH
 from memgit.errors import GitError, InputError, ServiceError
 from memgit.judge.journal import pull_state

@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from memgit.check.command_drift import wrong_commands, wrong_managers
 from memgit.check.finding import Fault, Patch
 from memgit.check.inspection import Inspection
+from memgit.check.manifest_drift import dropped_packages, wrong_commands, wrong_managers, wrong_versions
 from memgit.check.mentions import Mention, Mismatch, tells_history, tells_of_work
-from memgit.check.package_drift import dropped_packages, wrong_versions
 from memgit.check.symbols import Symbols, defaults_in_code, is_source, is_test, used_in_code
 from memgit.check.tree import describe_change
 from memgit.judge.lines import CodeLine
@@ -19,7 +18,7 @@ from memgit.language.references import Target, find_identifiers, find_references
 from memgit.language.tooling import find_defaults, literal_value
 from memgit.memory.entry import Entry
 from memgit.memory.memory import Memory
-from memgit.repo.changes import changed_files, last_to_change
+from memgit.repo.log import changed_files, last_to_change
 
 _MODULE_ENDINGS = ("", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".py")
 

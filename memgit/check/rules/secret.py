@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memgit.check.finding import Fault
 from memgit.check.inspection import Inspection
 from memgit.language.secrets import find_secrets, secret_lines
-from memgit.repo.changes import Uncommitted
+from memgit.repo.log import Uncommitted
 
 _REMEDY = "Write where it is kept instead of its value. If it was ever committed, change it too."
 

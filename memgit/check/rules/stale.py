@@ -9,7 +9,7 @@ from memgit.check.finding import Fault, quoted
 from memgit.check.inspection import Inspection
 from memgit.judge.rules.relations import Relations
 from memgit.language.genre import is_fact_list, states_nothing
-from memgit.language.reading import Reading
+from memgit.language.reading import Reading, is_finished, is_under_done_heading
 from memgit.language.staleness import (
     changeable_value,
     is_only_a_goal,
@@ -17,7 +17,6 @@ from memgit.language.staleness import (
     is_scheduled_later,
     is_task_or_status,
 )
-from memgit.language.tasks import is_finished, is_under_done_heading
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Heading
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task

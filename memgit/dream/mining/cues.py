@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from memgit.language import lexicon
+from memgit import lexicon
 from memgit.language.labels import marker_of
 from memgit.language.prose import is_past_tense, plain
 from memgit.language.reading import Reading

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
+from memgit import lexicon
 from memgit.dream.mining.cues import (
     first_clause,
     has_a_value,
@@ -22,7 +23,6 @@ from memgit.dream.mining.cues import (
     title_cues,
     wording_cues,
 )
-from memgit.language import lexicon
 from memgit.language.genre import pasted_lines
 from memgit.language.labels import is_bare_marker, marker_of
 from memgit.language.prose import is_past_tense

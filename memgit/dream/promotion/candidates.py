@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
+from memgit import lexicon
 from memgit.dream.input import DreamInput
 from memgit.dream.mining.cues import (
     first_clause,
@@ -26,9 +27,7 @@ from memgit.dream.mining.miner import (
     sure_lines,
 )
 from memgit.dream.promotion.phrasing import Phrase, phrase
-from memgit.language import lexicon
-from memgit.language.reading import Reading
-from memgit.language.tasks import is_finished, is_under_done_heading
+from memgit.language.reading import Reading, is_finished, is_under_done_heading
 from memgit.lazy import regex
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape

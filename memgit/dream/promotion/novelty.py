@@ -9,16 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Generic, TypeVar
 
+from memgit import lexicon
 from memgit.dream.change import Change
 from memgit.dream.input import DreamInput
 from memgit.dream.mining.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.candidates import Candidate
 from memgit.dream.promotion.phrasing import heading_subject
-from memgit.language import lexicon
 from memgit.language.genre import is_fact_list
 from memgit.language.labels import marker_of
-from memgit.language.reading import Reading
-from memgit.language.tasks import is_under_done_heading
+from memgit.language.reading import Reading, is_under_done_heading
 from memgit.language.terms import terms, topic_terms
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from memgit.dream.promotion.phrasing import Phrase
-from memgit.language.lexicon import STOP_WORDS
 from memgit.language.prose import without_markup
 from memgit.lazy import regex
+from memgit.lexicon import STOP_WORDS
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice
 from memgit.memory.entry import Entry, Shape

@@ -3,8 +3,7 @@
 import os
 
 from memgit.errors import InputError
-from memgit.judge.models.agent import Agent
-from memgit.judge.models.command import Command
+from memgit.judge.models.command import Agent, Command
 from memgit.judge.models.model import SMALLEST_BRIEF, Model
 from memgit.repo.repository import Repository
 

@@ -8,8 +8,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import Protocol, TypeVar
 
+from memgit import lexicon
 from memgit.judge.rules.outdating import may_report_done
-from memgit.language import lexicon
 from memgit.language.reading import Reading
 from memgit.language.terms import terms
 from memgit.language.values import comparable, shape_of, value_words

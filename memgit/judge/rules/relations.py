@@ -8,6 +8,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from memgit import lexicon
 from memgit.judge.rules.entry_index import (
     CachedFor,
     EntryIndex,
@@ -20,13 +21,20 @@ from memgit.judge.rules.entry_index import (
     curated_by_head,
     news_by_term,
 )
-from memgit.judge.rules.outdating import may_be_replaced, may_take_back, needed_terms, new_value, reports_done
-from memgit.judge.rules.subjects import Fit, fit, is_elsewhere, same_subject
-from memgit.language import lexicon
+from memgit.judge.rules.outdating import (
+    Fit,
+    fit,
+    is_elsewhere,
+    may_be_replaced,
+    may_take_back,
+    needed_terms,
+    new_value,
+    reports_done,
+    same_subject,
+)
 from memgit.language.genre import is_record, is_sample
 from memgit.language.labels import is_single_valued
-from memgit.language.reading import Reading
-from memgit.language.tasks import TaskState
+from memgit.language.reading import Reading, TaskState
 from memgit.language.terms import stems, terms, topic_terms
 from memgit.language.values import is_naming, shape_of, value_words, values_agree, with_value
 from memgit.memory.entry import Entry

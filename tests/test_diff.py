@@ -1,7 +1,6 @@
 import pytest
 
-from memgit.diff.compare import diff
-from memgit.diff.formats import as_markdown
+from memgit.diff import as_markdown, diff
 from memgit.repo.repository import Repository
 from tests.scratch import FAKE_TOKEN
 
