@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
+from memgit.agents.setup.additions import is_told_to_cite
 from memgit.agents.setup.plan import Setup, apply_setup, plan_setup
 from memgit.agents.sync.run import Synced, sync
 from memgit.check.finding import Finding, Report
@@ -143,7 +144,8 @@ class Workspace:
 
     def status(self) -> Status:
         """Return the health of memory, and what to do next."""
-        return status(Memory(open_listing(self._repository, with_named=False)))
+        memory = Memory(open_listing(self._repository, with_named=False))
+        return status(memory, is_set_up=is_told_to_cite(memory))
 
     def tune(self, *, apply: bool = False) -> Tuning:
         """Fit the decay curves to the history. `apply` writes the better ones to the config."""

@@ -236,9 +236,8 @@ def _check_inside(memory: Memory, agent: AgentProfile, workspace: Path) -> Check
     own, remedy = own_memory(workspace, agent.name), f"Run `memgit init --agent {agent.name} --own-memory`."
     if own and not own.folder.resolve().is_relative_to(root):
         message = f"It keeps its own notes in {own.folder}, where memgit cannot see them"
-        if notes := own.notes:
-            return Check("inside", "problem", f"{message} ({counted(len(notes), 'file')}).", remedy)
-        return Check("inside", "warning", f"{message}. There are none yet.", remedy)
+        count = counted(len(own.notes), "file") if own.notes else "none yet"
+        return Check("inside", "warning", f"{message} ({count}). Bringing them in is your choice.", remedy)
     if own and own.is_kept_from_git:
         message = f"Its own notes go to {own.place}/, where recall sees them and git does not."
         return Check("inside", "warning", message, remedy)
@@ -370,7 +369,10 @@ def _check_pushed(repository: Repository, dream_step: _DreamStep) -> Check | Non
     tip = next(filter(None, map(repository.find, names)), None)
     pushed = repository.fields("ls-tree", "-z", "--name-only", tip, "--", *dream_step.files) if tip else []
     if unpushed := [file for file in dream_step.files if file not in pushed]:
-        remedy = "Commit and push it. If it is there already: git fetch && git remote set-head origin -a"
+        remedy = (
+            "Commit and push it, or delete the workflow if you dream locally. "
+            "If it is there already: git fetch && git remote set-head origin -a"
+        )
         return _problem(f"{unpushed[0]} is not on origin's default branch.", remedy)
     return None
 

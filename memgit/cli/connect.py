@@ -13,7 +13,7 @@ from memgit.agents.setup.additions import parts_for
 from memgit.agents.setup.detection import AGENTS, choose_agents, workspace_of
 from memgit.agents.setup.own_memory import own_memory
 from memgit.agents.setup.plan import Setup, adopt_own_memory, apply_setup, next_steps, plan_setup
-from memgit.agents.setup.undo import apply_undo, plan_undo
+from memgit.agents.setup.undo import apply_undo, data_kept, plan_undo
 from memgit.agents.sync.files import has_driver, install_driver
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
@@ -76,7 +76,8 @@ _STATE_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
     type=click.Choice([*CLIENTS, NO_AGENT]),
     metavar="NAME",
     help=f"Use this agent as the model for dreams in this clone, which sends memory to its provider: "
-    f"{', '.join(CLIENTS)}, or {NO_AGENT} for no model.",
+    f"{', '.join(CLIENTS)}, or {NO_AGENT} for no model. It is also the agent that gets connected, unless "
+    "--agent or the repository's files name another.",
 )
 @click.option(
     "--share-statements",
@@ -126,7 +127,8 @@ def init_command(
             raise click.UsageError("--undo goes only with --agent, --yes and --dry-run.")
         _undo(memory, agents, asks, dry_run)
         return
-    chosen = choose_agents(memory, agents)
+    judge_before = saved_agent(memory.repository)
+    chosen = choose_agents(memory, agents, likely=dream_agent or judge_before)
     names = [agent.name for agent in chosen]
     if asks and phase:
         if not (share_statements or memory.config.share_statements):
@@ -143,14 +145,19 @@ def init_command(
     )
     say(f"Agent: {', '.join(names)}. Memory files: {len(memory.versions)}.", bold=True)
     writes = _confirm_and_write(memory, setup, asks, dry_run)
+    adds_driver = merge_driver and not has_driver(memory.repository)
     if writes and merge_driver:
         install_driver(memory.repository)
-    if writes and (moves_notes or (phase and moves_notes is None)):
-        _move_own_notes(memory, names, is_wanted=bool(moves_notes), asks=asks)
+    adds_notes = False
+    if (writes or dry_run) and (moves_notes or (phase and moves_notes is None)):
+        adds_notes = _move_own_notes(memory, names, is_wanted=bool(moves_notes), asks=asks, dry_run=dry_run)
     _choose_dream_agent(
         memory.repository, names, dream_agent if writes else None, asks and writes, bool(phase)
     )
-    _print_steps([*next_steps(memory, chosen)] if phase else [])
+    judge = dream_agent or saved_agent(memory.repository)
+    if not (setup.changes or adds_driver or adds_notes or judge != judge_before):
+        say("Nothing to add.")
+    _print_steps([*next_steps(memory, chosen, judge)] if phase else [])
 
 
 @click.command("doctor")
@@ -185,7 +192,6 @@ def _confirm_and_write(memory: Memory, setup: Setup, asks: bool, dry_run: bool) 
     """Show the changes, ask if need be, and write them. Return False if nothing may be written."""
     _print_changes(setup)
     if not setup.changes:
-        say("Nothing to add.")
         return not dry_run
     if dry_run or (asks and not click.confirm("Write these?", default=True, err=True)):
         say("Nothing was written.")
@@ -202,12 +208,19 @@ def _undo(memory: Memory, agents: Sequence[str], asks: bool, dry_run: bool) -> N
         say(f"{verb} {change.path}: {'; '.join(change.purposes)}")
     for own in plan.own_memories:
         say(f"Give {own.agent} its usual folder back, with a copy of the notes in {own.place}/")
+    for hook in plan.git_hooks:
+        say(f"Uninstall pre-commit's hook {hook}, which fails without a config")
     has_work = bool(plan.changes or plan.own_memories)
     if dry_run or (asks and has_work and not click.confirm("Go ahead?", True, err=True)):
         say("Nothing was changed.")
         return
     apply_undo(memory, plan)
-    say("Done. Your memory is as it was." if has_work else "Nothing to remove.")
+    say("Done. No memory was deleted." if has_work else "Nothing to remove.")
+    if plan.is_complete:
+        if kept := [*data_kept(Memory(WorkingTree(memory.repository)))]:
+            say("\nKept, for you to delete if you wish:", bold=True)
+            say("\n".join(f"  {line}" for line in kept))
+        say("\nTo remove the program too: pipx uninstall memgit-autodream")
     _print_steps(plan.next_steps)
 
 
@@ -230,11 +243,14 @@ def _ask_to_merge(memory: Memory) -> bool:
     return is_missing and _ask(_ABOUT_MERGING, "Set that up?", default=False)
 
 
-def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, asks: bool) -> None:
-    """Move each agent's own notes into the repository, if the user wants that.
+def _move_own_notes(
+    memory: Memory, agents: Sequence[str], *, is_wanted: bool, asks: bool, dry_run: bool
+) -> bool:
+    """Bring each agent's own notes into the repository, if the user wants that. Return whether any come.
 
     Without their word only an empty folder is linked, and git ignores it.
     """
+    any_come = False
     for own in filter(None, (own_memory(workspace_of(memory.listing), agent) for agent in agents)):
         if own.is_inside and not (is_wanted and own.is_kept_from_git):
             continue
@@ -242,6 +258,10 @@ def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, a
             if not _ask(_ABOUT_OWN_NOTES.format(own=own), f"Bring them into {own.place}/?", default=False):
                 continue
         elif not (is_wanted or own.can_move_unasked):
+            continue
+        if dry_run:
+            say(f"{own.agent} would keep its own notes in {own.place}/.")
+            any_come = True
             continue
         try:
             adopt_own_memory(memory, own, for_git=is_wanted or asks)
@@ -252,6 +272,8 @@ def _move_own_notes(memory: Memory, agents: Sequence[str], *, is_wanted: bool, a
             continue
         caution = "" if own.is_kept_from_git else " Read them before you commit them."
         say(f"{own.agent} now keeps its own notes in {own.place}/.{caution}")
+        any_come = True
+    return any_come
 
 
 def _choose_dream_agent(

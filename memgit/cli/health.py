@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memgit.agents.setup.additions import is_told_to_cite
 from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.files import write_atomically
@@ -61,15 +62,16 @@ def status_command(directory: Path, as_json: bool, html: str | None) -> None:
         raise InputError(f"{html} is not the name of a page, and might hold something else. End it in .html.")
     is_public = html not in (None, "-")
     memory = Memory(open_listing(Repository.open(directory), public=is_public, with_named=False))
+    report = status(memory, is_set_up=is_told_to_cite(memory))
     if html == "-":
-        say(status_page(memory))
+        say(status_page(memory, report))
     elif html:
-        write_atomically(directory / html, status_page(memory).encode())
+        write_atomically(directory / html, status_page(memory, report).encode())
         note(f"Wrote {directory / html}. It holds the text of your memory, so share it with care.")
     elif as_json:
-        print_json(status(memory).as_json())
+        print_json(report.as_json())
     else:
-        _print_status(status(memory))
+        _print_status(report)
 
 
 @click.command("tune")

@@ -17,6 +17,7 @@ _LOOKS_LIKE_MEMORY = regex(
     r"|^(?:\.[^/]+/)?(?:memory|memories|memory[-_]bank)/.+\.(?:md|mdx|markdown|txt)$"
     r"|(?:^|/)\.[^/]+/(?:rules|steering)/.+\.(?:md|txt)$"
 )
+_OWN_SKILL = regex(r"(?:^|/)skills/memgit(?:-[^/]+)?/SKILL\.md$")
 
 
 class FileRead(NamedTuple):
@@ -50,10 +51,11 @@ def coverage(memory: Memory) -> Coverage:
     paths.update(
         path for path in others if _LOOKS_LIKE_MEMORY.search(path) and _is_regular_file(memory, path)
     )
+    unread = (path for path in sorted(paths - memory.documents.keys()) if not _OWN_SKILL.search(path))
     return Coverage(
         {agent.name: agent.title for agent in memory.listing.agents},
         tuple(_file_read(memory, path, document.kind) for path, document in memory.documents.items()),
-        {path: _why_unread(memory, path) for path in sorted(paths - memory.documents.keys())},
+        {path: _why_unread(memory, path) for path in unread},
     )
 
 

@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from memgit.health import wording
 from memgit.health.entries import EntryStatus
-from memgit.health.report import status
+from memgit.health.report import Status
 from memgit.markup import harmless
 from memgit.memory.config import Config
 from memgit.memory.history import commits_to_memory
@@ -77,9 +77,8 @@ class _Axis:
         return [Tick(self.y(n) if upward else self.x(n), f"{n:,}") for n in range(0, self.end + 1, self.step)]
 
 
-def status_page(memory: Memory) -> str:
+def status_page(memory: Memory, report: Status) -> str:
     """The HTML of the page, with its style and script inline."""
-    report = status(memory)
     templates = resources.files("memgit.health") / "templates"
     script, style = ((templates / name).read_text("utf-8") for name in ("table.js", "style.css"))
     environment = Environment(

@@ -158,13 +158,19 @@ _TRACKING_STEPS = {
     "uncommitted": Step("Commit the inbox, so that its citations reach the dream.", "memgit sync"),
     "unfolded": Step("Dream, to fold the waiting citations into the records.", "memgit dream"),
 }
+_FIRST_CITATION = Step(
+    "Ask your agent something that memory answers. If no citation follows, check the setup.", "memgit doctor"
+)
 
 
-def status(memory: Memory) -> Status:
-    """Report on the health of `memory`."""
+def status(memory: Memory, *, is_set_up: bool = False) -> Status:
+    """Report on the health of `memory`. If `is_set_up`, an agent has been told to cite it."""
     entries = tuple(entry_statuses(memory))
     findings = as_findings(memory, run_rules(Inspection(memory), _QUICK_RULES))
     fading, backlog, tracking = about_to_fade(entries), _backlog(memory), _tracking(memory, entries)
+    awaits_citation = is_set_up and tracking.state == "never"
+    tracking_step = None if awaits_citation else _TRACKING_STEPS.get(tracking.state)
+    steps = _steps(memory, findings, tracking_step, backlog, fading)
     return Status(
         date=memory.today,
         files=len(memory.documents),
@@ -177,7 +183,7 @@ def status(memory: Memory) -> Status:
         unmined=backlog,
         tracking=tracking,
         findings=dict(Counter(finding.rule for finding in findings).most_common()),
-        next=next(_steps(memory, findings, tracking, backlog, fading), None),
+        next=next(steps, _FIRST_CITATION if awaits_citation else None),
         entries=entries,
     )
 
@@ -256,7 +262,11 @@ def _tracking_state(
 
 
 def _steps(
-    memory: Memory, findings: Sequence[Finding], tracking: Tracking, backlog: Backlog, fading: Shortlist
+    memory: Memory,
+    findings: Sequence[Finding],
+    tracking_step: Step | None,
+    backlog: Backlog,
+    fading: Shortlist,
 ) -> Iterator[Step]:
     """What needs doing, most urgent first: what does harm, what keeps dreams from working, then upkeep."""
     errors = [finding for finding in findings if finding.severity == "error"]
@@ -271,8 +281,8 @@ def _steps(
         yield Step(text, "memgit dream" if is_index(error.path) else "memgit check")
     if backlog.promotions:
         yield Step(f"Dream, to keep {counted(backlog.promotions, 'line')} from the logs.", "memgit dream")
-    if tracking.state != "working":
-        yield _TRACKING_STEPS[tracking.state]
+    if tracking_step:
+        yield tracking_step
     if errors:
         yield Step(f"Mend {counted(len(errors), 'error')} in memory.", "memgit check")
     if fading.count:

@@ -138,7 +138,8 @@ def test_the_remedy_brings_an_agents_own_notes_inside(repo):
     assert states(repo)["inside"] == "warning"
     repo.write({claude_code_project(repo.root) / "memory/MEMORY.md": "- Glazes rest a day.\n"})
     found = doctor(repo)["inside"]
-    assert found["state"] == "problem"
+    assert found["state"] == "warning"
+    assert "(1 file). Bringing them in is your choice." in found["message"]
     repo.run(*found["remedy"].split("`")[1].split()[1:], "--yes")
     assert states(repo)["inside"] == "ok"
 

@@ -97,6 +97,23 @@ def test_following_the_next_steps_leads_to_nothing_left(garden):
     assert garden.run("status").stdout.endswith("Next: Nothing needs doing.\n")
 
 
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "openclaw", "other"])
+def test_init_is_the_next_step_only_until_it_has_run(repo, agent):
+    repo.commit("2026-01-01", {"MEMORY.md": "- The kiln is gas.\n"})
+    for flags, command in (["--phase=0"], "memgit init"), ([], "memgit doctor"), (["--undo"], "memgit init"):
+        repo.run("init", "--agent", agent, *flags)
+        assert repo.json("status")["next"]["command"] == command
+        assert command in repo.run("status", "--html").stdout
+
+
+def test_memgits_own_skills_are_not_listed_as_unread(repo):
+    repo.write({"MEMORY.md": "- The kiln is gas.\n", "docs/glazing/SKILL.md": "Dip twice.\n"})
+    repo.run("init", "--agent=claude-code", "--agent=codex", "--agent=openclaw")
+    for _ in ("untracked", "committed"):
+        assert [file["path"] for file in repo.json("status")["unread"]] == ["docs/glazing/SKILL.md"]
+        repo.commit("2026-01-01")
+
+
 def test_logs_are_unmined_until_a_dream_has_passed_them(garden):
     garden.commit("2026-01-03", {"memory/2026-01-02.md": DECISION})
     unmined = {"last_dream": None, "logs": ["memory/2026-01-02.md"], "promotions": 1, "awaits_review": False}

@@ -21,6 +21,7 @@ from memgit.agents.setup.detection import (
     GEMINI,
     OPENCLAW,
     AgentProfile,
+    choose_agents,
     core_files,
     files_loaded,
     gemini_instruction_files,
@@ -45,6 +46,8 @@ _ALLOWED_TOOLS = ("recall", "why", "cite", "remember", "dream", "review")
 """As tools, `dream` only writes its branch and `review` only lists. `decide` answers for the owner."""
 _ALLOWED_COMMANDS = ("recall", "why", "cite", "remember", "chat")
 """Other commands can run programs, push, or answer for the owner."""
+
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 
 _USERS_POLICIES = "~/.gemini/policies"
 _GEMINI_POLICY = ".gemini/policies/memgit.toml"
@@ -120,6 +123,12 @@ def parts_for(memory: Memory, agent: str) -> list[Part]:
     return [*parts.values()]
 
 
+def is_told_to_cite(memory: Memory) -> bool:
+    """Return whether a detected agent has memgit's instructions, from `init` or a plugin."""
+    parts = (part for agent in choose_agents(memory, ()) for part in parts_for(memory, agent.name))
+    return any(part.name == "instructions" and part.supplier for part in parts)
+
+
 def supplied_by_plugin(listing: Listing, agent: AgentProfile) -> tuple[str, ...]:
     """Return the names of the parts that the agent has from memgit's plugin."""
     if not has_plugin(workspace_of(listing), agent):
@@ -157,7 +166,7 @@ def for_repository() -> Iterator[Addition]:
     """Yield the additions that serve no one agent: the pre-commit hook and the workflows."""
     edits = (file_edits.with_pre_commit_repo, file_edits.without_pre_commit_repo)
     texts = versions("pre-commit.yaml")
-    yield Addition("", ".pre-commit-config.yaml", "check memory before each commit", edits, [texts])
+    yield Addition("", PRE_COMMIT_CONFIG, "check memory before each commit", edits, [texts])
     for workflow in sorted((TEMPLATES / "workflows").glob("*.yml")):
         yield _workflow(workflow.name)
 

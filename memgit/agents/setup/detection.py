@@ -22,6 +22,8 @@ if TYPE_CHECKING:  # The hook that starts a session need not wait for this impor
 _INDEXES = ("MEMORY.md", "memory/MEMORY.md", ".claude/memory/MEMORY.md", ".gemini/memory/MEMORY.md")
 _BANK = ("memory-bank/systemPatterns.md", "memory-bank/techContext.md")
 _PROFILES = ("USER.md", "TOOLS.md")
+DREAMING_SIGNS = ("DREAMS.md", "memory/dreaming", "memory/.dreams")
+"""What OpenClaw's built-in dreaming leaves in a workspace."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,12 @@ def workspace_of(listing: Listing) -> Path:
     return listing.repository.root / listing.layout.home
 
 
-def choose_agents(memory: "Memory", names: Sequence[str]) -> list[AgentProfile]:
-    """Return the agents with these names, or the detected ones if no name is given."""
+def choose_agents(memory: "Memory", names: Sequence[str], likely: str = "") -> list[AgentProfile]:
+    """Return the agents with these names, else those that left signs, else the `likely` one, else a guess."""
     if unknown := set(names) - AGENTS.keys():
         raise InputError(f"Unknown agent {min(unknown)!r}. Choose from {', '.join(AGENTS)}.")
-    return [AGENTS[name] for name in dict.fromkeys(names)] or _detect_agents(memory)
+    known = [AGENTS[name] for name in dict.fromkeys(names)] or _agents_with_signs(memory)
+    return known or ([AGENTS[likely]] if likely in AGENTS else _guess_agents(memory))
 
 
 def is_mostly_memory(memory: "Memory") -> bool:
@@ -153,26 +156,27 @@ def core_files(listing: Listing, started_in: Path) -> list[str]:
     return [*(present(_INDEXES) or present(_BANK)), *present(_PROFILES)]
 
 
-def _detect_agents(memory: "Memory") -> list[AgentProfile]:
-    """Return the agents that left files here, else the one whose layout this is, else the installed."""
+def _agents_with_signs(memory: "Memory") -> list[AgentProfile]:
+    """Return the agents whose own files are here, else the one that is seen to have worked here."""
     places = [memory.repository.root / folder for folder in memory.layout.roots]
-    found = [
-        a for a in AGENTS.values() if any((place / sign).exists() for place in places for sign in a.signs)
-    ]
-    installed = [agent for agent in (CLAUDE_CODE, CODEX, GEMINI) if agent_home(agent.name).is_dir()]
-    return found or _by_layout(memory, places[-1]) or installed or [OTHER]
-
-
-def _by_layout(memory: "Memory", workspace: Path) -> list[AgentProfile]:
-    documents = memory.documents.values()
+    workspace = places[-1]
+    if found := [a for a in AGENTS.values() if any((p / sign).exists() for p in places for sign in a.signs)]:
+        return found
     if workspace.is_relative_to(agent_home(OPENCLAW.name).resolve()):
         return [OPENCLAW]
-    if claude_code_project(workspace).is_dir() or any(document.is_topic_file for document in documents):
+    if claude_code_project(workspace).is_dir() or any(d.is_topic_file for d in memory.documents.values()):
         return [CLAUDE_CODE]
+    return [OPENCLAW] if any((workspace / sign).exists() for sign in DREAMING_SIGNS) else []
+
+
+def _guess_agents(memory: "Memory") -> list[AgentProfile]:
+    """Return the agent that most often has this layout, else the installed ones."""
+    workspace = memory.repository.root / memory.layout.roots[-1]
     if (workspace / "memory-bank").is_dir():
         return [OTHER]
-    has_logs = any(document.kind == Kind.LOG for document in documents)
-    return [OPENCLAW] if has_logs and (workspace / "MEMORY.md").exists() else []
+    if (workspace / "MEMORY.md").exists() and any(d.kind == Kind.LOG for d in memory.documents.values()):
+        return [OPENCLAW]
+    return [agent for agent in (CLAUDE_CODE, CODEX, GEMINI) if agent_home(agent.name).is_dir()] or [OTHER]
 
 
 def _is_extension_on(enablement: Path, workspace: Path) -> bool:

@@ -27,6 +27,7 @@ _IGNORE_FILE = ".gitignore"
 _IGNORE_ALL = b"# These notes are private. To commit them, run `memgit init --own-memory`.\n*\n"
 _EXCLUSION = f"\n# memgit: it holds a path of this machine\n**/{LOCAL_SETTINGS}\n"
 _OWNER_FILE = ".project_root"
+_BACKUP = ".before-memgit-"
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class OwnMemory:
     @property
     def notes(self) -> list[Path]:
         return _notes(self.folder)
+
+    @property
+    def backups(self) -> list[Path]:
+        """The earlier states of the folder that memgit set aside."""
+        return sorted(self.folder.parent.glob(f"memory{_BACKUP}*"))
 
 
 def own_memory(workspace: Path, agent: str) -> OwnMemory | None:
@@ -170,7 +176,7 @@ def _link_gemini_folder(own: OwnMemory) -> None:
 def _set_aside(folder: Path) -> None:
     """Rename `folder`, if it exists, to a free name beside it."""
     if os.path.lexists(folder):
-        names = (folder.with_name(f"{folder.name}.before-memgit-{n}") for n in itertools.count(1))
+        names = (folder.with_name(f"{folder.name}{_BACKUP}{n}") for n in itertools.count(1))
         folder.rename(next(name for name in names if not os.path.lexists(name)))
 
 

@@ -1,6 +1,7 @@
 """Works out what `init` would write and what it leaves to the user, and writes it."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -16,6 +17,7 @@ from memgit.agents.setup.detection import (
     AGENTS,
     CLAUDE_CODE,
     CODEX,
+    DREAMING_SIGNS,
     OPENCLAW,
     AgentProfile,
     choose_agents,
@@ -31,6 +33,8 @@ from memgit.agents.setup.own_memory import (
 )
 from memgit.errors import InputError
 from memgit.files import path_inside, write_atomically
+from memgit.judge.models.command import CLIENTS, Agent
+from memgit.judge.models.settings import saved_agent
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import INBOX
@@ -40,7 +44,6 @@ from memgit.messages import warn
 from memgit.repo.repository import Repository
 from memgit.sources.transcripts.records import settings_in
 
-_DREAMING_SIGNS = ("DREAMS.md", "memory/dreaming", "memory/.dreams")
 _MOVE_COMMAND = "memgit init --own-memory"
 _PLUGIN_ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
 _STOP_DREAMING = "openclaw config set plugins.entries.memory-core.config.dreaming.enabled false"
@@ -160,7 +163,9 @@ def uses_action_copy(root: Path, changes: Sequence[Edit]) -> bool:
     return any(f"./{action.COPY_FOLDER}".encode() in workflow for workflow in workflows.values())
 
 
-def next_steps(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
+def next_steps(
+    memory: Memory, agents: Sequence[AgentProfile], dream_agent: str | None = None
+) -> Iterator[str]:
     """Yield what is left to the user. Each step is a sentence, then any commands on lines of their own."""
     workspace = workspace_of(memory.listing)
     for own in filter(None, (own_memory(workspace, agent.name) for agent in agents)):
@@ -175,8 +180,7 @@ def next_steps(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
         )
         yield f"Register the MCP server, and let memgit's plugin see conversations:\n{register}\n{enable}"
     yield "Turn on the commit check:\npre-commit install"
-    yield "On GitHub, under Settings > Actions > General, allow Actions to create pull requests."
-    yield _schedule_step(memory, agents)
+    yield from _nightly_steps(memory, agents, dream_agent or saved_agent(memory.repository))
     yield "After your next message to the agent, see whether it all works:\nmemgit doctor"
 
 
@@ -240,7 +244,7 @@ def _warn_of_budgets(memory: Memory, changes: Sequence[Edit]) -> None:
 def _warnings(memory: Memory, agents: Sequence[AgentProfile]) -> Iterator[str]:
     """Yield a warning for each thing in the surroundings that would keep memgit from working."""
     workspace = workspace_of(memory.listing)
-    sign = next((name for name in _DREAMING_SIGNS if (workspace / name).exists()), None)
+    sign = next((name for name in DREAMING_SIGNS if (workspace / name).exists()), None)
     if sign or OPENCLAW in agents:
         state = f"has run here (see {sign})" if sign else "is on by default in recent releases"
         yield (
@@ -268,12 +272,35 @@ def _own_memory_steps(own: OwnMemory) -> Iterator[str]:
             yield f"{step}:\n{_MOVE_COMMAND}"
 
 
-def _schedule_step(memory: Memory, agents: Sequence[AgentProfile]) -> str:
-    """Return the step that gets memory and the inbox to GitHub: a cron job, or the user's own commits."""
-    # Cron has a bare PATH, and reads an unescaped % as a line break.
-    program = [found] if (found := shutil.which("memgit")) else [sys.executable, "-m", "memgit"]
-    memgit = shlex.join([*program, "-C", str(memory.repository.root)]).replace("%", r"\%")
-    if OPENCLAW in agents or is_mostly_memory(memory):
-        line = f"*/30 * * * * ({memgit} ingest; {memgit} sync) >/dev/null"
-        return f"Keep this checkout and GitHub in step. Add with `crontab -e`:\n{line}"
-    return f"Commit {INBOX}/ along with your work. In a code repository `memgit sync` is not needed."
+def _nightly_steps(memory: Memory, agents: Sequence[AgentProfile], dream_agent: str) -> Iterator[str]:
+    """Yield the steps to a nightly dream: on GitHub if `origin` is there, unless an agent here judges."""
+    repository = memory.repository
+    origin = repository.text("config", "--get", "remote.origin.url", ok=(0, 1))
+    is_on_github, syncs = "github" in origin.lower(), OPENCLAW in agents or is_mostly_memory(memory)
+    if is_on_github and dream_agent not in CLIENTS:
+        yield "On GitHub, under Settings > Actions > General, allow Actions to create pull requests."
+        if syncs:
+            line = _cron_line("*/30 * * * *", repository.root, ["ingest", "sync"])
+            yield f"Keep this checkout and GitHub in step. Add with `crontab -e`:\n{line}"
+    else:
+        commands = ["ingest", "sync", "dream"] if syncs else ["ingest", "dream"]
+        line = _cron_line("7 3 * * *", repository.root, commands, dream_agent)
+        yield f"Dream every night, and run `memgit review` in the morning. Add with `crontab -e`:\n{line}"
+        if is_on_github:
+            yield f"Unless GitHub should dream too, delete {action.WORKFLOWS}/memgit-dream.yml."
+    if not syncs:
+        yield f"Commit {INBOX}/ along with your work. In a code repository `memgit sync` is not needed."
+
+
+def _cron_line(schedule: str, root: Path, commands: Sequence[str], dream_agent: str = "") -> str:
+    """Return a crontab line that runs each of memgit's `commands`, even if the one before it failed."""
+    # Cron has a bare PATH, and reads an unescaped % as a line break. Some agents are scripts for node.
+    programs = [shutil.which("memgit"), shutil.which("git")]
+    if dream_agent in CLIENTS:
+        programs += [Agent(dream_agent).path, shutil.which("node")]
+    folders = [os.path.dirname(os.path.abspath(program)) for program in programs if program]
+    path = shlex.quote(":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"])))
+    memgit = "memgit" if programs[0] else shlex.join([sys.executable, "-m", "memgit"])
+    script = "; ".join(f"{memgit} {command}" for command in commands)
+    line = f"{schedule} cd {shlex.quote(str(root))} && export PATH={path} && ({script}) >/dev/null"
+    return line.replace("%", r"\%")

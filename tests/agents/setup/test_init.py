@@ -99,6 +99,23 @@ def test_without_a_sign_in_the_repository_the_installed_agent_is_taken(repo):
     assert "Agent: codex." in repo.run("init", "--dry-run").stdout
 
 
+@pytest.mark.parametrize(
+    ("sign", "connected"),
+    [
+        ("memory/2026-03-01.md", "claude-code"),
+        ("memory-bank/progress.md", "claude-code"),
+        ("../home/.codex/config.toml", "claude-code"),
+        ("SOUL.md", "openclaw"),
+        ("DREAMS.md", "openclaw"),
+        ("GEMINI.md", "gemini"),
+    ],
+)
+def test_the_dream_agent_is_connected_unless_another_left_a_sign(repo, monkeypatch, sign, connected):
+    monkeypatch.setenv("HOME", str(repo.root.parent / "home"))
+    repo.write({"MEMORY.md": "- A fact.\n", sign: ""})
+    assert f"Agent: {connected}." in repo.run("init", "--dream-agent", "claude-code").stdout
+
+
 def test_phase_0_adds_only_the_discipline_and_phase_1_builds_on_it(repo):
     repo.commit("2026-03-01", {"CLAUDE.md": "# Rules"})
     repo.run("init", "--phase", "0")
@@ -264,7 +281,7 @@ def test_at_a_terminal_it_asks(repo, answers, shares, writes):
 def test_openclaw_is_told_of_sync_mcp_and_its_own_dreaming(repo):
     repo.commit("2026-03-01", {"SOUL.md": "Be kind.\n", "DREAMS.md": "# Diary\n", ".gitignore": ".memgit/\n"})
     result = repo.run("init")
-    assert f"-C {repo.root} sync" in result.stdout
+    assert "memgit ingest; memgit sync" in result.stdout
     assert "openclaw mcp set memgit" in result.stdout
     assert "openclaw config set plugins.entries.memgit" in result.stdout
     assert "built-in dreaming has run here" in result.stderr
@@ -278,8 +295,59 @@ def test_a_code_repository_is_told_how_to_bring_claudes_memory_in_and_not_to_syn
     result = repo.run("init")
     assert f'{{"autoMemoryDirectory": "{repo.root}/.claude/memory"}}' in result.stdout
     assert f"{claude_code_project(repo.root)}/memory" in result.stdout
-    assert "crontab" not in result.stdout
+    assert "sync;" not in result.stdout
     assert "CLAUDE.md is over its budget" in result.stderr
+
+
+def cron_lines(text):
+    return re.findall(r"(?m)^ *(\S+ \S+ \* \* \*) (cd .*)", text)
+
+
+@pytest.mark.parametrize(
+    ("origin", "flags", "code", "recipe"),
+    [
+        ("", [], False, "ingest sync dream"),
+        ("", [], True, "ingest dream"),
+        ("git@example.com:pots/notes", [], False, "ingest sync dream"),
+        ("git@github.com:pots/notes", ["--dream-agent=codex", "--dry-run"], False, "ingest sync dream"),
+        ("git@github.com:pots/notes", ["--dream-agent=none"], False, "ingest sync"),
+        ("git@github.com:pots/notes", [], True, ""),
+    ],
+)
+def test_each_situation_gets_one_recipe(repo, origin, flags, code, recipe):
+    repo.commit("2026-03-01", {"MEMORY.md": "- A fact.\n"} | ({"app.py": ""} if code else {}))
+    if origin:
+        repo.git("remote", "add", "origin", origin)
+    printed = repo.run("init", *flags).stdout
+    assert re.findall(r"memgit (\w+)[;)]", str(cron_lines(printed))) == recipe.split()
+    assert ("Settings > Actions" in printed) == ("dream" not in recipe)
+
+
+@pytest.mark.parametrize(
+    ("page", "origin"), [("getting-started", "/gone"), ("how-to/sync-a-checkout", "git@github.com:a/b")]
+)
+def test_the_docs_show_the_cron_line_that_init_prints(repo, programs, page, origin):
+    install(programs, "memgit")
+    repo.commit("2026-03-01", {"MEMORY.md": "- A fact.\n"})
+    repo.git("remote", "add", "origin", origin)
+    printed = repo.run("init").stdout.replace(str(repo.root), "/path/to/repository")
+    documented = cron_lines((Path(__file__).parents[3] / f"docs/{page}.md").read_text())
+    assert cron_lines(printed.replace(str(programs), "/home/you/.local/bin")) == documented != []
+
+
+def test_the_nightly_line_dreams_in_crons_environment_though_the_remote_is_gone(repo, programs):
+    (programs / "memgit").symlink_to(Path(sys.executable).with_name("memgit"))
+    install(programs, "claude", '{"proposals": []}')
+    repo.commit("2026-03-01", {"MEMORY.md": "- The kiln cools overnight.\n" * 2})
+    repo.git("remote", "add", "origin", str(programs / "gone"))
+    [(_, line)] = cron_lines(repo.run("init", "--dream-agent", "claude-code").stdout)
+    repo.commit("2026-03-01")
+    repo.run("cite", repo.top("kiln cools")["id"])
+    kept = {name: value for name, value in os.environ.items() if name.startswith(("HOME", "GIT_", "PYTHON"))}
+    done = subprocess.run(["/bin/sh", "-c", line], env=kept, capture_output=True, text=True)
+    assert (done.returncode, "inbox" in done.stderr) == (0, False)
+    assert repo.git("show", "memgit/dream:MEMORY.md").count("cools overnight") == 1
+    assert runs_of(programs, "claude")
 
 
 def saved_agent(repo):

@@ -38,7 +38,7 @@ def test_notes_come_in_and_later_go_back_with_what_was_added(repo, agent):
     agent_writes(repo, agent, f"{NOTE}- Clay is in the shed.\n")
     assert "shed" in repo.read(path)
 
-    repo.run("init", "--undo")
+    assert "memory.before-memgit-1/: a backup" in repo.run("init", "--undo").stdout
 
     assert not own_memory(repo.root, agent).is_inside
     assert usual.read_text() == repo.read(path)
@@ -53,6 +53,14 @@ def test_no_note_moves_unless_the_owner_says_so(repo, agent, flags):
     agent_writes(repo, agent)
     assert "memgit init --own-memory" in repo.run("init", "--agent", agent, *flags).stdout
     assert not own_memory(repo.root, agent).target.exists()
+
+
+@both
+def test_nothing_to_add_is_said_only_once_the_notes_are_in(repo, agent):
+    agent_writes(repo, agent)
+    repo.run("init", "--agent", agent)
+    runs = [repo.run("init", "--own-memory", *flags).stdout for flags in (["--dry-run"], [], [])]
+    assert ["Nothing to add." in printed for printed in runs] == [False, False, True]
 
 
 @pytest.mark.parametrize(("answer", "comes"), [(b"y\n", True), (b"\n", False)])
