@@ -47,7 +47,7 @@ def share(part: int, whole: int) -> str:
 
 
 def report(title: str, logs: Sequence[LabelledLog], picks: Sequence[Pick]) -> None:
-    ranked = sorted((pick for pick in picks if pick.log in logs), key=lambda pick: -pick.find.score)
+    ranked = sorted((pick for pick in picks if pick.log in logs), key=lambda pick: -pick.mined.score)
     precision = share(sum(pick.is_acceptable for pick in ranked), len(ranked))
     recall = share(sum(pick.is_clear for pick in ranked), sum(len(log.keep) for log in logs))
     surest = share(sum(pick.is_acceptable for pick in ranked[:SUREST]), len(ranked[:SUREST]))
@@ -75,7 +75,7 @@ def main(clones: Path, labels: tuple[Path, ...], write: bool) -> None:
     held_out = training.passing(training.held_out_picks(logs), classifier.threshold)
     for title, picks in {
         "Each repository left out of training": held_out,
-        "Those of them that a dream takes unasked": [pick for pick in held_out if pick.find.is_sure],
+        "Those of them that a dream takes unasked": [pick for pick in held_out if pick.mined.is_sure],
         "In sample": training.picks(logs, classifier),
     }.items():
         click.echo(title)

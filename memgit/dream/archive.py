@@ -59,8 +59,7 @@ def restore(repository: Repository, ids: Iterable[str]) -> list[Archived]:
 
 def headings_above(document: Document, line: int) -> tuple[str, ...]:
     """The headings of the sections that hold `line`, as markdown, outermost first."""
-    around = [heading for heading, end_line in document.sections if heading.line < line <= end_line]
-    return tuple(f"{'#' * heading.level} {heading.title}" for heading in around)
+    return tuple(heading.markdown for heading, end in document.sections if heading.line < line <= end)
 
 
 def entry_above(document: Document, line: int) -> Entry | None:
@@ -191,7 +190,7 @@ class RestorePlace:
 
     def _headings_of(self, top: int) -> tuple[str, ...]:
         """The heading at line `top`, after those that it is under."""
-        own = (f"{'#' * h.level} {h.title}" for h in self._document.headings if h.line == top)
+        own = (heading.markdown for heading in self._document.headings if heading.line == top)
         return (*headings_above(self._document, top), *own)
 
     def _match_its_headings(self, headings: tuple[str, ...], depth: int | None = None) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -91,7 +91,7 @@ class Dream:
                 {"op": d.op, "path": d.path, "line": d.line, "reason": d.reason} for d in self.dropped
             ],
             "has_more": self.has_more,
-            "sent": self.sent and self.sent.as_json(),
+            "sent": self.sent and asdict(self.sent),
         }
 
 

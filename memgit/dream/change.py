@@ -1,8 +1,9 @@
 """One change of a dream: what it edits, why and on what evidence, and how it is shown and stored."""
 
 import hashlib
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -178,25 +179,9 @@ def _shown(markdown: str | None, whole: bool) -> list[str]:
 
 
 def write_change(change: Change) -> dict[str, Any]:
-    return {
-        "op": change.op,
-        "path": change.path,
-        "before": change.before,
-        "after": change.after,
-        "reason": change.reason,
-        "evidence": [place.as_json() for place in change.evidence],
-        "subjects": list(change.subjects),
-        "splices": [_write_splice(splice) for splice in change.splices],
-        "confidence": change.confidence,
-        "evidence_day": change.evidence_day and change.evidence_day.isoformat(),
-        "inherits": list(change.inherits),
-        "keeper": change.keeper,
-        "deletes": list(change.deletes),
-        "writes": dict(change.writes),
-        "by_model": change.by_model,
-        "suggested": change.suggested,
-        "news_day": change.news_day and change.news_day.isoformat(),
-    }
+    """The change in JSON's types. The names of its fields are the stored keys, and so must stay."""
+    stored: dict[str, Any] = json.loads(json.dumps(asdict(change), default=str))
+    return stored | {"writes": dict(change.writes)}
 
 
 def read_change(data: dict[str, Any]) -> Change:
@@ -228,16 +213,6 @@ def _read_day(text: str | None) -> date | None:
 
 def _read_evidence(data: dict[str, Any]) -> Evidence:
     return Evidence(data["path"], data["line"], data.get("quote", ""), tuple(data.get("context", ())))
-
-
-def _write_splice(splice: Splice) -> dict[str, Any]:
-    return {
-        "path": splice.path,
-        "line": splice.line,
-        "end_line": splice.end_line,
-        "lines": list(splice.lines),
-        "openings": list(splice.openings),
-    }
 
 
 def _read_splice(data: dict[str, Any]) -> Splice:

@@ -1,6 +1,5 @@
 """`demote`: move the least used parts of an over-budget index to topic files, leaving a link."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
@@ -11,6 +10,8 @@ from memgit import lexicon
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
+from memgit.dream.promotion import style
+from memgit.dream.promotion.placement import topic_folder
 from memgit.language.dates import find_dates
 from memgit.language.genre import is_standing_rule
 from memgit.language.secrets import holds_secret
@@ -18,7 +19,7 @@ from memgit.lazy import regex
 from memgit.memory.budget import Usage, is_claude_index
 from memgit.memory.document import Document
 from memgit.memory.edits import Splice, apply_splices
-from memgit.memory.entry import Entry, extent
+from memgit.memory.entry import Entry, Heading, extent
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import is_index
 
@@ -34,7 +35,7 @@ _RELATIVE_LINK = regex(r"\]\((?![a-z]+:|[#/])")
 
 class _Part(NamedTuple):
     title: str
-    headings: tuple[str, ...]
+    headings: tuple[Heading, ...]
     line: int
     end_line: int
     entries: list[Entry]
@@ -48,12 +49,11 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
 
 def _demotions(inputs: DreamInput, draft: DraftPlan, index: Document) -> Iterator[Change]:
     """Changes that move parts out of `index`, the least used first, until it fits its budget."""
-    splices = [s for change in draft.changes for s in change.splices if s.path == index.path]
+    splices = [*draft.splices.get(index.path, ())]
     usage = first_usage = _usage_after(inputs, index, splices)
     if not (first_usage and first_usage.is_over and first_usage.is_sure):
         return
-    taken = {splice.path.lower() for change in draft.changes for splice in change.splices}
-    taken |= {path.lower() for path in inputs.memory.versions}
+    taken = {path.lower() for path in (*draft.splices, *inputs.memory.versions)}
     parts = [part for part in _parts(index) if _may_move(inputs, draft, index, part)]
     changes = []
     for part in sorted(parts, key=lambda part: _worth(inputs, part)):
@@ -83,24 +83,18 @@ def _parts(index: Document) -> Iterator[_Part]:
         entries = index.between(heading.line, end_line)
         if entries and len(entries) * 2 < len(index.entries):
             whole.update(entries)
-            below = (
-                line for line in range(heading.line + 1, end_line + 1) if index.lines[line - 1].strip(" =-")
-            )
-            title = f"{'#' * heading.level} {heading.title}"
-            yield _Part(heading.title, (title,), next(below), extent(index.lines, entries[-1])[1], entries)
+            below = (n for n in range(heading.line + 1, end_line + 1) if index.lines[n - 1].strip(" =-"))
+            end = extent(index.lines, entries[-1])[1]
+            yield _Part(heading.title, (heading,), next(below), end, entries)
     loose = [entry for entry in index.entries if entry not in whole and not entry.parent and not entry.header]
     for (trail, is_rule), neighbours in groupby(loose, lambda e: (e.headings, _is_guidance(e))):
-        members = list(neighbours)
-        named = [heading for heading in trail if heading.level > 1]
-        for run in (
-            members[start : start + _LONGEST_RUN]
-            for start in range(0, len(members), _LONGEST_RUN)
-            if not is_rule
-        ):
-            headings = tuple(f"{'#' * heading.level} {heading.title}" for heading in named)
+        members = [] if is_rule else list(neighbours)
+        named = tuple(heading for heading in trail if heading.level > 1)
+        for start in range(0, len(members), _LONGEST_RUN):
+            run = members[start : start + _LONGEST_RUN]
             entries = index.between(run[0].line, run[-1].block_end)
             span = (extent(index.lines, run[0])[0], extent(index.lines, run[-1])[1])
-            yield _Part(named[-1].title if named else "More notes", headings, *span, entries)
+            yield _Part(named[-1].title if named else "More notes", named, *span, entries)
 
 
 def _is_guidance(entry: Entry) -> bool:
@@ -117,16 +111,14 @@ def _may_move(inputs: DreamInput, draft: DraftPlan, index: Document, part: _Part
         return False
     if any((inputs.today - found.date).days < _RECENT_DAYS for found in find_dates(part.title, inputs.today)):
         return False
-    if any(inputs.memory.record(entry_id).pinned for entry_id in ids) or holds_secret(
-        index, part.line, part.end_line
-    ):
+    if any(inputs.memory.record(entry_id).pinned for entry_id in ids):
+        return False
+    span = (part.line, part.end_line)
+    if holds_secret(index, *span) or draft.collides(Splice(index.path, *span)):
         return False
     # Links that are relative to the index would break in another folder.
-    changes_folder = _topic_folder(inputs, index) != posixpath.dirname(index.path)
-    has_links = _RELATIVE_LINK.search(index.markdown(part.line, part.end_line))
-    return not (changes_folder and has_links) and not draft.collides(
-        Splice(index.path, part.line, part.end_line)
-    )
+    changes_folder = topic_folder(inputs.memory, index) != posixpath.dirname(index.path)
+    return not (changes_folder and _RELATIVE_LINK.search(index.markdown(*span)))
 
 
 def _worth(inputs: DreamInput, part: _Part) -> tuple[object, ...]:
@@ -136,15 +128,9 @@ def _worth(inputs: DreamInput, part: _Part) -> tuple[object, ...]:
     return citations / len(part.entries), not is_dated, max(map(inputs.day, part.entries)), -part.line
 
 
-def _topic_folder(inputs: DreamInput, index: Document) -> str:
-    folder = posixpath.dirname(index.path)
-    is_at_top = folder in inputs.memory.layout.roots and not is_claude_index(index, inputs.memory.documents)
-    return inputs.memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
-
-
 def _topic_path(inputs: DreamInput, index: Document, title: str, taken: set[str]) -> str:
     words = re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", title).lower())
-    stem = posixpath.join(_topic_folder(inputs, index), "-".join(words[:5])[:50] or "notes")
+    stem = posixpath.join(topic_folder(inputs.memory, index), "-".join(words[:5])[:50] or "notes")
     # The suffix also keeps a name such as `tasks` or `agents` from changing the file's kind.
     names = (f"{stem}-notes{f'-{n}' * (n > 1)}.md" for n in count(1))
     return next(name for name in names if name.lower() not in taken)
@@ -156,11 +142,10 @@ def _moving(inputs: DreamInput, index: Document, part: _Part, path: str, usage: 
     label = re.sub(r"[\[\]]", "", part.title)
     titles = [found[1] for entry in part.entries if (found := re.match(r"\[([^\]]{2,})\]\(", entry.text))]
     hook = ", ".join(titles)[:120] or f"{len(part.entries)} entries"
-    link = f"- [{label}]({posixpath.relpath(path, posixpath.dirname(index.path) or '.')}) - {hook}"
-    opening = [f"{heading}\n" for heading in part.headings]
+    link = f"- [{label}]({style.link_target(index, path)}) - {hook}"
+    opening = [f"{heading.markdown}\n" for heading in part.headings]
     if is_claude_index(index, inputs.memory.documents):
-        name, description = (json.dumps(text, ensure_ascii=False) for text in ("Notes", f"{label}: {hook}"))
-        opening.insert(0, f"---\nname: {name}\ndescription: {description}\ntype: reference\n---")
+        opening.insert(0, style.frontmatter("Notes", f"{label}: {hook}", "reference", others=()))
     return Change(
         op="demote",
         path=index.path,

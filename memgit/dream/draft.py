@@ -1,6 +1,5 @@
 """What a dream has decided so far."""
 
-from collections import defaultdict
 from typing import Self
 
 from memgit.dream.change import Change, Evidence
@@ -22,7 +21,8 @@ class DraftPlan:
         """The changes and suggestions that have passed the verifier."""
         self.has_more = False
         """Whether a proposer stopped early, and left changes for another dream."""
-        self._splices: dict[str, list[Splice]] = defaultdict(list)
+        self.splices: dict[str, list[Splice]] = {}
+        """The edits of its changes, by file."""
         self._evidence: set[Evidence] = set()
         self._ids: set[str] = set()
 
@@ -39,11 +39,11 @@ class DraftPlan:
         self._ids.add(change.id)
         self._evidence.update(change.evidence)
         for splice in change.splices:
-            self._splices[splice.path].append(splice)
+            self.splices.setdefault(splice.path, []).append(splice)
 
     def collides(self, splice: Splice) -> bool:
         """Whether one of its changes edits any of the same lines."""
-        return any(map(splice.overlaps, self._splices[splice.path]))
+        return any(map(splice.overlaps, self.splices.get(splice.path, ())))
 
     def edits(self, entry: Entry) -> bool:
         return self.collides(Splice.removing(entry))

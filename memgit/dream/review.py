@@ -14,7 +14,6 @@ from memgit.dream.draft import DraftPlan
 from memgit.dream.plan import Plan, plan_dream, replan
 from memgit.dream.promote import with_links_from
 from memgit.dream.promotion import style
-from memgit.dream.promotion.phrasing import Phrase
 from memgit.dream.promotion.placement import index_of, index_paths
 from memgit.dream.verify import objection
 from memgit.errors import InputError, ServiceError
@@ -22,7 +21,7 @@ from memgit.lazy import regex
 from memgit.memory.budget import is_claude_index
 from memgit.memory.document import Document, Frontmatter
 from memgit.memory.edits import Splice, bullet_of
-from memgit.memory.entry import Heading, Shape
+from memgit.memory.entry import Shape
 from memgit.memory.identity import normalise
 from memgit.memory.kinds import Kind
 from memgit.memory.refusals import Refusal
@@ -237,10 +236,10 @@ def _summaries(change: Change, after: str) -> Iterator[tuple[str, str]]:
     openings = [line for splice in change.splices for text in splice.openings for line in text.split("\n")]
     frontmatter, first = Frontmatter.find(openings), after.split("\n")[0]
     text = first.removeprefix(bullet_of(first))
-    for name, summarise in (("description", style.hook), ("name", style.topic_title)):
+    for name, summarise in (("description", style.description_of), ("name", style.topic_title)):
         old = frontmatter.field(name).replace('\\"', '"')
         if old and normalise(old) in normalise(change.after or ""):
-            yield old, summarise(Phrase(text, text))
+            yield old, summarise(text)
 
 
 def _resummarised(splice: Splice, old: str, new: str, topic_file: str) -> Splice:
@@ -296,14 +295,9 @@ def _added_to_file(document: Document, title: str, text: str) -> Splice:
         return _added_after(document, style.last_line(document), text)
     title = title or style.title_for(None, document.text)
     if heading := next((h for h in document.headings if normalise(h.title) == normalise(title)), None):
-        return _added_after(document, _last_line_under(document, heading), text)
+        end = next((other.line - 1 for other in document.headings if other.line > heading.line), None)
+        return _added_after(document, style.last_line(document, end), text)
     return Splice.after(document.path, style.last_line(document), text, (f"\n## {title}\n",))
-
-
-def _last_line_under(document: Document, heading: Heading) -> int:
-    """The last line under `heading` that is not blank, before any subsection."""
-    end = next((h.line - 1 for h in document.headings if h.line > heading.line), len(document.lines))
-    return next(line for line in range(end, 0, -1) if document.lines[line - 1].strip())
 
 
 def _added_after(document: Document, line: int, text: str) -> Splice:
@@ -323,11 +317,11 @@ def _added_to_new_file(plan: Plan, path: str, title: str, text: str) -> list[Spl
     index = memory.document_or_new(index_of(path, index_paths(memory)))
     name = re.sub("[-_]", " ", posixpath.basename(path)[:-3]).capitalize()
     first = text.split("\n")[0].removeprefix(bullet_of(text))
-    hook = style.hook(Phrase(first, first))
+    description = style.description_of(first)
     is_claude_memory = is_claude_index(index, memory.documents)
     others = [document for document in memory.documents.values() if document.is_topic_file]
-    opening = style.frontmatter(name, hook, "project", others) if is_claude_memory else f"# {name}\n"
+    opening = style.frontmatter(name, description, "project", others) if is_claude_memory else f"# {name}\n"
     splices = [Splice.after(path, 0, text, (opening, f"## {title}\n") if title else (opening,))]
     if path != index.path and (is_claude_memory or not memory.layout.kind_of(path)):
-        splices.append(style.index_line(index, name, path, hook))
+        splices.append(style.index_line(index, name, path, description))
     return splices

@@ -10,6 +10,7 @@ from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.merge import keeping_order, loses_annotations
+from memgit.dream.promotion.style import link_target
 from memgit.dream.removal import may_remove, removal
 from memgit.judge.rules.relations import Replacement
 from memgit.language.reading import Reading
@@ -42,8 +43,10 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
         elif change := _rewriting(inputs, entry, old, found):
             written.append(updated)
             yield _with_description(change, inputs.memory.documents[entry.path], old, found.value)
-            hooks = (hook for hook in _index_lines(inputs, draft, entry, old) if hook not in replaced)
-            yield from filter(None, (_rewriting(inputs, hook, old, found) for hook in hooks))
+            pointers = (
+                pointer for pointer in _index_lines(inputs, draft, entry, old) if pointer not in replaced
+            )
+            yield from filter(None, (_rewriting(inputs, pointer, old, found) for pointer in pointers))
 
 
 def _updated(entry: Entry, old: Assignment, new: str) -> Entry | None:
@@ -80,10 +83,8 @@ def _would_go_next(inputs: DreamInput, updated: Entry, found: Replacement, writt
 def _is_saved_anew(inputs: DreamInput, entry: Entry, old: Assignment, newer: Entry) -> bool:
     """Whether an agent that only appends put the new value in the same list, and `entry` says no more."""
     document, stated = inputs.memory.documents[entry.path], inputs.relations.reading(newer).assignment
-    if not (entry.is_saved or document.delimiter) or (entry.path, entry.headings) != (
-        newer.path,
-        newer.headings,
-    ):
+    is_in_one_list = (entry.path, entry.headings) == (newer.path, newer.headings)
+    if not (is_in_one_list and (entry.is_saved or document.delimiter)):
         return False
     says_no_more = not (normalise(old.remark) or loses_annotations(inputs, entry, newer))
     return says_no_more and stated is not None and not stated.is_event and old.name <= stated.name
@@ -111,12 +112,8 @@ def _rewriting(inputs: DreamInput, entry: Entry, old: Assignment, found: Replace
 def _with_description(change: Change, document: Document, old: Assignment, new: str) -> Change:
     """`change`, also updating the `description:` in the file's frontmatter if that repeats the old value."""
     for number, line in enumerate(document.frontmatter.lines, 1):
-        updated = (
-            line.startswith("description:")
-            and _repeats(line, document, old)
-            and with_value(line, old.value, new)
-        )
-        if updated:
+        is_outdated = line.startswith("description:") and _repeats(line, document, old)
+        if is_outdated and (updated := with_value(line, old.value, new)):
             return replace(
                 change,
                 before=f"{line}\n{change.before}",
@@ -130,15 +127,12 @@ def _index_lines(inputs: DreamInput, draft: DraftPlan, entry: Entry, old: Assign
     """The lines of indexes that link to the entry's file and repeat its value."""
     document, name = inputs.memory.documents[entry.path], posixpath.basename(entry.path)
     for index in (d for path, d in inputs.memory.documents.items() if is_index(path) and name in d.text):
-        link = posixpath.relpath(entry.path, posixpath.dirname(index.path) or ".")
-        for hook in index.entries:
-            is_linked = any(f"]({prefix}{link})" in hook.text for prefix in ("", "./"))
-            if (
-                is_linked
-                and _repeats(hook.text, document, old)
-                and may_remove(inputs, draft, "supersede", hook)
-            ):
-                yield hook
+        link = link_target(index, entry.path)
+        for pointer in index.entries:
+            is_linked = any(f"]({prefix}{link})" in pointer.text for prefix in ("", "./"))
+            is_outdated = is_linked and _repeats(pointer.text, document, old)
+            if is_outdated and may_remove(inputs, draft, "supersede", pointer):
+                yield pointer
 
 
 def _repeats(summary: str, document: Document, old: Assignment) -> bool:

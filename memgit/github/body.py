@@ -12,7 +12,7 @@ from memgit.dream.change import Change, Evidence
 from memgit.github.checklist import Checkbox, Role
 from memgit.github.state import Offer
 from memgit.github.transport import Settings
-from memgit.lazy import regex
+from memgit.language.prose import without_bullet
 from memgit.memory.document import Document
 from memgit.memory.layout import INBOX
 from memgit.memory.memory import Memory
@@ -38,7 +38,6 @@ _QUOTE_LENGTHS = (400, 160, 60)
 _PATH_LENGTH = 200
 _MOST_LINKS = 3
 _MOST_FILES = 15
-_BULLET = regex(r"^\s*(?:[-*+]|\d+[.)])\s+")
 _GUIDE = (
     "Merge to accept. **Untick** a change to refuse it: it leaves this branch and is not proposed again. "
     "Closing this pull request refuses them all. What is removed goes to `.memgit/archive/`, "
@@ -181,7 +180,7 @@ def _headline(change: Change, length: int) -> str:
 
 def _quote(markdown: str, length: int) -> str:
     """`markdown` as a code span of at most `length`. If that cuts lines off, it says how many there are."""
-    text = _BULLET.sub("", markdown)
+    text = without_bullet(markdown)
     lines = len(text.strip().splitlines())
     quote, is_cut = markup.code(text, length), lines > 1 and len(one_line(text)) > length
     return f"{quote} ({lines:,} lines in all)" if is_cut else quote

@@ -49,6 +49,10 @@ class Heading(NamedTuple):
     line: int = 0
     """0 for the `name` in frontmatter, which acts as the file's title."""
 
+    @property
+    def markdown(self) -> str:
+        return f"{'#' * self.level} {self.title}"
+
 
 @dataclass(eq=False)
 class Entry:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -63,3 +64,15 @@ def test_a_stored_change_keeps_its_quote_and_stays_a_suggestion():
     change = replace(CHANGE, evidence=(Evidence(LOG, 1, "Carried it down."),), suggested=True)
     read = read_change(write_change(change))
     assert (read, read.evidence[0].quote) == (change, "Carried it down.")
+
+
+def test_a_stored_change_has_the_keys_that_other_releases_read():
+    change = replace(CHANGE, evidence_day=date(2026, 3, 1), writes=((".memgit/a.txt", "text"),))
+    stored = write_change(change)
+    assert " ".join(stored) == (
+        "op path before after reason evidence subjects splices confidence evidence_day inherits keeper "
+        "deletes writes by_model suggested news_day"
+    )
+    assert " ".join(stored["evidence"][0]) == "path line quote context"
+    assert " ".join(stored["splices"][0]) == "path line end_line lines openings"
+    assert (stored["evidence_day"], stored["writes"]) == ("2026-03-01", {".memgit/a.txt": "text"})

@@ -65,6 +65,13 @@ def test_quote_that_is_cut_short_says_how_much_it_stands_for(site):
     assert "…` (31 lines in all)" in site.boxes()[0]
 
 
+def test_quote_leaves_out_a_round_bullet_as_it_does_a_dash(site):
+    site.push("2026-01-01", {"memory/todo.md": "• [x] Move house\n"})
+    site.dream("2026-02-01")
+    assert "Move house" in site.boxes()[0]
+    assert "•" not in site.boxes()[0]
+
+
 def test_secret_is_not_copied(site):
     site.push("2026-01-01", {"memory/todo.md": tasks([f"Rotate {FAKE_TOKEN}", "Water the plants"])})
     assert len(site.dream("2026-02-01")["changes"]) == 1

@@ -1,10 +1,10 @@
 """A model's part in a dream: which model, how its budget is spent, and the report of what it was sent."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any, Self
+from typing import Self
 
 from memgit.dream.draft import DraftPlan
 from memgit.dream.dreamer.consultation import Consultation, Rehearsal
@@ -73,9 +73,6 @@ class Sent:
             + left * bool(self.left)
         )
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 @dataclass(frozen=True)
 class Unexamined:
@@ -114,11 +111,6 @@ class OfferedBrief:
     has_more: bool
 
 
-@contextmanager
-def _no_meter(_: int) -> Iterator[Callable[[int], object]]:
-    yield lambda _: None
-
-
 @dataclass(frozen=True)
 class Dreamer:
     """Where a dream gets a model's proposals: from a `model`, or from an `answer` that was written before.
@@ -138,7 +130,7 @@ class Dreamer:
     """Whether `answer` is only being tried out, and must leave no trace."""
     only_teaches: bool = False
     """Whether it asks only for the questions that memory answers, and does so even if nothing is new."""
-    meter: Meter = _no_meter
+    meter: Meter = lambda _: nullcontext(lambda _: None)
     saves_each_answer: bool = True
     """Whether answers are stored as they come. If not, a dream that is broken off asks the same again."""
 

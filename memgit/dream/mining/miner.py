@@ -203,8 +203,8 @@ def is_temporary(reading: Reading) -> bool:
 
 
 def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
-    finds = mine(log, shipped_classifier(), only_sure=True)
-    return [(find.reading.entry.line, find.score, find.marker) for find in finds]
+    mined = mine(log, shipped_classifier(), only_sure=True)
+    return [(line.reading.entry.line, line.score, line.marker) for line in mined]
 
 
 def _title_features(reading: Reading) -> Iterator[str]:

@@ -40,15 +40,15 @@ class LabelledLog:
 
 class Pick(NamedTuple):
     log: LabelledLog
-    find: MinedLine
+    mined: MinedLine
 
     @property
     def is_acceptable(self) -> bool:
-        return self.log.accepts(self.find.reading.entry.line)
+        return self.log.accepts(self.mined.reading.entry.line)
 
     @property
     def is_clear(self) -> bool:
-        return self.find.reading.entry.line in self.log.keep
+        return self.mined.reading.entry.line in self.log.keep
 
 
 def train(logs: Sequence[LabelledLog]) -> Classifier:
@@ -81,8 +81,8 @@ def fit(logs: Sequence[LabelledLog]) -> Classifier:
 
 
 def picks(logs: Sequence[LabelledLog], classifier: Classifier) -> list[Pick]:
-    found = (Pick(log, find) for log in logs for find in mine(log.document, classifier))
-    return [pick for pick in found if pick.find.reading.entry.line not in pick.log.unread]
+    found = (Pick(log, mined) for log in logs for mined in mine(log.document, classifier))
+    return [pick for pick in found if pick.mined.reading.entry.line not in pick.log.unread]
 
 
 def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
@@ -100,14 +100,14 @@ def held_out_picks(logs: Sequence[LabelledLog]) -> list[Pick]:
 def choose_threshold(scored: Sequence[Pick]) -> float:
     """The lowest threshold at which the unmarked lines that pass are as precise as wanted."""
     for threshold in (step / 100 for step in range(50, 100)):
-        passed = [pick for pick in passing(scored, threshold) if not pick.find.marker]
+        passed = [pick for pick in passing(scored, threshold) if not pick.mined.marker]
         if sum(pick.is_acceptable for pick in passed) >= WANTED_PRECISION * len(passed):
             return threshold
     return 1
 
 
 def passing(scored: Sequence[Pick], threshold: float) -> list[Pick]:
-    return [pick for pick in scored if pick.find.marker or pick.find.score >= threshold]
+    return [pick for pick in scored if pick.mined.marker or pick.mined.score >= threshold]
 
 
 def _priors() -> dict[str, float]:

@@ -139,19 +139,20 @@ def _mined(inputs: DreamInput, logs: list[Document]) -> Iterator[Candidate]:
     by_age = sorted(logs, key=lambda log: days[log.path], reverse=True)
     recent = {log for log in by_age[:_MOST_RECENT_LOGS] if newest - days[log.path] <= _RECENT}
     if inputs.is_limit_given:
-        finds = [find for log in logs for find in mine(log, shipped_classifier())]
+        mined = [line for log in logs for line in mine(log, shipped_classifier())]
     else:
-        finds = [find for log in logs if log in recent for find in sure_lines(log)]
+        mined = [line for log in logs if log in recent for line in sure_lines(log)]
     # A scheduler writes the same words every day, and a person does not.
-    copies = Counter(words for words, _ in {(f.reading.body, days[f.reading.entry.path]) for f in finds})
-    for find in finds:
-        if copies[find.reading.body] >= _BOILERPLATE_LOGS or is_remembered(find.reading):
+    written = {(line.reading.body, days[line.reading.entry.path]) for line in mined}
+    copies = Counter(words for words, _ in written)
+    for line in mined:
+        if copies[line.reading.body] >= _BOILERPLATE_LOGS or is_remembered(line.reading):
             continue
-        if found := _candidate(inputs, find.reading, _reason(find), 0):
+        if found := _candidate(inputs, line.reading, _reason(line), 0):
             age = (newest - days[found.entry.path]) / _RECENT
-            is_sure = find.is_sure and age <= 1 and _stands_alone(found)
+            is_sure = line.is_sure and age <= 1 and _stands_alone(found)
             least, most = _SURE if is_sure else _UNSURE
-            merit = find.score * (1 - min(age, 1) / 4)
+            merit = line.score * (1 - min(age, 1) / 4)
             if is_sure or inputs.is_limit_given:
                 yield replace(found, confidence=round(least + (most - least) * merit, 4), is_mined=True)
 
@@ -162,10 +163,10 @@ def _stands_alone(candidate: Candidate) -> bool:
     return is_specific and not candidate.phrase.lost_its_subject
 
 
-def _reason(find: MinedLine) -> str:
-    if not find.marker:
+def _reason(line: MinedLine) -> str:
+    if not line.marker:
         return "Worded as a lasting fact"
-    return "Marked as worth keeping" if find.marker == "remember" else f"Marked as a {find.marker}"
+    return "Marked as worth keeping" if line.marker == "remember" else f"Marked as a {line.marker}"
 
 
 def _candidate(inputs: DreamInput, reading: Reading, reason: str, confidence: float) -> Candidate | None:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -103,25 +103,6 @@ class Section:
         return not any(self.document.lines[item.line - 1].lstrip()[:1].isdigit() for item in self.items)
 
 
-class Sections:
-    def __init__(self, sections: Iterable[Section]) -> None:
-        self._all = list(sections)
-
-    def of(self, document: Document) -> list[Section]:
-        return [section for section in self._all if section.document.path == document.path]
-
-    def collecting(self, marker: str | None) -> list[Section]:
-        """The sections that collect that kind. Rules and lessons share one where there is only one."""
-        akin = {"rule": "lesson", "lesson": "rule"}.get(marker or "")
-        return [s for s in self._all if s.collects(marker)] or [s for s in self._all if s.collects(akin)]
-
-    def about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
-        """The sections whose headings name nothing but these terms, the most specific first."""
-        named = [s for s in self._all if s.trail and s.trail <= terms and s.admits(marker)]
-        fitting = [section for section in named if section.topic or marker_of(section.title)]
-        return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))
-
-
 def index_paths(memory: Memory) -> list[str]:
     """The path of each index, outermost first, or of the one to create. Each agent may have its own."""
     paths = (d.path for d in memory.documents.values() if is_index(d.path) and d.kind == Kind.STABLE)
@@ -135,23 +116,27 @@ def index_of(path: str, indexes: Sequence[str]) -> str:
     return next(above, indexes[0])
 
 
+def topic_folder(memory: Memory, index: Document) -> str:
+    """The folder for the index's new topic files: its own, or `memory` if it is at a workspace's top."""
+    folder = posixpath.dirname(index.path)
+    is_at_top = folder in memory.layout.roots and not is_claude_index(index, memory.documents)
+    return memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
+
+
 class Placer:
     """Chooses where promoted entries go, so that all of one dream's fit together as well as one by one."""
 
     def __init__(self, inputs: DreamInput, draft: DraftPlan) -> None:
         self._inputs, self._draft = inputs, draft
         self.indexes = index_paths(inputs.memory)
-        self._homes = {path: _Home(inputs, path, self) for path in self.indexes}
-        self._splices: dict[str, list[Splice]] = defaultdict(list)
-        for splice in (splice for change in draft.changes for splice in change.splices):
-            self._splices[splice.path].append(splice)
+        self._files_by_index = {path: _IndexFiles(inputs, path, self) for path in self.indexes}
+        self._splices = defaultdict(list, {path: [*splices] for path, splices in draft.splices.items()})
         self._placed = Counter(change.path for change in draft.changes if change.op == "promote")
         self.added = Counter[Section]()
 
     def place(self, candidate: Candidate) -> Placement | None:
-        for placement, section in self._homes[index_of(candidate.entry.path, self.indexes)].options(
-            candidate
-        ):
+        files = self._files_by_index[index_of(candidate.entry.path, self.indexes)]
+        for placement, section in files.options(candidate):
             if self.fits(placement[0], _FULL) and self._has_room_for_more(placement[0].path):
                 for splice in placement:
                     self._splices[splice.path].append(splice)
@@ -192,7 +177,7 @@ class Placer:
         return not usage or usage.used <= share * usage.allowed
 
 
-class _Home:
+class _IndexFiles:
     """An index, which may not exist yet, and the files that belong with it."""
 
     def __init__(self, inputs: DreamInput, path: str, placer: Placer) -> None:
@@ -210,8 +195,7 @@ class _Home:
             if profile and profile.delimiter and marker == "preference":
                 yield (style.as_own_entry(profile, candidate.phrase),), None
             yield (style.as_own_entry(self._index, candidate.phrase),), None
-        about = self._sections.about(candidate.reading.terms, marker)
-        for section in (*about, *self._sections.collecting(marker)):
+        for section in (*self._about(candidate.reading.terms, marker), *self._collecting(marker)):
             yield self._into(section, candidate)
         if self._is_claudes:
             yield from self._new_topic_file(candidate)
@@ -229,26 +213,32 @@ class _Home:
 
     @cached_property
     def _documents(self) -> list[Document]:
-        """The files that take promotions: lists of facts and a memory bank's core files, if undated."""
-        documents = self._inputs.memory.documents.values()
-        own = [
-            d
-            for d in documents
-            if d.kind == Kind.STABLE
-            and not d.delimiter
-            and index_of(d.path, self._placer.indexes) == self._index.path
-        ]
-        usable = [
-            d
-            for d in own
-            if is_fact_list(d) or posixpath.basename(d.path).lower() in (*_BANK_FILES, _OVERFLOW)
-        ]
-        usable = [d for d in usable if not re.search(r"(?i)20\d\d|index", posixpath.basename(d.path))]
-        return [d for d in usable if not (self._is_thin and d.path == self._index.path)]
+        return [*filter(self._takes_promotions, self._inputs.memory.documents.values())]
+
+    def _takes_promotions(self, document: Document) -> bool:
+        """Whether it belongs with this index, is undated, and lists facts or is a memory bank's core file."""
+        path, name = document.path, posixpath.basename(document.path).lower()
+        if document.kind != Kind.STABLE or document.delimiter or re.search(r"20\d\d|index", name):
+            return False
+        if index_of(path, self._placer.indexes) != self._index.path:
+            return False
+        is_a_thin_index = self._is_thin and path == self._index.path
+        return not is_a_thin_index and (is_fact_list(document) or name in (*_BANK_FILES, _OVERFLOW))
 
     @cached_property
-    def _sections(self) -> Sections:
-        return Sections(section for document in self._documents for section in _open_sections(document))
+    def _sections(self) -> list[Section]:
+        return [section for document in self._documents for section in _open_sections(document)]
+
+    def _about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
+        """The sections whose headings name nothing but these terms, the most specific first."""
+        named = [s for s in self._sections if s.trail and s.trail <= terms and s.admits(marker)]
+        fitting = [section for section in named if section.topic or marker_of(section.title)]
+        return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))
+
+    def _collecting(self, marker: str | None) -> list[Section]:
+        """The sections that collect that kind. Rules and lessons share one where there is only one."""
+        akin, sections = {"rule": "lesson", "lesson": "rule"}.get(marker or ""), self._sections
+        return [s for s in sections if s.collects(marker)] or [s for s in sections if s.collects(akin)]
 
     def _main_file(self, candidate: Candidate) -> Document:
         """The index or, in a memory bank, the patterns file for lessons and the tech file for the rest."""
@@ -263,9 +253,8 @@ class _Home:
         return len(main.headings) <= 1 or not self._inputs.memory.usage(main)
 
     def _into(self, section: Section, candidate: Candidate) -> tuple[Placement, Section]:
-        return (
-            _in_section(section, candidate.phrase, candidate.marker, self._placer.added[section]),
-        ), section
+        splice = _in_section(section, candidate.phrase, candidate.marker, self._placer.added[section])
+        return (splice,), section
 
     def _at_the_end(
         self, document: Document, candidate: Candidate, title: str
@@ -273,34 +262,28 @@ class _Home:
         """The place in the file's only list, or else under a heading for that kind of entry."""
         heading = style.title_for(candidate.marker, document.text)
         is_flat = not any(h.level > 1 for h in document.headings) and len(document.headings) <= 1
-        for section in self._sections.of(document):
+        for section in (section for section in self._sections if section.document.path == document.path):
             if is_flat or (section.title == heading and not section.trail):
                 return self._into(section, candidate)
         return (style.in_new_section(document, candidate.phrase, candidate.marker, title),), None
 
     def _new_topic_file(self, candidate: Candidate) -> Iterator[tuple[Placement, None]]:
         phrase, kind = candidate.phrase, style.memory_type(candidate.marker)
-        title, hook = style.topic_title(phrase), style.hook(phrase)
+        title, summary = style.topic_title(phrase.subject or phrase.bare), style.description_of(phrase.bare)
+        if not self._placer.fits(style.index_line(self._index, title, f"{title}.md", summary), _FULL):
+            return
         paths = islice(style.topic_paths(self._folder, kind, title), _NAMES_TO_TRY)
-        if self._placer.fits(style.index_line(self._index, title, f"{title}.md", hook), _FULL) and (
-            path := next((path for path in paths if not self._placer.is_taken(path)), None)
-        ):
-            opening = style.frontmatter(title, hook, kind, [d for d in self._documents if d.is_topic_file])
+        if path := next((path for path in paths if not self._placer.is_taken(path)), None):
+            opening = style.frontmatter(title, summary, kind, [d for d in self._documents if d.is_topic_file])
             body = "\n".join((style.worded(phrase, (), is_announced=True), *phrase.nested))
-            yield (
-                (
-                    Splice.after(path, 0, body, (opening,)),
-                    style.index_line(self._index, title, path, hook),
-                ),
-                None,
-            )
+            link = style.index_line(self._index, title, path, summary)
+            yield (Splice.after(path, 0, body, (opening,)), link), None
 
     def _overflow(self, candidate: Candidate) -> tuple[Placement, Section | None]:
         """The place of last resort: one file that is loaded on demand, linked from the index if that fits."""
-        is_at_top = self._folder in self._inputs.memory.layout.roots and not self._is_claudes
-        document = self._inputs.memory.document_or_new(
-            self._inputs.memory.layout.real(posixpath.join(self._folder, "memory" * is_at_top, _OVERFLOW))
-        )
+        memory = self._inputs.memory
+        path = posixpath.join(topic_folder(memory, self._index), _OVERFLOW)
+        document = memory.document_or_new(memory.layout.real(path))
         title, description = "Kept notes", "facts and lessons kept from the logs"
         opening = f"# {title}"
         if self._is_claudes:

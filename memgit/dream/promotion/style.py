@@ -24,7 +24,7 @@ _TITLES = {
     "zh": ("经验教训", "决定", "规则", "偏好", "笔记"),
     "ja": ("教訓", "決定事項", "ルール", "好み", "メモ"),
 }
-_TELLING = {
+_COMMON_WORDS = {
     "en": r"\b(?:the|and|is|to|of|with|for)\b",
     "es": r"\b(?:el|los|las|del|y|con|una|en|es)\b|ción\b",
     "pt": r"\b(?:não|com|uma|em|dos|das|é|ao)\b|ç[ãõ]",
@@ -35,7 +35,7 @@ KINDS = ("lesson", "decision", "rule", "preference")
 
 _TITLE_WORDS = 5
 _LONGEST_TITLE = 40
-_LONGEST_HOOK = 120
+_LONGEST_DESCRIPTION = 120
 _INDEX_LINE = regex(r"\[[^\]]*\]\([^)]*\.md\)(\s*[-–—:]\s)?")
 _POINTER = regex(r"(?<![\w/:.])(?!\w+://)[\w./-]+\.md\b|\[\[[^\]]+\]\]|`[\w./-]+/`")
 _KEPT_SHORT = regex(
@@ -46,7 +46,9 @@ _POINTING_SHARE = 0.3
 
 def title_for(marker: str | None, sample: str) -> str:
     """The heading for entries of that kind, in the language of `sample`."""
-    language = max(_TELLING, key=lambda name: len(re.findall(_TELLING[name], sample[:5000].lower())))
+    language = max(
+        _COMMON_WORDS, key=lambda name: len(re.findall(_COMMON_WORDS[name], sample[:5000].lower()))
+    )
     return _TITLES[language][KINDS.index(marker) if marker in KINDS else -1]
 
 
@@ -88,9 +90,9 @@ def usual_bullet(document: Document) -> str:
     return used.most_common(1)[0][0] if used else "-"
 
 
-def last_line(document: Document) -> int:
-    """The number of the last line that is not blank."""
-    return next((n for n in range(len(document.lines), 0, -1) if document.lines[n - 1].strip()), 0)
+def last_line(document: Document, end: int | None = None) -> int:
+    """The number of the last line that is not blank, in the file or up to the line `end`."""
+    return next((n for n in range(end or len(document.lines), 0, -1) if document.lines[n - 1].strip()), 0)
 
 
 def next_bullet(previous: str, earlier: int) -> str:
@@ -117,8 +119,8 @@ def memory_type(marker: str | None) -> str:
     return "feedback" if marker in ("lesson", "rule", "preference") else "project"
 
 
-def topic_title(phrase: Phrase) -> str:
-    words = re.sub(r"[\[\]]", "", without_markup(phrase.subject or phrase.bare)).split()[:_TITLE_WORDS]
+def topic_title(text: str) -> str:
+    words = re.sub(r"[\[\]]", "", without_markup(text)).split()[:_TITLE_WORDS]
     while len(words) > 1 and words[-1].lower() in STOP_WORDS:
         words.pop()
     return " ".join(words)[:_LONGEST_TITLE].rstrip(".,;:。 ")
@@ -131,10 +133,10 @@ def topic_paths(folder: str, kind: str, title: str) -> Iterator[str]:
     return (f"{stem}{f'_{n}' * (n > 1)}.md" for n in count(1))
 
 
-def hook(phrase: Phrase) -> str:
-    """A short description of the phrase, for an index line."""
-    text = without_markup(phrase.bare).rstrip(".。:：")
-    return text if len(text) <= _LONGEST_HOOK else text[:_LONGEST_HOOK].rsplit(" ", 1)[0] + "…"
+def description_of(markdown: str) -> str:
+    """A short description of an entry, for an index line or frontmatter."""
+    text = without_markup(markdown).rstrip(".。:：")
+    return text if len(text) <= _LONGEST_DESCRIPTION else text[:_LONGEST_DESCRIPTION].rsplit(" ", 1)[0] + "…"
 
 
 def frontmatter(title: str, description: str, kind: str, others: Sequence[Document]) -> str:
@@ -145,9 +147,14 @@ def frontmatter(title: str, description: str, kind: str, others: Sequence[Docume
     return f"---\nname: {name}\ndescription: {description}\n{typed}\n---"
 
 
+def link_target(index: Document, path: str) -> str:
+    """`path` as a link in `index` must give it."""
+    return posixpath.relpath(path, posixpath.dirname(index.path) or ".")
+
+
 def index_line(index: Document, title: str, path: str, description: str) -> Splice:
     """The edit that links to a file: after the index's last link, in a list of files, or at its end."""
-    target = posixpath.relpath(path, posixpath.dirname(index.path) or ".")
+    target = link_target(index, path)
     if index.delimiter:
         return Splice.delimited(index, last_line(index), f"[{title}]({target}) - {description}")
     links = [

@@ -21,7 +21,7 @@ def labelled(repository, keep):
 
 
 def scores(picks, repository):
-    return {p.find.reading.entry.line: p.find.score for p in picks if p.log.repository == repository}
+    return {p.mined.reading.entry.line: p.mined.score for p in picks if p.log.repository == repository}
 
 
 def test_the_model_follows_its_labels():
