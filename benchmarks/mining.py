@@ -19,9 +19,9 @@ from pathlib import Path
 
 import click
 
-from memgit.dream.mining import training
-from memgit.dream.mining.miner import SHIPPED
-from memgit.dream.mining.training import LabelledLog, Pick
+from memgit.dream.promotion import training
+from memgit.dream.promotion.miner import SHIPPED
+from memgit.dream.promotion.training import LabelledLog, Pick
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 

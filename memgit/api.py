@@ -20,8 +20,8 @@ from memgit.errors import InputError
 from memgit.github.publish import Published, PublishOptions, publish_dream
 from memgit.health.report import Status, status
 from memgit.health.tune import Tuning, tune
+from memgit.judge.models import Model
 from memgit.judge.models.command import Agent
-from memgit.judge.models.model import Model
 from memgit.judge.models.settings import NO_AGENT
 from memgit.memory.archive import Archived
 from memgit.memory.memory import Memory

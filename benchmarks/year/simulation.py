@@ -14,7 +14,7 @@ from memgit.dream.branch import write_dream
 from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.plan import plan_dream
 from memgit.index.database import Index
-from memgit.judge.models.model import Model
+from memgit.judge.models import Model
 from memgit.memory.memory import Memory
 from memgit.recall.citing import mark
 from memgit.recall.search import DEFAULT_HITS, open_listing, search

@@ -17,8 +17,8 @@ from memgit.dream.dreamer.dreamer import Dreamer
 from memgit.dream.input import DreamInput
 from memgit.dream.plan import Proposer, plan_dream, write_brief
 from memgit.judge.journal import Journal, pull_state
+from memgit.judge.models import LARGEST_BRIEF, LONGEST_ANSWER, NIGHTLY_BUDGET
 from memgit.judge.models.command import CLIENTS
-from memgit.judge.models.model import LARGEST_BRIEF, LONGEST_ANSWER, NIGHTLY_BUDGET
 from memgit.judge.models.settings import NO_AGENT, choose_brief_size, choose_budget, choose_model
 from memgit.memory.text import TextFile, UnreadableError
 from memgit.messages import counted

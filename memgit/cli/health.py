@@ -12,10 +12,9 @@ from memgit.cli.terminal import json_option, note, print_json, say
 from memgit.errors import InputError
 from memgit.files import write_atomically
 from memgit.health import wording
-from memgit.health.coverage import Coverage
 from memgit.health.entries import EntryStatus, Shortlist
 from memgit.health.page import status_page
-from memgit.health.report import Status, status
+from memgit.health.report import Coverage, Status, status
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

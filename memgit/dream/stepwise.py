@@ -20,7 +20,7 @@ from memgit.dream.plan import plan_dream
 from memgit.errors import InputError
 from memgit.files import read_if_present, write_atomically
 from memgit.judge.journal import Journal
-from memgit.judge.models.model import NIGHTLY_BUDGET, ModelError
+from memgit.judge.models import NIGHTLY_BUDGET, ModelError
 from memgit.judge.models.settings import choose_brief_size, choose_budget
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.layout import Scope

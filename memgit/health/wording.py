@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from memgit.health.coverage import Coverage
-from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, TrackingState
+from memgit.health.report import SAMPLED_LOGS, Backlog, BudgetUse, Coverage, TrackingState
 from memgit.memory.agents import Load
 from memgit.memory.kinds import Kind
 from memgit.messages import counted, one_line

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from memgit.index.schema import FILE_NAME, FORMAT, IN_LIST, POSITION_BITS, POSITION_MASK
-from memgit.language.old_values import OldValue
+from memgit.language.terms import OldValue
 from memgit.memory.entry import Entry, Heading, Shape
 from memgit.memory.kinds import Kind
 from memgit.memory.layout import BOOKKEEPING, QUESTIONS

@@ -21,9 +21,8 @@ from memgit.language.genre import (
     is_taught_by_entry,
     marked_superseded,
 )
-from memgit.language.old_values import OldValue, all_terms
 from memgit.language.secrets import redact, redacted_entries
-from memgit.language.terms import extra_terms, terms
+from memgit.language.terms import OldValue, all_terms, extra_terms, terms
 from memgit.lazy import regex
 from memgit.memory.archive import archive_files, read_archive
 from memgit.memory.document import Document

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from memgit.judge.agenda import Agenda
 from memgit.judge.brief import Brief
-from memgit.judge.models.model import LONGEST_COMPLAINT, SMALLEST_BRIEF, Model, ModelError, TooLongError
+from memgit.judge.models import LONGEST_COMPLAINT, SMALLEST_BRIEF, Model, ModelError, TooLongError
 from memgit.judge.proposal import find_proposals
 from memgit.language.secrets import redact
 from memgit.messages import counted, one_line, warn

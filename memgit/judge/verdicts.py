@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from memgit.files import write_atomically
-from memgit.language.old_values import OldValue
+from memgit.language.terms import OldValue
 from memgit.memory.snapshot import Snapshot
 from memgit.messages import warn
 from memgit.repo.repository import Repository

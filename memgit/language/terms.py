@@ -3,15 +3,17 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Set
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
+from typing import NamedTuple, Self
 
 import Stemmer
 
 from memgit import lexicon
 from memgit.lazy import regex
 from memgit.lexicon import WordList
-from memgit.memory.identity import is_cjk
+from memgit.memory.identity import is_cjk, stands_alone
 
 _LONGEST_TERM = 80
 _ASCII_WORD = regex(r"[A-Za-z0-9]+")
@@ -22,6 +24,9 @@ _ACCENT = regex("[\u0300-\u036f]")
 _STOP_WORDS = lexicon.STOP_WORDS.phrases
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _stemmers = threading.local()
+
+_LONG_SUBJECT = 5
+_MOST_OTHER_TERMS = 3
 
 
 def terms(text: str) -> list[str]:
@@ -117,3 +122,39 @@ def _unicode_words(chunk: str) -> list[str]:
     folded = _unspaced_stop_words().sub(" ", folded)
     words = re.findall(r"(?:[^\W_]|[\u0900-\u0eff])+", folded)
     return ["".join(run) for word in words for _, run in groupby(word, is_cjk)]
+
+
+class OldValue(NamedTuple):
+    """The terms that a mend took out of an entry, by which older lines that still give its value are known.
+
+    Each part is terms between spaces, as it is stored.
+    """
+
+    old: str
+    new: str
+    subject: str
+
+    @classmethod
+    def between(cls, before: str, after: str, heading: str = "") -> Self | None:
+        """None if the mend took nothing out. With no `after`, all that the entry said is the old value."""
+        was, now = all_terms(before), all_terms(after)
+        title = "" if stands_alone(before) else heading
+        subject = set(terms(before)) & now | set(terms(title))
+        parts = (was - now, now - was, subject)
+        return cls(*(" ".join(sorted(part)) for part in parts)) if parts[0] else None
+
+    def is_given_by(self, text: Set[str], context: Set[str]) -> bool:
+        """Whether a line with these terms gives it for the same subject, and does not tell of the change."""
+        old, new, subject = (set(part.split()) for part in self)
+        if not old <= text or (new and new <= text):
+            return False
+        told, telling = {*text, *context}, subject - stems(lexicon.EVERYDAY_WORDS)
+        if len(telling) > 1:
+            return len(telling & told) >= 2 + (len(telling) >= _LONG_SUBJECT)
+        # A name alone is no subject: "Dana was born in Berlin" does not say where Dana lives.
+        says_little_else = len(text - old - subject) <= _MOST_OTHER_TERMS and len(old | subject) > 1
+        return subject <= told and (len(subject) > 1 or says_little_else)
+
+
+def all_terms(text: str) -> set[str]:
+    return {*terms(text), *extra_terms(text)}

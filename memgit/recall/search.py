@@ -12,7 +12,7 @@ from memgit.errors import InputError
 from memgit.index.database import Index, Progress
 from memgit.index.schema import POSITION_MASK
 from memgit.judge.verdicts import StandingVerdicts, Verdict
-from memgit.language.old_values import OldValue, all_terms
+from memgit.language.terms import OldValue, all_terms
 from memgit.lazy import regex
 from memgit.memory.entry import Entry
 from memgit.memory.kinds import Kind

@@ -21,9 +21,9 @@ from memgit.memory.snapshot import WorkingTree
 from memgit.messages import warn
 from memgit.repo.repository import Repository
 from memgit.sources.statements import statements_in
-from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.locating import TranscriptFile, find_transcripts, transcripts_at
 from memgit.sources.transcripts.reading import Advance, UnknownFormatError, sessions
+from memgit.sources.transcripts.records import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.usage import (
     Attribution,
     CiteRun,

@@ -17,8 +17,7 @@ from memgit.memory.layout import Scope, is_index
 from memgit.memory.memory import Memory
 from memgit.memory.snapshot import Revision
 from memgit.repo.log import Checkout, checkout_history
-from memgit.sources.transcripts.events import Call
-from memgit.sources.transcripts.records import json_object, text_at
+from memgit.sources.transcripts.records import Call, json_object, text_at
 
 _ID = r"\bm[0-9a-f]{12}\b"
 _BRACKETED_IDS = regex(rf"\[\^?`?{_ID}(?:`?[,; ]+`?{_ID})*`?\]")

@@ -1,7 +1,7 @@
 import pytest
 
 from memgit import Workspace
-from memgit.language.old_values import OldValue, all_terms
+from memgit.language.terms import OldValue, all_terms
 from tests.dream.dreamer.stand_in import answer, mend, place
 
 OLD_LOG, NEWS = "memory/2026-01-20.md", "memory/2026-02-10.md"

@@ -15,13 +15,13 @@ from memgit.judge.agenda import Agenda, ReviewTask, Scheduler, row_length
 from memgit.judge.brief import Briefer
 from memgit.judge.journal import Coverage, Journal, log_line_key
 from memgit.judge.lines import all_lines, is_sendable, sendable_lines
-from memgit.judge.models.model import FIRST_BUDGET, NIGHTLY_BUDGET
+from memgit.judge.models import FIRST_BUDGET, NIGHTLY_BUDGET
 from memgit.judge.proposal import LocatedProposal, Proposal, UnsoundError
 from memgit.judge.teaching import Teacher, questions_in
 from memgit.judge.verdicts import OUTDATING, Outcome, Verdict, Verdicts
-from memgit.language.old_values import OldValue
 from memgit.language.reading import Reading
 from memgit.language.secrets import redact
+from memgit.language.terms import OldValue
 from memgit.memory.document import Document
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind

@@ -13,7 +13,7 @@ from memgit.judge.agenda import Agenda
 from memgit.judge.asking import Asker, proposals_in
 from memgit.judge.journal import Coverage, Journal
 from memgit.judge.lines import audited_lines
-from memgit.judge.models.model import (
+from memgit.judge.models import (
     FIRST_BUDGET,
     LARGEST_BRIEF,
     NIGHTLY_BUDGET,

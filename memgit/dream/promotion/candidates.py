@@ -9,7 +9,7 @@ from functools import cached_property
 
 from memgit import lexicon
 from memgit.dream.input import DreamInput
-from memgit.dream.mining.cues import (
+from memgit.dream.promotion.cues import (
     first_clause,
     has_a_value,
     is_remembered,
@@ -17,7 +17,7 @@ from memgit.dream.mining.cues import (
     tells_a_story,
     wording_cues,
 )
-from memgit.dream.mining.miner import (
+from memgit.dream.promotion.miner import (
     MinedLine,
     is_temporary,
     is_unfit,

@@ -12,8 +12,8 @@ from typing import Generic, TypeVar
 from memgit import lexicon
 from memgit.dream.change import Change
 from memgit.dream.input import DreamInput
-from memgit.dream.mining.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.candidates import Candidate
+from memgit.dream.promotion.cues import marker, tells_a_story, wording_cues
 from memgit.dream.promotion.phrasing import heading_subject
 from memgit.language.genre import is_fact_list
 from memgit.language.labels import marker_of

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Self
 
 from memgit import lexicon
-from memgit.dream.mining.cues import first_clause, is_remembered
+from memgit.dream.promotion.cues import first_clause, is_remembered
 from memgit.language.dates import find_relative_dates
 from memgit.language.labels import is_bare_marker, marker_of, read_lead, without_filler, without_stamp
 from memgit.language.prose import is_past_tense, without_markup

@@ -10,9 +10,9 @@ from itertools import islice
 
 from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
-from memgit.dream.mining.cues import title_cues
 from memgit.dream.promotion import style
 from memgit.dream.promotion.candidates import Candidate
+from memgit.dream.promotion.cues import title_cues
 from memgit.dream.promotion.phrasing import Phrase, named_thing
 from memgit.language.genre import is_fact_list
 from memgit.language.labels import is_aside, marker_of

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from memgit.errors import InputError
-from memgit.judge.models.model import (
+from memgit.judge.models import (
     LONGEST_ANSWER,
     LONGEST_COMPLAINT,
     TIMEOUT,

@@ -9,7 +9,7 @@ from typing import Any, Self
 import httpx
 
 from memgit.errors import InputError
-from memgit.judge.models.model import (
+from memgit.judge.models import (
     LONGEST_ANSWER,
     LONGEST_COMPLAINT,
     TIMEOUT,

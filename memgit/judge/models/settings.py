@@ -3,8 +3,8 @@
 import os
 
 from memgit.errors import InputError
+from memgit.judge.models import SMALLEST_BRIEF, Model
 from memgit.judge.models.command import Agent, Command
-from memgit.judge.models.model import SMALLEST_BRIEF, Model
 from memgit.repo.repository import Repository
 
 NO_AGENT = "none"

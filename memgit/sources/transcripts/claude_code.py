@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
+    Call,
+    Prompt,
     Record,
+    Reply,
+    Retraction,
+    Session,
+    TranscriptEvent,
     blocks,
     object_at,
     parse_time,

@@ -8,9 +8,14 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from memgit.lazy import regex
-from memgit.sources.transcripts.events import Call, Prompt, Reply, Retraction, Session, TranscriptEvent
 from memgit.sources.transcripts.records import (
+    Call,
+    Prompt,
     Record,
+    Reply,
+    Retraction,
+    Session,
+    TranscriptEvent,
     json_object,
     object_at,
     parse_time,

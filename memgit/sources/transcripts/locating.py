@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memgit.sources.transcripts.events import Session
-from memgit.sources.transcripts.records import json_object, object_at
+from memgit.sources.transcripts.records import Session, json_object, object_at
 
 _LONGEST_PROJECT_NAME = 200
 _TRANSCRIPT_NAMES = ("*.jsonl*", "session-*.json", "*.sqlite")

@@ -21,8 +21,7 @@ import zstandard
 from memgit.errors import InputError
 from memgit.messages import warn
 from memgit.sources.transcripts import claude_code, codex, gemini, openclaw
-from memgit.sources.transcripts.events import TranscriptEvent
-from memgit.sources.transcripts.records import Record, json_object, object_at, text_at
+from memgit.sources.transcripts.records import Record, TranscriptEvent, json_object, object_at, text_at
 
 Advance = Callable[[int], object]
 """A callback that is told how many more bytes of the file have been read."""

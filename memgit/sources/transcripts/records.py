@@ -1,9 +1,10 @@
-"""Taking values and text out of the JSON that agents write.
+"""What the readers of transcripts share: the events that they yield, and ways into an agent's JSON.
 
-Their formats drift, so no field's presence or type is trusted.
+The formats drift, so no field's presence or type is trusted.
 """
 
 import json
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,57 @@ _STRING_OR_COMMENT = regex(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/')
 # A tag counts if it opens a line or has a compound name; `<div>` in a sentence is the user's.
 _OPENING_TAG = regex(r"(?m)^[ \t]*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>|<([a-z]+(?:[-_][a-z]+)+)(?: [^<>\n]*)?>")
 _MOST_TAGS = 200
+
+
+@dataclass(frozen=True)
+class Session:
+    """One conversation, and the directory it began in if the transcript tells."""
+
+    agent: str
+    id: str
+    directory: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A prompt, a reply or a call. A later step with the same id replaces it."""
+
+    session: Session
+    id: str
+    time: datetime | None
+
+
+@dataclass(frozen=True)
+class Prompt(Step):
+    """The user's own words, without what the agent's software added."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply(Step):
+    """The assistant's visible words."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Call(Step):
+    """The assistant's use of a tool."""
+
+    tool: str
+    arguments: Record
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """Steps that no longer stand: they were rewound, rewritten, or failed."""
+
+    session: Session
+    ids: tuple[str, ...]
+
+
+TranscriptEvent = Prompt | Reply | Call | Retraction
 
 
 def json_object(text: str | bytes) -> Record:

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from memgit import Workspace
-from memgit.judge.models.model import ModelError, TooLongError
+from memgit.judge.models import ModelError, TooLongError
 from tests.dream.dreamer.stand_in import DAY, FACT, answer, mend, place, promote
 from tests.scratch import set_day
 

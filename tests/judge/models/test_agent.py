@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from memgit.judge.models import ModelError, TooLongError
 from memgit.judge.models.command import Agent, Command
-from memgit.judge.models.model import ModelError, TooLongError
 from memgit.judge.models.settings import choose_model
 from tests.programs import install, python, runs_of
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from memgit.judge.models import ModelError, TooLongError
 from memgit.judge.models.endpoint import Endpoint
-from memgit.judge.models.model import ModelError, TooLongError
 from tests.dream.dreamer.stand_in import ModelServer
 
 ENGLISH = "The importer times out above five hundred rows, and Ines owns its schema.\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from memgit.errors import InputError
-from memgit.health.config_editor import with_curves, write_curves
+from memgit.health.tune import with_curves, write_curves
 from memgit.memory.config import Curve
 from memgit.memory.kinds import Kind
 from memgit.memory.memory import Memory

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from memgit import lexicon
-from memgit.dream.mining.cues import (
+from memgit.dream.promotion.cues import (
     first_clause,
     has_a_value,
     is_an_order,

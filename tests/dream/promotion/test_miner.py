@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from memgit.dream.mining.miner import mine, shipped_classifier
+from memgit.dream.promotion.miner import mine, shipped_classifier
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 
@@ -131,5 +131,5 @@ def test_a_label_called_user_is_no_conversation():
 
 
 def test_scoring_does_not_import_scikit_learn():
-    code = "import sys, memgit.dream.mining.miner; sys.exit('sklearn' in sys.modules)"
+    code = "import sys, memgit.dream.promotion.miner; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

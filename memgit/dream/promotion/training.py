@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memgit.dream.mining.miner import Classifier, MinedLine, features, is_unfit, mine, own_lines
+from memgit.dream.promotion.miner import Classifier, MinedLine, features, is_unfit, mine, own_lines
 from memgit.memory.document import Document
 
 WANTED_PRECISION = 0.84

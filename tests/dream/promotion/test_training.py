@@ -2,8 +2,8 @@ import json
 import re
 from dataclasses import replace
 
-from memgit.dream.mining import cues, training
-from memgit.dream.mining.miner import Classifier, shipped_classifier
+from memgit.dream.promotion import cues, training
+from memgit.dream.promotion.miner import Classifier, shipped_classifier
 from memgit.memory.document import Document
 from memgit.memory.kinds import Kind
 

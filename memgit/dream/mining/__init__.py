@@ -1,1 +1,0 @@
-"""The miner: which lines of a log are worth keeping."""
