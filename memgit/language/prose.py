@@ -17,6 +17,11 @@ _PAST_ENDING = regex(r"""(?ix)
     \b\w{3,}(?:ó|aron|ieron|ou)\b
     | \b(?<!\bis\ )(?<!\bare\ )(?<!\bbe\ )(?<!\bget\ )(?<!\bgets\ )(?<!\bnot\ )(?<!\bthe\ )(?<!\ba\ )(?<!-)
       (?!scheduled|planned|expected|booked|unfinished|hundred)[a-z]{2,}(?<!e)ed\b""")
+# "For the next day" is left out: it mostly names what a routine prepares for.
+_SPAN_FROM_NOW = regex(r"""(?ix)
+    \b(?:for|over|during)\ (?:the\ (?:next|coming|rest\ of\ the)|another)
+    (?!(?<=next)\ (?:day|night|morning)\b) \ (?:[\w-]+\ ){0,3}?
+    (?:min|minute|h|hr|hour|morning|afternoon|evening|night|day|week|weekend|month)s?\b""")
 _DECORATION = regex(
     r"""^(?:\[[ xX]\]|\[?\d\d?:\d\d(?: ?[AP]M)?(?: [A-Z]{2,4})?\]?|[^\w"'(\[~$./<>=#@-]|- )+"""
 )
@@ -111,6 +116,11 @@ def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
     before = re.split(_CLAUSE_END.replace("|$", ""), text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
     after = re.split(_CLAUSE_END, text[end : end + _LONGEST_CLAUSE], maxsplit=1)[0]
     return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+
+
+def is_for_a_while(text: str) -> bool:
+    """Whether `text` gives itself a span that starts now, such as "for the next two hours"."""
+    return bool(_SPAN_FROM_NOW.search(text))
 
 
 def is_past_tense(clause: str) -> bool:

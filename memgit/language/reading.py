@@ -11,6 +11,7 @@ from memgit.language.prose import (
     Clause,
     Sentence,
     Word,
+    is_for_a_while,
     is_past_tense,
     opens_in_past_tense,
     plain,
@@ -264,6 +265,7 @@ class Reading:
             or "~~" in self._written
             or _NOT_A_STATEMENT.search(self.body)
             or _TENTATIVE.occurs_in(self.body)
+            or is_for_a_while(self.body)
             or any(map(is_aside, self.entry.context))
         )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from memgit.language.prose import without_bullet
+from memgit.language.prose import is_for_a_while, without_bullet
 from memgit.language.secrets import has_secret
 from memgit.lazy import regex
 from memgit.sources import statement_cues as cues
@@ -136,7 +136,7 @@ def _without_lead_in(lead_in: re.Pattern[str], text: str) -> str:
 
 def _is_lasting(text: str) -> bool:
     masked = _mask_quotations(text)
-    return not any(language.passing.search(masked) for language in cues.LANGUAGES)
+    return not (is_for_a_while(masked) or any(language.passing.search(masked) for language in cues.LANGUAGES))
 
 
 def _stands_alone(text: str) -> bool:

@@ -91,6 +91,8 @@ whole:
   - 我们决定使用蓝绿部署。
   - テストは必ずコミット前に実行してください。
 dropped:
+  - Never deploy for the next two hours.
+  - From now on, stay off staging for the rest of the week.
   - Always here to help.
   - Never works on Mondays.
   - I always feel lost in large diffs.

@@ -166,7 +166,7 @@ def _stands_alone(candidate: Candidate) -> bool:
 def _reason(line: MinedLine) -> str:
     if not line.marker:
         return "Worded as a lasting fact"
-    return "Marked as worth keeping" if line.marker == "remember" else f"Marked as a {line.marker}"
+    return "Reads as worth keeping" if line.marker == "remember" else f"Reads as a {line.marker}"
 
 
 def _candidate(inputs: DreamInput, reading: Reading, reason: str, confidence: float) -> Candidate | None:

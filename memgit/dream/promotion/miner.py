@@ -25,7 +25,7 @@ from memgit.dream.promotion.cues import (
 )
 from memgit.language.genre import pasted_lines
 from memgit.language.labels import is_bare_marker, marker_of
-from memgit.language.prose import is_past_tense
+from memgit.language.prose import is_for_a_while, is_past_tense
 from memgit.language.reading import Reading
 from memgit.lazy import regex
 from memgit.memory.document import Document
@@ -89,11 +89,16 @@ _COUNT_SO_FAR = regex(
 )
 _PART_OF_A_PLAN = regex(r"(?i)\b(?:phase|step|option|tier|batch|sprint|fase|paso) \d\b|(?<![\w&])#\d")
 _APPOINTMENT = regex(r"(?i)(?:at )?\d\d?(?::\d\d| ?[ap]m)\b")
+_ENDS_AT_A_TIME = regex(r"""(?ix)
+    \b(?:until|till)\s
+      (?: \d | noon | midnight | next\b | [a-z]+day\b | the\ (?:\d|weekend|end\ of\ the\ (?:day|week|month)) )
+    | \bfor\ (?:an?|\d+|one|two|three|a\ few)\ (?:min|minute|h|hr|hour|day|week)s? (?:$|[.,;:!]|\ [-–—(])""")
 _A_NEED = regex(r"(?i)(?:^|[-—–,;:] )(?:needs?|should) ")
 _PASSING = lexicon.MOMENTS | lexicon.TEMPORARY | lexicon.TALLIES | lexicon.PENDING
 _BEFORE_AN_EMPTY_DAY = lexicon.ARTICLES | lexicon.ADDITIONS | lexicon.DIARY_HEADINGS
 _BINDING = regex(r"(?i)\b(?:we will|should be|needs to)\b")
 _A_CONDITION = lexicon.CONDITIONS | lexicon.QUALIFYING
+_MAKES_A_HABIT = lexicon.ALWAYS | lexicon.ABSOLUTES | lexicon.FREQUENCIES | lexicon.CONDITIONS
 _UNSETTLED = lexicon.HEDGES | lexicon.PLANS | lexicon.INTENTIONS
 
 
@@ -189,7 +194,11 @@ def is_unfit(reading: Reading) -> bool:
 def is_temporary(reading: Reading) -> bool:
     """Whether it holds only for now. `Never merge until the tests pass` holds for good."""
     told = reading.own_words
+    if is_for_a_while(told):
+        return True
     if is_an_order(first_clause(reading)):
+        if _ENDS_AT_A_TIME.search(told) and not _MAKES_A_HABIT.occurs_in(told):
+            return True
         told = re.sub(r"(?i)\buntil\b(?!.*\b(?:resolved|fixed|further notice)\b)", "", told)
     if (
         lexicon.UNDOING.occurs_in(told)
