@@ -117,10 +117,17 @@ def index_of(path: str, indexes: Sequence[str]) -> str:
 
 
 def topic_folder(memory: Memory, index: Document) -> str:
-    """The folder for the index's new topic files: its own, or `memory` if it is at a workspace's top."""
+    """The folder for the index's new topic files: its own, or `memory` if it is at a workspace's top.
+
+    Claude Code's own folder may be the top. Its index then links to files beside it.
+    """
     folder = posixpath.dirname(index.path)
-    is_at_top = folder in memory.layout.roots and not is_claude_index(index, memory.documents)
-    return memory.layout.real(posixpath.join(folder, "memory")) if is_at_top else folder
+    linked = (path for path in link_targets(index.path, index.text) if path in memory.documents)
+    beside = Counter(posixpath.dirname(path) == folder for path in linked)
+    is_flat = is_claude_index(index, memory.documents) and beside[True] >= beside[False]
+    if is_flat or folder not in memory.layout.roots:
+        return folder
+    return memory.layout.real(posixpath.join(folder, "memory"))
 
 
 class Placer:
@@ -185,7 +192,7 @@ class _IndexFiles:
         self._index = inputs.memory.document_or_new(path)
         self._folder = posixpath.dirname(path)
         self._is_claudes = is_claude_index(self._index, inputs.memory.documents)
-        self._is_thin = self._is_claudes or style.is_thin(self._index)
+        self._is_thin = style.is_thin(self._index) or (self._is_claudes and len(self._index.headings) <= 1)
 
     def options(self, candidate: Candidate) -> Iterator[tuple[Placement, Section | None]]:
         """The places that could take the candidate, best first."""
@@ -272,7 +279,8 @@ class _IndexFiles:
         title, summary = style.topic_title(phrase.subject or phrase.bare), style.description_of(phrase.bare)
         if not self._placer.fits(style.index_line(self._index, title, f"{title}.md", summary), _FULL):
             return
-        paths = islice(style.topic_paths(self._folder, kind, title), _NAMES_TO_TRY)
+        folder = topic_folder(self._inputs.memory, self._index)
+        paths = islice(style.topic_paths(folder, kind, title), _NAMES_TO_TRY)
         if path := next((path for path in paths if not self._placer.is_taken(path)), None):
             opening = style.frontmatter(title, summary, kind, [d for d in self._documents if d.is_topic_file])
             body = "\n".join((style.worded(phrase, (), is_announced=True), *phrase.nested))

@@ -341,10 +341,43 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
         "## Lessons\n- The shelves are at 81% of their load.",
         "- Ana prefers the gas kiln — switch back when its burner is mended",
         "## Fan\n- Always starts at full speed after a reset",
+        "- Do not restart the Kestrel kiln for the next hour, a firing is on.",
+        "- Never open the Kestrel kiln over the coming 2 days.",
+        "- Rule: leave the Kestrel kiln shut for the rest of the week.",
+        "- Don't load the Kestrel kiln for another 30 minutes.",
+        "- Do not load the Kestrel kiln until 15:00.",
+        "- Do not load the Kestrel kiln until Friday.",
+        "- Avoid the Kestrel kiln for a few days; it smells.",
     ],
 )
 def test_what_is_passing_or_not_the_owner_s_stays_in_its_log(repo, log):
     assert promoted(repo, {LOG: f"{log}\n"}) == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Do not open the Kestrel kiln for 12 hours after a firing.",
+        "Never ring the Kestrel depot until 9:00.",
+        "Always wedge the Kestrel clay for the next day.",
+        "Do not load the Kestrel kiln until the shelves are dry.",
+    ],
+)
+def test_a_standing_rule_may_name_a_time(repo, rule):
+    assert promoted(repo, {LOG: f"- {rule}\n"}) == [("MEMORY.md", f"- {rule}")]
+
+
+def test_an_index_at_the_top_keeps_its_own_lessons_and_its_topic_files_folder(repo):
+    facts = "".join(f"- Shelf {n} holds {n}0 mugs.\n" for n in range(1, 5))
+    files = {
+        "MEMORY.md": f"# Memory\n\n- [Van](memory/van.md) — who drives\n\n## Lessons\n{facts}",
+        "memory/van.md": TOPIC.format("Van", "Noor drives the van."),
+        LOG: LESSON + "- Decision: we ship on Thursdays from Porto.\n",
+    }
+    assert sorted(path for path, _ in promoted(repo, files)) == [
+        "MEMORY.md",
+        "memory/project_ship_thursdays.md",
+    ]
 
 
 def test_a_line_that_every_log_has_is_boilerplate(repo):
