@@ -93,7 +93,7 @@ def _if_reported_done(inputs: DreamInput, block: list[Entry]) -> Change | None:
 
 
 def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
-    """Whether it is unfinished work or a status that nobody has touched or cited for too long."""
+    """Whether it is unfinished work or a status that nobody has touched, cited or logged for too long."""
     entry, days = block[0], inputs.config.days.expire_untouched
     last_cited = inputs.memory.record(entry.id).last
     if min(map(inputs.age, block)) < days or (last_cited and (inputs.today - last_cited).days < days):
@@ -101,7 +101,10 @@ def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
     if is_finished(entry) or is_under_done_heading(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
     is_ahead = any(is_scheduled_later(part, inputs.day(part), inputs.today) for part in block)
-    return is_task_or_status(entry) and not is_ahead
+    if is_ahead or not is_task_or_status(entry):
+        return False
+    mention = inputs.relations.last_mention(entry)
+    return not mention or inputs.age(mention) >= days
 
 
 def _was_a_task(entry: Entry) -> bool:

@@ -211,6 +211,37 @@ def test_a_task_expires_a_week_after_it_was_finished_not_written(repo):
     assert repo.read("memory/tasks.md") == "- [x] Move office\n  - [ ] Return keys\n"
 
 
+@pytest.mark.parametrize(
+    ("logged", "expires"),
+    [
+        ("Glaze catalogue page is half done.", False),
+        ('Worked on "Write the glaze catalogue page"; still open.', False),
+        ("Wrote to the glaze supplier about a sample page.", True),
+    ],
+)
+def test_an_old_task_stays_while_the_logs_speak_of_it(repo, logged, expires):
+    repo.commit("2026-01-01", {"MEMORY.md": "## Tasks\n- [ ] Write the glaze catalogue page\n"})
+    repo.commit("2026-04-01", {"memory/2026-04-01.md": f"- {logged}\n"})
+    assert [change["op"] for change in repo.dream()] == ["expire"] * expires
+    set_day("2026-06-01")
+    assert [change["op"] for change in repo.dream()] == ["expire"] * (not expires)
+
+
+def test_a_value_for_the_next_hour_replaces_nothing(repo):
+    repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n"})
+    repo.commit(
+        "2026-01-09", {"memory/2026-01-09.md": "- Changed the mailer port to 587 for the next hour.\n"}
+    )
+    assert repo.dream() == []
+
+
+def test_a_heading_and_its_short_form_are_one_subject(repo):
+    repo.commit("2026-01-01", {"memory/hosts.md": "# Infrastructure\n- Staging host: elm.internal\n"})
+    news = "## Infra\n- Switched the staging host from elm.internal to oak.internal.\n"
+    repo.commit("2026-01-09", {"memory/2026-01-09.md": news})
+    assert [change["after"] for change in repo.dream()] == ["- Staging host: oak.internal"]
+
+
 def test_an_untouched_status_expires_but_rules_and_records_stay(repo):
     kept = {
         "memory/tasks.md": "- Never reorder this list.\n",

@@ -58,12 +58,15 @@ class EntryIndex:
         """Return the newest entries under each of the `sought` keys."""
         return [entry for key in sought for entry in self._newest(key, keys)]
 
-    def reports_with(self, needed: frozenset[str]) -> list[Entry]:
-        """Return the newest entries that have all the `needed` terms, and may report something done."""
+    def having(self, needed: frozenset[str]) -> list[Entry]:
+        """Return the entries that have all the `needed` terms, newest first."""
         fewest = min((self._by_key(by_term).get(term, []) for term in needed), key=len, default=[])
         having = (entry for entry in fewest if needed.issubset(self.keys_of(entry, by_term)))
-        newest_first = sorted(having, key=self._recency, reverse=True)
-        return [*islice((e for e in newest_first if may_report_done(self._read(e))), _MOST_PER_KEY)]
+        return sorted(having, key=self._recency, reverse=True)
+
+    def reports_with(self, needed: frozenset[str]) -> list[Entry]:
+        """Return the newest entries that have all the `needed` terms, and may report something done."""
+        return [*islice((e for e in self.having(needed) if may_report_done(self._read(e))), _MOST_PER_KEY)]
 
     def beside(self, entry: Entry) -> list[Entry]:
         """Return the other entries under the same headings and parents."""

@@ -150,6 +150,14 @@ class Relations:
         unordered = (o for o in rivals if self.day(o) == self.day(entry) or self._has_no_order(entry, o))
         return [o for o in unordered if not (self.replacement(o) or self._is_one_of_many(o, tolerated=2))]
 
+    def last_mention(self, task: Entry) -> Entry | None:
+        """Return the newest log line that names what the task is about, with or without the task's verb."""
+        reading = self.reading(task)
+        needed = needed_terms(reading)
+        about = needed - topic_terms(" ".join(reading.words[:1]))
+        found = self._index.having(about if len(about) > 1 else needed)
+        return next((other for other in found if other.file_kind == Kind.LOG), None)
+
     def is_among_like_items(self, entry: Entry) -> bool:
         """Whether its section repeats another label, as a flat list of servers or of people does."""
         stated = self.reading(entry).assignment
