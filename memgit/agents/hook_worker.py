@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -95,7 +96,7 @@ def notes_for(repository: Repository, prompt: str) -> str:
     if is_command_or_tag or not prompt.strip():
         return ""
     answer = recall(repository, prompt, _CANDIDATES)
-    hits = [hit for hit in answer.hits if _is_confident(hit, prompt)]
+    hits = _with_updates(answer.hits, [hit for hit in answer.hits if _is_confident(hit, prompt)])
     if not hits:
         weak = (hit for hit in answer.withheld if hit.reason == "weak")
         return _HINT if any(_is_doubtful(hit, prompt) for hit in (*answer.hits, *weak)) else ""
@@ -104,6 +105,15 @@ def notes_for(repository: Repository, prompt: str) -> str:
         if len("\n".join([*lines, note])) < BUDGET:
             lines.append(note)
     return "\n".join(lines) if lines[1:] else ""
+
+
+def _with_updates(ranked: Sequence[Hit], chosen: Sequence[Hit]) -> list[Hit]:
+    """Return the chosen hits and those that may update them, so that none points to a note left out."""
+    wanted = {hit.id for hit in chosen}
+    for hit in reversed(ranked):  # An update stands above what it updates.
+        if hit.id in wanted and hit.updated_by:
+            wanted.add(hit.updated_by)
+    return [hit for hit in ranked if hit.id in wanted]
 
 
 def _claim(repository: Repository, event_key: bytes, caller: str) -> bool:

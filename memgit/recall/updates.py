@@ -95,6 +95,8 @@ def _gives_the_value(newer: Reading, older: Reading, match: Match) -> bool:
     # In "Mailer: no news", what looks like a label is the subject.
     if not field or field.head in match.names - stems(lexicon.SINGLE_VALUED):
         return False
+    if not field.name - {field.head} <= match.terms | older.terms_in_context:
+        return False  # `Email provider` says nothing of who hosts production.
     labels = {older.field.head} if older.field else older.terms & stems(lexicon.SINGLE_VALUED)
     return not (match.terms - LIGHT_TERMS | labels).isdisjoint([field.head, *synonyms(field.head)])
 

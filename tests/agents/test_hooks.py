@@ -73,6 +73,17 @@ def test_doubtful_hits_bring_one_line_of_advice_and_no_note(repo):
     assert ("reworded search" in line, "Tuesdays" in line) == (True, False)
 
 
+def test_a_note_comes_with_the_later_one_that_it_points_to(repo):
+    repo.commit("2026-03-01", {"memory/mail.md": "- The mailer relay sits with Alder.\n"})
+    repo.commit(
+        "2026-03-09",
+        {"memory/2026-03-09.md": "- Alder kept bouncing, and the mailer got a new home at Birch\n"},
+    )
+    _, later, earlier = notes(repo, "Which mailer relay do we have?").splitlines()
+    assert "Birch" in later
+    assert f"{later.split()[0]} is later" in earlier
+
+
 def test_a_secret_is_never_injected(repo):
     assert FAKE_TOKEN[:12] not in notes(repo, "How does the billing robot sign in?")
 

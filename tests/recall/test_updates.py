@@ -146,3 +146,11 @@ def test_a_value_that_is_not_surely_replaced_is_shown_after_the_later_line(repo,
     repo.commit("2026-01-01", {"MEMORY.md": "- Kiln timeout: 35 minutes\n"})
     repo.commit("2026-03-01", {"memory/2026-03-01.md": f"{logged}\n"})
     assert [hit["path"] for hit in repo.hits("kiln timeout")] == ["memory/2026-03-01.md", "MEMORY.md"]
+
+
+def test_a_newer_label_on_another_thing_is_no_update(repo):
+    hosts = "---\nname: Hosts\n---\nProduction runs on Alder.\n"
+    repo.commit("2026-01-01", {"memory/hosts.md": hosts})
+    repo.commit("2026-03-01", {"MEMORY.md": "- Email provider: Birch\n"})
+    first = repo.top("where is production hosted?")
+    assert (first["path"], first["updated_by"]) == ("memory/hosts.md", None)
