@@ -1,6 +1,7 @@
 """`memgit status`: the report on the health of memory, and the one thing to do next."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,7 +27,7 @@ from memgit.health.entries import (
     never_cited,
 )
 from memgit.lazy import regex
-from memgit.memory.agents import Load
+from memgit.memory.agents import AGENT_FILES, Load
 from memgit.memory.archive import archive_files
 from memgit.memory.config import Config
 from memgit.memory.kinds import Kind
@@ -53,6 +54,16 @@ _LOOKS_LIKE_MEMORY = regex(
     r"|\.(?!git)\w*(?:rules|hints)|\.junie/guidelines\.md|[^/]+\.(?:mdc|instructions\.md))$"
     r"|^(?:\.[^/]+/)?(?:memory|memories|memory[-_]bank)/.+\.(?:md|mdx|markdown|txt)$"
     r"|(?:^|/)\.[^/]+/(?:rules|steering)/.+\.(?:md|txt)$"
+)
+# What any agent of the table would read, were its folder the workspace.
+_IN_A_WORKSPACE = regex(
+    "/(?:{})$".format(
+        "|".join(
+            re.escape(files.pattern).replace(r"\*", ".*")
+            for agent, files in AGENT_FILES
+            if files.load != Load.AS_SKILL and (files.pattern.startswith(".") or files.pattern in agent.signs)
+        )
+    )
 )
 _OWN_SKILL = regex(r"(?:^|/)skills/memgit(?:-[^/]+)?/SKILL\.md$")
 
@@ -87,9 +98,8 @@ def coverage(memory: Memory) -> Coverage:
     """The agents in use, the files that are read, and the others that look like memory."""
     paths = {*memory.versions, *memory.listing.withheld}
     others = {*memory.snapshot.tracked(), *memory.repository.uncommitted(["."])}
-    paths.update(
-        path for path in others if _LOOKS_LIKE_MEMORY.search(path) and _is_regular_file(memory, path)
-    )
+    alike = (path for path in others if _LOOKS_LIKE_MEMORY.search(path) or _IN_A_WORKSPACE.search(path))
+    paths.update(path for path in alike if _is_regular_file(memory, path))
     unread = (path for path in sorted(paths - memory.documents.keys()) if not _OWN_SKILL.search(path))
     return Coverage(
         {agent.name: agent.title for agent in memory.listing.agents},
@@ -125,7 +135,7 @@ def _why_unread(memory: Memory, path: str) -> str:
         return "ignored by the config"
     if posixpath.basename(path) == "SKILL.md":
         return "a skill that was installed, or that no agent loads from there"
-    return "a copy, a report or in no agent's layout; to read it, name it under `paths` in .memgit.yaml"
+    return "a copy, a report or in no agent's layout here; to read it, set `paths` or `root` in .memgit.yaml"
 
 
 @dataclass(frozen=True)

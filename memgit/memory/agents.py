@@ -70,7 +70,7 @@ class Agent(NamedTuple):
     signs: tuple[str, ...]
     """Patterns of files that show that it is in use. One with a `*` matches only the table's files."""
     memory_folders: tuple[str, ...] = ()
-    """Its main folders of notes. They mark a workspace, may be symlinks, and may get `remember`'s log."""
+    """Its main folders of notes, which may be symlinks. `remember` writes to the first that has files."""
     imports: bool = False
     """Whether `@path` in an instruction file loads that file too."""
     delimiter: str = ""
@@ -80,7 +80,7 @@ class Agent(NamedTuple):
 
 
 def _notes(pattern: str) -> Files:
-    """Describe notes that are loaded on demand, and whose names decide their kind."""
+    """Describe notes and logs, which are loaded on demand. A date in its name makes a file a log."""
     return Files(pattern, Load.ON_DEMAND, kind=None)
 
 
@@ -265,6 +265,8 @@ MEMORY_FOLDERS = sorted(
     (folder for agent in AGENTS for folder in agent.memory_folders), key=lambda folder: folder.startswith(".")
 )
 """In the order in which `remember` tries them, so hidden folders come last."""
+NOTES = tuple(dict.fromkeys(files.pattern for _, files in AGENT_FILES if files.kind is None))
+"""The patterns of all agents' notes and logs. A folder that has such files is a workspace."""
 DELIMITERS = frozenset(agent.delimiter for agent in AGENTS if agent.delimiter)
 SAVED_HEADINGS = frozenset(title.lower() for agent in AGENTS for title in agent.saves_under)
 

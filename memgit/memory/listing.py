@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from memgit import clock
 from memgit.errors import InputError
 from memgit.lazy import regex
-from memgit.memory.agents import MEMORY_FOLDERS, Agent, Load, agents_in_use
+from memgit.memory.agents import MEMORY_FOLDERS, NOTES, Agent, Load, agents_in_use
 from memgit.memory.config import CONFIG_FILE, Config, parse_config
 from memgit.memory.identity import is_cjk
 from memgit.memory.kinds import Kind
@@ -27,8 +27,12 @@ _HISTORY_FORMAT = 7
 
 _USUAL_PLACES = (*MEMORY_FOLDERS, "MEMORY.md", "USER.md", "TOOLS.md", "AGENTS.md", "CLAUDE.md")
 _IN_MEMORY_FOLDER = tuple(f"{folder}/" for folder in MEMORY_FOLDERS)
-_WORKSPACE_SIGNS = ("*/MEMORY.md", "*/memory/20[0-9][0-9]*.md", "*/memory-bank/*.md")
-_IN_WORKSPACE = regex(r"/(?:\.claude/|memory/|memory-bank/|MEMORY\.md$).*")
+# Code has folders called `memory` too, so there only a log counts.
+_WORKSPACE_FILES = tuple(
+    "*/memory/20[0-9][0-9]*.md" if notes == "memory/*.md" else f"*/{notes}" for notes in ("MEMORY.md", *NOTES)
+)
+_NOTES_FOLDERS = "|".join(re.escape(notes.partition("/")[0]) for notes in NOTES)
+_IN_WORKSPACE = regex(rf"/(?:(?:{_NOTES_FOLDERS})/|MEMORY\.md$).*")
 _NOT_A_WORKSPACE = regex(
     r"(?:^|/)(?:examples?|samples?|tests?|fixtures|testdata|templates?|vendor|node_modules|backups?)(?:/|$)"
 )
@@ -150,7 +154,7 @@ def no_memory_error(snapshot: Snapshot) -> InputError:
     return InputError(
         f"Found no memory files in {snapshot.repository.root}. memgit reads MEMORY.md, AGENTS.md, "
         "CLAUDE.md, other agents' rules files, and markdown under memory/, memory-bank/ and .claude/memory/. "
-        f"Create one, or name yours under `paths` in {CONFIG_FILE}."
+        f"Create one. Or, in {CONFIG_FILE}, name your files under `paths` or their folder as `root`."
     )
 
 
@@ -186,7 +190,7 @@ def _makes_a_workspace(layout: Layout, path: str) -> bool:
 
 def _find_workspaces(snapshot: Snapshot) -> list[str]:
     """Return the shallowest subfolders that hold tracked memory."""
-    folders = {_IN_WORKSPACE.sub("", path) for path in snapshot.find(_WORKSPACE_SIGNS) if "/" in path}
+    folders = {_IN_WORKSPACE.sub("", path) for path in snapshot.find(_WORKSPACE_FILES) if "/" in path}
     likely = [f for f in folders if not _NOT_A_WORKSPACE.search(f) and not f.lower().endswith(".md")]
     depth = min((folder.count("/") for folder in likely), default=0)
     return sorted(folder for folder in likely if folder.count("/") == depth)

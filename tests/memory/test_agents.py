@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memgit.memory.agents import AGENT_FILES, MEMORY_FOLDERS, Load, matches
+from memgit.memory.agents import AGENT_FILES, MEMORY_FOLDERS, NOTES, Load, matches
 from memgit.memory.kinds import Kind
 from memgit.memory.listing import Listing
 from memgit.memory.snapshot import Revision, Staged, WorkingTree
@@ -36,6 +36,20 @@ def test_a_file_for_each_line_of_the_table_is_read_and_loaded_by_its_agent(repo,
 @pytest.mark.parametrize("folder", MEMORY_FOLDERS)
 def test_a_dated_file_in_each_memory_folder_is_a_log(repo, folder):
     assert listing(repo).layout.kind_of(f"{folder}/2026-03-01.md") == Kind.LOG
+
+
+@pytest.mark.parametrize("notes", NOTES)
+def test_any_agents_notes_in_a_subfolder_make_that_the_workspace(repo, notes):
+    path = f"bots/ada/{notes.replace('*', '2026-03-01')}"
+    repo.commit("2026-03-01", {"AGENTS.md": RULE, path: RULE})
+    found = listing(repo)
+    assert (found.layout.home, path in found.versions) == ("bots/ada", True)
+
+
+def test_status_names_a_second_workspace_that_is_not_read(repo):
+    unread = ["bots/ada/.hermes.md", "bots/ada/.serena/memories/kiln.md"]
+    repo.commit("2026-03-01", dict.fromkeys(["MEMORY.md", "docs/memory/kiln.md", *unread], RULE))
+    assert [file["path"] for file in repo.json("status")["unread"]] == unread
 
 
 @every_snapshot
