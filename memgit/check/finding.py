@@ -89,7 +89,7 @@ class Patch(NamedTuple):
     end: int
     text: str
     is_sure: bool
-    """Whether it can be written without asking anyone."""
+    """Whether `--fix` writes it, as a dream does even in instructions. If not, a dream only suggests it."""
     reason: str = ""
     """Why it is made, if the fault's message does not say that."""
 
@@ -122,9 +122,17 @@ class Fault:
     """The rule that found it. `run_rule` fills this in."""
 
     @classmethod
-    def of(cls, entry: Entry, message: str, remedy: str, rival: Entry | None = None) -> Self:
+    def of(
+        cls,
+        entry: Entry,
+        message: str,
+        remedy: str,
+        rival: Entry | None = None,
+        *,
+        patch: Patch | None = None,
+    ) -> Self:
         """A fault of the entry as a whole."""
-        return cls(entry.path, entry.line, message, remedy, entry.id, entry, rival)
+        return cls(entry.path, entry.line, message, remedy, entry.id, entry, rival, patch=patch)
 
 
 def severity(memory: Memory, fault: Fault) -> Literal["error", "warning"]:

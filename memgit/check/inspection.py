@@ -61,7 +61,7 @@ class Inspection:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """The entries that an agent takes as true now. Logs are history."""
+        """Every entry outside logs, with code blocks and historical records. Most rules want `statements`."""
         if self._entries is not None:
             return list(self._entries)
         if not self.focus:

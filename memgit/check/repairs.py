@@ -7,7 +7,7 @@ from itertools import groupby
 
 from memgit.check.finding import Fault, Fixed
 from memgit.check.inspection import Inspection
-from memgit.check.rules import run_rule
+from memgit.check.rules import REPAIRING_RULES, run_rule
 from memgit.files import path_inside, replace_if_unchanged
 from memgit.language.secrets import holds_secret
 from memgit.memory.edits import EditError, Splice, apply_splices
@@ -16,9 +16,6 @@ from memgit.memory.memory import Memory
 from memgit.memory.snapshot import WorkingTree
 from memgit.messages import warn
 from memgit.repo.repository import Repository, write_lock
-
-REPAIRING_RULES = ("dead-reference", "drift", "relative-date")
-"""The rules whose faults may have a patch."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Repair:
         return " ".join(dict.fromkeys((f.patch and f.patch.reason) or f.message for f in self.faults))
 
 
-def find_faults(memory: Memory, entries: list[Entry] | None = None) -> list[Fault]:
+def repairable_faults(memory: Memory, entries: list[Entry] | None = None) -> list[Fault]:
     """The faults of the repairing rules in `entries`, or in all of memory, with one for each mention."""
     inspection = Inspection(memory, entries=entries, reads_symbols=False)  # A lost symbol has no repair.
     return [fault for rule in REPAIRING_RULES for fault in run_rule(rule, inspection)]
@@ -58,7 +55,7 @@ def repairs_of(memory: Memory, faults: Iterable[Fault], *, sure: bool = True) ->
 def apply_repairs(repository: Repository, only: Collection[str | None] | None = None) -> tuple[Fixed, ...]:
     """Write the sure repairs to the working tree, for the ids in `only` or for all. Nothing is staged."""
     memory = Memory(WorkingTree(repository))
-    found = repairs_of(memory, find_faults(memory))
+    found = repairs_of(memory, repairable_faults(memory))
     wanted = [repair for repair in found if only is None or repair.entry.id in only]
     fixed = []
     for path, group in groupby(wanted, key=lambda repair: repair.entry.path):

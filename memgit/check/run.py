@@ -11,8 +11,8 @@ from itertools import filterfalse
 from memgit.check.finding import Fault, Finding, Report, as_findings, severity, unmatched
 from memgit.check.inspection import Focus, Inspection
 from memgit.check.manifests import Project
-from memgit.check.repairs import REPAIRING_RULES, apply_repairs
-from memgit.check.rules import run_rules
+from memgit.check.repairs import apply_repairs
+from memgit.check.rules import REPAIRING_RULES, run_rules
 from memgit.check.symbols import Symbols, is_source
 from memgit.check.tree import Tree
 from memgit.errors import InputError

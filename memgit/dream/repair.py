@@ -11,7 +11,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from memgit.check.finding import Fault
-from memgit.check.repairs import Repair, find_faults, repairs_of
+from memgit.check.repairs import Repair, repairable_faults, repairs_of
 from memgit.check.rules.unindexed import find_unindexed
 from memgit.dream.change import Change, Evidence
 from memgit.dream.draft import DraftPlan
@@ -34,7 +34,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
     memory = inputs.memory
     # Nobody wants to review the paths in an old draft.
     entries = dict.fromkeys([*memory.entries(Kind.INSTRUCTION), *inputs.current_facts()])
-    faults = find_faults(memory, [entry for entry in entries if not draft.edits(entry)])
+    faults = repairable_faults(memory, [entry for entry in entries if not draft.edits(entry)])
     yield from (_repair(inputs, repair) for repair in repairs_of(memory, faults))
     yield from (_suggestion(inputs, repair) for repair in repairs_of(memory, faults, sure=False))
     yield from _removals(inputs, draft, faults)

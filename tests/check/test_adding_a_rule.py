@@ -1,28 +1,27 @@
-"""The recipe in the docstring of `memgit.check.rules`, followed to the letter."""
+"""The recipe in docs/architecture.md, followed to the letter."""
 
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
 from memgit.check import rules
 from memgit.memory.config import RULES
 
-IMPORTS = """
-from collections.abc import Iterator
-
-from memgit.check.finding import Fault
-from memgit.check.inspection import Inspection
-"""
+MAP = Path(__file__).parents[2] / "docs/architecture.md"
 
 
 @pytest.fixture(autouse=True)
 def my_rule(tmp_path, monkeypatch):
-    example = next(part for part in rules.__doc__.split("\n\n") if "def find" in part)
-    (tmp_path / "my_rule.py").write_text(IMPORTS + textwrap.dedent(example))
+    example = next(part for part in MAP.read_text("utf-8").split("```") if "def find" in part)
+    (tmp_path / "my_rule.py").write_text(textwrap.dedent(example.removeprefix("python")))
     monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(tmp_path)])
     monkeypatch.setitem(RULES, "my-rule", "warning")
+    usual = [*rules.REPAIRING_RULES]
+    rules.REPAIRING_RULES.append("my-rule")
     yield
+    rules.REPAIRING_RULES[:] = usual
     sys.modules.pop("memgit.check.rules.my_rule", None)
 
 
@@ -40,3 +39,20 @@ def test_a_commit_answers_only_for_what_it_brings(repo):
     repo.git("add", "MEMORY.md")
     findings = repo.json("check", "--staged")["findings"]
     assert [(f["rule"], f["line"]) for f in findings if f["new"]] == [("my-rule", 1)]
+
+
+def test_its_patch_is_written_but_not_into_a_record(repo):
+    record = "\n## Incident of 2026-02-01\n- Cause: TBD\n"
+    repo.commit("2026-03-01", {"MEMORY.md": f"- **Glaze:** TBD\n{record}"})
+    assert [change["after"] for change in repo.json("dream", "--dry-run")["changes"]] == [
+        "- **Glaze:** undecided"
+    ]
+    repo.run("check", "--fix")
+    assert repo.read("MEMORY.md") == f"- **Glaze:** undecided\n{record}"
+
+
+def test_leaving_it_off_the_repairing_rules_does_not_pass_unnoticed(repo):
+    rules.REPAIRING_RULES.remove("my-rule")
+    repo.commit("2026-03-01", {"MEMORY.md": "- Glaze: TBD\n"})
+    with pytest.raises(AssertionError, match="Add my-rule to REPAIRING_RULES"):
+        repo.run("check")

@@ -1,16 +1,4 @@
-"""The rules, one to a file, and the functions that run them.
-
-To add the rule `my-rule`, write `my_rule.py` here, and give its default severity in `RULES` in
-`memory/config.py`. The file needs one function:
-
-    def find(inspection: Inspection) -> Iterator[Fault]:
-        for entry in inspection.entries:
-            if "TBD" in entry.text:
-                yield Fault.of(entry, "This entry is unfinished.", "Finish or remove it.")
-
-Go through `inspection.entries` or `inspection.documents`, which a commit's check narrows to what the commit
-can affect. Severities, ignore comments, `--staged`, `diff` and the output formats then cover the rule.
-"""
+"""The rules, one to a file, and the functions that run them. docs/architecture.md says how to add one."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
@@ -22,6 +10,9 @@ from memgit.memory.config import RULES
 from memgit.memory.entry import Shape
 
 Rule = Callable[[Inspection], Iterator[Fault]]
+
+REPAIRING_RULES = ["dead-reference", "drift", "relative-date"]
+"""The rules whose faults may have a patch. `--fix` and the dream run only these."""
 
 
 def run_rules(inspection: Inspection, rules: Collection[str] = RULES) -> list[Fault]:
@@ -38,11 +29,13 @@ def run_rule(rule: str, inspection: Inspection) -> list[Fault]:
     """Every fault that the rule finds, less those that the config or a comment turns off."""
     if inspection.memory.config.rules[rule] == "off":
         return []
-    return [
+    faults = [
         replace(fault, rule=rule)
         for fault in load_rule(rule)(inspection)
         if not inspection.ignores(rule, fault.path, fault.line)
     ]
+    assert rule in REPAIRING_RULES or not any(f.patch for f in faults), f"Add {rule} to REPAIRING_RULES."
+    return faults
 
 
 def load_rule(rule: str) -> Rule:
