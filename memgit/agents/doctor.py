@@ -300,7 +300,7 @@ def _check_model(repository: Repository, offline: bool) -> Check:
             model = replace(model, timeout=_MODEL_SECONDS)
         proposals_in(model(_TEST_PROMPT))
     except MemgitError as error:
-        remedy = "Mend that, or choose another, as with `memgit init --dream-agent NAME`."
+        remedy = "Correct that, or choose another model, as with `memgit init --dream-agent NAME`."
         return Check("model", "problem", f"It gave no answer: {redact(str(error))}", remedy)
     return Check("model", "ok", f"A test prompt was answered by {model}.")
 
@@ -386,7 +386,7 @@ def _check_on_github(repository: Repository, dream_step: _DreamStep, offline: bo
         with connect(repository) as (_, github):
             return _ask_github(github, dream_step)
     except MemgitError as error:
-        return _warning(f"{sound}, but GitHub could not tell more. {error}", "Mend that, and run this again.")
+        return _warning(f"{sound}, but GitHub could not tell more. {error}", "Correct that, and try again.")
 
 
 def _ask_github(github: GitHub, dream_step: _DreamStep) -> Check:

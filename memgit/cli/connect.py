@@ -43,7 +43,7 @@ Two branches that both add to memory often conflict. With memgit as a merge driv
 git merges memory entry by entry. It takes lines in .gitattributes and this clone's git config."""
 
 _ABOUT_OWN_NOTES = """
-{own.agent} keeps notes of its own in {own.folder}.
+Any notes that {own.agent} takes by itself go to {own.folder}.
 In the repository, recall finds them and dreams tend them, and anyone who can read it can read them."""
 
 _ABOUT_DREAM_AGENT = """\
@@ -286,6 +286,8 @@ def _choose_dream_agent(
         save_agent(repository, judge)
         name = "no model" if judge == NO_AGENT else judge
         say(f"Dreams in this clone use {name}. To change that: memgit init --dream-agent NAME")
+        if judge in CLIENTS and not Agent(judge).path:
+            warn("%s is not on the PATH, so dreams have no model until you install it.", judge)
     elif phase and not saved_agent(repository):
         say("No model judges dreams here. To let your agent: memgit init --dream-agent NAME")
 

@@ -179,13 +179,13 @@ class _Questions:
 
 def _choose(change: Change, position: str) -> str:
     """Ask what to do with a change, and return the letter that was typed."""
-    choices = {"y": "yes", "n": "never"}
+    choices = {"y": "yes", "n": "refuse"}
     if can_reword(change):
         choices["e"] = "reword"
     if can_move(change):
         choices["m"] = "move"
     if change.op != "count":
-        choices["f"] = "never this file"
+        choices["f"] = "refuse this file"
     choices |= {"s": "skip", "q": "stop here"}
     question = f"{position} Accept? {', '.join(f'{key} = {meaning}' for key, meaning in choices.items())}"
     return str(

@@ -1,5 +1,6 @@
 """`count`: fold the inbox into records, and store the questions that a model has written."""
 
+from collections import Counter
 from collections.abc import Collection
 from itertools import chain, islice
 
@@ -12,6 +13,13 @@ from memgit.messages import counted
 
 _STATEMENT_DAYS = 60
 _MOST_EVIDENCE = 10
+_OTHER_EVENTS = {
+    "confirm": "confirmation",
+    "pin": "pin",
+    "unpin": "removed pin",
+    "restore": "restoration",
+    "statement": "old statement",
+}
 
 
 def propose_count(memory: Memory, uncommitted: Collection[str], questions: TaughtQuestions) -> Change | None:
@@ -21,10 +29,10 @@ def propose_count(memory: Memory, uncommitted: Collection[str], questions: Taugh
     if not (events or written):
         return None
     citations = sum(e.count for e in events if e.type == "cite" and e.key not in memory.folded)
-    folds = (
-        f"Stores {counted(len(events), 'note')} from the inbox, with {counted(citations, 'citation')}, "
-        "in the entries' usage records."
-    )
+    others = Counter(_OTHER_EVENTS[event.type] for event in events if event.type != "cite")
+    told = [counted(citations, "citation")] * bool(citations or not others)
+    told += (counted(number, name) for name, number in sorted(others.items()))
+    folds = f"Moves {', '.join(told)} from the inbox to memgit's usage records."
     rows = counted(len(questions.pending), "entry or section", "entries and sections")
     teaches = f"Stores, for recall, which questions {rows} can answer."
     taught = [*questions.pending_entries()] if written else []
@@ -34,7 +42,7 @@ def propose_count(memory: Memory, uncommitted: Collection[str], questions: Taugh
         path=INBOX if events else QUESTIONS.deep[0],
         before=None,
         after=None,
-        reason=" ".join([folds] * bool(events) + [teaches] * bool(written) + ["No entry changes."]),
+        reason=" ".join([folds] * bool(events) + [teaches] * bool(written) + ["No entry's text changes."]),
         evidence=tuple(islice(evidence, _MOST_EVIDENCE)),
         subjects=(*(event.key for event in events), *written),
         evidence_day=min(chain((event.day for event in events), map(memory.written, taught)), default=None),

@@ -38,12 +38,13 @@ def of_backlog(backlog: Backlog) -> str:
     )
     source = f" from the newest {SAMPLED_LOGS}" if len(backlog.logs) > SAMPLED_LOGS else ""
     lines = counted(backlog.promotions, "line") if backlog.promotions else "nothing"
-    return f"{state}. A dream would promote {lines}{source}."
+    more = " `memgit dream --limit 10` also tries older logs and less sure lines." if backlog.logs else ""
+    return f"{state}. A dream would promote {lines}{source}.{'' if backlog.promotions else more}"
 
 
 def of_findings(findings: Mapping[str, int]) -> str:
     found = ", ".join(f"{count:,} {rule}" for rule, count in findings.items())
-    return f"{found or 'None'}, by the quick rules."
+    return f"{found or 'None'} in a quick look. `memgit check` applies every rule."
 
 
 def by_role(coverage: Coverage) -> dict[str, list[str]]:

@@ -5,7 +5,14 @@ from typing import Protocol
 
 from memgit.judge.agenda import Agenda
 from memgit.judge.brief import Brief
-from memgit.judge.models import LONGEST_COMPLAINT, SMALLEST_BRIEF, Model, ModelError, TooLongError
+from memgit.judge.models import (
+    LONGEST_COMPLAINT,
+    SMALLEST_BRIEF,
+    Model,
+    ModelError,
+    NotStartedError,
+    TooLongError,
+)
 from memgit.judge.proposal import find_proposals
 from memgit.language.secrets import redact
 from memgit.messages import counted, one_line, warn
@@ -69,6 +76,10 @@ class Asker:
         self.characters += len(brief.text)
         try:
             answer: object = self.model(brief.text)
+        except NotStartedError:
+            self.prompts -= 1
+            self.characters -= len(brief.text)
+            raise
         except ModelError:
             raise
         except Exception as error:  # A program's own function may raise anything.
@@ -97,5 +108,8 @@ class Asker:
 def proposals_in(answer: str) -> list[object]:
     """The proposals in a model's answer, not yet checked. Raises ModelError if it is no answer."""
     if (proposals := find_proposals(answer)) is None:
-        raise ModelError('its answer holds no {"proposals": [...]}. Try a more capable model.')
+        raise ModelError(
+            'its answer holds no valid JSON of the form {"proposals": [...]}. '
+            "Correct the answer, or try a more capable model."
+        )
     return proposals

@@ -264,7 +264,7 @@ def _own_memory_steps(own: OwnMemory) -> Iterator[str]:
             f"To commit them, and let dreams tend them:\n{_MOVE_COMMAND}"
         )
     elif not own.is_inside:
-        step = f"{own.agent} keeps its own notes in {own.folder}, where memgit cannot see them. Bring them in"
+        step = f"{own.agent} writes its own notes to {own.folder}, unseen by memgit. You can bring them in"
         if own.agent == CLAUDE_CODE.name:
             step += f" with this command, or copy them and put this setting in {LOCAL_SETTINGS}"
             yield f"{step}:\n{_MOVE_COMMAND}\n{json.dumps({SETTING: str(own.target)})}"

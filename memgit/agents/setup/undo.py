@@ -108,6 +108,8 @@ def data_kept(memory: Memory) -> Iterator[str]:
     if any(line.startswith("memgit:") for d in memory.documents.values() for line in d.frontmatter.lines):
         yield "`memgit:` in the frontmatter of memory files: usage records"
     for own in filter(None, (own_memory(workspace_of(memory.listing), agent) for agent in AGENTS)):
+        if own.target.is_dir():
+            yield f"{own.place}/: the notes of {own.agent} that `init` brought in"
         yield from (f"{folder}/: a backup of {own.agent}'s notes" for folder in own.backups)
 
 

@@ -141,8 +141,8 @@ def update_live(file: Path, old: bytes | None, new: bytes | None, merge: Merge) 
             update_live(file, seen, late, merge)
         return
     raise ServiceError(
-        f"{file} is being written without a pause, so it lacks the remote's changes so far. Nothing is lost. "
-        "When the agent is idle, run `memgit sync` again to finish."
+        f"{file} is being written without a pause, so it is not updated yet. Nothing is lost. "
+        "When the agent is idle, run the same command again to finish."
     )
 
 

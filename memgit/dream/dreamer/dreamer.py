@@ -58,13 +58,14 @@ class Sent:
         when = "the next dream" if self.failed else "later dreams, or for a larger --budget"
         left = f" {counted(self.left, 'line is', 'lines are')} left for {when}."
         if not self.prompts:
-            return f"Sent nothing to {self.model}, since memory has nothing new.{left if self.left else ''}"
+            cause = "" if self.failed else ", since memory has nothing new"
+            return f"Sent nothing to {self.model}{cause}.{left if self.left else ''}"
         judged = (
             f" It audited {counted(self.audited, 'line')}, mined {counted(self.mined, 'log line')} "
             f"and reviewed {counted(self.reviewed, 'planned change')}."
         )
         rows = counted(self.taught, "entry or section", "entries and sections")
-        taught = f" For recall, it noted which questions {rows} can answer."
+        taught = f" For recall, it was asked which questions {rows} can answer."
         return (
             f"Sent {self.model} {counted(self.prompts, 'prompt')}, {self.characters:,} characters "
             f"(budget {self.budget:,})."

@@ -52,6 +52,13 @@ class ModelError(ServiceError):
         """Whether another prompt tonight is pointless or costly, as after a refused key or a timeout."""
 
 
+class NotStartedError(ModelError):
+    """The model's program could not be run, so nothing was sent."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, is_final=True)
+
+
 class TooLongError(ModelError):
     """The prompt or the answer did not fit, so a shorter prompt may succeed."""
 

@@ -25,6 +25,7 @@ from memgit.judge.models import (
     LONGEST_COMPLAINT,
     TIMEOUT,
     ModelError,
+    NotStartedError,
     TooLongError,
     fitting_size,
     says_too_long,
@@ -155,8 +156,8 @@ class Program:
         except OSError as error:
             if error.errno == errno.E2BIG:
                 raise self._too_long(os.strerror(errno.E2BIG), prompt) from None
-            raise ModelError(
-                f"{self.name} could not be started ({error.strerror}). {self.remedy}", is_final=True
+            raise NotStartedError(
+                f"{self.name} could not be started ({error.strerror}). {self.remedy}"
             ) from None
 
     def _failure(self, status: int, output: str, errors: str, prompt: str) -> ModelError:
@@ -220,9 +221,8 @@ class Agent:
     def _program(self, prompt: str, scratch: Path) -> Program:
         client, path = self._client, self.path
         if not path:
-            raise ModelError(
-                f"`{client.program}` is not on the PATH. Install {self}, or choose another --agent.",
-                is_final=True,
+            raise NotStartedError(
+                f"`{client.program}` is not on the PATH. Install {self}, or choose another --agent."
             )
         launch, folder = client.prepare(scratch), scratch / "empty"
         folder.mkdir()
@@ -231,7 +231,7 @@ class Agent:
             arguments += ["--model", self.model]
         if client.prompt_option:
             if path.lower().endswith((".cmd", ".bat")):  # cmd.exe would run parts of the prompt as commands.
-                raise ModelError(f"{self} cannot be given a prompt on Windows. Use WSL.", is_final=True)
+                raise NotStartedError(f"{self} cannot be given a prompt on Windows. Use WSL.")
             arguments += [client.prompt_option, prompt.encode(errors="replace").decode().replace("\0", " ")]
         inherited = {
             name: value
@@ -358,9 +358,7 @@ def _read_settings(file: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     try:
         return dict(parse(file.read_text("utf-8-sig"))) if file.exists() else {}
     except (OSError, ValueError, TypeError):
-        raise ModelError(
-            f"{file} cannot be read as the client's settings. Correct it.", is_final=True
-        ) from None
+        raise NotStartedError(f"{file} cannot be read as the client's settings. Correct it.") from None
 
 
 def _link_if_present(file: Path, link: Path) -> None:

@@ -38,7 +38,9 @@ def test_notes_come_in_and_later_go_back_with_what_was_added(repo, agent):
     agent_writes(repo, agent, f"{NOTE}- Clay is in the shed.\n")
     assert "shed" in repo.read(path)
 
-    assert "memory.before-memgit-1/: a backup" in repo.run("init", "--undo").stdout
+    kept = repo.run("init", "--undo").stdout
+    assert "memory.before-memgit-1/: a backup" in kept
+    assert f"the notes of {agent} that `init` brought in" in kept
 
     assert not own_memory(repo.root, agent).is_inside
     assert usual.read_text() == repo.read(path)

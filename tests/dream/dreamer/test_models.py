@@ -112,7 +112,10 @@ def test_only_the_clones_own_config_names_an_agent_and_only_for_the_command(home
 
 
 def test_a_missing_agent_gives_a_warning(home, programs):
-    assert "`gemini` is not on the PATH" in home.run("dream", "--agent", "gemini").stderr
+    told = home.run("dream", "--agent", "gemini").stderr
+    assert "`gemini` is not on the PATH" in told
+    assert "Sent nothing to gemini. " in told
+    assert "gemini is not on the PATH" in home.run("init", "--dream-agent", "gemini").stderr
 
 
 def test_what_ollama_cut_is_sent_again_in_prompts_that_fit(home, server):
