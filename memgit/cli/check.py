@@ -26,7 +26,7 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 @click.option(
     "--fix",
     is_flag=True,
-    help="Correct paths that have moved, and turn relative dates such as yesterday into dates.",
+    help="Make the repairs that are certain, such as following a path that has moved.",
 )
 @json_option
 @click.option("--github", is_flag=True, help="Print the findings as GitHub Actions annotations.")

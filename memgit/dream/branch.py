@@ -34,7 +34,7 @@ _SUBJECTS = {
     "supersede": "Replace outdated facts",
     "expire": "Archive finished and abandoned work",
     "merge": "Merge entries that say the same",
-    "repair": "Repair moved paths and relative dates",
+    "repair": "Repair what the checks found",
     "rewrite": "Reword entries",
     "promote": "Promote what the logs should not bury",
     "prune": "Archive entries that are never cited",

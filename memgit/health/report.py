@@ -37,7 +37,7 @@ from memgit.memory.records import Event, is_inbox_ignored, latest, private_state
 from memgit.memory.refusals import Refusals, read_refusals
 from memgit.memory.snapshot import Overlay
 from memgit.messages import counted
-from memgit.repo.log import contains
+from memgit.repo.log import contains, literal_pathspec
 
 TrackingState = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
 
@@ -135,6 +135,8 @@ def _why_unread(memory: Memory, path: str) -> str:
         return "ignored by the config"
     if posixpath.basename(path) == "SKILL.md":
         return "a skill that was installed, or that no agent loads from there"
+    if _IN_A_WORKSPACE.search(path) and not memory.snapshot.tracked([literal_pathspec(path)]):
+        return "in a subfolder, where memgit looks only at what git tracks"
     return "a copy, a report or in no agent's layout here; to read it, set `paths` or `root` in .memgit.yaml"
 
 

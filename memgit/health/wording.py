@@ -44,7 +44,7 @@ def of_backlog(backlog: Backlog) -> str:
 
 def of_findings(findings: Mapping[str, int]) -> str:
     found = ", ".join(f"{count:,} {rule}" for rule, count in findings.items())
-    return f"{found or 'None'} in a quick look. `memgit check` applies every rule."
+    return f"{found or 'None'}, by the rules that are quick to apply."
 
 
 def by_role(coverage: Coverage) -> dict[str, list[str]]:

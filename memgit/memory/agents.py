@@ -1,6 +1,6 @@
 """The table of agents: which files each loads, how it separates entries, and how much of a file it takes.
 
-To add an agent, add a row to `AGENTS`. Discovery, kinds, budgets, ages and checks follow from it.
+To add an agent, add a row to `AGENTS`. docs/architecture.md says what follows from it.
 """
 
 from collections.abc import Collection
@@ -70,7 +70,7 @@ class Agent(NamedTuple):
     signs: tuple[str, ...]
     """Patterns of files that show that it is in use. One with a `*` matches only the table's files."""
     memory_folders: tuple[str, ...] = ()
-    """Its main folders of notes, which may be symlinks. `remember` writes to the first that has files."""
+    """Its main folders of notes, which may be symlinks. Once any has files, `remember` logs to the first."""
     imports: bool = False
     """Whether `@path` in an instruction file loads that file too."""
     delimiter: str = ""
@@ -261,10 +261,9 @@ AGENTS = (
 
 AGENT_FILES = tuple((agent, files) for agent in AGENTS for files in agent.files)
 CLAUDE_CODE = next(agent for agent in AGENTS if agent.name == "claude-code")
-MEMORY_FOLDERS = sorted(
-    (folder for agent in AGENTS for folder in agent.memory_folders), key=lambda folder: folder.startswith(".")
-)
-"""In the order in which `remember` tries them, so hidden folders come last."""
+_OWNERS = {folder: agent for agent in AGENTS for folder in agent.memory_folders}
+MEMORY_FOLDERS = {folder: _OWNERS[folder] for folder in sorted(_OWNERS, key=lambda f: f.startswith("."))}
+"""Each with its agent, in the order in which `remember` tries them, so hidden folders come last."""
 NOTES = tuple(dict.fromkeys(files.pattern for _, files in AGENT_FILES if files.kind is None))
 """The patterns of all agents' notes and logs. A folder that has such files is a workspace."""
 DELIMITERS = frozenset(agent.delimiter for agent in AGENTS if agent.delimiter)

@@ -73,14 +73,14 @@ def _addition(log: Document, note: str, title: str) -> bytes:
 
 
 def _todays_log(memory: Memory) -> str:
-    """Return the path of today's log: in the top memory folder in use, where the agent looks too."""
-    folders = [memory.layout.real(posixpath.join(memory.layout.home, folder)) for folder in MEMORY_FOLDERS]
-    logs = [
-        path for path in memory.versions if memory.layout.kind_of(path) == Kind.LOG and date_in_name(path)
-    ]
-    used = [folder for folder in folders if any(path.startswith(f"{folder}/") for path in memory.versions)]
-    for folder in (*used, *map(posixpath.dirname, reversed(logs)), *folders):
+    """Return the path of today's log: in the first memory folder of an agent that keeps notes here."""
+    layout = memory.layout
+    real = {folder: layout.real(posixpath.join(layout.home, folder)) for folder in MEMORY_FOLDERS}
+    logs = [path for path in memory.versions if layout.kind_of(path) == Kind.LOG and date_in_name(path)]
+    used = (f for f in MEMORY_FOLDERS if any(path.startswith(f"{real[f]}/") for path in memory.versions))
+    for_logs = (real[MEMORY_FOLDERS[folder].memory_folders[0]] for folder in used)
+    for folder in (*for_logs, *map(posixpath.dirname, reversed(logs)), *real.values()):
         path = posixpath.join(folder, f"{memory.today}.md")
-        if memory.layout.kind_of(path) == Kind.LOG:
+        if layout.kind_of(path) == Kind.LOG:
             return path
     raise InputError("The config leaves no place for a log. Let `paths` in .memgit.yaml allow memory/.")

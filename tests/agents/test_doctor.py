@@ -262,3 +262,9 @@ def test_what_github_says(site, monkeypatch, answers, state, said):
     assert site.github.requests == []
     found = doctor(site.laptop)["workflow"]
     assert (found["state"], said in found["message"]) == (state, True)
+
+
+def test_an_agent_that_memgit_does_not_know_is_taken_to_load_its_instructions(repo):
+    repo.commit("2026-03-01", {"MEMORY.md": None, ".serena/memories/kiln.md": "- It is gas.\n"})
+    repo.run("init", "--agent", "other")
+    assert doctor(repo, "--agent", "other")["loaded"]["message"] == "It loads AGENTS.md."

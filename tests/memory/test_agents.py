@@ -50,6 +50,15 @@ def test_status_names_a_second_workspace_that_is_not_read(repo):
     unread = ["bots/ada/.hermes.md", "bots/ada/.serena/memories/kiln.md"]
     repo.commit("2026-03-01", dict.fromkeys(["MEMORY.md", "docs/memory/kiln.md", *unread], RULE))
     assert [file["path"] for file in repo.json("status")["unread"]] == unread
+    repo.write({"bots/bo/.hermes.md": RULE})
+    assert "what git tracks" in repo.json("status")["unread"][-1]["reason"]
+
+
+@pytest.mark.parametrize("folder", MEMORY_FOLDERS)
+def test_remember_logs_to_the_first_folder_of_the_agent_whose_notes_are_here(repo, folder):
+    repo.commit("2026-03-01", {f"{folder}/kiln.md": RULE})
+    first = MEMORY_FOLDERS[folder].memory_folders[0]
+    assert repo.json("remember", "Glazes rest a day.")["path"] == f"{first}/2026-03-01.md"
 
 
 @every_snapshot

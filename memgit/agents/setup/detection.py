@@ -132,6 +132,8 @@ def files_loaded(listing: Listing, agent: str, started_in: Path) -> set[str]:
         loaded -= {path for path in imported if not (top / path).is_relative_to(started_in)}
         if not any("CLAUDE.md" in path for path in loaded):
             loaded.add(shared)
+    if agent == OTHER.name:  # It is in no row of the table, and nearly all agents read this file.
+        loaded.add(shared)
     if agent == GEMINI.name:
         loaded.update(posixpath.join(root, name) for name in gemini_instruction_files(started_in))
     # Gemini CLI has notes for each folder that it starts in. Claude Code's serve all worktrees.
