@@ -68,10 +68,15 @@ def without_stamp(title: str) -> str:
     return _TITLE_STAMP.sub(" ", title)
 
 
+def titles_all_memory(title: str) -> bool:
+    """Whether it is a title such as `Long-term memory`, which says nothing of what stands under it."""
+    return bool(_WHOLE_MEMORY_TITLE.search(title))
+
+
 @lru_cache(maxsize=1 << 12)
 def subject_terms(title: str) -> frozenset[str]:
     """Return the terms of what a title names. A general title such as `Notes` or `Next steps` has none."""
-    if not names_a_subject(title) or is_status_heading(title) or _WHOLE_MEMORY_TITLE.search(title):
+    if not names_a_subject(title) or is_status_heading(title) or titles_all_memory(title):
         return frozenset()
     words = re.findall(r"[\w'’-]+", re.sub(r"(?i)long term", "", without_stamp(title)))
     named = topic_terms(" ".join(word for word in words if word.lower() not in lexicon.GENERAL_WORDS))

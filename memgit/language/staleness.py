@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import filterfalse
 
 from memgit import lexicon
 from memgit.language.dates import end_of_month, find_times, is_settled
 from memgit.language.genre import describes_a_file, is_standing_rule
+from memgit.language.labels import titles_all_memory
 from memgit.language.prose import clause_around, is_past_tense, plain
 from memgit.language.reading import Reading
 from memgit.lazy import regex
@@ -90,7 +92,7 @@ def is_only_a_goal(entry: Entry) -> bool:
     The nearest title that says either decides, so `Next steps` in a file of goals holds tasks.
     """
     name = re.sub(r"[-_]", " ", posixpath.basename(entry.path).removesuffix(".md"))
-    for title in reversed((name, *entry.context)):
+    for title in filterfalse(titles_all_memory, reversed((name, *entry.context))):
         if lexicon.GOAL_HEADINGS.occurs_in(title) or lexicon.PUT_OFF.occurs_in(title):
             return True
         if is_status_heading(title):

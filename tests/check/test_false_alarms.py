@@ -23,6 +23,8 @@ UUID = "3f2b8c1e-7a4d-4e9b-b6c2-91d05e7f48aa"
         ("memory/goals.md", "- [ ] Learn raku", 0),
         ("MEMORY.md", "## Blockers\n（無）", 0),
         ("memory/studio.md", f"## Firing\n{BOXES}", 0),
+        ("MEMORY.md", "## Long term\n- [ ] Order clay", 0),
+        ("MEMORY.md", "# MEMORY.md - Long-Term Memory\n## Studio\n- [ ] Order clay", 1),
         ("MEMORY.md", "- [ ] Send the December invoices", 1),
         ("MEMORY.md", "- [ ] Ask if we may fire at night", 1),
         ("MEMORY.md", "## February\n- [ ] Order clay", 1),
