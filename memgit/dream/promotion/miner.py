@@ -94,7 +94,8 @@ _ENDS_AT_A_TIME = regex(r"""(?ix)
       (?: \d | noon | midnight | next\b | [a-z]+day\b | the\ (?:\d|weekend|end\ of\ the\ (?:day|week|month)) )
     | \bfor\ (?:an?|\d+|one|two|three|a\ few)\ (?:min|minute|h|hr|hour|day|week)s? (?:$|[.,;:!]|\ [-–—(])""")
 _A_NEED = regex(r"(?i)(?:^|[-—–,;:] )(?:needs?|should) ")
-_PASSING = lexicon.MOMENTS | lexicon.TEMPORARY | lexicon.TALLIES | lexicon.PENDING
+_PASSING = lexicon.MOMENTS | lexicon.TEMPORARY | lexicon.PENDING
+_A_THRESHOLD = regex(r"(?i)\b(?:after|within|every|beyond|than) \d")
 _BEFORE_AN_EMPTY_DAY = lexicon.ARTICLES | lexicon.ADDITIONS | lexicon.DIARY_HEADINGS
 _BINDING = regex(r"(?i)\b(?:we will|should be|needs to)\b")
 _A_CONDITION = lexicon.CONDITIONS | lexicon.QUALIFYING
@@ -206,8 +207,15 @@ def is_temporary(reading: Reading) -> bool:
         and "order" not in wording_cues(reading)
     ):
         return True
-    return _PASSING.occurs_in(told) or bool(
-        _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told) or _APPOINTMENT.match(reading.lead.rest)
+    is_a_tally = lexicon.TALLIES.occurs_in(told) and not _A_THRESHOLD.search(told)
+    return (
+        is_a_tally
+        or _PASSING.occurs_in(told)
+        or bool(
+            _COUNT_SO_FAR.search(told)
+            or _PART_OF_A_PLAN.search(told)
+            or _APPOINTMENT.match(reading.lead.rest)
+        )
     )
 
 

@@ -26,6 +26,9 @@ _DECORATION = regex(r"^(?:[^\x00-\u2bff]\ufe0f?(?<![\u2e80-\uffef])|[✅⚠⭐�
 _NUMBERED = regex(r"^(\**)(?:\d+\.|[A-Z]{1,4}-?[\d-]+:(?!\*))\s+")
 _FIRST_PERSON = regex(r"\b(?:I|[Mm]y|me)\b")
 _PROPER_NAME = regex(r"(?<=[\w,] )[A-Z]\w*[a-z]|\b\w*[a-z][A-Z]")
+_ONE_OF_SEVERAL = regex(
+    r"(?i)\bthe (?:(?:[\w-]+ ){1,2}ones?|(?:first|second|third|last|other) (?:option|choice|version|idea))$"
+)
 _NEVER_A_NAME = lexicon.STOP_WORDS | lexicon.ORDERS | lexicon.INSTRUCTIONS | lexicon.LINKING
 
 _LONGEST_NAME = 4
@@ -96,7 +99,7 @@ def _is_cut_out(reading: Reading, log: Document) -> bool:
 
 def _needs_its_log(reading: Reading, subject: str) -> bool:
     first, label = first_clause(reading), reading.lead.label
-    if lexicon.POINTERS.occurs_in(reading.own_words):
+    if lexicon.POINTERS.occurs_in(reading.own_words) or _ONE_OF_SEVERAL.search(first):
         return True
     if lexicon.PRONOUNS.opens(first):
         return not (subject and first.lower().startswith(("it ", "its ")))

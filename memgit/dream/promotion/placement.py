@@ -202,7 +202,7 @@ class _IndexFiles:
             if profile and profile.delimiter and marker == "preference":
                 yield (style.as_own_entry(profile, candidate.phrase),), None
             yield (style.as_own_entry(self._index, candidate.phrase),), None
-        for section in (*self._about(candidate.reading.terms, marker), *self._collecting(marker)):
+        for section in (*self._about(candidate), *self._collecting(marker)):
             yield self._into(section, candidate)
         if self._is_claudes:
             yield from self._new_topic_file(candidate)
@@ -236,9 +236,11 @@ class _IndexFiles:
     def _sections(self) -> list[Section]:
         return [section for document in self._documents for section in _open_sections(document)]
 
-    def _about(self, terms: frozenset[str], marker: str | None) -> list[Section]:
-        """The sections whose headings name nothing but these terms, the most specific first."""
-        named = [s for s in self._sections if s.trail and s.trail <= terms and s.admits(marker)]
+    def _about(self, candidate: Candidate) -> list[Section]:
+        """The sections whose headings have only its terms, and its subject if it has one. Specific first."""
+        terms, marker = candidate.reading.terms, candidate.marker
+        subject = topic_terms(candidate.phrase.subject) or terms
+        named = [s for s in self._sections if s.trail & subject and s.trail <= terms and s.admits(marker)]
         fitting = [section for section in named if section.topic or marker_of(section.title)]
         return sorted(fitting, key=lambda s: (-len(s.trail), marker_of(s.title) != marker))
 

@@ -347,6 +347,9 @@ def test_old_logs_wait_for_a_limit_unless_the_owner_asked(repo):
         "- Don't load the Kestrel kiln for another 30 minutes.",
         "- Do not load the Kestrel kiln until 15:00.",
         "- Do not load the Kestrel kiln until Friday.",
+        "- Noor prefers the blue one",
+        "- Noor prefers the second option.",
+        "- Lesson: the Kestrel kiln has gone 12 days without a crack.",
         "- Avoid the Kestrel kiln for a few days; it smells.",
     ],
 )
@@ -358,6 +361,7 @@ def test_what_is_passing_or_not_the_owner_s_stays_in_its_log(repo, log):
     "rule",
     [
         "Do not open the Kestrel kiln for 12 hours after a firing.",
+        "Always relight the Kestrel pilot after 30 days without a firing.",
         "Never ring the Kestrel depot until 9:00.",
         "Always wedge the Kestrel clay for the next day.",
         "Do not load the Kestrel kiln until the shelves are dry.",
@@ -365,6 +369,15 @@ def test_what_is_passing_or_not_the_owner_s_stays_in_its_log(repo, log):
 )
 def test_a_standing_rule_may_name_a_time(repo, rule):
     assert promoted(repo, {LOG: f"- {rule}\n"}) == [("MEMORY.md", f"- {rule}")]
+
+
+def test_a_word_in_passing_does_not_decide_the_section(repo):
+    files = {
+        "MEMORY.md": "# Memory\n\n## Lessons\n- Wedge twice.\n",
+        "TOOLS.md": "# Tools\n\n## Kiln\n- It is gas.\n",
+        LOG: "## Insurance\n- Lesson: a claim for the kiln is refused without 2 photos.\n",
+    }
+    assert [path for path, _ in promoted(repo, files)] == ["MEMORY.md"]
 
 
 def test_an_index_at_the_top_keeps_its_own_lessons_and_its_topic_files_folder(repo):
