@@ -7,7 +7,7 @@ from pathlib import Path
 from memgit import __version__
 from memgit.agents.hooks import hook_settings
 from memgit.agents.setup.additions import OPENCLAW_PLUGIN, SERVER
-from memgit.agents.templates import skills, template
+from memgit.templates import skills, template
 
 PROJECT = Path(__file__).parent.parent
 FOLDERS = ("plugins", ".claude-plugin", ".agents/plugins")

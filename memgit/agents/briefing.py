@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from memgit.agents.setup.detection import core_files, files_loaded
-from memgit.agents.templates import SECTIONS, marker_of, versions
 from memgit.language.secrets import redact
 from memgit.memory.document import Document
 from memgit.memory.layout import is_index
 from memgit.memory.listing import Listing
 from memgit.memory.text import UnreadableError
+from memgit.templates import SECTIONS, marker_of, versions
 
 _OPENING = "This repository's memory, from {}."
 _CLOSING = "\n\n{} goes on. Read it, or recall, for the rest."

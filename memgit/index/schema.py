@@ -3,7 +3,7 @@
 from memgit.lazy import regex
 
 FILE_NAME = "index.sqlite"
-FORMAT = 16
+FORMAT = 17
 """Raise it whenever the tables or the terms change, so that saved indexes are rebuilt."""
 
 POSITION_BITS = 24

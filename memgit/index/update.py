@@ -34,6 +34,7 @@ from memgit.memory.memory import Memory
 from memgit.memory.questions import read_questions, sections_of, split_key
 from memgit.memory.records import latest
 from memgit.memory.snapshot import Snapshot
+from memgit.templates import own_lines
 from memgit.workers import is_worth_forking, parallel_map
 
 _NOT_A_TOPIC = regex(r"(?i)[\W\d]*|\W*memory(?:\.md.*)?")
@@ -135,6 +136,8 @@ def _read_file(memory: Memory, document: Document) -> _Rows | None:
     file_context = "" if document.kind == Kind.LOG else _file_context(document)
     stored: list[tuple[object, ...]] = []
     indexed, lengths = [], []
+    # memgit's own instructions are no memory, and their everyday words would match many questions.
+    unsearched = own_lines(document.lines) if document.kind == Kind.INSTRUCTION else ()
     for entry, label in zip(entries, labels, strict=True):
         parents, words = entry.parents, terms(entry.text)
         context = _context_json(
@@ -144,7 +147,8 @@ def _read_file(memory: Memory, document: Document) -> _Rows | None:
         stored.append((entry.id, *lines, entry.text, entry.shape.value, context))
         context_terms = _context_terms(file_context, entry.headings, parents + entry.header)
         text_terms = " ".join(words + extra_terms(entry.text))
-        indexed.append((text_terms, label and " ".join(terms(label)), context_terms))
+        searched = (text_terms, label and " ".join(terms(label)), context_terms)
+        indexed.append(("", "", "") if entry.line in unsearched else searched)
         lengths.append(min(len(words), 255))
     places = bytes(place for section in sections_of(document.entries) for place in range(len(section)))
     turns = _turn_weights(texts) if document.kind == Kind.LOG and _is_dialogue(labels, texts) else b""

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memgit.agents.templates import skills
+from memgit.templates import skills
 from tests.clients.clients import CLIENTS, wait_for, write
 from tests.clients.model import ScriptedModel, text_of
 

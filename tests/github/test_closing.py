@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from memgit.agents.templates import template
+from memgit.templates import template
 from tests.github.site import BRANCH
 from tests.github.stand_in import NOT_FOUND, STALE_BOT
 

@@ -218,3 +218,10 @@ def test_what_is_not_due_yet_or_lasts_neither_goes_stale_nor_expires(repo, line)
     repo.commit("2026-01-01", {"MEMORY.md": f"## Current status\n- {line}\n"})
     set_day("2026-05-01")
     assert (repo.top("kiln")["text"], repo.dream()) == (line, [])
+
+
+def test_memgits_own_instructions_are_no_hits_but_a_line_added_to_them_is(repo):
+    repo.commit("2026-03-01", {"AGENTS.md": "# Rules\n"})
+    repo.run("init", "--agent", "codex")
+    repo.write({"AGENTS.md": repo.read("AGENTS.md") + "- Verify an old glaze on a test tile.\n"})
+    assert [hit["text"] for hit in repo.hits("verify old")] == ["Verify an old glaze on a test tile."]

@@ -9,7 +9,7 @@ import zlib
 from importlib import metadata
 from pathlib import Path
 
-from memgit.agents.templates import TEMPLATES
+from memgit.templates import TEMPLATES
 
 WORKFLOWS = ".github/workflows"
 COPY_FOLDER = ".github/actions/memgit"

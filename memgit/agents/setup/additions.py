@@ -30,13 +30,13 @@ from memgit.agents.setup.detection import (
 )
 from memgit.agents.setup.file_edits import UnmergeableError
 from memgit.agents.sync.files import attribute_lines
-from memgit.agents.templates import SECTIONS, TEMPLATES, skills, versions
 from memgit.errors import InputError
 from memgit.files import path_inside
 from memgit.memory.config import CONFIG_FILE
 from memgit.memory.listing import Listing
 from memgit.memory.memory import Memory
 from memgit.memory.text import TextFile, UnreadableError
+from memgit.templates import SECTIONS, TEMPLATES, skills, versions
 
 UNEDITABLE = (InputError, OSError, UnmergeableError, UnreadableError, UnicodeError)
 """The errors that mean that a file must be left alone."""

@@ -15,8 +15,8 @@ import tomlkit
 import yaml
 from tomlkit.exceptions import TOMLKitError
 
-from memgit.agents.templates import marker_of
 from memgit.memory.text import YamlError, load_yaml
+from memgit.templates import marker_of
 
 Keys = Sequence[str]
 """The keys that lead to a value in nested settings."""

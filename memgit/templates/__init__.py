@@ -1,8 +1,9 @@
 """The texts that memgit gives to agents and writes into repositories."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-TEMPLATES = Path(__file__).parent.parent / "templates"
+TEMPLATES = Path(__file__).parent
 SECTIONS = {"discipline": "how far to trust a memory", "citing": "how to recall and cite"}
 """The templates that go into an agent's instructions, each with what it tells."""
 
@@ -25,3 +26,10 @@ def skills() -> list[str]:
 def marker_of(section: str) -> str:
     """Return the comment that stands above a section that memgit added to a markdown file."""
     return f"<!-- memgit: {section} -->"
+
+
+def own_lines(lines: Sequence[str]) -> set[int]:
+    """Return the numbers of the lines in an agent's instructions that are still as memgit wrote them."""
+    added = (name for name in SECTIONS if marker_of(name) in lines)
+    ours = {line for name in added for text in versions(f"{name}.md") for line in text.splitlines()}
+    return {number for number, line in enumerate(lines, 1) if line in ours}
