@@ -34,7 +34,7 @@ def propose_count(memory: Memory, uncommitted: Collection[str], questions: Taugh
     told += (counted(number, name) for name, number in sorted(others.items()))
     folds = f"Moves {', '.join(told)} from the inbox to memgit's usage records."
     rows = counted(len(questions.pending), "entry or section", "entries and sections")
-    teaches = f"Stores, for recall, which questions {rows} can answer."
+    teaches = f"Stores, for recall, the questions that a model wrote after reading {rows}."
     taught = [*questions.pending_entries()] if written else []
     evidence = chain((Evidence(event.path, 1) for event in events), map(Evidence.of, taught))
     return Change(

@@ -40,7 +40,7 @@ def propose(inputs: DreamInput, draft: DraftPlan) -> Iterator[Change]:
                 continue
             taken.add(entry)
     yield from _grouped(inputs, finished, "Finished by", _FINISHED)
-    yield from _grouped(inputs, untouched, "Not touched or confirmed since", _UNTOUCHED)
+    yield from _grouped(inputs, untouched, "Not known to be finished, but untouched since", _UNTOUCHED)
 
 
 def _removable_block(inputs: DreamInput, draft: DraftPlan, entry: Entry) -> list[Entry]:

@@ -87,7 +87,7 @@ def describe_hit(hit: Hit) -> str:
         f"{one_line(part.rstrip(':*').lstrip('*'), _LONGEST_CONTEXT)} › " for part in hit.context[-3:]
     )
     place = f"{one_line(hit.path)}:{hit.line}, {describe_age(hit.age_days)}"
-    place += f"; as of {hit.day}, and [{hit.updated_by}] is later" if hit.updated_by else ""
+    place += f"; from {hit.day}, and the later [{hit.updated_by}] may update it" if hit.updated_by else ""
     place += f"; {one_line(hit.caveat)}" if hit.caveat else ""
     return f"[{hit.id}] {context}{one_line(hit.text, _LONGEST_TEXT)} ({place})"
 

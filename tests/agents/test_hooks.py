@@ -81,7 +81,7 @@ def test_a_note_comes_with_the_later_one_that_it_points_to(repo):
     )
     _, later, earlier = notes(repo, "Which mailer relay do we have?").splitlines()
     assert "Birch" in later
-    assert f"{later.split()[0]} is later" in earlier
+    assert f"{later.split()[0]} may update it" in earlier
 
 
 def test_a_secret_is_never_injected(repo):

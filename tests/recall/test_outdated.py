@@ -59,7 +59,8 @@ def test_an_earlier_hit_follows_the_later_with_its_date(repo):
     repo.commit("2026-03-01", {"memory/2026-03-01.md": "- Moved the shop's supplier to Ghent\n"})
     later, earlier = repo.hits("shop supplier")
     assert (later["updated_by"], earlier["updated_by"], earlier["day"]) == (None, later["id"], "2026-01-01")
-    assert f"as of 2026-01-01, and [{later['id']}] is later" in repo.run("recall", "shop supplier").stdout
+    printed = repo.run("recall", "shop supplier").stdout
+    assert f"from 2026-01-01, and the later [{later['id']}] may update it" in printed
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_it_gives_way_to_an_agent_that_never_pauses(clones, agent, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(updating, "replace_if_unchanged", outrun)
-        assert "When the agent is idle, run `memgit sync` again" in agent.run("sync", exit_code=3).stderr
+        assert "When the agent is idle, run the same command again" in agent.run("sync", exit_code=3).stderr
     assert agent.read("MEMORY.md") == MEMORY + "".join(lines)
 
     agent.run("sync")
