@@ -12,7 +12,7 @@ from memgit.dream.draft import DraftPlan
 from memgit.dream.input import DreamInput
 from memgit.dream.removal import may_remove, removal
 from memgit.language.reading import Reading, is_done_heading, is_finished, is_under_done_heading
-from memgit.language.staleness import is_scheduled_later, is_task_or_status
+from memgit.language.staleness import is_only_a_goal, is_put_off, is_scheduled_later, is_task_or_status
 from memgit.lazy import regex
 from memgit.memory.entry import Entry, Shape
 from memgit.memory.kinds import Kind, is_checklist_heading, is_status_heading, is_task, is_to_do_heading
@@ -101,7 +101,7 @@ def _is_abandoned(inputs: DreamInput, block: list[Entry]) -> bool:
     if is_finished(entry) or is_under_done_heading(entry) or re.search(r"[:：][*_]*$", entry.text):
         return False
     is_ahead = any(is_scheduled_later(part, inputs.day(part), inputs.today) for part in block)
-    if is_ahead or not is_task_or_status(entry):
+    if is_ahead or is_put_off(entry) or is_only_a_goal(entry) or not is_task_or_status(entry):
         return False
     mention = inputs.relations.last_mention(entry)
     return not mention or inputs.age(mention) >= days

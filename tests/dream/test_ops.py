@@ -227,6 +227,16 @@ def test_an_old_task_stays_while_the_logs_speak_of_it(repo, logged, expires):
     assert [change["op"] for change in repo.dream()] == ["expire"] * (not expires)
 
 
+@pytest.mark.parametrize(
+    "files",
+    [{"MEMORY.md": "- [ ] Eventually buy a second kiln\n"}, {"memory/goals.md": "- [ ] Learn raku\n"}],
+)
+def test_what_was_never_taken_on_is_not_abandoned(repo, files):
+    repo.commit("2026-01-01", files)
+    set_day("2026-12-01")
+    assert repo.dream() == []
+
+
 def test_a_value_for_the_next_hour_replaces_nothing(repo):
     repo.commit("2026-01-01", {"MEMORY.md": "## Mailer\n- Port: 25\n"})
     repo.commit(
