@@ -38,7 +38,7 @@ def of_backlog(backlog: Backlog) -> str:
     )
     source = f" from the newest {SAMPLED_LOGS}" if len(backlog.logs) > SAMPLED_LOGS else ""
     lines = counted(backlog.promotions, "line") if backlog.promotions else "nothing"
-    more = " `memgit dream --limit 10` also tries older logs and less sure lines." if backlog.logs else ""
+    more = " With --limit, it also tries older logs and less sure lines." if backlog.logs else ""
     return f"{state}. A dream would promote {lines}{source}.{'' if backlog.promotions else more}"
 
 
