@@ -98,6 +98,12 @@ class Listing:
                     loads[path] = reader.load
         return loads
 
+    def untracked_workspaces(self) -> list[str]:
+        """Return the subfolders that will be the workspace once git tracks their files."""
+        if self.layout.home or any(_makes_a_workspace(self.layout, path) for path in self.versions):
+            return []
+        return _workspaces_of(self.repository.uncommitted(_WORKSPACE_FILES))
+
     def require_files(self) -> None:
         """Raise InputError if there is no memory file."""
         if not (self.versions or self.withheld):
@@ -111,7 +117,7 @@ def find_layout(snapshot: Snapshot) -> tuple[Layout, dict[str, str]]:
     layout = _make_layout(snapshot, config, ("",) if root == "." else ("", root))
     versions = snapshot.list(layout.scope)
     holds_memory = any(_makes_a_workspace(layout, path) for path in versions)
-    if root == "." and not holds_memory and (roots := _find_workspaces(snapshot)):
+    if root == "." and not holds_memory and (roots := _workspaces_of(snapshot.find(_WORKSPACE_FILES))):
         layout = _make_layout(snapshot, config or _read_config(snapshot, roots[0]), ("", *roots))
         versions = snapshot.list(layout.scope)
     foreign = tuple(sorted(_foreign_skills(snapshot, layout, versions)))
@@ -188,9 +194,9 @@ def _makes_a_workspace(layout: Layout, path: str) -> bool:
     return is_usual or all(not reader.files.matches(path) for reader in layout.readers(path))
 
 
-def _find_workspaces(snapshot: Snapshot) -> list[str]:
-    """Return the shallowest subfolders that hold tracked memory."""
-    folders = {_IN_WORKSPACE.sub("", path) for path in snapshot.find(_WORKSPACE_FILES) if "/" in path}
+def _workspaces_of(paths: Iterable[str]) -> list[str]:
+    """Return the shallowest subfolders that these files, which match `_WORKSPACE_FILES`, make workspaces."""
+    folders = {_IN_WORKSPACE.sub("", path) for path in paths if "/" in path}
     likely = [f for f in folders if not _NOT_A_WORKSPACE.search(f) and not f.lower().endswith(".md")]
     depth = min((folder.count("/") for folder in likely), default=0)
     return sorted(folder for folder in likely if folder.count("/") == depth)

@@ -44,6 +44,11 @@ def remember(repository: Repository, text: str) -> Remembered:
     if has_secret(note):
         raise InputError("That looks like a secret, so it was not stored. Say where it is kept instead.")
     memory = Memory(WorkingTree(repository))
+    if folders := memory.listing.untracked_workspaces():  # A log at the top would hide them for good.
+        raise InputError(
+            f"Nothing was stored, since git does not track the memory in {folders[0]}/ yet. "
+            "Commit that folder, and try again."
+        )
     path = _todays_log(memory)
     file = path_inside(repository.root, path)
     with write_lock(repository):

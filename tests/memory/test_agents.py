@@ -46,6 +46,14 @@ def test_any_agents_notes_in_a_subfolder_make_that_the_workspace(repo, notes):
     assert (found.layout.home, path in found.versions) == ("bots/ada", True)
 
 
+def test_remember_starts_no_workspace_at_the_top_beside_an_untracked_one(repo):
+    repo.commit("2026-03-01", {"AGENTS.md": RULE})
+    repo.write({"bot/MEMORY.md": RULE})
+    assert "bot/" in repo.run("remember", "Glazes rest a day.", exit_code=2).stderr
+    repo.commit("2026-03-01")
+    assert repo.json("remember", "Glazes rest a day.")["path"] == "bot/memory/2026-03-01.md"
+
+
 def test_status_names_a_second_workspace_that_is_not_read(repo):
     unread = ["bots/ada/.hermes.md", "bots/ada/.serena/memories/kiln.md"]
     repo.commit("2026-03-01", dict.fromkeys(["MEMORY.md", "docs/memory/kiln.md", *unread], RULE))
