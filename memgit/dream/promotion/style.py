@@ -31,6 +31,7 @@ _COMMON_WORDS = {
     "zh": "[的是了和不要在]",
     "ja": "[\u3040-\u309f]",
 }
+_ADDRESS_OR_PATH = regex(r"(?a)[\w-]*(?:[./][\w-]+)+")
 KINDS = ("lesson", "decision", "rule", "preference")
 
 _TITLE_WORDS = 5
@@ -46,9 +47,8 @@ _POINTING_SHARE = 0.3
 
 def title_for(marker: str | None, sample: str) -> str:
     """The heading for entries of that kind, in the language of `sample`."""
-    language = max(
-        _COMMON_WORDS, key=lambda name: len(re.findall(_COMMON_WORDS[name], sample[:5000].lower()))
-    )
+    prose = _ADDRESS_OR_PATH.sub(" ", sample[:5000].lower())  # `.com` is no Portuguese.
+    language = max(_COMMON_WORDS, key=lambda name: len(re.findall(_COMMON_WORDS[name], prose)))
     return _TITLES[language][KINDS.index(marker) if marker in KINDS else -1]
 
 

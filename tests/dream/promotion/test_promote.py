@@ -73,6 +73,12 @@ def test_a_new_heading_is_in_the_file_s_language(repo):
     assert body(repo, "MEMORY.md") == memory + "\n## 经验教训\n- 釉料超过12毫米会开裂。\n"
 
 
+def test_addresses_do_not_tell_the_language(repo):
+    links = "".join(f"- {name}: https://{name}.example.com/es/\n" for name in ("shop", "depot", "bank"))
+    promoted(repo, {"MEMORY.md": f"# Memory\n\n## Sites\n{links}", LOG: LESSON})
+    assert "\n## Lessons\n" in repo.read("MEMORY.md")
+
+
 def test_a_flat_list_stays_flat_and_keeps_its_line_ends(repo):
     promoted(repo, {"MEMORY.md": "# Memory\r\n\r\n- Noor runs the shop.\r\n", LOG: LESSON})
     assert repo.read("MEMORY.md").endswith("- Noor runs the shop.\r\n" + LESSON.replace("\n", "\r\n"))
