@@ -208,15 +208,8 @@ def is_temporary(reading: Reading) -> bool:
     ):
         return True
     is_a_tally = lexicon.TALLIES.occurs_in(told) and not _A_THRESHOLD.search(told)
-    return (
-        is_a_tally
-        or _PASSING.occurs_in(told)
-        or bool(
-            _COUNT_SO_FAR.search(told)
-            or _PART_OF_A_PLAN.search(told)
-            or _APPOINTMENT.match(reading.lead.rest)
-        )
-    )
+    is_a_step = _COUNT_SO_FAR.search(told) or _PART_OF_A_PLAN.search(told)
+    return bool(is_a_tally or is_a_step or _PASSING.occurs_in(told) or _APPOINTMENT.match(reading.lead.rest))
 
 
 def _sure_line_numbers(log: Document) -> list[tuple[int, float, str | None]]:
