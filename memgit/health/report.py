@@ -37,7 +37,7 @@ from memgit.memory.records import Event, is_inbox_ignored, latest, private_state
 from memgit.memory.refusals import Refusals, read_refusals
 from memgit.memory.snapshot import Overlay
 from memgit.messages import counted
-from memgit.repo.log import contains, literal_pathspec
+from memgit.repo.log import contains
 
 TrackingState = Literal["working", "never", "stopped", "ignored", "uncommitted", "unfolded"]
 
@@ -97,14 +97,15 @@ class Coverage:
 def coverage(memory: Memory) -> Coverage:
     """The agents in use, the files that are read, and the others that look like memory."""
     paths = {*memory.versions, *memory.listing.withheld}
-    others = {*memory.snapshot.tracked(), *memory.repository.uncommitted(["."])}
+    tracked = set(memory.snapshot.tracked())
+    others = tracked.union(memory.repository.uncommitted(["."]))
     alike = (path for path in others if _LOOKS_LIKE_MEMORY.search(path) or _IN_A_WORKSPACE.search(path))
     paths.update(path for path in alike if _is_regular_file(memory, path))
     unread = (path for path in sorted(paths - memory.documents.keys()) if not _OWN_SKILL.search(path))
     return Coverage(
         {agent.name: agent.title for agent in memory.listing.agents},
         tuple(_file_read(memory, path, document.kind) for path, document in memory.documents.items()),
-        {path: _why_unread(memory, path) for path in unread},
+        {path: _why_unread(memory, path, is_tracked=path in tracked) for path in unread},
     )
 
 
@@ -123,7 +124,7 @@ def _file_read(memory: Memory, path: str, kind: Kind) -> FileRead:
     return FileRead(path, kind, load, tuple(dict.fromkeys(r.agent.name for r in layout.readers(path))))
 
 
-def _why_unread(memory: Memory, path: str) -> str:
+def _why_unread(memory: Memory, path: str, *, is_tracked: bool) -> str:
     layout = memory.layout
     if path in memory.listing.withheld:
         return "under a git filter"
@@ -135,7 +136,7 @@ def _why_unread(memory: Memory, path: str) -> str:
         return "ignored by the config"
     if posixpath.basename(path) == "SKILL.md":
         return "a skill that was installed, or that no agent loads from there"
-    if _IN_A_WORKSPACE.search(path) and not memory.snapshot.tracked([literal_pathspec(path)]):
+    if _IN_A_WORKSPACE.search(path) and not is_tracked:
         return "in a subfolder, where memgit looks only at what git tracks"
     return "a copy, a report or in no agent's layout here; to read it, set `paths` or `root` in .memgit.yaml"
 

@@ -122,11 +122,12 @@ def topic_folder(memory: Memory, index: Document) -> str:
     Claude Code's own folder may be the top. Its index then links to files beside it.
     """
     folder = posixpath.dirname(index.path)
-    linked = (path for path in link_targets(index.path, index.text) if path in memory.documents)
-    beside = Counter(posixpath.dirname(path) == folder for path in linked)
-    is_flat = is_claude_index(index, memory.documents) and beside[True] >= beside[False]
-    if is_flat or folder not in memory.layout.roots:
+    if folder not in memory.layout.roots:
         return folder
+    if is_claude_index(index, memory.documents):
+        linked = [path for path in link_targets(index.path, index.text) if path in memory.documents]
+        if 2 * sum(posixpath.dirname(path) == folder for path in linked) >= len(linked):
+            return folder
     return memory.layout.real(posixpath.join(folder, "memory"))
 
 
